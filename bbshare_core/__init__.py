@@ -1,0 +1,1 @@
+"""bbshare: value shared predictions, and plan the rewards and payments for them."""

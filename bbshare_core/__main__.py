@@ -1,0 +1,5 @@
+"""`python -m bbshare_core` is the `bbshare` command."""
+
+from bbshare_core.cli.main import main
+
+main()

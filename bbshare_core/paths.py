@@ -1,0 +1,19 @@
+"""Where the product's own files and the user's workspace are."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+_PACKAGE = Path(__file__).resolve().parent
+
+# A wheel carries the checkout's top-level files inside the package.
+APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
+SAMPLE_DATA = APP_ROOT / "sample_data"
+SHELL = _PACKAGE / "ui" / "shell.py"
+
+
+def home() -> Path:
+    """The workspace folder: `BBSHARE_HOME`, or the platform's place for an app's data."""
+    chosen = os.environ.get("BBSHARE_HOME")
+    return Path(chosen).expanduser().resolve() if chosen else user_data_path("bbshare", False)

@@ -1,0 +1,1 @@
+"""The sharing mechanism: predictions → ensemble → contributions → settlement. No I/O."""

@@ -1,0 +1,60 @@
+"""The host's combined prediction, and each party's share of it.
+
+A coalition is worth the mean over cases of its members' weights. That game is additive, so a
+party's Shapley value is simply its own mean weight (the paper's Appendix C.5).
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from threading import Lock
+
+import numpy as np
+from cachetools import LRUCache, cached
+
+from bbshare_core.arrays import Floats, read_only
+from bbshare_core.sharing.methods import Method
+from bbshare_core.sharing.predictions import Predictions
+from bbshare_core.sharing.votes import hits
+from bbshare_core.sharing.weights import ensemble_weights
+
+_CACHE_BYTES = 2_000_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    predictions: Predictions
+    method: Method
+    weights: Floats  # (parties, cases)
+    probabilities: Floats  # (cases, classes)
+    shares: Floats  # (parties,)
+
+    @cached_property
+    def accuracy(self) -> float | None:
+        """Accuracy on the labelled cases; None without labels."""
+        labelled = self.predictions.labelled
+        if not labelled.any():
+            return None
+        return float(hits(self.probabilities[labelled], self.predictions.labels[labelled]).mean())
+
+
+def _bytes_held(ensemble: Ensemble) -> int:
+    held = ensemble.predictions.probabilities, ensemble.weights, ensemble.probabilities
+    return sum(array.nbytes for array in held)
+
+
+@cached(
+    LRUCache(_CACHE_BYTES, getsizeof=_bytes_held),
+    key=lambda predictions, method: (predictions.digest, method),
+    lock=Lock(),
+)
+def combine(predictions: Predictions, method: Method) -> Ensemble:
+    """Weigh the parties on every case. This is the one costly step, so it is cached by digest."""
+    weights = ensemble_weights(predictions, method)
+    probabilities = np.einsum("pc,pck->ck", weights, predictions.probabilities)
+    return Ensemble(
+        predictions,
+        method,
+        read_only(weights),
+        read_only(probabilities),
+        read_only(weights.mean(axis=1)),
+    )

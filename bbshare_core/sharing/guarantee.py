@@ -1,0 +1,70 @@
+"""What the paper's two propositions say about one settlement."""
+
+from dataclasses import dataclass, replace
+from math import log, sqrt
+
+import numpy as np
+
+from bbshare_core.arrays import Floats
+from bbshare_core.sharing.bound import Bound
+from bbshare_core.sharing.ensemble import Ensemble
+from bbshare_core.sharing.settlement import Settlement, rows_of
+from bbshare_core.sharing.votes import on_label
+
+
+def ensemble_error(ensemble: Ensemble) -> float | None:
+    """L: the mean of 1 − the probability given to the true class; None without labels."""
+    predictions = ensemble.predictions
+    if not predictions.label_count:
+        return None
+    on_truth = on_label(ensemble.probabilities, predictions.labels)[predictions.labelled]
+    return float(np.clip(1 - on_truth.mean(), 0, 1))
+
+
+def epsilon_drops(
+    settlement: Settlement, party: int, bound: Bound, points: int = 41
+) -> tuple[Floats, Floats]:
+    """Payments from 0 to the party's maximum, and Δε at each (the paper's Appendix D.2.1).
+
+    Δε is ε without paying minus ε at that payment, each at its own α*. It can be slightly
+    negative, and is NaN where the party would have no rows at all.
+    """
+    rewards = np.linspace(settlement.allocation.base_rewards[party], 1, points)
+    epsilons = np.array(
+        [
+            replace(bound, reward_rows=rows).epsilon if rows or bound.own_rows else np.nan
+            for rows in rows_of(rewards, settlement.contributions.cases).tolist()
+        ]
+    )
+    return np.linspace(0, settlement.max_payments[party], points), epsilons[0] - epsilons
+
+
+@dataclass(frozen=True)
+class EnsembleBound:
+    """Proposition 1: the ensemble's error is at most the sum of three terms, w.p. 1 − nδ."""
+
+    weighted_error: float  # Σ share × error
+    sampling: float  # sqrt(2 log(2/δ) / T) Σ error
+    covariance: float  # Σ cov(weight, error): negative when weight goes to whoever is right
+    measured: float
+
+    @property
+    def bound(self) -> float:
+        return self.weighted_error + self.sampling + self.covariance
+
+
+def ensemble_bound(ensemble: Ensemble, delta: float) -> EnsembleBound | None:
+    """Every term is estimated on the labelled cases, whose number is T. None without labels."""
+    measured = ensemble_error(ensemble)
+    if measured is None:
+        return None
+    predictions = ensemble.predictions
+    losses = 1 - on_label(predictions.probabilities, predictions.labels)[:, predictions.labelled]
+    weights = ensemble.weights[:, predictions.labelled]
+    errors, shares = losses.mean(axis=1), weights.mean(axis=1)
+    return EnsembleBound(
+        float(shares @ errors),
+        sqrt(2 * log(2 / delta) / predictions.label_count) * float(errors.sum()),
+        float(((weights - shares[:, None]) * (losses - errors[:, None])).mean(axis=1).sum()),
+        measured,
+    )
