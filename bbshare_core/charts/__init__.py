@@ -1,0 +1,1 @@
+"""The only Plotly: values in, figure out."""

@@ -1,0 +1,36 @@
+"""Find the subcommand, run it, and turn our errors into a message and an exit status."""
+
+import pkgutil
+import sys
+from importlib import import_module
+
+import typer
+
+from bbshare_core.cli import commands
+from bbshare_core.cli.output import say
+from bbshare_core.cli.serve import serve
+from bbshare_core.errors import BBShareError, InputError
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exit with 0 on success, 2 on bad input, and 1 when the work could not be finished."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        _application(arguments)(arguments, prog_name="bbshare")
+    except BBShareError as error:
+        say(f"error: {error}", err=True)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+
+
+def _application(arguments: list[str]) -> typer.Typer:
+    """Import only the commands that these arguments can need, which keeps start-up short."""
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    if arguments and arguments[0] in names:
+        names = [arguments[0]]
+    elif not arguments or (arguments[0].startswith("-") and "--help" not in arguments):
+        names = []
+    application = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+    application.callback(invoke_without_command=True)(serve)
+    for name in names:
+        application.command(name)(import_module(f"{commands.__name__}.{name}").command)
+    return application

@@ -1,0 +1,50 @@
+"""Options that several commands share, and the parsing of their values."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from typer import Option
+
+from bbshare_core.errors import InputError
+from bbshare_core.sharing.methods import METHODS
+from bbshare_core.sharing.terms import Amount
+
+Json = Annotated[bool, Option("--json", help="Print JSON for programs.")]
+MethodName = Annotated[
+    str | None,
+    Option(
+        "--method", metavar="M", help=f"One of {', '.join(METHODS)}. The default suits the labels."
+    ),
+]
+Price = Annotated[
+    float | None,
+    Option("--price", help="The price of the whole ensemble, which sets the units. Default: 1."),
+]
+Currency = Annotated[
+    str | None, Option("--currency", metavar="CODE", help="An ISO 4217 code, such as USD.")
+]
+Pay = Annotated[
+    list[str] | None,
+    Option("--pay", metavar="NAME=AMOUNT|max", help="What a party pays. Repeat it for others."),
+]
+
+
+def named_amounts(option: str, values: Sequence[str] | None) -> dict[str, Amount]:
+    """Read repeated NAME=AMOUNT values. A name may itself hold `=`."""
+    amounts: dict[str, Amount] = {}
+    for value in values or ():
+        name, _, amount = value.rpartition("=")
+        place = f"{option} {value}"
+        if not name:
+            raise InputError(place, "it names no party.", "Write NAME=AMOUNT.")
+        if name in amounts:
+            raise InputError(place, f"'{name}' is given twice.", "Give each party once.")
+        try:
+            amounts[name] = "max" if amount.strip().lower() == "max" else float(amount)
+        except ValueError:
+            raise InputError(
+                place,
+                f"'{amount}' is not a number.",
+                "Write digits and a decimal point only, as in 1250.50.",
+            ) from None
+    return amounts

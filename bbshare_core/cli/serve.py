@@ -1,0 +1,73 @@
+"""`bbshare` without a subcommand: serve the dashboard."""
+
+import os
+import socket
+import sys
+from typing import Annotated
+
+from typer import Context, Exit, Option
+
+from bbshare_core.cli.output import say
+from bbshare_core.errors import InputError
+from bbshare_core.paths import APP_ROOT
+from bbshare_core.version import __version__
+
+_LOOPBACK = "127.0.0.1"
+
+
+def serve(
+    context: Context,
+    port: Annotated[
+        int | None, Option(min=1, max=65535, help="Default: 8501, or the next free one.")
+    ] = None,
+    shared: Annotated[
+        bool, Option("--shared", help="Serve a network; each visitor sees only their own deals.")
+    ] = False,
+    address: Annotated[
+        str | None, Option(help="With --shared: the address to listen on. Default: all.")
+    ] = None,
+    browser: Annotated[bool, Option(help="Open the dashboard in a browser.")] = True,
+    version: Annotated[bool, Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Plan a deal on shared predictions. Without a command, serve the dashboard."""
+    if version:
+        say(f"bbshare {__version__}")
+        raise Exit
+    if context.invoked_subcommand:
+        return
+    if address not in (None, _LOOPBACK) and not shared:
+        raise InputError(
+            "--address",
+            "without --shared, anyone who reaches the server sees the whole workspace.",
+            "Add --shared.",
+        )
+    address = address or ("0.0.0.0" if shared else _LOOPBACK)
+    _check_free(address, port or 0)
+    flags = [f"--server.address={address}", "--browser.gatherUsageStats=false"]
+    if port:
+        flags.append(f"--server.port={port}")
+    if shared or not browser:
+        flags.append("--server.headless=true")
+    if shared:
+        from bbshare_core.storage.allowance import VISITOR_MB
+
+        os.environ["BBSHARE_SHARED"] = "1"
+        flags.append(f"--server.maxUploadSize={VISITOR_MB // 2}")
+        flags.append("--client.showErrorDetails=none")
+
+    from streamlit.web import cli
+
+    sys.argv = ["streamlit", "run", str(APP_ROOT / "app.py"), *flags]
+    cli.main()
+
+
+def _check_free(address: str, port: int) -> None:
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
+    try:
+        socket.create_server((address, port), family=family).close()
+    except OSError as error:
+        raise InputError(
+            f"{address}, port {port}" if port else address,
+            f"the server cannot listen there ({error.strerror}).",
+            "Choose another --port or --address.",
+        ) from error

@@ -1,0 +1,1 @@
+"""Our own stored formats. Each carries a version; docs/storage.md describes them."""

@@ -1,0 +1,62 @@
+"""The portable `.bbshare` file: a zip of deal.json and the files that it names by digest."""
+
+import io
+import zipfile
+from pathlib import Path
+from typing import IO
+
+from bbshare_core.errors import InputError
+from bbshare_core.sharing.deal import Deal
+from bbshare_core.sharing.predictions import Predictions
+from bbshare_core.storage.atomic import replacing
+from bbshare_core.storage.deal_record import deal_of, parse_record, record_of, sha256
+from bbshare_core.storage.npz import ZIP_FAULTS, check_unpacked_size, read_npz, write_npz
+from bbshare_core.storage.versioned import damaged
+
+SUFFIX = ".bbshare"
+
+
+def save_deal(deal: Deal, path: str | Path) -> None:
+    """Write `deal` with all its scenarios to one file. A failed write keeps the old file."""
+    with replacing(Path(path)) as file:
+        _write(deal, file)
+
+
+def deal_bytes(deal: Deal) -> bytes:
+    buffer = io.BytesIO()
+    _write(deal, buffer)
+    return buffer.getvalue()
+
+
+def open_deal(path: str | Path) -> Deal:
+    """Read a file that `save_deal` or the dashboard wrote."""
+    path = Path(path)
+    if not path.is_file():
+        raise InputError(str(path), "there is no such file.", "Check the path.")
+    return read_deal(path, str(path))
+
+
+def read_deal(file: IO[bytes] | Path, place: str) -> Deal:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            check_unpacked_size(archive, place)
+
+            def predictions(digest: str) -> Predictions:
+                return read_npz(io.BytesIO(archive.read(f"{digest}.npz")), place)
+
+            record = parse_record(archive.read("deal.json"), place)
+            return deal_of(record, place, predictions, archive.read)
+    except KeyError as error:
+        raise damaged(place, "a part of it is missing") from error
+    except ZIP_FAULTS as error:
+        raise damaged(place, "it is cut short, altered, or not a deal file at all") from error
+
+
+def _write(deal: Deal, file: IO[bytes]) -> None:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("deal.json", record_of(deal).to_bytes())
+        if deal.predictions:
+            with archive.open(f"{deal.predictions.digest}.npz", "w", force_zip64=True) as member:
+                write_npz(member, deal.predictions)
+        for content in set(deal.simulation.values()):
+            archive.writestr(sha256(content), content)

@@ -1,0 +1,45 @@
+"""A simulation's folder: predictions.npz, beside files whose names start with `simulation`.
+
+Those files belong to `bbshare_core.experiments`, which versions them. Here they are only carried.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from bbshare_core.errors import InputError
+from bbshare_core.sharing.deal import Deal, new_deal
+from bbshare_core.sharing.predictions import Predictions
+from bbshare_core.sharing.terms import Terms
+from bbshare_core.storage.atomic import replacing, write_atomically
+from bbshare_core.storage.npz import read_npz, write_npz
+
+MANIFEST = "simulation.json"
+_PREDICTIONS = "predictions.npz"
+
+
+def is_simulation_folder(path: Path) -> bool:
+    return (path / MANIFEST).is_file()
+
+
+def write_simulation_folder(
+    folder: Path, predictions: Predictions, files: Mapping[str, bytes]
+) -> None:
+    """The manifest goes last, so that a new folder is recognised only once it is whole."""
+    with replacing(folder / _PREDICTIONS) as file:
+        write_npz(file, predictions, compress=True)
+    for name in sorted(files, key=lambda name: name == MANIFEST):
+        write_atomically(folder / name, files[name])
+
+
+def read_simulation_folder(
+    folder: Path, name: str | None = None, terms: Terms | None = None
+) -> Deal:
+    if not is_simulation_folder(folder):
+        raise InputError(
+            str(folder),
+            f"it holds no {MANIFEST}, so it is not a simulation.",
+            "Give a folder that `bbshare simulate` wrote.",
+        )
+    predictions = read_npz(folder / _PREDICTIONS, str(folder / _PREDICTIONS))
+    files = {path.name: path.read_bytes() for path in sorted(folder.glob("simulation*.*"))}
+    return new_deal(name or folder.resolve().name, predictions, terms, files)

@@ -1,0 +1,49 @@
+"""The pages, and the links between them. A page's name is its script's and its URL's."""
+
+import streamlit as st
+
+from bbshare_core.paths import APP_ROOT
+
+# section: {name: (title, icon)}
+SECTIONS = {
+    "Plan": {
+        "parties": ("Parties", "groups"),
+        "contributions": ("Contributions", "pie_chart"),
+        "payments": ("Payments", "tune"),
+    },
+    "Check": {
+        "guarantee": ("Guarantee", "functions"),
+        "retraining": ("Retraining", "model_training"),
+        "audit": ("Audit", "policy"),
+    },
+    "Agree": {
+        "scenarios": ("Scenarios", "compare_arrows"),
+        "handover": ("Hand-over", "contract"),
+    },
+    "More": {
+        "data_rates": ("Data rates", "speed"),
+        "lesson": ("Lesson", "school"),
+    },
+}
+PAGES = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
+
+
+def page(name: str) -> st.Page:
+    title, icon = PAGES[name]
+    return st.Page(
+        APP_ROOT / "pages" / f"{name}.py",
+        title=title,
+        icon=f":material/{icon}:",
+        url_path=name,
+        default=name == "parties",
+    )
+
+
+def link(name: str, label: str) -> None:
+    """A link to another page; every page ends with one to the next step."""
+    st.page_link(page(name), label=label, icon=":material/arrow_forward:", icon_position="right")
+
+
+def go_to(name: str) -> None:
+    """Leave for another page now. Call it from a page's body, not from a callback."""
+    st.switch_page(page(name))

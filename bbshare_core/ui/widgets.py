@@ -1,0 +1,56 @@
+"""The pieces that every page is built from."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from bbshare_core.ui.notices import alert, errors_noted
+from bbshare_core.ui.text import literal
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+
+def lead(answer: str) -> None:
+    """The page's answer in one plain sentence, straight under its title."""
+    st.markdown(literal(answer), anchors=False)
+
+
+def headline(numbers: Mapping[str, str | tuple[str, str]]) -> None:
+    """A row of cards: {label: value, or (value, explanation)}, all plain text."""
+    for column, (label, entry) in zip(st.columns(len(numbers)), numbers.items(), strict=True):
+        value, explanation = entry if isinstance(entry, tuple) else (entry, "")
+        column.metric(
+            literal(label),
+            literal(value),
+            help=literal(explanation) or None,
+            border=True,
+            height="stretch",
+        )
+
+
+def chart(figure: "Figure", title: str, caption: str = "", key: str | None = None) -> None:
+    """A figure in a card, with plain text for its title and for how to read it."""
+    with st.card(literal(title), caption=literal(caption) or None, border=True):
+        config = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
+        st.plotly_chart(figure, key=f"chart {key or title}", config=config, alt=title)
+
+
+def warnings_box(warnings: Iterable[str]) -> None:
+    """One or two warnings in full; more of them behind a fold."""
+    texts = list(warnings)
+    with st.expander(f"{len(texts)} notes on this deal") if len(texts) > 2 else st.container():
+        for text in texts:
+            alert("warning", text)
+
+
+def bound(key: str, value: object, apply: Callable[[Any], object]) -> dict[str, Any]:
+    """Arguments that tie a widget to state kept elsewhere: `st.toggle("On", **bound(...))`.
+
+    The widget always shows `value`. An edit calls `apply` before the page is drawn; if that
+    refuses it, the message is shown and the widget springs back.
+    """
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": errors_noted()(lambda: apply(st.session_state[key]))}
