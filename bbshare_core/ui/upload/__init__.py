@@ -1,0 +1,1 @@
+"""The upload part of the Parties page."""
