@@ -12,6 +12,7 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from bbshare_core.arrays import Floats, read_only
+from bbshare_core.sharing.learned import held_out_weights
 from bbshare_core.sharing.methods import Method
 from bbshare_core.sharing.predictions import Predictions
 from bbshare_core.sharing.votes import hits
@@ -30,11 +31,30 @@ class Ensemble:
 
     @cached_property
     def accuracy(self) -> float | None:
-        """Accuracy on the labelled cases; None without labels."""
-        labelled = self.predictions.labelled
-        if not labelled.any():
+        """Accuracy on the labelled cases; None without labels.
+
+        Under `learned` it is cross-validated: no case is weighted with its own label. Under
+        `optimal` every case is, so it is only an upper bound.
+        """
+        if not self.predictions.label_count:
             return None
-        return float(hits(self.probabilities[labelled], self.predictions.labels[labelled]).mean())
+        return float(self.labelled_hits.mean())
+
+    @cached_property
+    def labelled_hits(self) -> Floats:
+        """What each labelled case adds to `accuracy`, from 0 to 1: (labelled cases,)."""
+        predictions, labelled = self.predictions, self.predictions.labelled
+        if self.method.name == "learned":
+            rows = blend(held_out_weights(predictions), predictions.probabilities[:, labelled])
+        else:
+            rows = self.probabilities[labelled]
+        return read_only(hits(rows, predictions.labels[labelled]))
+
+
+def blend(weights: Floats, probabilities: Floats) -> Floats:
+    """The ensemble's rows (cases, classes) under `weights` (parties, cases)."""
+    rows: Floats = np.einsum("pc,pck->ck", weights, probabilities)
+    return rows
 
 
 def _bytes_held(ensemble: Ensemble) -> int:
@@ -50,11 +70,10 @@ def _bytes_held(ensemble: Ensemble) -> int:
 def combine(predictions: Predictions, method: Method) -> Ensemble:
     """Weigh the parties on every case. This is the one costly step, so it is cached by digest."""
     weights = ensemble_weights(predictions, method)
-    probabilities = np.einsum("pc,pck->ck", weights, predictions.probabilities)
     return Ensemble(
         predictions,
         method,
         read_only(weights),
-        read_only(probabilities),
+        read_only(blend(weights, predictions.probabilities)),
         read_only(weights.mean(axis=1)),
     )

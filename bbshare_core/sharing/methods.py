@@ -7,6 +7,7 @@ from bbshare_core.errors import InputError, listing
 from bbshare_core.sharing.predictions import Predictions
 
 MAX_MWU_ROUNDS = 20
+_LEAST_LABELS, _LEAST_LABELS_A_CLASS = 20, 2
 
 # Each method, and one plain sentence on when to use it.
 METHODS = {
@@ -15,8 +16,9 @@ METHODS = {
     "knowledge": "Use it when there are no labels and parties specialise: only sure ones vote.",
     "mwu": "Use it when there are no labels and a few outliers: those near the consensus gain.",
     "optimal": "Use it as a best case when every label is known: the surest right party is paid.",
+    "learned": "Use it when some labels are known: it learns whom to trust, and pays right votes.",
 }
-NEED_LABELS = frozenset({"optimal"})
+NEED_LABELS = frozenset({"optimal", "learned"})
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,14 @@ class Method:
                 raise InputError(setting, f"it is {getattr(self, setting)}.", f"Give {wanted}.")
 
 
+def labels_for_learned(predictions: Predictions) -> int:
+    """How many labels make `learned` the default."""
+    return max(_LEAST_LABELS, _LEAST_LABELS_A_CLASS * len(predictions.classes))
+
+
 def default_method(predictions: Predictions) -> Method:
-    return Method("optimal" if predictions.label_count else "knowledge")
+    enough = predictions.label_count >= labels_for_learned(predictions)
+    return Method("learned" if enough else "knowledge")
 
 
 def usable_methods(predictions: Predictions) -> list[str]:

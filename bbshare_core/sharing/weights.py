@@ -9,6 +9,7 @@ import numpy as np
 
 from bbshare_core.arrays import Bools, Floats
 from bbshare_core.errors import InputError
+from bbshare_core.sharing.learned import learned_weights
 from bbshare_core.sharing.methods import NEED_LABELS, Method
 from bbshare_core.sharing.predictions import Predictions
 from bbshare_core.sharing.regulariser import regularised_weights
@@ -34,6 +35,8 @@ def ensemble_weights(predictions: Predictions, method: Method) -> Floats:
             return _by_block(probabilities, lambda block: _vote(block, method.threshold))
         case "mwu":
             return _by_block(probabilities, lambda block: _mwu(block, int(method.rounds)))
+        case "learned":
+            return learned_weights(predictions)
         case _:
             return _optimal(predictions, method)
 

@@ -1,0 +1,57 @@
+"""An ensemble's accuracy, with its 95% interval and what kind of figure it is."""
+
+from dataclasses import dataclass
+from math import sqrt
+from typing import Literal
+
+from bbshare_core.sharing.ensemble import Ensemble
+from bbshare_core.sharing.votes import hits
+
+Kind = Literal["measured", "cross-validated", "upper bound"]
+
+Z95 = 1.959964
+_KINDS: dict[str, Kind] = {"learned": "cross-validated", "optimal": "upper bound"}
+
+
+@dataclass(frozen=True)
+class Quality:
+    accuracy: float
+    low: float
+    high: float
+    kind: Kind
+    sentence: str
+
+
+def quality(ensemble: Ensemble) -> Quality | None:
+    """None without labels. The costly part is kept on `ensemble`, which is itself cached."""
+    accuracy, predictions = ensemble.accuracy, ensemble.predictions
+    if accuracy is None:
+        return None
+    count = predictions.label_count
+    low, high = wilson_interval(accuracy, count)
+    kind = _KINDS.get(ensemble.method.name, "measured")
+    basis = f"on {count:,} labelled case{'s' * (count != 1)}; 95% interval {low:.1%} to {high:.1%}"
+    if kind == "measured":
+        sentence = f"The ensemble's accuracy is {accuracy:.1%} (measured {basis})."
+    elif kind == "upper bound":
+        sentence = (
+            f"{accuracy:.1%} is an upper bound on the ensemble's accuracy, not what the parties "
+            f"will get: 'optimal' read each label before it chose its weights ({basis})."
+        )
+    else:
+        labelled = predictions.labelled
+        seen = hits(ensemble.probabilities[labelled], predictions.labels[labelled]).mean()
+        sentence = (
+            f"The ensemble's accuracy on a case whose label it has not seen is {accuracy:.1%} "
+            f"(cross-validated {basis}). The labelled rows, weighted with their labels known, "
+            f"score {seen:.1%}."
+        )
+    return Quality(accuracy, low, high, kind, sentence)
+
+
+def wilson_interval(rate: float, count: int, z: float = Z95) -> tuple[float, float]:
+    """Wilson's score interval, which stays sound for few cases and for rates near 0 or 1."""
+    pull = z * z / count
+    centre = (rate + pull / 2) / (1 + pull)
+    half = sqrt(max(rate * (1 - rate), 0) * pull + pull * pull / 4) / (1 + pull)
+    return max(0.0, min(rate, centre - half)), min(1.0, max(rate, centre + half))
