@@ -1,0 +1,12 @@
+"""File names made from users' text that are safe on every system."""
+
+import re
+import unicodedata
+
+_RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
+
+
+def safe_file_name(text: str) -> str:
+    """A stem of letters and digits of any script, joined by hyphens. It need not be unique."""
+    stem = re.sub(r"\W+", "-", unicodedata.normalize("NFKC", text))[:50].strip("-") or "unnamed"
+    return f"{stem}-" if _RESERVED.fullmatch(stem) else stem

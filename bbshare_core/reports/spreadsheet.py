@@ -1,0 +1,55 @@
+"""CSV and xlsx files in which users' text is never run as a formula."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+
+Row = Sequence[object]
+
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_PLAIN_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+
+
+def inert(text: str) -> str:
+    """`text` behind an apostrophe where a spreadsheet would take it for a formula."""
+    return f"'{text}" if _FORMULA.match(text) and not _PLAIN_NUMBER.fullmatch(text) else text
+
+
+def csv_bytes(rows: Iterable[Row]) -> bytes:
+    """UTF-8. It has a byte order mark only where Excel needs one: with non-ASCII text."""
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows(
+        [inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    text = buffer.getvalue()
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
+
+
+def xlsx_bytes(sheets: Mapping[str, Sequence[Row]]) -> bytes:
+    """One sheet a table, whose first row is its header. A Decimal shows its own decimals."""
+    from xlsxwriter import Workbook
+
+    buffer = io.BytesIO()
+    with Workbook(buffer, {"in_memory": True}) as book:
+        header = book.add_format({"bold": True, "bottom": 1, "num_format": "@"})
+        text = book.add_format({"num_format": "@"})
+        amounts = {
+            decimals: book.add_format({"num_format": f"#,##0.{'0' * decimals}".rstrip(".")})
+            for decimals in range(13)
+        }
+        for title, rows in sheets.items():
+            sheet = book.add_worksheet(title)
+            for r, row in enumerate(rows):
+                for c, cell in enumerate(row):
+                    if isinstance(cell, str):
+                        sheet.write_string(r, c, cell, text if r else header)
+                    elif isinstance(cell, Decimal):
+                        sheet.write_number(r, c, cell, amounts[-int(cell.as_tuple().exponent)])
+                    else:
+                        sheet.write(r, c, cell)
+            for c, column in enumerate(zip(*rows, strict=True)):
+                sheet.set_column(c, c, min(70, 4 + max(len(str(cell)) for cell in column)))
+            sheet.freeze_panes(1, 1)
+    return buffer.getvalue()
