@@ -1,0 +1,1 @@
+"""Data sets, splits, training tasks and what their outcomes mean. No torch."""

@@ -1,0 +1,1 @@
+"""Getting tasks done: run folders, the detached worker, and the only Dask."""

@@ -1,0 +1,101 @@
+"""Training on this machine: one thread a CPU core, or one stack of models at a time on a GPU.
+
+PyTorch releases the interpreter's lock while it computes, so threads do as well as processes
+here. They share one copy of the data, and a killed worker leaves no children behind.
+"""
+
+import os
+from collections.abc import Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from queue import Empty, SimpleQueue
+from threading import Event
+
+from bbshare_core.errors import InputError
+from bbshare_core.experiments.dataset import Dataset
+from bbshare_core.experiments.networks import Network
+from bbshare_core.experiments.tasks import Outcome, Task
+from bbshare_core.jobs.progress import CancelledError
+
+# A few times a second: the cost of the steps taken so far, and the tasks that have just ended.
+Updates = Generator[tuple[float, dict[Task, Outcome]], None, None]
+
+POLL_SECONDS = 0.1
+_MOST_THREADS = 8  # more would wait on the interpreter's lock
+_STACK = 32
+
+
+class LocalMachine:
+    def __init__(self) -> None:
+        from bbshare_core.training.engine import find_device
+
+        self.device = find_device()
+        self.place = {"cpu": "the CPU"}.get(self.device, f"the GPU ({self.device.upper()})")
+
+    def work(self, dataset: Dataset, tasks: Sequence[Task]) -> Updates:
+        from bbshare_core.training.engine import train
+
+        groups = grouped(tasks, stack_size(on_gpu=self.device != "cpu"))
+        costs, stop = [0.0] * len(groups), Event()
+        ended: SimpleQueue[tuple[Task, Outcome] | BaseException] = SimpleQueue()
+
+        def work_on(number: int) -> None:
+            def tick(cost: float) -> None:
+                costs[number] += cost
+                if stop.is_set():
+                    raise CancelledError
+
+            try:
+                for position, outcome in train(dataset, groups[number], self.device, tick):
+                    ended.put((groups[number][position], outcome))
+            except BaseException as error:
+                ended.put(error)
+
+        pool = ThreadPoolExecutor(_threads() if self.device == "cpu" else 1)
+        try:
+            pool.map(work_on, range(len(groups)))
+            left = len(tasks)
+            while left:
+                try:
+                    news = ended.get(timeout=POLL_SECONDS)
+                except Empty:
+                    yield sum(costs), {}
+                    continue
+                if isinstance(news, BaseException):
+                    raise news
+                left -= 1
+                yield sum(costs), dict([news])
+        finally:
+            stop.set()
+            pool.shutdown(cancel_futures=True)
+
+    def close(self) -> None:
+        pass
+
+
+def stack_size(*, on_gpu: bool) -> int:
+    """How many models train together. On a CPU, stacking gains nothing."""
+    return _setting("BBSHARE_STACK") or (_STACK if on_gpu else 1)
+
+
+def grouped(tasks: Sequence[Task], size: int) -> list[list[Task]]:
+    """Stacks of at most `size` tasks that share a network, in the order of their first tasks."""
+    groups: list[list[Task]] = []
+    newest: dict[Network, list[Task]] = {}
+    for task in tasks:
+        if task.network not in newest or len(newest[task.network]) == size:
+            newest[task.network] = []
+            groups.append(newest[task.network])
+        newest[task.network].append(task)
+    return groups
+
+
+def _threads() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return _setting("BBSHARE_THREADS") or min(cores or 1, _MOST_THREADS)
+
+
+def _setting(name: str) -> int | None:
+    text = os.environ.get(name, "").strip()
+    if text and not (text.isdecimal() and int(text) > 0):
+        raise InputError(name, f"it is '{text}'.", "Give a whole number above 0, or unset it.")
+    return int(text) if text else None

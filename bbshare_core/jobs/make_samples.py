@@ -1,0 +1,27 @@
+"""Make sample_data/ again: `python -m bbshare_core.jobs.make_samples [digits] [mnist]`."""
+
+import sys
+
+from bbshare_core.errors import BBShareError
+from bbshare_core.experiments.collaboration import deal_out, simulate
+from bbshare_core.experiments.setup import Setup
+from bbshare_core.jobs.runner import Runner
+from bbshare_core.paths import SAMPLE_DATA
+from bbshare_core.storage.simulation_folder import write_simulation_folder
+
+SAMPLES = ("digits", "mnist")
+
+
+def main(names: list[str]) -> None:
+    for name in names or SAMPLES:
+        with Runner() as runner:
+            collaboration = deal_out(Setup(name), {}, runner.watch)
+            write_simulation_folder(SAMPLE_DATA / name, *simulate(collaboration, {}, runner))
+        print(f"wrote sample_data/{name}")
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1:])
+    except BBShareError as error:
+        sys.exit(f"error: {error}")

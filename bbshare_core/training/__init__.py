@@ -1,0 +1,1 @@
+"""The only torch. It turns tasks into outcomes, and is never loaded by the web server."""

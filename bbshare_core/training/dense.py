@@ -1,0 +1,115 @@
+"""The fast path for one fully connected network on one CPU core.
+
+At this size autograd, a DataLoader and an `Optimizer` cost as much as the arithmetic, so the
+backward pass is written out. Most of what is left is the first layer's two products. Where most
+inputs are 0, as in MNIST, those sum only the rows that count.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import embedding_bag
+
+from bbshare_core.experiments.dataset import Dataset
+from bbshare_core.experiments.tasks import Task
+from bbshare_core.training.model import Adam, initial_parameters, layers_of, scaled
+
+_SPARSE_BELOW = 0.3  # the fraction of inputs that are not 0
+_SPARSE_FROM = 256  # features
+_CHUNK = 16  # batches prepared at once: few enough to stay in the processor's cache
+
+Product = Callable[[Tensor], Tensor]
+# A batch of inputs X, as the maps W → XW and G → XᵀG, and its targets.
+Batch = tuple[Product, Product, Tensor]
+
+
+def fit_dense(
+    dataset: Dataset, task: Task, tick: Callable[[float], None]
+) -> Iterator[tuple[int, Tensor]]:
+    """Yield (0, the parameters) at each of the task's stops, as `fit_stacked` would."""
+    parameters = initial_parameters(task)
+    gradient = torch.zeros_like(parameters)
+    layers, gradients = layers_of(task.network, parameters), layers_of(task.network, gradient)
+    (first, first_biases), (first_gradient, first_bias_gradient) = layers[0], gradients[0]
+    backwards = [(layers[i][0].T, *gradients[i]) for i in range(len(layers) - 1, 0, -1)]
+    adam, cost = Adam(parameters, task.network.rate), task.network.step_cost
+    batches = islice(_batches(dataset, task), task.stops[-1])
+    for step, (times, transposed_times, targets) in enumerate(batches, 1):
+        values, hidden = times(first).add_(first_biases), []
+        for weights, biases in layers[1:]:
+            hidden.append(values.relu_())
+            values = torch.addmm(biases, values, weights)
+        # The gradient of −Σ targets · log softmax, averaged over the batch.
+        error = values.softmax(1).mul_(targets.sum(1, keepdim=True)).sub_(targets)
+        error.div_(len(targets))
+        for transposed, weight_gradient, bias_gradient in backwards:
+            below = hidden.pop()
+            torch.mm(below.T, error, out=weight_gradient)
+            torch.sum(error, 0, out=bias_gradient)
+            error = torch.mm(error, transposed).mul_(below.sign_())
+        first_gradient.copy_(transposed_times(error))
+        torch.sum(error, 0, out=first_bias_gradient)
+        adam.step(gradient)
+        tick(cost)
+        if step in task.stops:
+            yield 0, parameters
+
+
+def _batches(dataset: Dataset, task: Task) -> Iterator[Batch]:
+    sample = dataset.inputs[task.rows[:: 1 + len(task.rows) // 500]]
+    mostly_zero = not dataset.shift and np.count_nonzero(sample) < _SPARSE_BELOW * sample.size
+    sparse = mostly_zero and sample.shape[1] >= _SPARSE_FROM
+    return (_sparse_batches if sparse else _dense_batches)(dataset, task)
+
+
+def _dense_batches(dataset: Dataset, task: Task) -> Iterator[Batch]:
+    stored = torch.from_numpy(dataset.inputs[task.rows])
+    targets = torch.from_numpy(task.targets(dataset.labels))
+    for order in task.orders():
+        for rows in torch.from_numpy(order).split_with_sizes(_sizes(len(order), task)):
+            inputs = scaled(dataset, stored.index_select(0, rows))
+            yield inputs.mm, inputs.T.mm, targets.index_select(0, rows)
+
+
+def _sparse_batches(dataset: Dataset, task: Task) -> Iterator[Batch]:
+    from scipy.sparse import csr_array
+
+    stored = csr_array(dataset.inputs[task.rows]).astype(np.float32) * np.float32(dataset.scale)
+    targets = torch.from_numpy(task.targets(dataset.labels))
+    size, features = task.network.batch, stored.shape[1]
+    for order in task.orders():
+        for start in range(0, len(order), size * _CHUNK):
+            rows = order[start : start + size * _CHUNK]
+            chunk, sizes = stored[rows], _sizes(len(rows), task)
+            # With each batch's columns moved aside, one transposition serves the whole chunk.
+            shifts = np.arange(len(sizes), dtype=chunk.indices.dtype) * features
+            counts = np.diff(chunk.indptr[np.cumsum([0, *sizes])])
+            apart = (chunk.data, chunk.indices + shifts.repeat(counts), chunk.indptr)
+            columns = csr_array(apart, shape=(len(rows), len(sizes) * features)).tocsc()
+            columns.indices %= size
+            wanted = targets.index_select(0, torch.from_numpy(rows)).split_with_sizes(sizes)
+            for batch, batch_targets in enumerate(wanted):
+                ends = chunk.indptr[batch * size : (batch + 1) * size + 1]
+                column_ends = columns.indptr[batch * features : (batch + 1) * features + 1]
+                yield (
+                    _product(chunk.data, chunk.indices, ends),
+                    _product(columns.data, columns.indices, column_ends),
+                    batch_targets,
+                )
+
+
+def _product(values: np.ndarray, indices: np.ndarray, ends: np.ndarray) -> Product:
+    """Multiplication by the compressed sparse rows that lie between `ends`."""
+    span = slice(ends[0], ends[-1])
+    weights, picks, offsets = map(torch.from_numpy, (values[span], indices[span], ends - ends[0]))
+    return lambda matrix: embedding_bag(
+        picks, matrix, offsets, mode="sum", per_sample_weights=weights, include_last_offset=True
+    )
+
+
+def _sizes(rows: int, task: Task) -> list[int]:
+    size = task.network.batch
+    return [min(size, rows - start) for start in range(0, rows, size)]

@@ -1,0 +1,102 @@
+"""From tasks to outcomes on one device."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from bbshare_core.arrays import Ints
+from bbshare_core.errors import InputError, RunError, listing
+from bbshare_core.experiments.dataset import Dataset
+from bbshare_core.experiments.tasks import Outcome, Singles, Task
+from bbshare_core.training.dense import fit_dense
+from bbshare_core.training.model import logits, scaled
+from bbshare_core.training.stacked import fit_stacked
+
+_PREDICTED_AT_ONCE = 512
+
+
+def find_device() -> str:
+    """`BBSHARE_DEVICE`; else CUDA or MPS where present; else the CPU."""
+    found = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    present = [*(name for name, there in found.items() if there), "cpu"]
+    wanted = os.environ.get("BBSHARE_DEVICE") or present[0]
+    if wanted not in present:
+        raise InputError(
+            "BBSHARE_DEVICE",
+            f"PyTorch finds no '{wanted}' on this machine.",
+            f"Unset it, or choose from {listing(present)}.",
+        )
+    return wanted
+
+
+def train(
+    dataset: Dataset, tasks: Sequence[Task], device: str, tick: Callable[[float], None]
+) -> Iterator[tuple[int, Outcome]]:
+    """Yield (a task's position, its outcome) as each ends. `tasks` share one network.
+
+    `tick` is told the cost of every step, and may raise to stop the work. On the CPU this uses one
+    core, so that results do not depend on the number of cores; call it from several threads.
+    """
+    torch.set_num_threads(1)
+    # Adam's moments of an input that stays 0 decay into denormals, which are many times slower.
+    torch.set_flush_denormal(True)
+    try:
+        yield from _train(dataset, tasks, device, tick)
+    except (RuntimeError, MemoryError) as error:
+        if not _is_out_of_memory(error):
+            raise
+        if device == "cpu":
+            raise RunError(
+                "The computer ran out of memory. Close other programs and restart the run; "
+                "finished models are kept."
+            ) from None
+        raise RunError(
+            f"The GPU ran out of memory while training {len(tasks)} model(s) together. Free it, "
+            "set BBSHARE_STACK to a smaller number of models, or set BBSHARE_DEVICE=cpu; then "
+            "restart the run. Finished models are kept."
+        ) from None
+    finally:
+        torch.set_flush_denormal(False)
+
+
+def _train(
+    dataset: Dataset, tasks: Sequence[Task], device: str, tick: Callable[[float], None]
+) -> Iterator[tuple[int, Outcome]]:
+    inputs = torch.from_numpy(np.require(dataset.inputs, requirements="W")).to(device)
+    order = sorted(range(len(tasks)), key=lambda position: -tasks[position].stops[-1])
+    if device == "cpu" and len(tasks) == 1 and not tasks[0].network.convolutional:
+        stops = fit_dense(dataset, tasks[0], tick)
+    else:
+        stops = fit_stacked(dataset, inputs, [tasks[position] for position in order], tick)
+    tested: list[list[Singles]] = [[] for _ in tasks]
+    for place, parameters in stops:
+        task, tests = tasks[order[place]], tested[place]
+        tests.append(_predict(dataset, inputs, task, parameters, task.test))
+        if len(tests) == len(task.stops):
+            asked = _predict(dataset, inputs, task, parameters, task.asked)
+            yield order[place], _outcome(np.array(tests), dataset.labels[task.test], asked)
+
+
+def _predict(dataset: Dataset, inputs: Tensor, task: Task, model: Tensor, rows: Ints) -> Singles:
+    probabilities = np.empty((len(rows), task.network.classes), np.float32)
+    for start in range(0, len(rows), _PREDICTED_AT_ONCE):
+        span = slice(start, start + _PREDICTED_AT_ONCE)
+        batch = scaled(dataset, inputs[torch.tensor(rows[span], device=inputs.device)])
+        scores = logits(task.network, model[None], batch[None])[0]
+        probabilities[span] = scores.softmax(1).cpu().numpy()
+    return probabilities
+
+
+def _outcome(tests: Singles, labels: Ints, asked: Singles) -> Outcome:
+    """`tests` is (stops, test, classes)."""
+    missed = 1 - tests[:, np.arange(len(labels)), labels].astype(np.float64)
+    return Outcome(tests.argmax(axis=2) == labels, missed.sum(axis=1) / max(len(labels), 1), asked)
+
+
+def _is_out_of_memory(error: Exception) -> bool:
+    """Only CUDA has an error class for it; MPS and the CPU say so in a RuntimeError."""
+    said = any(words in str(error).lower() for words in ("out of memory", "can't allocate memory"))
+    return said or isinstance(error, (torch.OutOfMemoryError, MemoryError))

@@ -1,0 +1,65 @@
+"""Several models of one network trained together, with the data kept on the device.
+
+A GPU spends its time launching kernels for models this small, so a stack costs little more than
+one of them. Each model still sees exactly the batches that it would see alone: a short batch is
+padded with rows of weight 0, and a finished model leaves the stack.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from bbshare_core.arrays import Ints
+from bbshare_core.experiments.dataset import Dataset
+from bbshare_core.experiments.tasks import Task
+from bbshare_core.training.model import Adam, initial_parameters, logits, scaled
+
+_PLANNED_STEPS = 64  # whose batches go to the device in one transfer
+
+
+def fit_stacked(
+    dataset: Dataset, inputs: Tensor, tasks: Sequence[Task], tick: Callable[[float], None]
+) -> Iterator[tuple[int, Tensor]]:
+    """Yield (a task's position, its parameters) at each of its stops.
+
+    `inputs` is `dataset.inputs` on the device. `tasks` share one network, and come longest first.
+    """
+    network, device = tasks[0].network, inputs.device
+    parameters = torch.stack([initial_parameters(task) for task in tasks]).to(device)
+    adam, cost = Adam(parameters, network.rate), network.step_cost
+    # One table for all the tasks. Its first entry is the padding.
+    padding = np.zeros((1, network.classes), np.float32)
+    rows = torch.from_numpy(np.concatenate([[0], *(task.rows for task in tasks)])).to(device)
+    table = np.concatenate([padding, *(task.targets(dataset.labels) for task in tasks)])
+    targets = torch.from_numpy(table).to(device)
+    active = len(tasks)
+    for step, planned in enumerate(islice(_plan(tasks, device), tasks[0].stops[-1]), 1):
+        entries = planned[:active]
+        live = parameters[:active].detach().requires_grad_()
+        scores = logits(network, live, scaled(dataset, inputs[rows[entries]]))
+        losses = -(targets[entries] * scores.log_softmax(2)).sum((1, 2)) / (entries > 0).sum(1)
+        adam.step(torch.autograd.grad(losses.sum(), live)[0])
+        tick(active * cost)
+        for position, task in enumerate(tasks[:active]):
+            if step in task.stops:
+                yield position, parameters[position]
+        active = sum(task.stops[-1] > step for task in tasks)
+        adam.keep(active)
+
+
+def _plan(tasks: Sequence[Task], device: torch.device) -> Iterator[Tensor]:
+    """For each step, every task's batch as entries of the table: (tasks, batch)."""
+    firsts = np.cumsum([1, *(len(task.rows) for task in tasks)])
+    streams = [_padded(task, first) for task, first in zip(tasks, firsts[:-1], strict=True)]
+    while True:
+        block = np.stack([list(islice(stream, _PLANNED_STEPS)) for stream in streams], axis=1)
+        yield from torch.from_numpy(block).to(device)
+
+
+def _padded(task: Task, first: int) -> Iterator[Ints]:
+    size = task.network.batch
+    for order in task.orders():
+        yield from np.pad(order + first, (0, -len(order) % size)).reshape(-1, size)
