@@ -1,0 +1,1 @@
+"""Bayesian valuation of data, and fair data rates: numpy and scipy, no I/O."""

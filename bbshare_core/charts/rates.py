@@ -1,0 +1,171 @@
+"""Charts of the data-rates plan, and of its simulations."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from bbshare_core.arrays import Floats, Ints
+from bbshare_core.bayes.convergence import Convergence
+from bbshare_core.bayes.online import RULES, Online
+from bbshare_core.bayes.plan import Plan
+from bbshare_core.charts.style import (
+    NEUTRAL,
+    figure,
+    height_for,
+    label,
+    name_axis,
+    party_colour,
+    plain,
+)
+
+_GAP_TITLE = "Value above the average (nats)"
+# (axis title, hover text, place from the bottom)
+_ONLINE_ROWS = (
+    ("Rows so far", "%{y:,} rows by round %{x}", [0.54, 1]),
+    (_GAP_TITLE, "%{y:.3f} nats in round %{x}", [0, 0.46]),
+)
+
+
+def shares_chart(plan: Plan) -> go.Figure:
+    """Each party's share today and after the plan."""
+    bars = [
+        _bars("Today", plan.parties, plan.shares_today, ".1%", 1),
+        _bars("After the plan", plan.parties, plan.shares_after, ".1%", 0.4),
+    ]
+    return _bar_figure(plan.parties, bars, "group", {"tickformat": ".0%"})
+
+
+def rows_chart(plan: Plan) -> go.Figure:
+    """Each party's rows today, with the extra ones stacked on them."""
+    bars = [
+        _bars("Today", plan.parties, plan.counts_today, ",d", 1),
+        _bars("Extra", plan.parties, plan.extra, ",d", 0.4),
+    ]
+    return _bar_figure(plan.parties, bars, "stack", {})
+
+
+def values_chart(parties: Sequence[str], shapley: Floats, alone: Floats) -> go.Figure:
+    bars = [
+        _bars("Shapley value", parties, shapley, ".2f", 1),
+        _bars("On its own", parties, alone, ".2f", 0.4),
+    ]
+    return _bar_figure(parties, bars, "group", {"title": "Information gain (nats)"})
+
+
+def convergence_chart(parties: Sequence[str], convergence: Convergence) -> go.Figure:
+    """A line with a band for each party, and a dashed line where it is heading."""
+    counts, (low, middle, high) = convergence.counts.tolist(), convergence.band
+    traces: list[dict[str, Any]] = []
+    for party, name in enumerate(parties):
+        shared = {"type": "scatter", "mode": "lines", "legendgroup": party, "showlegend": False}
+        traces += [
+            shared
+            | {
+                "x": counts + counts[::-1],
+                "y": [*high[:, party], *low[::-1, party]],
+                "fill": "toself",
+                "fillcolor": party_colour(party, 0.16),
+                "line": {"width": 0},
+                "hoverinfo": "skip",
+            },
+            shared
+            | _line(party, name, counts, convergence.reference[:, party], "heads for %{y:.3f} nats")
+            | {"line": {"color": party_colour(party), "dash": "dash", "width": 1.5}},
+            _line(party, name, counts, middle[:, party], "%{y:.3f} nats at %{x:,} rows"),
+        ]
+    ticks = {"tickvals": counts, "ticktext": [f"{count:,}" for count in counts]}
+    return figure(
+        traces,
+        380,
+        xaxis={"title": "Rows from each party", "type": "log", **ticks},
+        yaxis={"title": _GAP_TITLE},
+    )
+
+
+def online_chart(parties: Sequence[str], online: Online, last_round: int) -> go.Figure:
+    """A column for each rule, on shared scales: cumulative rows above, Shapley gaps below."""
+    traces, titles = [], []
+    axes: dict[str, Any] = {}
+    for column, (rule, course) in enumerate(online.courses.items()):
+        left = column * 0.345
+        titles.append(
+            {"text": f"<b>{RULES[rule]}</b>", "x": left + 0.155, "y": 1, "showarrow": False}
+            | {"xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
+        )
+        for row, values in enumerate((course.counts.astype(np.float64), course.gaps)):
+            title, hover, heights = _ONLINE_ROWS[row]
+            own, first = _axis_number(3 * row + column), _axis_number(3 * row)
+            axes[f"xaxis{own}"] = {
+                "domain": [left, left + 0.31],
+                "anchor": f"y{own}",
+                "range": [0, len(values) - 1],
+                "title": "Round" if row else None,
+            }
+            scale = (
+                {"matches": f"y{first}", "showticklabels": False} if column else {"title": title}
+            )
+            axes[f"yaxis{own}"] = {"domain": heights, "anchor": f"x{own}", **scale}
+            place = {"xaxis": f"x{own}", "yaxis": f"y{own}", "showlegend": not own}
+            traces += [
+                _line(party, name, range(last_round + 1), values[: last_round + 1, party], hover)
+                | place
+                for party, name in enumerate(parties)
+            ]
+    legend = {"orientation": "h", "y": 1.07, "yanchor": "bottom", "x": 0}
+    return figure(traces, 540, annotations=titles, legend=legend, **axes)
+
+
+def _axis_number(panel: int) -> str:
+    """Plotly's axes are x, x2, x3, ..."""
+    return str(panel + 1) if panel else ""
+
+
+def _line(party: int, name: str, x: Sequence[int], y: Floats, hover: str) -> dict[str, Any]:
+    """Later parties get thinner lines, so that two that coincide can both be seen."""
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "name": label(name),
+        "legendgroup": party,
+        "x": list(x),
+        "y": y.tolist(),
+        "line": {"color": party_colour(party), "width": max(4 - 1.2 * party, 1.8)},
+        "hovertemplate": f"{plain(name)}: {hover}<extra></extra>",
+    }
+
+
+def _bars(
+    name: str, parties: Sequence[str], values: Floats | Ints, number: str, opacity: float
+) -> list[dict[str, Any]]:
+    """Bars in the parties' colours, and a grey stand-in that gives the legend their shade."""
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": values.tolist(),
+        "y": list(range(len(parties))),
+        "marker": {"color": [party_colour(party, opacity) for party in range(len(parties))]},
+        "customdata": [plain(party) for party in parties],
+        "texttemplate": np.where(values == 0, "", f"%{{x:{number}}}").tolist(),
+        "textangle": 0,
+        "hovertemplate": f"%{{customdata}}: %{{x:{number}}}<extra>{name}</extra>",
+        "showlegend": False,
+        "legendgroup": name,
+    }
+    marker = {"color": NEUTRAL, "opacity": opacity, "symbol": "square", "size": 12}
+    key = {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "marker": marker}
+    return [bars, key | {"name": name, "legendgroup": name}]
+
+
+def _bar_figure(
+    parties: Sequence[str], bars: list[list[dict[str, Any]]], mode: str, xaxis: dict[str, Any]
+) -> go.Figure:
+    return figure(
+        [trace for pair in bars for trace in pair],
+        height_for(len(parties)) + 10 * len(parties),
+        barmode=mode,
+        xaxis=xaxis,
+        yaxis=name_axis(parties, vertical=True),
+        legend={"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0, "traceorder": "normal"},
+    )

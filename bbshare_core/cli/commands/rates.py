@@ -1,0 +1,197 @@
+"""`bbshare rates`: what each party's rows are worth, and how many more it must supply."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from bbshare_core.bayes.plan import Plan, Standing, make_plan
+from bbshare_core.bayes.samples import Estimator, Model
+from bbshare_core.bayes.study import Study, singular_warnings, value_warnings
+from bbshare_core.cli.options import Json, named_amounts
+from bbshare_core.cli.output import print_json, print_table, say, warn
+from bbshare_core.errors import InputError
+from bbshare_core.rate_data import report
+from bbshare_core.rate_data.assumptions import check_prior_size, with_noise, with_prior
+from bbshare_core.rate_data.cells import open_table
+from bbshare_core.rate_data.json_files import holds_fisher, read_fisher, read_prior
+from bbshare_core.rate_data.presets import PRESETS, preset_study
+from bbshare_core.rate_data.setup import Columns
+from bbshare_core.rate_data.tables import study_from_tables
+from bbshare_core.reports.spreadsheet import csv_bytes
+from bbshare_core.storage.atomic import write_atomically
+
+# The option that answers a refusal at each of these places.
+_OPTION_FOR = {
+    "target": "Use --target COLUMN or --model mean.",
+    "party column": "Use --party-column COLUMN.",
+    "party names": "Write NAME=PATH.",
+    "features": "Use --feature COLUMN for each.",
+}
+
+
+def command(
+    paths: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[NAME=]PATH...",
+            help="One table a party, one table with a party column, or a JSON file of Fisher "
+            "information.",
+        ),
+    ] = None,
+    preset: Annotated[
+        str | None, Option(metavar="NAME", help=f"In place of files: {', '.join(PRESETS)}.")
+    ] = None,
+    model: Annotated[
+        Model | None, Option(help="Default: logistic for a target of two values, else linear.")
+    ] = None,
+    target: Annotated[str | None, Option(metavar="COLUMN", help="The column to predict.")] = None,
+    feature: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Repeat it. Default: every other column of numbers."),
+    ] = None,
+    party_column: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column that says whose each row is.")
+    ] = None,
+    intercept: Annotated[bool, Option(help="Give a regression an intercept.")] = True,
+    noise_sd: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=SD", help="A party's declared noise. Default: from its residuals."),
+    ] = None,
+    prior: Annotated[
+        str | None, Option(metavar="FILE", help='JSON with "prior_mean" and "prior_cov".')
+    ] = None,
+    estimator: Annotated[
+        Estimator, Option(help="Fisher information: the model's own, or from the scores.")
+    ] = "model",
+    share: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=VALUE", help="Each party's target share. Default: equal shares."),
+    ] = None,
+    total: Annotated[
+        int | None,
+        Option(metavar="ROWS", help="Meet the targets at this many rows in all. Default: fewest."),
+    ] = None,
+    save_plan: Annotated[Path | None, Option(metavar="FILE.csv", help="Write the plan.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Value each party's rows for one shared model, and plan how many more each must supply."""
+    files = [_read(path) for path in paths or ()]
+    columns = Columns(
+        model=model,
+        target=target,
+        features=tuple(feature) if feature else None,
+        party=party_column,
+        intercept=intercept,
+    )
+    noise, shares = _numbers("--noise-sd", noise_sd), _numbers("--share", share)
+    chosen_prior = read_prior(*_read(prior)[:2]) if prior else None
+
+    if len(files) == 1 and not preset and holds_fisher(*files[0][:2]):
+        if columns != Columns() or noise or estimator != "model":
+            raise _tables_only(files[0][0])
+        file = read_fisher(*files[0][:2])
+        standing, valuation = file.standing, None
+        if chosen_prior:
+            check_prior_size(chosen_prior, file.parameters, "--prior")
+            standing = replace(standing, prior=chosen_prior)
+        warnings = [*file.notes, *singular_warnings(standing, file.parameters)]
+    else:
+        study = replace(with_noise(_study(files, preset, columns), noise), estimator=estimator)
+        if chosen_prior:
+            study = with_prior(study, chosen_prior, "--prior")
+        standing, valuation = study.standing, study.valuation
+        warnings = [*study.warnings, *value_warnings(study)]
+
+    plan = None
+    try:
+        plan = make_plan(standing, shares, total)
+        warnings += plan.warnings
+    except InputError as error:
+        if shares or save_plan or total is not None:
+            raise
+        if standing.counts.any():  # the rates and values stand without a plan
+            warnings.append(f"There is no plan for equal shares. {error}")
+    if plan and save_plan:
+        write_atomically(save_plan, csv_bytes(report.plan_rows(plan)))
+    if as_json:
+        print_json(report.rates_json(standing, plan, valuation) | {"warnings": warnings})
+        return
+    if plan:
+        _print_plan(plan)
+    elif not standing.counts.any():
+        say('For a plan, add --total ROWS, or give the rows so far as "counts" in the file.')
+    _print_worth(standing, valuation.shapley.tolist() if valuation else None)
+    warn(warnings)
+
+
+def _read(argument: str) -> tuple[str, bytes, str | None]:
+    """The file's name, its content, and the party that NAME= gives it."""
+    party, separator, rest = argument.partition("=")
+    named = bool(separator and party) and not Path(argument).exists()
+    path = Path(rest if named else argument).expanduser()
+    try:
+        return path.name, path.read_bytes(), party if named else None
+    except OSError as error:
+        raise InputError(
+            str(path), f"it cannot be read ({error.strerror}).", "Give the path of a file."
+        ) from error
+
+
+def _numbers(option: str, values: Sequence[str] | None) -> dict[str, float]:
+    amounts = named_amounts(option, values)
+    if "max" in amounts.values():
+        raise InputError(option, "'max' is not a number.", "Write NAME=NUMBER.")
+    return {name: float(amount) for name, amount in amounts.items()}
+
+
+def _study(
+    files: Sequence[tuple[str, bytes, str | None]], preset: str | None, columns: Columns
+) -> Study:
+    if bool(files) == bool(preset):
+        raise InputError(
+            "PATH",
+            "both files and --preset were given." if files else "none was given.",
+            "Give tables, a JSON file of Fisher information, or --preset laboratories.",
+        )
+    if preset:
+        if columns != Columns():
+            raise _tables_only("--preset")
+        return preset_study(preset)
+    if columns.model == "mean" and columns.target:
+        raise InputError("--target", "a Gaussian mean predicts no column.", "Use --feature.")
+    try:
+        return study_from_tables([open_table(*file) for file in files], columns)
+    except InputError as error:
+        if option := _OPTION_FOR.get(error.place):
+            raise InputError(error.place, error.cause, f"{error.fix} {option}") from error
+        raise
+
+
+def _tables_only(place: str) -> InputError:
+    return InputError(
+        place, "it has no columns or rows for these options to act on.", "Leave them out."
+    )
+
+
+def _print_plan(plan: Plan) -> None:
+    say(f"{report.plan_sentence(plan)} {report.rates_sentence(plan)}")
+    headers = list(report.PLAN_COLUMNS.values())
+    rows = [
+        [str(name), *(report.percent(c) if isinstance(c, float) else f"{c:,}" for c in cells)]
+        for name, *cells in report.plan_rows(plan)[1:]
+    ]
+    print_table(headers, rows)
+
+
+def _print_worth(standing: Standing, shapley: Sequence[float] | None) -> None:
+    columns = {}
+    if shapley:
+        columns["Value today (nats)"] = [f"{value:.3f}" for value in shapley]
+    if rates := report.lasting_rates(standing):
+        for title, mix in zip(("Determinant rule's rate", "Equalising rate"), rates, strict=True):
+            columns[title] = [report.percent(rate) for rate in mix]
+    if columns:
+        print_table(["Party", *columns], zip(standing.parties, *columns.values(), strict=True))

@@ -1,0 +1,89 @@
+"""The prior, the parties' noise and the estimate of Fisher information, each behind a fold."""
+
+import numpy as np
+import streamlit as st
+
+from bbshare_core.bayes.matrices import correlation
+from bbshare_core.bayes.samples import Estimator
+from bbshare_core.bayes.study import Study
+from bbshare_core.rate_data.assumptions import edited_prior, with_noise
+from bbshare_core.rate_data.setup import Inputs
+from bbshare_core.ui.notices import errors_noted
+from bbshare_core.ui.rates import inputs
+from bbshare_core.ui.rates.grid import Cells, grid, names_column, number_column
+from bbshare_core.ui.widgets import bound
+
+_ESTIMATORS: dict[Estimator, tuple[str, str]] = {
+    "model": ("The model's own", "From each party's features and noise. Recommended."),
+    "scores": (
+        "The outer product of scores",
+        "From how far rows lie from the joint fit. It rewards a party that understates its noise.",
+    ),
+}
+
+
+def assumptions(chosen: Inputs, study: Study) -> None:
+    edited = chosen.prior is not None and chosen.prior.parameters == study.parameters
+    fold = st.expander("Prior: what is known before any rows", key="rates prior", on_change="rerun")
+    if fold.open:
+        with fold:
+            _prior(study, edited=edited)
+    fold = st.expander("Noise, and the worth of a row", key="rates noise", on_change="rerun")
+    if fold.open:
+        with fold:
+            if study.model != "logistic":
+                _noise(chosen, study)
+            st.radio(
+                "Estimate of the information in one row (Fisher information)",
+                _ESTIMATORS,
+                format_func=lambda name: _ESTIMATORS[name][0],
+                captions=[caption for _, caption in _ESTIMATORS.values()],
+                **bound(
+                    "rates estimator", chosen.estimator, lambda e: inputs.change_inputs(estimator=e)
+                ),
+            )
+
+
+def _prior(study: Study, *, edited: bool) -> None:
+    names, covariance = study.parameters, study.prior.covariance
+    mean, deviations = study.prior.mean.tolist(), np.sqrt(np.diag(covariance)).tolist()
+    correlations = correlation(covariance).round(12) + 0.0
+
+    def set_margins(cells: Cells) -> None:
+        inputs.change_inputs(prior=edited_prior(names, cells[1], cells[2], correlations))
+
+    def set_correlations(cells: Cells) -> None:
+        typed = np.array(cells[1:], dtype=np.float64)
+        mirrored = np.where(typed != correlations, typed, typed.T)
+        np.fill_diagonal(mirrored, 1)
+        inputs.change_inputs(prior=edited_prior(names, mean, deviations, mirrored))
+
+    st.caption(
+        "A best guess for each parameter, and how far off it may be. A wider prior raises every "
+        "party's value alike, and so brings percentages closer together: agree on it beforehand."
+    )
+    parameters = names_column("Parameter", names)
+    margins = [number_column("Mean", mean), number_column("Standard deviation", deviations)]
+    grid("Prior", [parameters, *margins], set_margins)
+    if len(names) > 1 and st.toggle(
+        "Correlations", value=not np.allclose(correlations, np.eye(len(names)))
+    ):
+        columns = [number_column(*pair) for pair in zip(names, correlations.tolist(), strict=True)]
+        grid("Prior correlations", [parameters, *columns], set_correlations)
+    reset = errors_noted()(lambda: inputs.change_inputs(prior=None))
+    st.button("Back to the default prior", disabled=not edited, on_click=reset)
+
+
+def _noise(chosen: Inputs, study: Study) -> None:
+    def declare(cells: Cells) -> None:
+        noise = {party: sd for party, sd in zip(*cells, strict=True) if sd is not None}
+        with_noise(study, noise)
+        inputs.change_inputs(noise=tuple(noise.items()))
+
+    declared = [dict(chosen.noise).get(party) for party in study.parties]
+    column = number_column("Declared noise (standard deviation)", declared, required=False)
+    st.caption(
+        "Noise is the typical error of a party's measurements or target. Unless it is declared "
+        "here or known to the generator, it is estimated from the party's own rows."
+    )
+    grid("Declared noise", [names_column("Party", study.parties), column], declare)

@@ -1,0 +1,111 @@
+"""Where the rows come from: a preset, the generator or uploads."""
+
+from contextlib import suppress
+
+import streamlit as st
+
+from bbshare_core.bayes.matrices import MAX_PARAMETERS, MAX_PARTIES
+from bbshare_core.bayes.samples import MODELS
+from bbshare_core.errors import BBShareError
+from bbshare_core.rate_data.generator import check_generator, resized, with_model
+from bbshare_core.rate_data.presets import LABORATORIES, PRESETS, find_preset
+from bbshare_core.rate_data.setup import GeneratedParty, Generator, Inputs, Origin
+from bbshare_core.ui.rates import inputs
+from bbshare_core.ui.rates.assumptions import assumptions
+from bbshare_core.ui.rates.grid import Cells, Column, grid, number_column
+from bbshare_core.ui.rates.uploads import uploads
+from bbshare_core.ui.widgets import bound
+
+_ORIGINS: dict[Origin, str] = {"preset": "Preset", "generator": "Generate", "tables": "Upload"}
+
+
+def data_tab(chosen: Inputs) -> None:
+    def switch(origin: Origin) -> None:
+        generator = chosen.generator
+        if origin == "generator" and generator is None:
+            generator = find_preset(chosen.preset).generator
+        inputs.change_inputs(origin=origin, generator=generator)
+
+    st.segmented_control(
+        "Rows from",
+        _ORIGINS,
+        format_func=_ORIGINS.__getitem__,
+        required=True,
+        **bound("rates origin", chosen.origin, switch),
+    )
+    with st.container():
+        if chosen.origin == "preset":
+            st.radio(
+                "Preset",
+                PRESETS,
+                format_func=lambda name: PRESETS[name].title,
+                captions=[preset.story for preset in PRESETS.values()],
+                label_visibility="collapsed",
+                **bound("rates preset", chosen.preset, lambda n: inputs.change_inputs(preset=n)),
+            )
+        elif chosen.origin == "generator":
+            _generator(chosen.generator or LABORATORIES)
+        else:
+            uploads(chosen)
+    if chosen.origin != "tables" or chosen.tables:
+        with suppress(BBShareError):  # the top of the page already says what is wrong
+            assumptions(chosen, inputs.study_of(chosen))
+
+
+def _generator(generator: Generator) -> None:
+    parties, k = len(generator.parties), len(generator.parameters)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        tie = bound("rates kind", generator.model, lambda m: _keep(with_model(generator, m)))
+        st.selectbox("Model", MODELS, format_func=MODELS.__getitem__, width=200, **tie)
+        tie = bound("rates parties", parties, lambda n: _keep(resized(generator, n, k)))
+        st.number_input("Parties", 2, MAX_PARTIES, width=140, required=True, **tie)
+        tie = bound("rates parameters", k, lambda n: _keep(resized(generator, parties, n)))
+        st.number_input("Parameters", 1, MAX_PARAMETERS, width=140, required=True, **tie)
+        tie = bound("rates seed", generator.seed, lambda n: _keep(generator.edited(seed=n)))
+        st.number_input("Seed", 0, 10**6, width=140, required=True, **tie)
+        if generator.model != "logistic":
+            declared = generator.noise_declared
+            tie = bound(
+                "rates known", declared, lambda v: _keep(generator.edited(noise_declared=v))
+            )
+            st.toggle("Noise is known", help="Otherwise it is estimated from the rows.", **tie)
+    _parties(generator)
+
+
+def _parties(generator: Generator) -> None:
+    members, noisy = generator.parties, generator.model != "logistic"
+    design = "sharpness" if generator.model == "mean" else "spread"
+    names = st.column_config.TextColumn("Party", required=True, max_chars=80)
+    columns = [
+        Column([party.name for party in members], names),
+        number_column("Rows", [party.rows for party in members], step=1, format="%d"),
+        *[number_column("Noise", [party.noise for party in members])] * noisy,
+        *(
+            number_column(f"{name}: {design}", [party.design[j] for party in members])
+            for j, name in enumerate(generator.parameters)
+        ),
+    ]
+
+    def apply(cells: Cells) -> None:
+        parties = []
+        for before, name, *numbers in zip(members, *cells, strict=True):
+            rows, *rest = (number or 0 for number in numbers)
+            noise = rest.pop(0) if noisy else before.noise
+            name = (name or "").strip()
+            parties.append(
+                GeneratedParty(name=name, rows=round(rows), noise=noise, design=tuple(rest))
+            )
+        _keep(generator.edited(parties=parties))
+
+    grid("Generated parties", columns, apply)
+    st.caption(
+        "Edit any cell. A party measures each parameter with a typical error of noise ÷ sharpness."
+        if generator.model == "mean"
+        else "Edit any cell. Spread is how widely a feature varies in the party's rows: the wider, "
+        "the more they teach." + " Noise is the typical error of the target." * noisy
+    )
+
+
+def _keep(generator: Generator) -> None:
+    check_generator(generator)
+    inputs.change_inputs(generator=generator)

@@ -1,0 +1,99 @@
+"""The answer at the top of the page, and the tabs under it."""
+
+import numpy as np
+import streamlit as st
+
+from bbshare_core.bayes.plan import Plan
+from bbshare_core.bayes.samples import MODELS
+from bbshare_core.bayes.study import Study
+from bbshare_core.errors import BBShareError, listing
+from bbshare_core.rate_data.presets import find_preset
+from bbshare_core.rate_data.report import percent, plan_sentence, rates_sentence
+from bbshare_core.rate_data.setup import Inputs, Setup
+from bbshare_core.ui import widgets
+from bbshare_core.ui.notices import alert, errors_noted, errors_shown
+from bbshare_core.ui.rates import inputs
+from bbshare_core.ui.rates.data_tab import data_tab
+from bbshare_core.ui.rates.plan_tab import plan_tab
+from bbshare_core.ui.rates.simulation_tabs import convergence_tab, online_tab
+from bbshare_core.ui.rates.value_tab import value_tab
+from bbshare_core.ui.text import literal
+
+_DATA = "Data and prior"
+
+
+def show() -> None:
+    try:
+        setup = inputs.store().load()
+    except BBShareError as error:
+        alert("error", str(error))
+        afresh = errors_noted()(lambda: inputs.store().save(Setup()))
+        st.button("Discard these inputs and start again", on_click=afresh)
+        return
+    with st.container():
+        study, plan = _answer(setup)
+    titles = ["Plan", _DATA, "Value", "Convergence", "Round by round"]
+    first = "Plan" if study else _DATA
+    st.session_state.setdefault("rates tab", first)
+    tabs = st.tabs(titles, key="rates tab", on_change="rerun")
+    title, tab = next(pair for pair in zip(titles, tabs, strict=True) if pair[1].open)
+    with tab, errors_shown():
+        if title == _DATA:
+            data_tab(setup.inputs)
+        elif study is None:
+            st.caption(f"This needs data that can be used. See the tab “{_DATA}”.")
+        elif title == "Plan":
+            plan_tab(setup, study, plan)
+        elif title == "Value":
+            value_tab(study)
+        elif title == "Convergence":
+            convergence_tab(setup, study)
+        else:
+            online_tab(setup, study)
+
+
+def _answer(setup: Setup) -> tuple[Study | None, Plan | None]:
+    """Say what to do, or why that cannot be said. The tabs get as much as could be worked out."""
+    if setup.inputs.origin == "tables" and not setup.inputs.tables:
+        widgets.lead("Upload the parties' tables to learn how many rows each should supply.")
+        return None, None
+    study = plan = None
+    warnings: tuple[str, ...] = ()
+    with errors_shown():
+        warnings = inputs.study_of(setup.inputs).warnings
+        study = inputs.study_of(setup.inputs)
+        plan = inputs.plan_of(setup)
+        widgets.lead(f"{plan_sentence(plan)} {rates_sentence(plan)}")
+        st.caption(literal(_context(setup.inputs, study)))
+        _headline(plan)
+    widgets.warnings_box([*warnings, *(plan.warnings if plan else ())])
+    return study, plan
+
+
+def _context(chosen: Inputs, study: Study) -> str:
+    purpose = "For parties who pool rows of data to fit one model."
+    if chosen.origin == "preset":
+        return f"{purpose} {find_preset(chosen.preset).story} Bring your own under “{_DATA}”."
+    files = listing((table.name for table in chosen.tables), 3)
+    source = "generated rows" if chosen.origin == "generator" else files
+    return f"{purpose} {MODELS[study.model]} of {listing(study.parameters, 4)}, from {source}."
+
+
+def _headline(plan: Plan) -> None:
+    def span(shares: np.ndarray) -> str:
+        return " to ".join(dict.fromkeys(map(percent, (shares.min(), shares.max()))))
+
+    meaning = (
+        "A party's share is its part of what the model is expected to learn from all the rows. "
+        "Precise rows, and rows that no other party can match, count for more."
+    )
+    widgets.headline(
+        {
+            "Shares today": (span(plan.shares_today), meaning),
+            "Extra rows needed": (
+                f"{plan.extra.sum():,}",
+                f"Of all parties together, on top of today's {plan.counts_today.sum():,}.",
+            ),
+            "Shares after the plan": span(plan.shares_after),
+        }
+    )
