@@ -12,7 +12,10 @@ import numpy as np
 from bbshare_core.arrays import Floats, Ints
 from bbshare_core.sharing.learned_beliefs import estimate_beliefs
 from bbshare_core.sharing.predictions import Predictions
-from bbshare_core.sharing.votes import hits, votes
+from bbshare_core.sharing.votes import hits, is_top, normalised, votes
+
+_BLOCK = 500_000  # probabilities handled at once
+_MARGIN = 0.05
 
 
 def learned_weights(predictions: Predictions) -> Floats:
@@ -20,32 +23,55 @@ def learned_weights(predictions: Predictions) -> Floats:
     probabilities, labelled = predictions.probabilities, predictions.labelled
     if labelled.all():
         return _label_credit(probabilities, predictions.labels)
-    weights = _expected_credit(probabilities, estimate_beliefs(predictions))
+    weights = _estimated_weights(predictions, np.arange(predictions.cases))
     weights[:, labelled] = _label_credit(probabilities[:, labelled], predictions.labels[labelled])
     return weights
 
 
 def held_out_weights(predictions: Predictions) -> Floats:
     """The weights that each labelled case would get without its label: (parties, labelled)."""
-    labelled = predictions.labelled
-    beliefs = estimate_beliefs(predictions)[labelled]
-    return _expected_credit(predictions.probabilities[:, labelled], beliefs)
+    return _estimated_weights(predictions, np.flatnonzero(predictions.labelled))
 
 
 def _label_credit(probabilities: Floats, labels: Ints) -> Floats:
-    right = np.array([hits(table, labels) for table in probabilities])
-    total = right.sum(axis=0)
-    credit: Floats = np.divide(
-        right, total, out=np.full(right.shape, 1 / len(right)), where=total > 0
-    )
+    return _credit(np.array([hits(table, labels) for table in probabilities]))
+
+
+def _credit(cast: Floats) -> Floats:
+    """Each party's part of the votes `cast` (parties, ...)."""
+    total = cast.sum(axis=0)
+    credit: Floats = np.divide(cast, total, out=np.full(cast.shape, 1 / len(cast)), where=total > 0)
     return credit
 
 
-def _expected_credit(probabilities: Floats, beliefs: Floats) -> Floats:
-    """Party by party, which keeps the temporaries to the size of one party's table."""
-    total = np.zeros(beliefs.shape)
-    for table in probabilities:
-        total += votes(table)
-    worth = np.divide(beliefs, total, out=np.zeros(beliefs.shape), where=total > 0)
-    unclaimed = (beliefs * (total == 0)).sum(axis=1) / len(probabilities)
-    return np.array([(votes(table) * worth).sum(axis=1) + unclaimed for table in probabilities])
+def _estimated_weights(predictions: Predictions, cases: Ints) -> Floats:
+    probabilities, beliefs = predictions.probabilities, estimate_beliefs(predictions)
+    step = max(1, _BLOCK // probabilities[:, 0].size)
+    blocks = [cases[start : start + step] for start in range(0, len(cases), step)]
+    return np.hstack([_weigh(probabilities[:, block], beliefs[block]) for block in blocks])
+
+
+def _weigh(probabilities: Floats, beliefs: Floats) -> Floats:
+    """Expected credit, with q moved toward its best class just far enough for that class to win.
+
+    Without the move, a loud party could outvote q in the weighted sum. Only a class that some party
+    or their plain mean votes for can be made to win.
+    """
+    cast = votes(probabilities)
+    credit = _credit(cast)
+    within_reach = (cast.sum(axis=0) > 0) | is_top(probabilities.mean(axis=0))
+    best = is_top(np.where(within_reach, beliefs, -1.0))
+    hedged = np.einsum("pck,ck->pc", credit, beliefs)
+    decided = np.einsum("pck,ck->pc", credit, normalised(best, axis=1))
+
+    def lead(weights: Floats) -> Floats:
+        """How far the best class is ahead of each class in the ensemble: (cases, classes)."""
+        rows = np.einsum("pc,pck->ck", weights, probabilities)
+        ahead: Floats = np.where(best, rows, 0).max(axis=1, keepdims=True) - rows
+        return ahead
+
+    now, at_most = lead(hedged), lead(decided)
+    short = np.maximum(_MARGIN * at_most - now, 0)
+    move = np.minimum(short / np.maximum(at_most - now, 1e-4), 1).max(axis=1)
+    weights: Floats = hedged + move * (decided - hedged)
+    return weights
