@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from bbshare_core.experiments.simulation import TABLE_FILE, Simulation
 from bbshare_core.experiments.splits import partition, party_names
 from bbshare_core.experiments.table import read_stored_table
 from bbshare_core.experiments.tasks import Outcome, Task, Trainer
+from bbshare_core.experiments.trials import Learner
 from bbshare_core.sharing.predictions import Predictions, check_size, make_predictions
 from bbshare_core.storage.simulation_folder import MANIFEST
 from bbshare_core.storage.versioned import damaged
@@ -35,15 +37,20 @@ class Collaboration:
     networks: list[Network]
     data: str  # the digest of the data as it was read, before any scaling
 
-    def seed(self, party: int, repeat: int = 0) -> tuple[int, ...]:
-        return self.setup.seed, party, repeat
+    @cached_property
+    def learners(self) -> list[Learner]:
+        names = party_names(self.setup, self.dataset.classes)
+        return [
+            Learner(name, party, self.networks[party], self.rows.own[party], self.setup.seed)
+            for party, name in enumerate(names)
+        ]
 
     def solo_tasks(self) -> list[Task]:
         """Every party trains on its own rows, and predicts the shared cases."""
-        rows = self.rows
+        test, shared = self.rows.test, self.rows.shared
         return [
-            Task(network, self.seed(party), (network.steps(len(own)),), own, rows.test, rows.shared)
-            for party, (network, own) in enumerate(zip(self.networks, rows.own, strict=True))
+            Task(one.network, one.task_seed(0), (one.steps,), one.own, test, shared)
+            for one in self.learners
         ]
 
     def predictions(self, outcomes: list[Outcome]) -> Predictions:
@@ -51,7 +58,7 @@ class Collaboration:
         return make_predictions(
             [_on_grid(outcome.probabilities) for outcome in outcomes],
             self.dataset.labels[self.rows.shared],
-            parties=party_names(self.setup, self.dataset.classes),
+            parties=[learner.name for learner in self.learners],
             classes=self.dataset.classes,
             case_ids=case_ids(self.rows.shared),
         )
@@ -89,9 +96,10 @@ def deal_out_again(
     if (
         case_ids(found.rows.shared) != predictions.case_ids
         or found.dataset.classes != predictions.classes
+        or tuple(learner.name for learner in found.learners) != predictions.parties
         or tuple(map(len, found.rows.own)) != simulation.own_rows
     ):
-        raise damaged(MANIFEST, "its split does not give the cases of the predictions")
+        raise damaged(MANIFEST, "its split does not give the parties and cases of the predictions")
     return found
 
 

@@ -54,6 +54,11 @@ class Network:
         products = sum(prod(shape) * use for shape, use in zip(self.shapes, uses, strict=True))
         return float(_STEP_OVERHEAD + self.batch * products)
 
+    @property
+    def small(self) -> bool:
+        """Whether a step's arithmetic costs less than calling it."""
+        return self.step_cost < 1.5 * _STEP_OVERHEAD
+
     def steps(self, rows: int) -> int:
         return self.epochs * ceil(rows / self.batch)
 

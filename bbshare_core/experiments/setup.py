@@ -1,4 +1,4 @@
-"""Everything that is chosen about a simulation. It comes from files too, so all of it is checked."""
+"""What is chosen about a simulation. It comes from files too, so all of it is checked."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

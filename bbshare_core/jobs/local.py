@@ -21,7 +21,7 @@ Updates = Generator[tuple[float, dict[Task, Outcome]], None, None]
 
 POLL_SECONDS = 0.1
 _MOST_THREADS = 8  # more would wait on the interpreter's lock
-_STACK = 32
+_GPU_STACK, _CPU_STACK = 32, 16
 
 
 class LocalMachine:
@@ -34,7 +34,7 @@ class LocalMachine:
     def work(self, dataset: Dataset, tasks: Sequence[Task]) -> Updates:
         from bbshare_core.training.engine import train
 
-        groups = grouped(tasks, stack_size(on_gpu=self.device != "cpu"))
+        groups = grouped(tasks, on_gpu=self.device != "cpu")
         costs, stop = [0.0] * len(groups), Event()
         ended: SimpleQueue[tuple[Task, Outcome] | BaseException] = SimpleQueue()
 
@@ -72,16 +72,16 @@ class LocalMachine:
         pass
 
 
-def stack_size(*, on_gpu: bool) -> int:
-    """How many models train together. On a CPU, stacking gains nothing."""
-    return _setting("BBSHARE_STACK") or (_STACK if on_gpu else 1)
+def grouped(tasks: Sequence[Task], *, on_gpu: bool) -> list[list[Task]]:
+    """Stacks of tasks that share a network, in the order of their first tasks.
 
-
-def grouped(tasks: Sequence[Task], size: int) -> list[list[Task]]:
-    """Stacks of at most `size` tasks that share a network, in the order of their first tasks."""
+    On a CPU, stacking pays only for small networks.
+    """
     groups: list[list[Task]] = []
     newest: dict[Network, list[Task]] = {}
+    chosen = _setting("BBSHARE_STACK")
     for task in tasks:
+        size = chosen or (_GPU_STACK if on_gpu else _CPU_STACK if task.network.small else 1)
         if task.network not in newest or len(newest[task.network]) == size:
             newest[task.network] = []
             groups.append(newest[task.network])

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from bbshare_core.errors import BBShareError
 
@@ -24,6 +24,16 @@ class Progress:
     seconds_left: float | None = None
     place: str = ""  # where the models train, in words
 
+    @property
+    def text(self) -> str:
+        where = f" on {self.place}" if self.place else ""
+        done = f", {self.fraction:.0%}" if self.fraction else ""
+        if self.seconds_left is None:
+            return f"{self.stage}{where}{done}"
+        seconds = max(1, round(self.seconds_left))
+        left = f"{seconds} s" if seconds < 90 else f"{round(seconds / 60)} min"
+        return f"{self.stage}{where}{done}, about {left} left"
+
 
 # Told the progress a few times a second. It raises to stop the work.
 Observer = Callable[[Progress], None]
@@ -37,7 +47,7 @@ class Meter:
     _stage: str = ""
     _start: tuple[float, float] | None = None  # the time and the fraction when work was first seen
     _first: float = 0.0
-    _told: float = field(default=-_REPORT_EVERY)
+    _told: float = 0.0
 
     def show(self, stage: str, fraction: float, place: str = "") -> None:
         now = time.monotonic()

@@ -77,25 +77,29 @@ def _dense_batches(dataset: Dataset, task: Task) -> Iterator[Batch]:
 def _sparse_batches(dataset: Dataset, task: Task) -> Iterator[Batch]:
     from scipy.sparse import csr_array
 
-    stored = csr_array(dataset.inputs[task.rows]).astype(np.float32) * np.float32(dataset.scale)
+    inputs = dataset.inputs[task.rows]
+    size, features = task.network.batch, inputs.shape[1]
+    places = np.flatnonzero(inputs != 0)
+    values = inputs.ravel()[places] * np.float32(dataset.scale)
+    ends = np.searchsorted(places, np.arange(len(inputs) + 1) * features).astype(np.int32)
+    stored = csr_array((values, (places % features).astype(np.int32), ends), shape=inputs.shape)
     targets = torch.from_numpy(task.targets(dataset.labels))
-    size, features = task.network.batch, stored.shape[1]
     for order in task.orders():
         for start in range(0, len(order), size * _CHUNK):
             rows = order[start : start + size * _CHUNK]
             chunk, sizes = stored[rows], _sizes(len(rows), task)
             # With each batch's columns moved aside, one transposition serves the whole chunk.
-            shifts = np.arange(len(sizes), dtype=chunk.indices.dtype) * features
             counts = np.diff(chunk.indptr[np.cumsum([0, *sizes])])
-            apart = (chunk.data, chunk.indices + shifts.repeat(counts), chunk.indptr)
+            batch_of = np.arange(len(sizes), dtype=np.int32).repeat(counts)
+            apart = (chunk.data, chunk.indices + batch_of * features, chunk.indptr)
             columns = csr_array(apart, shape=(len(rows), len(sizes) * features)).tocsc()
-            columns.indices %= size
+            columns.indices -= batch_of * size
             wanted = targets.index_select(0, torch.from_numpy(rows)).split_with_sizes(sizes)
             for batch, batch_targets in enumerate(wanted):
-                ends = chunk.indptr[batch * size : (batch + 1) * size + 1]
+                row_ends = chunk.indptr[batch * size : (batch + 1) * size + 1]
                 column_ends = columns.indptr[batch * features : (batch + 1) * features + 1]
                 yield (
-                    _product(chunk.data, chunk.indices, ends),
+                    _product(chunk.data, chunk.indices, row_ends),
                     _product(columns.data, columns.indices, column_ends),
                     batch_targets,
                 )

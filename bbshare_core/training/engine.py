@@ -67,7 +67,8 @@ def _train(
 ) -> Iterator[tuple[int, Outcome]]:
     inputs = torch.from_numpy(np.require(dataset.inputs, requirements="W")).to(device)
     order = sorted(range(len(tasks)), key=lambda position: -tasks[position].stops[-1])
-    if device == "cpu" and len(tasks) == 1 and not tasks[0].network.convolutional:
+    network = tasks[0].network
+    if device == "cpu" and len(tasks) == 1 and not (network.convolutional or network.small):
         stops = fit_dense(dataset, tasks[0], tick)
     else:
         stops = fit_stacked(dataset, inputs, [tasks[position] for position in order], tick)

@@ -1,8 +1,8 @@
 """Several models of one network trained together, with the data kept on the device.
 
-A GPU spends its time launching kernels for models this small, so a stack costs little more than
-one of them. Each model still sees exactly the batches that it would see alone: a short batch is
-padded with rows of weight 0, and a finished model leaves the stack.
+A GPU spends its time launching kernels, as a CPU does for a small network, so a stack costs
+little more than one model. Each still sees exactly the batches that it would see alone: a short
+batch is padded with rows of weight 0, and a finished model leaves the stack.
 """
 
 from collections.abc import Callable, Iterator, Sequence

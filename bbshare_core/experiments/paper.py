@@ -1,0 +1,80 @@
+"""The paper's experiments, run again with its stated settings. Repeat number r has seed r."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bbshare_core.arrays import Floats
+from bbshare_core.experiments.built_in import load_built_in
+from bbshare_core.experiments.collaboration import on_built_in, simulate
+from bbshare_core.experiments.dataset import Dataset
+from bbshare_core.experiments.question import Answer, Question
+from bbshare_core.experiments.retraining import retrain
+from bbshare_core.experiments.setup import Setup
+from bbshare_core.experiments.tasks import Trainer
+from bbshare_core.sharing.deal import new_deal
+from bbshare_core.sharing.ensemble import combine
+from bbshare_core.sharing.methods import Method
+from bbshare_core.sharing.predictions import UNLABELLED, Predictions, make_predictions
+from bbshare_core.sharing.terms import Terms
+
+OPTIMAL = Method("optimal")
+# The MNIST collaborations behind Tables 1 to 5 and Fig. 6.
+VALUATIONS = {
+    "iid": Setup("mnist", "iid"),
+    "dirichlet": Setup("mnist", "dirichlet"),
+    "dirichlet, ten parties": Setup("mnist", "dirichlet", parties=10),
+    "mixed networks": Setup("mnist", "dirichlet", mixed_networks=True),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Repeat:
+    predictions: Predictions
+    errors: Floats  # each party's, on the test set
+
+    def shares(self, method: Method = OPTIMAL, labels: int | None = None) -> Floats:
+        """With `labels`, the host knows only that many. The cases are in a random order."""
+        if labels is None:
+            return combine(self.predictions, method).shares
+        known = np.where(
+            np.arange(self.predictions.cases) < labels, self.predictions.labels, UNLABELLED
+        )
+        return combine(make_predictions(self.predictions.probabilities, known), method).shares
+
+    def correlation(self, method: Method = OPTIMAL, labels: int | None = None) -> float:
+        """Pearson's, between share and error. NaN where all shares are equal: it has no value."""
+        shares = self.shares(method, labels)
+        return np.nan if np.ptp(shares) < 1e-12 else float(np.corrcoef(shares, self.errors)[0, 1])
+
+
+@dataclass(frozen=True, eq=False)
+class ClassSplit:
+    """The paper's five parties under `optimal`, with nobody paying."""
+
+    predictions: Predictions
+    answer: Answer
+
+
+def class_split(dataset: str, seeds: int, trainer: Trainer) -> ClassSplit:
+    collaboration = on_built_in(Setup(dataset), load_built_in(dataset, trainer.watch))
+    predictions, files = simulate(collaboration, {}, trainer)
+    deal = new_deal(dataset, predictions, Terms(OPTIMAL), files)
+    return ClassSplit(predictions, retrain(deal, Question(seeds=seeds), trainer))
+
+
+def repeated(
+    title: str, setup: Setup, dataset: Dataset, repeats: int, trainer: Trainer
+) -> Sequence[Repeat]:
+    """Every repeat has its own split, shared cases and first weights."""
+    collaborations = [on_built_in(replace(setup, seed=seed), dataset) for seed in range(repeats)]
+    tasks = [collaboration.solo_tasks() for collaboration in collaborations]
+    outcomes = trainer.train(title, dataset, [task for solos in tasks for task in solos])
+    return [
+        Repeat(
+            collaboration.predictions([outcomes[task] for task in solos]),
+            np.array([outcomes[task].errors[-1] for task in solos]),
+        )
+        for collaboration, solos in zip(collaborations, tasks, strict=True)
+    ]

@@ -1,0 +1,174 @@
+"""Putting runs in the queue, and seeing that a worker is there to take them."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from threading import RLock, Thread
+from typing import Any
+
+from bbshare_core.errors import InputError, RunError
+from bbshare_core.experiments.own_gain import SOFT_LABELS_FILE
+from bbshare_core.experiments.question import Question
+from bbshare_core.experiments.retraining import check_question, rewards_digest
+from bbshare_core.experiments.setup import Setup
+from bbshare_core.experiments.simulation import TABLE_FILE, title_of
+from bbshare_core.jobs import runs
+from bbshare_core.jobs.runs import Run, Spec
+from bbshare_core.sharing.predictions import Predictions
+from bbshare_core.storage.allowance import VISITOR_QUEUED_RUNS, deal_size, is_shared
+from bbshare_core.storage.atomic import write_atomically
+from bbshare_core.storage.deal_record import TermsRecord
+from bbshare_core.storage.simulation_folder import MANIFEST, write_simulation_folder
+from bbshare_core.storage.workspace import Draft, Workspace, new_id
+
+WORKER_LOCK = "worker.lock"
+# On a shared server:
+VISITOR_KEPT_RUNS = 10  # older ones are deleted
+VISITOR_RUN_MB = 20  # of input to one run
+SERVER_QUEUED_RUNS = 100
+RUN_COST = 2e12  # in the units of `Network.step_cost`: the usual retraining on MNIST fits twice
+
+_INPUT_NAMES = (MANIFEST, TABLE_FILE, SOFT_LABELS_FILE)
+_lock = RLock()  # the dashboard's visitors are threads
+_started: dict[Workspace, subprocess.Popen[bytes]] = {}
+
+
+def submit_simulation(
+    workspace: Workspace,
+    draft: Draft,
+    setup: Setup,
+    files: Mapping[str, bytes] | None = None,
+    title: str = "",
+) -> str:
+    """Queue a simulation, and return its run's id. `title` becomes the new deal's name."""
+    title = title or f"{title_of(setup)}, {setup.parties} parties"
+    return _submit(workspace, draft, files or {}, None, kind="simulation", title=title, setup=setup)
+
+
+def submit_retraining(workspace: Workspace, draft: Draft, question: Question) -> str:
+    deal = draft.deal
+    _, predictions = check_question(deal, question)
+    _check_size(deal_size(deal))
+    return _submit(
+        workspace,
+        draft,
+        deal.simulation,
+        predictions,
+        kind="retraining",
+        title=question.title,
+        question=question,
+        terms=TermsRecord.of(deal.terms),
+        scenario=deal.active,
+        rewards=rewards_digest(deal, question),
+    )
+
+
+def submit_own_gain(
+    workspace: Workspace,
+    draft: Draft,
+    question: Question,
+    files: Mapping[str, bytes],
+    notes: Sequence[str],
+) -> str:
+    title = "Your own gain" + (", over α" if question.sweep else "")
+    fields = {"kind": "own gain", "title": title, "question": question, "notes": notes}
+    return _submit(workspace, draft, files, None, **fields)
+
+
+def restart(workspace: Workspace, run: Run) -> None:
+    """Queue a lost, cancelled or failed run again. It keeps the models that it had finished."""
+    with _lock:
+        _check_queue(runs.all_runs(workspace) if is_shared() else [], run.spec.owner)
+        if (run.folder / runs.SPEC).exists():
+            (run.folder / runs.CANCEL).unlink(missing_ok=True)
+            write_atomically(run.folder / runs.QUEUED, b"")
+    _ensure_worker(workspace)
+
+
+def tend_queue(workspace: Workspace) -> None:
+    """Replace a worker that was killed while runs waited, but not one that cannot work at all."""
+    if workspace in _started and (_started[workspace].poll() or 0) > 0:
+        raise RunError(
+            "The worker stopped with an error; runs/worker.log in the workspace has the details. "
+            "Cancel the run and restart it to try again."
+        )
+    _ensure_worker(workspace)
+
+
+def _ensure_worker(workspace: Workspace) -> None:
+    """Start the workspace's one worker, unless it is there. It outlives this process."""
+    with _lock:
+        if workspace in _started and _started[workspace].poll() is None:
+            return
+        if runs.is_held(workspace.runs_folder / WORKER_LOCK):
+            return
+        detached: dict[str, Any] = {"start_new_session": True}
+        if sys.platform == "win32":
+            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+            detached = {"creationflags": flags | subprocess.BELOW_NORMAL_PRIORITY_CLASS}
+        try:
+            with (workspace.runs_folder / "worker.log").open("wb") as log:
+                _started[workspace] = worker = subprocess.Popen(
+                    [sys.executable, "-P", "-m", "bbshare_core.jobs.worker", workspace.root],
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    env={**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+                    **detached,
+                )
+        except OSError as error:
+            raise RunError(f"The worker could not be started ({error.strerror}).") from error
+        Thread(target=worker.wait, daemon=True).start()  # so that it leaves no zombie
+
+
+def _submit(
+    workspace: Workspace,
+    draft: Draft,
+    files: Mapping[str, bytes],
+    predictions: Predictions | None,
+    **fields: Any,
+) -> str:
+    _check_size(sum(map(len, files.values())))
+    spec = Spec(deal_id=draft.id, owner=draft.owner, created=time.time(), **fields)
+    folder = workspace.runs_folder / draft.id / new_id()
+    with _lock:
+        if is_shared():
+            existing = runs.all_runs(workspace)
+            _check_queue(existing, draft.owner)
+            own = [run for run in existing if run.spec.owner == draft.owner and not run.active]
+            for old in own[VISITOR_KEPT_RUNS - 1 :]:
+                runs.delete(old)
+        # The names come from deal files, so only those that a run reads become paths.
+        files = {name: content for name, content in files.items() if name in _INPUT_NAMES}
+        if predictions:
+            write_simulation_folder(folder / runs.INPUT, predictions, files)
+        else:
+            for name, content in files.items():
+                write_atomically(folder / runs.INPUT / name, content)
+        write_atomically(folder / runs.SPEC, spec.to_bytes())
+        write_atomically(folder / runs.QUEUED, b"")
+    _ensure_worker(workspace)
+    return folder.name
+
+
+def _check_size(size: int) -> None:
+    if is_shared() and size > VISITOR_RUN_MB * 10**6:
+        raise InputError(
+            "run",
+            f"its data is larger than the {VISITOR_RUN_MB} MB that this shared server allows.",
+            "Use less, or run bbshare on your own computer.",
+        )
+
+
+def _check_queue(existing: Sequence[Run], owner: str) -> None:
+    active = [run for run in existing if run.active]
+    if sum(run.spec.owner == owner for run in active) >= VISITOR_QUEUED_RUNS:
+        raise InputError(
+            "run",
+            f"each visitor of this server may have {VISITOR_QUEUED_RUNS} unfinished runs.",
+            "Wait for one, or cancel it.",
+        )
+    if len(active) >= SERVER_QUEUED_RUNS:
+        raise InputError("run", "this server's queue is full.", "Try again in a few minutes.")

@@ -1,0 +1,131 @@
+"""The detached worker: `python -m bbshare_core.jobs.worker WORKSPACE`.
+
+A workspace has one at a time. It takes the queued runs in order, and ends when none is left.
+"""
+
+import os
+import shutil
+import sys
+import time
+import traceback
+from contextlib import suppress
+from math import inf
+from pathlib import Path
+from threading import Event, Thread
+from typing import Literal
+
+from filelock import FileLock, Timeout
+
+from bbshare_core.errors import BBShareError
+from bbshare_core.experiments.collaboration import deal_out, simulate
+from bbshare_core.experiments.own_gain import own_gain
+from bbshare_core.experiments.question import Answer
+from bbshare_core.experiments.retraining import retrain
+from bbshare_core.jobs import runs
+from bbshare_core.jobs.progress import CancelledError, Progress
+from bbshare_core.jobs.runner import Runner
+from bbshare_core.jobs.runs import Spec, Status
+from bbshare_core.jobs.submit import RUN_COST, WORKER_LOCK
+from bbshare_core.storage.allowance import is_shared
+from bbshare_core.storage.atomic import write_atomically
+from bbshare_core.storage.simulation_folder import read_simulation_folder, write_simulation_folder
+from bbshare_core.storage.workspace import Workspace
+
+_HEARTBEAT_SECONDS = 0.5
+_NICENESS = 10
+
+
+def drain(workspace: Workspace) -> None:
+    """The queue is looked at again after the lock is let go, so that no late run is stranded."""
+    while runs.waiting_folders(workspace):
+        try:
+            # The wait covers a page that is only asking whether the lock is held.
+            with FileLock(workspace.runs_folder / WORKER_LOCK, timeout=2):
+                while waiting := runs.waiting_folders(workspace):
+                    _Work(waiting[0]).do()
+        except Timeout:
+            return
+
+
+class _Work:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._progress, self._ended = folder, Progress("Starting"), Event()
+
+    def do(self) -> None:
+        folder, run = self._folder, runs.read_run(self._folder)
+        if run is None or run.state != "queued":
+            (folder / runs.QUEUED).unlink(missing_ok=True)
+            return
+        with FileLock(folder / runs.ALIVE):
+            self._write("running")
+            (folder / runs.QUEUED).unlink(missing_ok=True)
+            heart = Thread(target=self._beat, daemon=True)
+            heart.start()
+            state, error = self._attempt(run.spec)
+            self._ended.set()
+            heart.join()
+            self._log(f"{state} {error}")
+            self._write(state, error)
+        if not (folder / runs.SPEC).exists():
+            shutil.rmtree(folder, ignore_errors=True)
+        elif state == "done":
+            for spent in (runs.TASKS, runs.INPUT):
+                shutil.rmtree(folder / spent, ignore_errors=True)
+
+    def _attempt(self, spec: Spec) -> tuple[Literal["done", "cancelled", "failed"], str]:
+        self._log(f"started by process {os.getpid()}")
+        try:
+            self._carry_out(spec)
+        except CancelledError:
+            return "cancelled", ""
+        except BBShareError as error:
+            return "failed", str(error)
+        except Exception as error:
+            self._log(traceback.format_exc())
+            kind = type(error).__name__
+            return "failed", f"The run met an unexpected error ({kind}). Its log has the details."
+        return "done", ""
+
+    def _carry_out(self, spec: Spec) -> None:
+        folder, given = self._folder, self._folder / runs.INPUT
+        with Runner(folder / runs.TASKS, self._observe, RUN_COST if is_shared() else inf) as runner:
+            if spec.question and spec.terms:
+                deal = read_simulation_folder(given, spec.title, spec.terms.to_terms())
+                retrain(deal, spec.question, runner, self._publish)
+                return
+            files = {path.name: path.read_bytes() for path in given.glob("*")}
+            if spec.question:
+                own_gain(files, spec.question, runner, self._publish)
+            elif spec.setup:
+                made = simulate(deal_out(spec.setup, files, runner.watch), files, runner)
+                write_simulation_folder(folder / runs.SIMULATION, *made)
+
+    def _observe(self, progress: Progress) -> None:
+        self._progress = progress
+        if (self._folder / runs.CANCEL).exists() or not (self._folder / runs.SPEC).exists():
+            raise CancelledError
+
+    def _publish(self, answer: Answer) -> None:
+        write_atomically(self._folder / runs.ANSWER, answer.to_bytes())
+
+    def _beat(self) -> None:
+        while not self._ended.wait(_HEARTBEAT_SECONDS):
+            self._write("running")
+
+    def _write(
+        self, state: Literal["running", "done", "cancelled", "failed"], error: str = ""
+    ) -> None:
+        """On a full disk the status goes stale, and the run shows as lost."""
+        status = Status(state=state, heartbeat=time.time(), progress=self._progress, error=error)
+        with suppress(BBShareError):
+            write_atomically(self._folder / runs.STATUS, status.to_bytes())
+
+    def _log(self, line: str) -> None:
+        with suppress(OSError), (self._folder / runs.LOG).open("a", encoding="utf-8") as log:
+            print(time.strftime("%Y-%m-%d %H:%M:%S"), line.strip(), file=log)
+
+
+if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
+    drain(Workspace(Path(sys.argv[1])))

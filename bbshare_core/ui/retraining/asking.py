@@ -1,0 +1,97 @@
+"""The controls that put a question to a simulated deal, or to one party's own files."""
+
+import streamlit as st
+
+from bbshare_core.experiments.encoding import likely_columns
+from bbshare_core.experiments.own_gain import own_files
+from bbshare_core.experiments.question import DEFAULT_SEEDS, MAX_SEEDS, Question
+from bbshare_core.jobs.submit import submit_own_gain, submit_retraining
+from bbshare_core.ui import state, widgets
+from bbshare_core.ui.retraining.tables import uploaded_sheet
+
+_BUTTONS = {
+    None: "Retrain every party",
+    "payment": "Sweep this party's payment",
+    "alpha": "Sweep α",
+    "cases": "Sweep the number of cases",
+    "method": "Try every method",
+}
+
+
+def ask_deal(sweep: str | None) -> str | None:
+    """The id of the run that was just started, if one was."""
+    settlement = state.current_settlement()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        party = None
+        if sweep in ("payment", "alpha"):
+            default = settlement.max_payments.argmax() if sweep == "payment" else 0
+            position = widgets.pick_party("Party", f"swept {sweep}", settlement.parties, default)
+            party = settlement.parties[position]
+        clicked = st.button(_BUTTONS[sweep], type="primary", icon=":material/play_arrow:")
+        question = _settings("deal", sweep, party)
+    return (
+        submit_retraining(state.workspace(), state.current_draft(), question) if clicked else None
+    )
+
+
+def ask_own() -> str | None:
+    st.caption(
+        "For one party of a real deal. The files go to the computer that serves this page, so use "
+        "your own. A small network stands in for your model."
+    )
+    boxes = st.columns(2) + st.columns(2)
+    with boxes[0]:
+        training = uploaded_sheet("Your training table", "own training", "Features and a label.")
+    with boxes[1]:
+        cases = uploaded_sheet(
+            "The shared cases' features", "own cases", "The same features, and a column “id”."
+        )
+    with boxes[2]:
+        reward = uploaded_sheet(
+            "Your reward", "own reward", "Your package, or the reward.csv in it.", reward=True
+        )
+    with boxes[3]:
+        test = uploaded_sheet(
+            "A test table (optional)", "own test", "Without it, a fifth of your rows are held out."
+        )
+    if not (training and cases and reward):
+        return None
+    columns = list(training.frame.columns)
+    absent = [column for column in columns if column not in cases.frame.columns]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        guess = columns.index(likely_columns(absent or columns)[0])
+        label = st.selectbox("Label column", columns, guess, width=200)
+        others = [column for column in columns if column != label]
+        unshared = [column for column in absent if column != label]
+        ignored = st.multiselect("Leave out", others, unshared, width=260)
+        clicked = st.button("Measure my gain", type="primary", icon=":material/play_arrow:")
+        question = _settings("own", "alpha" if st.toggle("Sweep α") else None, None)
+    if not clicked:
+        return None
+    files, notes = own_files(training, label, cases, reward, test, ignored)
+    return submit_own_gain(state.workspace(), state.current_draft(), question, files, notes)
+
+
+def _settings(key: str, sweep: str | None, party: str | None) -> Question:
+    with st.popover("Settings", icon=":material/tune:"):
+        seeds = st.number_input(
+            "Seeds",
+            1,
+            MAX_SEEDS,
+            DEFAULT_SEEDS,
+            key=f"{key} seeds",
+            help="How often each model is trained afresh. More seeds narrow the intervals.",
+        )
+        alpha = st.number_input(
+            "α, the weight of the reward rows",
+            0.0,
+            1.0,
+            None,
+            0.05,
+            key=f"{key} alpha",
+            placeholder="Each party's α*",
+            disabled=sweep == "alpha",
+            help="Left empty, each party uses the α* that minimises its bound, estimated from the "
+            "data. Edits on the Guarantee page do not enter it.",
+        )
+    return Question(sweep, party, seeds, None if sweep == "alpha" else alpha)

@@ -1,0 +1,88 @@
+"""The runs of the deal in hand: listed, compared and deleted."""
+
+import time
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from bbshare_core.experiments import wording
+from bbshare_core.jobs import runs
+from bbshare_core.jobs.runs import Run
+from bbshare_core.storage.allowance import is_shared
+from bbshare_core.ui import widgets
+from bbshare_core.ui.retraining.activity import restart
+from bbshare_core.ui.retraining.latest import is_outdated
+from bbshare_core.ui.text import literal
+
+_MOST_LISTED = 30
+_BADGES = {"done": "green", "failed": "red", "lost": "orange", "running": "blue"}
+
+
+def history(listed: Sequence[Run], show: Callable[[Run], None]) -> None:
+    """`show` brings a run's answer to the top of the page."""
+    if not listed:
+        return
+    fold = st.expander("Runs of this deal", key="runs fold", on_change="rerun")
+    if not fold.open:
+        return
+    numbers = {run.id: len(listed) - place for place, run in enumerate(listed)}
+    with fold:
+        ticked = [run for run in listed[:_MOST_LISTED] if _row(run, numbers[run.id], show)]
+        if len(listed) > _MOST_LISTED:
+            st.caption(f"The newest {_MOST_LISTED} of {len(listed)} runs are listed.")
+        if len(ticked) < 2:
+            st.caption("Tick two or more runs to compare them.")
+        else:
+            _compare({f"Run {numbers[run.id]}": run for run in reversed(ticked)})
+
+
+def _row(run: Run, number: int, show: Callable[[Run], None]) -> bool:
+    row = st.container(horizontal=True, vertical_alignment="center")
+    answered = (run.folder / runs.ANSWER).exists()
+    label = literal(f"Run {number}: {run.spec.title}")
+    ticked = row.checkbox(label, key=f"compare {run.id}", disabled=not answered)
+    row.markdown(f":{_BADGES.get(run.state, 'gray')}-badge[{run.state}]", width="content")
+    if is_outdated(run):
+        row.markdown(":orange-badge[terms changed]", width="content")
+    row.caption(literal(_about(run)), width="stretch")
+    if run.state in ("lost", "cancelled", "failed"):
+        row.button("Restart", f"again {run.id}", on_click=restart, args=(run,), size="small")
+    if run.state == "failed" and not is_shared():
+        log = (run.folder / runs.LOG).read_bytes
+        row.download_button("Log", log, "log.txt", key=f"log {run.id}", size="small")
+    row.button("Show", f"show {run.id}", on_click=show, args=(run,), size="small")
+    row.button("Delete", f"delete {run.id}", on_click=runs.delete, args=(run,), size="small")
+    return ticked
+
+
+def _about(run: Run) -> str:
+    question, terms = run.question, run.spec.terms
+    parts = [time.strftime("%d %b %H:%M", time.localtime(run.spec.created))]
+    if terms and terms.method:
+        paying = sum(amount != 0 for amount in {**terms.budgets, **terms.payments}.values())
+        parts += [run.spec.scenario, terms.method.name, f"{paying} paying"]
+    if question.alpha is not None:
+        parts.append(f"α = {question.alpha:g}")
+    return " · ".join([*parts, f"{question.seeds} seed{'s' * (question.seeds > 1)}"])
+
+
+def _compare(named: dict[str, Run]) -> None:
+    cells: dict[tuple[int, str, str], dict[str, str]] = {}
+    for name, run in named.items():
+        for found in answer.measurements if (answer := run.answer()) else ():
+            row = found.position, found.party, wording.setting_text(found, run.question, run.money)
+            cells.setdefault(row, {})[name] = (
+                f"{found.reward_rows:,} rows: {found.after.value:.1%}, "
+                f"{wording.gain_text(found.gain)}"
+            )
+    rows = sorted(cells, key=lambda row: row[0])
+    columns = {"Party": [party for _, party, _ in rows]}
+    if any(setting for *_, setting in rows):
+        columns["Setting"] = [setting for *_, setting in rows]
+    left = len(columns)
+    widgets.table(
+        columns | {name: [cells[row].get(name, "") for row in rows] for name in named}, left
+    )
+    st.caption(
+        "Each cell: the reward, the accuracy after it, and the gain in points (95% interval)."
+    )

@@ -1,0 +1,34 @@
+"""The latest measured gains of the deal in hand, for other pages."""
+
+import streamlit as st
+
+from bbshare_core.experiments import wording
+from bbshare_core.experiments.retraining import rewards_digest
+from bbshare_core.jobs.runs import Run
+from bbshare_core.ui import state, widgets
+from bbshare_core.ui.notices import alert
+from bbshare_core.ui.retraining.activity import current_runs
+from bbshare_core.ui.text import literal
+
+OUTDATED = "The terms have changed since this was measured: the parties now get other rewards."
+
+
+def is_outdated(run: Run) -> bool:
+    if run.spec.kind != "retraining":
+        return False
+    return run.spec.rewards != rewards_digest(state.current_deal(), run.question)
+
+
+def latest_gains() -> None:
+    """A compact table of the latest finished retraining, or one line saying that there is none."""
+    for run in current_runs():
+        plain = run.spec.kind == "retraining" and not run.question.sweep
+        if plain and run.state == "done" and (answer := run.answer()):
+            if is_outdated(run):
+                alert("warning", OUTDATED)
+            columns = wording.answer_columns(answer, run.question, run.money)
+            kept = ("Party", "Result", "Before", "After", "Gain, points")
+            widgets.table({title: columns[title] for title in kept}, left=2)
+            st.caption(literal(wording.accuracy_note(answer)))
+            return
+    st.caption("Nothing has been measured yet: no retraining of this deal has finished.")

@@ -1,0 +1,91 @@
+"""A run's answer on the page."""
+
+from statistics import fmean
+
+import streamlit as st
+
+from bbshare_core.charts import retraining as charts
+from bbshare_core.experiments import wording
+from bbshare_core.experiments.question import Answer, Question
+from bbshare_core.jobs.runs import Run
+from bbshare_core.reports.spreadsheet import csv_bytes
+from bbshare_core.ui import widgets
+from bbshare_core.ui.notices import alert
+from bbshare_core.ui.retraining.latest import OUTDATED, is_outdated
+from bbshare_core.ui.text import literal
+
+
+def sentence(run: Run, answer: Answer) -> str:
+    text = wording.summary(answer, run.question, run.money)
+    if run.state != "done":
+        return f"So far, from unfinished work: {text}"
+    return f"Under earlier terms: {text}" if is_outdated(run) else text
+
+
+def show_answer(run: Run, answer: Answer) -> None:
+    question = run.question
+    if is_outdated(run):
+        alert("warning", f"{OUTDATED} Run it again to see the present ones.")
+    for caution in wording.cautions(answer, question):
+        alert("warning", caution)
+    if not question.sweep and len(answer.measurements) > 1:
+        _headline(answer)
+    _chart(run, answer, question)
+    widgets.table(wording.answer_columns(answer, question, run.money), left=2)
+    notes = [wording.how_to_read(answer, question), wording.vacuous_note(answer) or ""]
+    st.caption(literal(" ".join([*notes, *answer.notes, *run.spec.notes])))
+    records = wording.answer_records(answer, question)
+    st.download_button(
+        "Download these figures",
+        lambda: csv_bytes([list(records[0]), *(list(record.values()) for record in records)]),
+        "retraining.csv",
+        "text/csv",
+        key=f"figures {run.id}",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )
+
+
+def _headline(answer: Answer) -> None:
+    found = answer.measurements
+    least = min(found, key=lambda one: one.gain.value)
+    widgets.headline(
+        {
+            "Clearly better": (
+                f"{sum(one.verdict == 'better' for one in found)} of {len(found)}",
+                "Parties whose gain has a 95% interval wholly above 0.",
+            ),
+            "Mean accuracy before": f"{fmean(one.before.value for one in found):.1%}",
+            "Mean accuracy after": f"{fmean(one.after.value for one in found):.1%}",
+            "Smallest gain": (
+                f"{wording.points(least.gain.value)} points",
+                f"That of {least.party}, over its control.",
+            ),
+        }
+    )
+
+
+def _chart(run: Run, answer: Answer, question: Question) -> None:
+    found = answer.measurements
+    match question.sweep:
+        case None:
+            figure, title = charts.before_and_after(found), "Accuracy before and after retraining"
+        case "alpha":
+            parties = list(dict.fromkeys(one.party for one in found))
+            party = (
+                parties[widgets.pick_party("Show", "alpha party", parties)]
+                if parties[1:]
+                else parties[0]
+            )
+            figure = charts.error_over_bound([one for one in found if one.party == party])
+            title = f"Measured error and the bound: {party}"
+        case "payment":
+            figure = charts.accuracy_along(found, "Payment", run.money)
+            title = f"What a payment buys {question.party}"
+        case "cases":
+            figure = charts.accuracy_along(found, "Shared cases, T")
+            title = "Accuracy after retraining, by the number of shared cases"
+        case _:
+            figure, title = charts.accuracy_by_method(found), "Accuracy after retraining, by method"
+    widgets.chart(figure, title, key=f"answer {run.spec.kind}")

@@ -1,0 +1,194 @@
+"""Simulating a collaboration, and opening what comes of it as a new deal."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import streamlit as st
+
+from bbshare_core.errors import listing
+from bbshare_core.experiments.built_in import missing_files
+from bbshare_core.experiments.catalogue import CATALOGUE, TABLE
+from bbshare_core.experiments.encoding import encode_table, likely_columns
+from bbshare_core.experiments.setup import MAX_EPOCHS, Setup
+from bbshare_core.experiments.simulation import TABLE_FILE
+from bbshare_core.experiments.splits import default_cases, default_ownership, party_names
+from bbshare_core.experiments.table import Table
+from bbshare_core.jobs import runs
+from bbshare_core.jobs.submit import submit_simulation
+from bbshare_core.sharing.predictions import MAX_PARTIES
+from bbshare_core.sharing.terms import MAX_SEED
+from bbshare_core.storage.simulation_folder import read_simulation_folder
+from bbshare_core.ui import state
+from bbshare_core.ui.notices import errors_shown, notify
+from bbshare_core.ui.retraining.activity import current_runs, show_progress, show_stop
+from bbshare_core.ui.retraining.tables import uploaded_sheet
+from bbshare_core.ui.text import literal
+
+_SPLITS = {
+    "column": "By party column",
+    "classes": "By class",
+    "iid": "At random",
+    "dirichlet": "Unevenly",
+}
+
+
+def simulate_panel() -> None:
+    st.caption(
+        "Deal a labelled data set out to the parties and really train a model for each, in the "
+        "background. The result opens as a new deal, whose parties can be retrained."
+    )
+    with errors_shown():
+        _form()
+    follow_simulations()
+
+
+def start_simulation(
+    setup: Setup, files: Mapping[str, bytes] | None = None, title: str = ""
+) -> None:
+    state.check_room(sum(map(len, (files or {}).values())))
+    run_id = submit_simulation(state.workspace(), state.current_draft(), setup, files, title)
+    st.session_state["awaited simulation"] = run_id
+
+
+def follow_simulations() -> None:
+    """Show those of the deal in hand. One that ends while this tab waits for it opens by itself."""
+    listed = [run for run in current_runs() if run.spec.kind == "simulation"]
+    for run in listed:
+        if run.active:
+            st.session_state.setdefault("awaited simulation", run.id)
+        show_stop(run)
+        if run.state != "done":
+            continue
+        row = st.container(horizontal=True, vertical_alignment="center")
+        row.markdown(literal(f"“{run.spec.title}” is ready."), width="content")
+        clicked = row.button("Open as a new deal", f"open {run.id}", type="primary")
+        row.button("Discard", f"discard {run.id}", on_click=runs.delete, args=(run,))
+        if clicked or st.session_state.get("awaited simulation") == run.id:
+            st.session_state.pop("awaited simulation", None)
+            with errors_shown():
+                _open(run)
+    show_progress(listed)
+
+
+def _open(run: runs.Run) -> None:
+    made = read_simulation_folder(run.folder / runs.SIMULATION)
+    state.start_deal(run.spec.title, made.source, made.simulation)
+    runs.delete(run)
+    notify("success", f"Opened “{run.spec.title}” as a new deal. The one before is kept.")
+    st.rerun()
+
+
+def _form() -> None:
+    titles = {name: entry.title for name, entry in CATALOGUE.items()} | {TABLE: "Your own table"}
+    dataset = st.selectbox("Data set", titles, format_func=titles.__getitem__, width=280)
+    table = None
+    if dataset == TABLE:
+        if (table := _own_table()) is None:
+            return
+        classes, rows = table.classes, len(table.labels)
+    else:
+        entry = CATALOGUE[dataset]
+        classes, rows = entry.classes, entry.rows
+        st.caption(entry.summary + " It is downloaded first." * bool(missing_files(dataset)))
+    setup = _sizes(dataset, rows, table)
+    if setup.split == "classes":
+        setup = _ownership(setup, classes)
+    if st.button("Simulate", type="primary", icon=":material/play_arrow:"):
+        start_simulation(setup, {TABLE_FILE: table.to_bytes()} if table else None)
+
+
+def _own_table() -> Table | None:
+    sheet = uploaded_sheet(
+        "A table with a label column",
+        "simulated table",
+        "One row an example. Features may be numbers or categories, and cells may be blank.",
+    )
+    if sheet is None:
+        return None
+    columns = list(sheet.frame.columns)
+    label, party = likely_columns(columns)
+    left, middle, right = st.columns(3)
+    label = left.selectbox("Label column", columns, columns.index(label))
+    party = middle.selectbox(
+        "Party column",
+        columns,
+        columns.index(party) if party else None,
+        placeholder="None: deal the rows out",
+    )
+    ignored = right.multiselect("Leave out", [c for c in columns if c not in (label, party)])
+    choice = sheet, label, party, ignored
+    if st.session_state.get("encoded for") != choice:
+        st.session_state["encoded"] = encode_table(sheet.frame, sheet.place, label, party, ignored)
+        st.session_state["encoded for"] = choice
+    table: Table
+    table, notes = st.session_state["encoded"]
+    rows, features = table.features.shape
+    found = f"{rows:,} rows, {features:,} features and {len(table.classes)} classes."
+    kept = "The new deal holds this table, and so does any deal file saved from it."
+    st.caption(literal(" ".join([found, *notes, kept])))
+    return table
+
+
+def _sizes(dataset: str, rows: int, table: Table | None) -> Setup:
+    owners = table.parties if table else ()
+    splits = [split for split in _SPLITS if owners or split != "column"]
+    split = st.segmented_control(
+        "Split",
+        splits,
+        default="dirichlet" if table and not owners else splits[0],
+        format_func=_SPLITS.__getitem__,
+        required=True,
+        help="At random is i.i.d. Unevenly divides each class by a Dirichlet draw.",
+    )
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    parties = len(owners)
+    if split != "column":
+        parties = row.number_input("Parties", 2, MAX_PARTIES, 5, width=150)
+    usual = default_cases(dataset, rows)
+    cases = row.number_input("Shared cases, T", 1, rows, usual, max(1, usual // 5), width=170)
+    seed = row.number_input("Seed", 0, MAX_SEED, 0, key="simulation seed", width=150)
+    concentration = Setup.concentration
+    if split == "dirichlet":
+        meaning = "Small: each class goes to few parties. Large: nearly even."
+        concentration = row.number_input(
+            "Concentration", 0.01, 1_000.0, concentration, 0.1, help=meaning, width=170
+        )
+    with row.popover("Training"):
+        epochs = st.number_input("Epochs", 1, MAX_EPOCHS, None, placeholder="The usual number")
+        mixed = st.toggle("A different network for each party", help="The paper's five, in turn.")
+    return Setup(
+        dataset,
+        split,
+        parties,
+        cases,
+        seed,
+        concentration,
+        names=owners if split == "column" else None,
+        mixed_networks=mixed,
+        epochs=epochs,
+    )
+
+
+def _ownership(setup: Setup, classes: Sequence[str]) -> Setup:
+    usual, labels = default_ownership(setup.parties, len(classes)), range(len(classes))
+    st.caption("Tick the classes that each party owns. A class with several owners is divided.")
+    edited = st.data_editor(
+        {"party": list(range(1, setup.parties + 1))}
+        | {str(label): [label in owned for owned in usual] for label in labels},
+        column_config={"party": "Party", **{str(label): classes[label] for label in labels}},
+        disabled=["party"],
+        hide_index=True,
+        key=f"ownership {setup.parties} {hash(tuple(classes))}",
+        width="content",
+    )
+    ownership = tuple(
+        tuple(label for label in labels if edited[str(label)][party])
+        for party in range(setup.parties)
+    )
+    setup = replace(setup, ownership=ownership)
+    names = party_names(setup, classes)
+    text = f"The parties will be {', '.join(names[:10])}{' and more' * (len(names) > 10)}."
+    if unowned := [classes[label] for label in labels if not any(edited[str(label)])]:
+        text += f" Nobody owns {listing(unowned)}, so no model will learn that."
+    st.caption(literal(text))
+    return setup

@@ -1,0 +1,161 @@
+"""The Retraining page's two faces: for a simulated deal, and for one that holds no data."""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from bbshare_core.experiments.setup import Setup
+from bbshare_core.experiments.simulation import Simulation
+from bbshare_core.jobs.runs import Run
+from bbshare_core.sharing.deal import MAX_NAME_LENGTH, Deal
+from bbshare_core.ui import state, widgets
+from bbshare_core.ui.notices import errors_noted, errors_shown
+from bbshare_core.ui.retraining.activity import current_runs, show_progress, show_stop
+from bbshare_core.ui.retraining.asking import ask_deal, ask_own
+from bbshare_core.ui.retraining.history import history
+from bbshare_core.ui.retraining.results import sentence, show_answer
+from bbshare_core.ui.retraining.simulate import follow_simulations, start_simulation
+from bbshare_core.ui.text import literal
+
+_GAIN, _OWN = "gain", "own"
+# topic: (its name, the question in full)
+_TOPICS = {
+    _GAIN: (
+        "Everyone's gain",
+        "Do the rewards make the parties' models better? Retrain each on its own data plus its "
+        "reward rows, under the present payments, to find out.",
+    ),
+    "payment": (
+        "What a payment buys",
+        "What does a payment buy? Retrain one party at five payments, from nothing to its most.",
+    ),
+    "alpha": (
+        "Weight α",
+        "How much should a party trust its reward rows? Retrain it at several weights α, and see "
+        "whether the bound's α* is a good choice.",
+    ),
+    "cases": (
+        "Number of cases",
+        "Would sharing more cases help? Settle the deal and retrain at several numbers of them.",
+    ),
+    "method": (
+        "Methods",
+        "Which method's rewards teach the parties most? Settle the deal and retrain under each.",
+    ),
+    _OWN: (
+        "Your own data",
+        "What did a real reward do for you? Give your training table, the shared cases and your "
+        "reward file.",
+    ),
+}
+
+
+def simulated_view(simulation: Simulation) -> None:
+    listed, top = _listed(), st.container()
+    topic = st.segmented_control(
+        "Question",
+        _TOPICS,
+        format_func=lambda topic: _TOPICS[topic][0],
+        required=True,
+        label_visibility="collapsed",
+        **widgets.bound("topic", _topic(listed), _choose),
+    )
+    run = _shown(listed, topic)
+    answer = run.answer() if run else None
+    with top:
+        widgets.lead(sentence(run, answer) if run and answer else _TOPICS[topic][1])
+    _ask(ask_own if topic == _OWN else lambda: ask_deal(None if topic == _GAIN else topic))
+    _outcome(listed, run)
+    st.caption(literal(f"The simulation: {simulation.description}."))
+    history(listed, _show)
+
+
+def unsimulated_view(deal: Deal) -> None:
+    held = "their predictions" if deal.predictions else "their shares"
+    widgets.lead(
+        f"These parties cannot be retrained here: the deal holds only {held}, not their training "
+        "data or the cases' inputs."
+    )
+    parties = deal.source.parties
+    with st.card("See what retraining does, on stand-in data", border=True):
+        st.markdown(
+            f"Give the same {len(parties)} parties some classes of handwritten digits each, and "
+            "train them. It takes seconds and opens as a new deal; this one stays as it is. The "
+            "results show how rewards work, not what the real parties would gain."
+        )
+        setup = Setup(parties=len(parties), names=parties)
+        title = f"{deal.name[: MAX_NAME_LENGTH - 12]} (simulated)"
+        st.button(
+            "Simulate these parties",
+            type="primary",
+            icon=":material/play_arrow:",
+            on_click=errors_noted()(start_simulation),
+            args=(setup, None, title),
+        )
+        follow_simulations()
+    listed = _listed()
+    fold = st.expander(
+        "Are you one of these parties? Measure your own gain from your reward file",
+        expanded=bool(listed),
+        key="own fold",
+        on_change="rerun",
+    )
+    if fold.open:
+        with fold:
+            _ask(ask_own)
+            run = _shown(listed, _OWN)
+            if run and (answer := run.answer()):
+                widgets.lead(sentence(run, answer))
+            _outcome(listed, run)
+    history(listed, _show)
+
+
+def _listed() -> list[Run]:
+    return [run for run in current_runs() if run.spec.kind != "simulation"]
+
+
+def _topic_of(run: Run) -> str:
+    return _OWN if run.spec.kind == "own gain" else run.question.sweep or _GAIN
+
+
+def _topic(listed: Sequence[Run]) -> str:
+    """The one last chosen for this deal; after a refresh, that of the newest run."""
+    usual = _topic_of(listed[0]) if listed else _GAIN
+    return str(st.session_state.setdefault(_key("topic"), usual))
+
+
+def _choose(topic: str) -> None:
+    st.session_state[_key("topic")] = topic
+
+
+def _show(run: Run) -> None:
+    _choose(_topic_of(run))
+    st.session_state[_key("run")] = run.id
+
+
+def _shown(listed: Sequence[Run], topic: str) -> Run | None:
+    """Of the runs on this topic, the one that was asked for, or else the newest."""
+    fitting = [run for run in listed if _topic_of(run) == topic]
+    wanted = [run for run in fitting if run.id == st.session_state.get(_key("run"))]
+    return next(iter(wanted or fitting), None)
+
+
+def _key(what: str) -> str:
+    return f"retraining {what} of {state.current_draft().id}"
+
+
+def _ask(controls: Callable[[], str | None]) -> None:
+    with st.container(), errors_shown():
+        if started := controls():
+            st.session_state[_key("run")] = started
+            st.rerun()
+
+
+def _outcome(listed: Sequence[Run], run: Run | None) -> None:
+    with st.container():
+        show_progress(listed)
+        if run:
+            show_stop(run)
+    with st.container():
+        if run and (answer := run.answer()):
+            show_answer(run, answer)
