@@ -46,12 +46,6 @@ class Allocation:
         own: Floats = np.diag(self.bought_rewards - self.flow.sum(axis=1))
         return self.flow + own
 
-    @property
-    def netted_flow(self) -> Floats:
-        """The flow after each pair has set off what its two parties owe each other."""
-        netted: Floats = np.maximum(self.flow - self.flow.T, 0.0)
-        return netted
-
 
 def base_rewards(shares: Floats) -> Floats:
     return np.where(is_top(shares), 1.0, shares / shares.max())

@@ -77,6 +77,11 @@ class Bound:
     def vacuous(self) -> bool:
         return self.epsilon >= 1
 
+    def alphas(self, points: int = 101) -> Floats:
+        """Where to draw ε: all of [0, 1] with α* among the points, or α* alone if it is forced."""
+        grid = np.linspace(0, 1, points if self.own_rows and self.reward_rows else 0)
+        return np.union1d(grid, [self.alpha_star])
+
     def terms(self, alphas: Floats) -> Floats:
         """The sampling, divergence and ensemble-error terms of ε: (3, alphas).
 

@@ -1,15 +1,24 @@
 """What the paper's two propositions say about one settlement."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import log, sqrt
+from typing import Any
 
 import numpy as np
 
 from bbshare_core.arrays import Floats
-from bbshare_core.sharing.bound import Bound
+from bbshare_core.errors import InputError
+from bbshare_core.sharing.bound import DEFAULT_DELTA, Bound
 from bbshare_core.sharing.ensemble import Ensemble
 from bbshare_core.sharing.settlement import Settlement, rows_of
 from bbshare_core.sharing.votes import on_label
+
+PARTY_INPUTS = ("own_rows", "reward_rows", "divergence", "vc_dim")
+
+# Stand-ins for what predictions cannot tell: a modest data set and a small model.
+_ASSUMED = {"own_rows": 10_000.0, "divergence": 0.5, "vc_dim": 100.0}
+_ASSUMED_ERROR = 0.1
 
 
 def ensemble_error(ensemble: Ensemble) -> float | None:
@@ -19,6 +28,48 @@ def ensemble_error(ensemble: Ensemble) -> float | None:
         return None
     on_truth = on_label(ensemble.probabilities, predictions.labels)[predictions.labelled]
     return float(np.clip(1 - on_truth.mean(), 0, 1))
+
+
+def bound_inputs(
+    settlement: Settlement,
+    estimates: Mapping[str, Sequence[float]] | None,
+    edits: Mapping[str, Mapping[str, float]],
+) -> list[dict[str, float]]:
+    """Each party's inputs of `Bound`: as edited, else as estimated by a simulation, else assumed.
+
+    `edits` goes by party name; under "" are δ, the ensemble's error and the VC factor c.
+    """
+    common = common_inputs(settlement, edits)
+    factor = common.pop("vc_factor")
+    inputs = []
+    for party, name in enumerate(settlement.parties):
+        own = {key: values[party] for key, values in estimates.items()} if estimates else _ASSUMED
+        derived = {"reward_rows": settlement.reward_rows[party], "vc_dim": factor * own["vc_dim"]}
+        edited = {key: value for key, value in edits.get(name, {}).items() if key in PARTY_INPUTS}
+        inputs.append({key: float(x) for key, x in {**own, **derived, **common, **edited}.items()})
+    return inputs
+
+
+def common_inputs(
+    settlement: Settlement, edits: Mapping[str, Mapping[str, float]]
+) -> dict[str, float]:
+    ensemble = settlement.contributions.ensemble
+    error = ensemble_error(ensemble) if ensemble else None
+    defaults = {
+        "ensemble_error": _ASSUMED_ERROR if error is None else error,
+        "delta": DEFAULT_DELTA,
+        "vc_factor": 1.0,
+    }
+    return {key: edits.get("", {}).get(key, default) for key, default in defaults.items()}
+
+
+def bound_of(party: str, inputs: Mapping[str, float]) -> Bound:
+    rows = {key: round(inputs[key]) for key in ("own_rows", "reward_rows")}
+    given: dict[str, Any] = {**inputs, **rows}
+    try:
+        return Bound(**given)
+    except InputError as error:
+        raise InputError(f"party '{party}', {error.place}", error.cause, error.fix) from error
 
 
 def epsilon_drops(
@@ -68,3 +119,8 @@ def ensemble_bound(ensemble: Ensemble, delta: float) -> EnsembleBound | None:
         float(((weights - shares[:, None]) * (losses - errors[:, None])).mean(axis=1).sum()),
         measured,
     )
+
+
+def all_hold_chance(bounds: Sequence[Bound]) -> float:
+    """The least chance that every party's bound holds at once: 1 − nδ."""
+    return max(0.0, 1 - sum(bound.delta for bound in bounds))

@@ -1,10 +1,17 @@
 """Amounts as people read them: in a currency, or in plain units of the price."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import floor, log10
+from typing import SupportsFloat
 
-from babel.numbers import get_currency_precision, get_currency_symbol, is_currency
+from babel.core import get_global
+from babel.numbers import (
+    get_currency_precision,
+    get_currency_symbol,
+    get_territory_currencies,
+    is_currency,
+)
 
 from bbshare_core.errors import InputError
 
@@ -16,7 +23,7 @@ class Money:
     symbol: str  # empty without a currency
     decimals: int  # of the minor unit: 2 for the dollar, 0 for the yen
 
-    def __call__(self, amount: float, *, signed: bool = False) -> str:
+    def __call__(self, amount: SupportsFloat, *, signed: bool = False) -> str:
         rounded = round(float(amount), self.decimals)
         sign = "−" if rounded < 0 else "+" if signed and rounded > 0 else ""
         return f"{sign}{self.symbol}{abs(rounded):,.{self.decimals}f}"
@@ -39,3 +46,10 @@ def money_in(currency: str | None, price: float) -> Money:
     symbol = get_currency_symbol(currency, "en_US")
     spacer = "\N{NO-BREAK SPACE}" if symbol[-1].isalpha() else ""
     return Money(symbol + spacer, get_currency_precision(currency))
+
+
+@cache
+def currencies() -> tuple[str, ...]:
+    """The codes of the currencies in use today."""
+    territories = get_global("territory_currencies")
+    return tuple(sorted({code for land in territories for code in get_territory_currencies(land)}))

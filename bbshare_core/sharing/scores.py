@@ -8,7 +8,7 @@ from cachetools import LRUCache, cached
 
 from bbshare_core.arrays import Floats, Ints
 from bbshare_core.sharing.predictions import Predictions
-from bbshare_core.sharing.votes import hits, on_label
+from bbshare_core.sharing.votes import hits, on_label, votes
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,3 +40,8 @@ def mean_by_class(values: Floats, labels: Ints, classes: int) -> Floats:
     counts = np.bincount(labels, minlength=classes)
     means: Floats = np.divide(sums, counts, out=np.full(sums.shape, np.nan), where=counts > 0)
     return means
+
+
+def vote_spread(predictions: Predictions) -> Floats:
+    """The part of each party's votes that goes to each class: (parties, classes). No labels."""
+    return np.array([votes(table).mean(axis=0) for table in predictions.probabilities])

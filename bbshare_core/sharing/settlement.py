@@ -63,6 +63,12 @@ class Settlement:
         return self.allocation.flow * self.terms.price
 
     @property
+    def netted_flow(self) -> Floats:
+        """The flow after each pair has set off what its two parties owe each other."""
+        netted: Floats = np.maximum(self.flow - self.flow.T, 0.0)
+        return netted
+
+    @property
     def net_payoffs(self) -> Floats:
         return self.allocation.net_payoffs * self.terms.price
 
@@ -161,7 +167,7 @@ def _payments(parties: tuple[str, ...], caps: Floats, terms: Terms) -> Floats:
             raise InputError(
                 f"payment of '{parties[i]}'",
                 f"{chosen[i] * price:,.12g} is above its {what} of {limits[i] * price:,.12g}.",
-                "Pay less, or give 'max' for the most that it can pay.",
+                "Pay no more than that; on the command line, 'max' pays exactly that.",
             )
     payments: Floats = np.minimum(chosen, np.minimum(caps, budgets))
     return payments

@@ -1,14 +1,95 @@
-"""The deals that come with the product."""
+"""The deals that come with the product. Each has a link of its own: `?preset=KEY`."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from bbshare_core.errors import InputError, listing
 from bbshare_core.paths import SAMPLE_DATA
+from bbshare_core.sharing.allocation import max_payments
+from bbshare_core.sharing.contributions import typed_shares
 from bbshare_core.sharing.deal import Deal, new_deal
-from bbshare_core.sharing.generator import generate_predictions
-from bbshare_core.sharing.terms import Terms
-from bbshare_core.storage.simulation_folder import is_simulation_folder, read_simulation_folder
+from bbshare_core.sharing.terms import Amount, Terms
+from bbshare_core.storage.simulation_folder import read_simulation_folder
+
+FIRST = "digits"
+
+_IN_DOLLARS = Terms(price=10_000, currency="USD")
+# The paper's MNIST parties, named after the digits that each owns, with the shares it reports.
+_PAPER = {"[0]": 0.087, "[1-2]": 0.112, "[0-3]": 0.2, "[3-5]": 0.224, "[6-9]": 0.377}
+_EQUAL_PAIR = {"Party 1": 0.05, "Party 2": 0.1, "Party 3": 0.1, "Party 4": 0.35, "Party 5": 0.4}
 
 
-def first_deal() -> Deal:
-    terms = Terms(price=10_000, currency="USD")
-    if is_simulation_folder(SAMPLE_DATA / "digits"):
-        return read_simulation_folder(SAMPLE_DATA / "digits", "Digits sample", terms)
-    return new_deal("Generated", generate_predictions(), terms)
+@dataclass(frozen=True)
+class Sample:
+    name: str
+    about: str
+    build: Callable[[], Deal]
+    view: str | None = None  # the tab of the Payments page that shows its point
+
+
+def _scenarios(shares: dict[str, float], scenarios: dict[str, Terms]) -> Deal:
+    deal = new_deal("", typed_shares(shares))
+    return replace(deal, scenarios=scenarios, active=next(iter(scenarios)))
+
+
+def _figure_13() -> Deal:
+    most: dict[str, Amount] = dict.fromkeys(_PAPER, "max")
+    half = float(max_payments(typed_shares(_PAPER).shares)[0]) / 2
+    return _scenarios(
+        _PAPER,
+        {
+            "(a) All pay the most": Terms(payments=most),
+            "(b) [0] pays half of that": Terms(payments={**most, "[0]": half}),
+        },
+    )
+
+
+SAMPLES = {
+    "digits": Sample(
+        "Digits sample",
+        "Five small networks, each trained on the handwritten digits in its name. "
+        "Retraining takes seconds.",
+        lambda: read_simulation_folder(SAMPLE_DATA / "digits", terms=_IN_DOLLARS),
+    ),
+    "mnist": Sample(
+        "MNIST sample",
+        "The paper's five parties on 5,000 shared cases. Retraining needs the MNIST images.",
+        lambda: read_simulation_folder(SAMPLE_DATA / "mnist", terms=_IN_DOLLARS),
+    ),
+    "fig4": Sample(
+        "Paper, Fig. 4",
+        "Only [0] pays, and every party's utility rises with its payment.",
+        lambda: _scenarios(_PAPER, {"Only [0] pays": Terms(payments={"[0]": 0.5})}),
+        view="Utility",
+    ),
+    "fig5": Sample(
+        "Paper, Fig. 5",
+        "Under a budget this mechanism stays fair, and the baseline does not.",
+        lambda: _scenarios(
+            _PAPER,
+            {
+                "(a, b) [0] has 0.5": Terms(budgets={"[0]": 0.5}, reinvest=True),
+                "(c, d) [0-3] adds 0.1": Terms(budgets={"[0]": 0.5, "[0-3]": 0.1}, reinvest=True),
+            },
+        ),
+        view="Baseline",
+    ),
+    "fig13": Sample(
+        "Paper, Fig. 13 a and b",
+        "Everybody pays the most; in a second scenario, one party pays half.",
+        _figure_13,
+        view="Flows",
+    ),
+    "fig13cd": Sample(
+        "Paper, Fig. 13 c and d",
+        "Two parties with equal shares end equally well off, though only one of them pays.",
+        lambda: _scenarios(_EQUAL_PAIR, {"Party 2 pays 0.5": Terms(payments={"Party 2": 0.5})}),
+        view="Semi-symmetry",
+    ),
+}
+
+
+def sample_deal(key: str = FIRST) -> Deal:
+    if key not in SAMPLES:
+        raise InputError("preset", f"there is none called '{key}'.", f"Choose {listing(SAMPLES)}.")
+    return replace(SAMPLES[key].build(), name=SAMPLES[key].name)

@@ -79,6 +79,9 @@ class Workspace:
                 saved[path.parent.name] = path.stat().st_mtime_ns
         return sorted(filter(_ID.fullmatch, saved), key=saved.__getitem__, reverse=True)
 
+    def holds(self, deal_id: str) -> bool:
+        return (self.folder(deal_id) / "draft.json").is_file()
+
     def record(self, deal_id: str) -> DraftRecord:
         """What is known of a deal without loading its predictions."""
         try:
@@ -113,7 +116,7 @@ class Workspace:
     def save(self, draft: Draft, deal: Deal) -> Draft:
         """Store `deal` as the revision after `draft`, unless another writer got there first."""
         saved = Draft(draft.id, draft.owner, draft.revision + 1, deal)
-        if not (self.folder(draft.id) / "draft.json").is_file():
+        if not self.holds(draft.id):
             raise StaleDraftError("This deal was deleted in another tab.")
         try:
             with FileLock(self.folder(draft.id) / "lock", timeout=30):

@@ -1,0 +1,28 @@
+"""Digests that tie a document to the inputs and terms that it was made from."""
+
+import hashlib
+import json
+
+import numpy as np
+
+from bbshare_core.sharing.settlement import Settlement
+from bbshare_core.storage.deal_record import sha256
+
+
+def input_digest(settlement: Settlement) -> str:
+    """SHA-256 of all predictions and labels, or of the typed shares."""
+    given = settlement.contributions
+    if given.ensemble:
+        return given.ensemble.predictions.digest
+    return sha256(json.dumps([given.parties, given.shares.tolist(), given.cases]).encode())
+
+
+def party_digests(settlement: Settlement) -> dict[str, str]:
+    """SHA-256 of each party's probabilities as read: little-endian doubles, case by case."""
+    ensemble = settlement.contributions.ensemble
+    if ensemble is None:
+        return {}
+    return {
+        name: hashlib.sha256(np.ascontiguousarray(table, "<f8").data).hexdigest()
+        for name, table in zip(settlement.parties, ensemble.predictions.probabilities, strict=True)
+    }

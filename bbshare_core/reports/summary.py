@@ -1,0 +1,43 @@
+"""A settlement in plain sentences, shared by the pages, the command line and the documents."""
+
+from bbshare_core.sharing.methods import Method
+from bbshare_core.sharing.settlement import Settlement
+
+_SETTINGS = {"knowledge": "threshold", "mwu": "rounds", "optimal": "tolerance"}
+
+
+def outcome(settlement: Settlement) -> str:
+    """Who pays and who gains, in one sentence."""
+    s, money = settlement, settlement.terms.money
+    if s.nothing_to_buy:
+        return s.nothing_to_buy
+    payers = int((s.payments > 0).sum())
+    if not payers:
+        return (
+            f"Nobody pays, so each party gets only its free rows: {s.reward_rows.min():,} to "
+            f"{s.reward_rows.max():,}, by share."
+        )
+    who = f"{s.parties[s.payments.argmax()]} pays" if payers == 1 else f"{payers} parties pay"
+    bought = int((s.reward_rows - s.free_rows).sum())
+    best = int(s.net_payoffs.argmax())
+    return (
+        f"{who} {money(s.payments.sum())} for {bought:,} more rows; "
+        f"{s.parties[best]} nets the most, {money(s.net_payoffs[best])}."
+    )
+
+
+def method_text(method: Method | None) -> str:
+    """A method with the one setting that it reads: "knowledge (threshold 0.9)"."""
+    if method is None:
+        return "typed shares"
+    setting = _SETTINGS.get(method.name)
+    if method.name == "optimal" and method.regulariser:
+        setting = "regulariser"
+    return f"{method.name} ({setting} {getattr(method, setting):g})" if setting else method.name
+
+
+def scheme_text(settlement: Settlement) -> str:
+    terms = settlement.terms
+    if terms.scheme == "baseline":
+        return "baseline, reinvesting"
+    return "reinvesting" if terms.reinvest else "chosen payments"

@@ -1,0 +1,120 @@
+"""A settlement as JSON and as tables: the one place that lays its numbers out."""
+
+from collections.abc import Iterator
+from math import isfinite
+from typing import Any
+
+from bbshare_core.arrays import Ints
+from bbshare_core.assurance.quality import quality
+from bbshare_core.reports.spreadsheet import Row
+from bbshare_core.sharing.ensemble import Ensemble
+from bbshare_core.sharing.ledger import ledger_of
+from bbshare_core.sharing.scores import Scores, party_scores
+from bbshare_core.sharing.settlement import Settlement
+
+LIMITS = {"maximum": "the maximal payment", "budget": "the budget", "choice": "its own choice"}
+
+
+def settlement_json(settlement: Settlement) -> dict[str, Any]:
+    """What `bbshare settle --json` prints. Its keys are kept for ever; see docs/cli.md."""
+    s, ensemble = settlement, settlement.contributions.ensemble
+    scores = _scores(s)
+    measured = quality(ensemble) if ensemble else None
+    limited = [isfinite(budget) for budget in s.budgets]
+    columns: dict[str, list[Any]] = {
+        "name": list(s.parties),
+        "share": s.shares.tolist(),
+        "accuracy": scores.accuracy.tolist() if scores else [None] * len(s.parties),
+        "max_payment": s.max_payments.tolist(),
+        "payment": s.payments.tolist(),
+        "reward": s.rewards.tolist(),
+        "reward_rows": s.reward_rows.tolist(),
+        "net_payoff": s.net_payoffs.tolist(),
+        "utility": s.utilities.tolist(),
+        "budget": [x if on else None for x, on in zip(s.budgets.tolist(), limited, strict=True)],
+        "unspent": [x if on else None for x, on in zip(s.unspent.tolist(), limited, strict=True)],
+        "limited_by": list(s.limits),
+    }
+    return {
+        "parties": [
+            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+        ],
+        "flow": s.flow.tolist(),
+        "checks": {
+            key: {"status": c.status, "deviation": c.deviation, "parties": list(c.parties)}
+            for key, c in s.checks.items()
+        },
+        "transfers": [
+            {"from": transfer.payer, "to": transfer.payee, "amount": float(transfer.amount)}
+            for transfer in ledger_of(s).transfers
+        ],
+        "cases": s.contributions.cases,
+        "classes": list(ensemble.predictions.classes) if ensemble else None,
+        "method": ensemble.method.name if ensemble else None,
+        "ensemble_accuracy": ensemble.accuracy if ensemble else None,
+        "ensemble_accuracy_kind": measured.kind if measured else None,
+        "ensemble_accuracy_interval": [measured.low, measured.high] if measured else None,
+        "price": s.terms.price,
+        "currency": s.terms.currency,
+        "warnings": list(s.warnings),
+    }
+
+
+def party_columns(settlement: Settlement) -> dict[str, list[str]]:
+    """The settlement for people to read, by column."""
+    s, money, scores = settlement, settlement.terms.money, _scores(settlement)
+    columns = {
+        "Party": list(s.parties),
+        "Share": [f"{share:.2%}" for share in s.shares],
+        **({"Accuracy": [f"{x:.2%}" for x in scores.accuracy]} if scores else {}),
+        "Maximal payment": [money(amount) for amount in s.max_payments],
+        "Payment": [money(amount) for amount in s.payments],
+        "Reward rows": [f"{rows:,}" for rows in s.reward_rows],
+        "Net payoff": [money(amount, signed=True) for amount in s.net_payoffs],
+        "Utility": [money(amount) for amount in s.utilities],
+    }
+    return columns | budget_columns(s) if s.terms.budgets else columns
+
+
+def budget_columns(settlement: Settlement) -> dict[str, list[str]]:
+    s, money = settlement, settlement.terms.money
+    return {
+        "Budget": [money(amount) if isfinite(amount) else "no limit" for amount in s.budgets],
+        "Unspent": [money(amount) if isfinite(amount) else "–" for amount in s.unspent],
+        "Limited by": [LIMITS[limit] for limit in s.limits],
+    }
+
+
+def ledger_sheets(settlement: Settlement) -> dict[str, list[Row]]:
+    """The ledger as tables with header rows. The first is the one that goes into a CSV."""
+    ledger, parties = ledger_of(settlement), settlement.parties
+    currency = settlement.terms.currency or ""
+    shares, rows = settlement.shares.round(10).tolist(), settlement.reward_rows.tolist()
+    balances = zip(parties, shares, rows, ledger.paid, ledger.received, ledger.net, strict=True)
+    return {
+        "Ledger": [
+            ("party", "share", "reward_rows", "pays", "receives", "net_payoff", "currency"),
+            *((*balance, currency) for balance in balances),
+        ],
+        "Transfers": [
+            ("from", "to", "amount", "currency"),
+            *((t.payer, t.payee, t.amount, currency) for t in ledger.transfers),
+        ],
+        "Flow": [
+            ("row pays column", *parties),
+            *((name, *row) for name, row in zip(parties, ledger.flow, strict=True)),
+        ],
+    }
+
+
+def ensemble_rows(ensemble: Ensemble, cases: Ints | None = None) -> Iterator[Row]:
+    """A header, then an id and one probability a class for `cases` (positions; default: all)."""
+    predictions = ensemble.predictions
+    yield ("case_id" if "id" in predictions.classes else "id", *predictions.classes)
+    for case in range(predictions.cases) if cases is None else cases.tolist():
+        yield (predictions.case_ids[case], *ensemble.probabilities[case].tolist())
+
+
+def _scores(settlement: Settlement) -> Scores | None:
+    ensemble = settlement.contributions.ensemble
+    return party_scores(ensemble.predictions) if ensemble else None

@@ -1,0 +1,45 @@
+"""The term sheet: one self-contained HTML page that prints on A4."""
+
+from datetime import date
+
+from bbshare_core.assurance.flags import flags
+from bbshare_core.assurance.quality import quality
+from bbshare_core.reports.disclosure import disclosures
+from bbshare_core.reports.fingerprints import input_digest, party_digests
+from bbshare_core.reports.html import render
+from bbshare_core.reports.summary import method_text
+from bbshare_core.reports.tables import budget_columns
+from bbshare_core.sharing.checks import CHECKS
+from bbshare_core.sharing.deal import Deal
+from bbshare_core.sharing.goals import exchange_rate
+from bbshare_core.sharing.ledger import ledger_of
+from bbshare_core.sharing.settlement import settle
+from bbshare_core.version import __version__
+
+_WIDEST_FLOW = 7  # parties; a wider table of who owes whom does not fit the page
+
+
+def term_sheet(deal: Deal) -> bytes:
+    """The scenario in hand. All money in it comes from the ledger, so it adds up exactly."""
+    settlement = settle(deal.source, deal.terms)
+    ensemble, count = settlement.contributions.ensemble, len(settlement.parties)
+    return render(
+        "term_sheet.html",
+        deal=deal,
+        s=settlement,
+        terms=settlement.terms,
+        money=settlement.terms.money,
+        ledger=ledger_of(settlement),
+        show_flow=count <= _WIDEST_FLOW,
+        rates=[exchange_rate(settlement, party) for party in range(count)],
+        budgets=budget_columns(settlement) if deal.terms.budgets else None,
+        method=method_text(ensemble.method if ensemble else None),
+        quality=quality(ensemble) if ensemble else None,
+        flags=flags(deal.predictions) if deal.predictions else None,
+        disclosures=disclosures(ensemble),
+        descriptions=CHECKS,
+        input_digest=input_digest(settlement),
+        party_digests=party_digests(settlement),
+        version=__version__,
+        today=date.today(),
+    )

@@ -1,0 +1,125 @@
+"""Confirm that a package is what a deal gives that party, by working the deal out again."""
+
+import csv
+import io
+import zipfile
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from pathlib import Path
+from typing import IO
+
+from bbshare_core.errors import listing
+from bbshare_core.reports.package import (
+    CHECKSUMS,
+    READABLE,
+    REWARD,
+    STATEMENT,
+    Statement,
+    checksums,
+    readable_statement,
+    reward_cases,
+    statement_of,
+)
+from bbshare_core.reports.spreadsheet import Row, inert
+from bbshare_core.reports.tables import ensemble_rows
+from bbshare_core.sharing.deal import Deal
+from bbshare_core.sharing.settlement import settle
+from bbshare_core.storage.npz import ZIP_FAULTS, check_unpacked_size
+from bbshare_core.storage.versioned import damaged, parse_document
+from bbshare_core.version import __version__
+
+_TOLERANCE = 1e-7  # on shares and probabilities, whose last digits vary between machines
+_LABELS_ONLY = {"format", "version", "written_by", "deal", "scenario"}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    party: str
+    scenario: str  # the one that matches, or else the closest
+    problems: tuple[str, ...]  # none where the package belongs to the deal
+
+    @property
+    def sentence(self) -> str:
+        if self.problems:
+            return f"It does NOT belong to this deal. {' '.join(self.problems)}"
+        return f"It belongs to this deal: party '{self.party}', scenario '{self.scenario}'."
+
+
+def verify_package(deal: Deal, package: Path | IO[bytes], place: str) -> Verdict:
+    """Scenarios may have been renamed since, so the package is tried against each of them."""
+    files = _unpack(package, place)
+    claimed = parse_document(Statement, files[STATEMENT], place)
+    problems = []
+    if files.pop(CHECKSUMS, b"") != checksums(files):
+        problems.append("Its files do not match their checksums.")
+    if strangers := sorted(set(files) - {STATEMENT, READABLE, REWARD}):
+        problems.append(f"It holds {listing(strangers)}, which no package does.")
+    # Another version may word the page differently; its statement.json is the record.
+    if claimed.written_by == __version__ and files.get(READABLE) != readable_statement(claimed):
+        problems.append(f"{READABLE} does not say what {STATEMENT} says.")
+    if claimed.party not in deal.source.parties:
+        return Verdict(claimed.party, deal.active, (*problems, "The deal has no such party."))
+    names = sorted(deal.scenarios, key=lambda name: name != claimed.scenario)
+    found = {name: _differences(replace(deal, active=name), claimed, files) for name in names}
+    closest = min(names, key=lambda name: len(found[name]))
+    return Verdict(claimed.party, closest, (*problems, *found[closest]))
+
+
+def _unpack(package: Path | IO[bytes], place: str) -> dict[str, bytes]:
+    if isinstance(package, Path) and package.is_dir():
+        files = {path.name: path.read_bytes() for path in package.glob("[!.]*") if path.is_file()}
+    else:
+        try:
+            with zipfile.ZipFile(package) as archive:
+                check_unpacked_size(archive, place)
+                files = {name: archive.read(name) for name in archive.namelist()}
+        except ZIP_FAULTS as error:
+            raise damaged(place, "it is cut short, altered, or not a package at all") from error
+    if STATEMENT not in files:
+        raise damaged(place, f"it holds no {STATEMENT}")
+    return files
+
+
+def _differences(deal: Deal, claimed: Statement, files: dict[str, bytes]) -> list[str]:
+    settlement = settle(deal.source, deal.terms)
+    party = settlement.parties.index(claimed.party)
+    true = statement_of(deal, settlement, party)
+    if claimed.input_digest != true.input_digest:
+        return ["It was made from other predictions or shares."]
+    if abs(claimed.share - true.share) <= _TOLERANCE:
+        claimed = claimed.model_copy(update={"share": true.share})
+    stated, computed = (s.model_dump(mode="json", exclude=_LABELS_ONLY) for s in (claimed, true))
+    problems = [
+        f"Its {field.replace('_', ' ')} is {stated[field]}, but the deal gives {computed[field]}."
+        for field in stated
+        if stated[field] != computed[field]
+    ]
+    if ensemble := settlement.contributions.ensemble:
+        cases = reward_cases(settlement, ensemble.predictions.case_ids, party)
+        text = files.get(REWARD, b"").decode("utf-8-sig", "replace")
+        pairs = zip_longest(
+            csv.reader(io.StringIO(text, newline="")), ensemble_rows(ensemble, cases)
+        )
+        try:
+            wrong = next((line for line, pair in enumerate(pairs, 1) if not _same(*pair)), None)
+        except csv.Error:
+            wrong = 1
+        if wrong:
+            problems.append(f"{REWARD} differs from the deal's reward rows at line {wrong:,}.")
+    elif REWARD in files:
+        problems.append(f"It holds {REWARD}, but the deal has no predictions.")
+    return problems
+
+
+def _same(found: list[str] | None, wanted: Row | None) -> bool:
+    if found is None or wanted is None or len(found) != len(wanted):
+        return False
+    try:
+        return all(
+            abs(float(text) - cell) <= _TOLERANCE
+            if isinstance(cell, float)
+            else text == inert(str(cell))
+            for text, cell in zip(found, wanted, strict=True)
+        )
+    except ValueError:
+        return False
