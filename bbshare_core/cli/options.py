@@ -1,11 +1,13 @@
 """Options that several commands share, and the parsing of their values."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Option
 
-from bbshare_core.errors import InputError
+from bbshare_core.errors import InputError, listing
+from bbshare_core.sharing.deal import Deal
 from bbshare_core.sharing.methods import METHODS
 from bbshare_core.sharing.terms import Amount
 
@@ -26,6 +28,10 @@ Currency = Annotated[
 Pay = Annotated[
     list[str] | None,
     Option("--pay", metavar="NAME=AMOUNT|max", help="What a party pays. Repeat it for others."),
+]
+Scenario = Annotated[
+    str | None,
+    Option("--scenario", metavar="NAME", help="Of a deal file. Default: the one last in hand."),
 ]
 
 
@@ -48,3 +54,16 @@ def named_amounts(option: str, values: Sequence[str] | None) -> dict[str, Amount
                 "Write digits and a decimal point only, as in 1250.50.",
             ) from None
     return amounts
+
+
+def with_scenario(deal: Deal, name: str | None) -> Deal:
+    """`deal` with the scenario of `--scenario` in hand."""
+    if name is None:
+        return deal
+    if name not in deal.scenarios:
+        raise InputError(
+            f"--scenario {name}",
+            "the deal has no such scenario.",
+            f"It has {listing(deal.scenarios)}.",
+        )
+    return replace(deal, active=name)

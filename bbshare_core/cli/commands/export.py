@@ -1,0 +1,37 @@
+"""`bbshare export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from bbshare_core.cli.options import Scenario, with_scenario
+from bbshare_core.cli.output import say, warn
+from bbshare_core.errors import InputError, listing
+from bbshare_core.reports.disclosure import disclosures
+from bbshare_core.reports.documents import PACKAGES, documents
+from bbshare_core.sharing.settlement import settle
+from bbshare_core.storage.atomic import write_atomically
+from bbshare_core.storage.deal_file import open_deal
+
+
+def command(
+    file: Annotated[Path, Argument(metavar="FILE.bbshare")],
+    out: Annotated[Path, Option(metavar="DIR", help="Where the documents go.")],
+    scenario: Scenario = None,
+) -> None:
+    """Write the term sheet, the ledger and a package for each party."""
+    deal = with_scenario(open_deal(file), scenario)
+    if out.exists() and not out.is_dir():
+        raise InputError(f"--out {out}", "it is a file.", "Give a folder.")
+    makers = {out / name: make for name, make in documents(deal).items()}
+    if strays := sorted(path.name for path in out.glob(f"{PACKAGES}/*.zip") if path not in makers):
+        raise InputError(
+            f"--out {out}",
+            f"it holds packages of another deal ({listing(strays)}), easily sent by mistake.",
+            "Give another folder, or move them away.",
+        )
+    for path, make in makers.items():
+        write_atomically(path, make())
+        say(str(path))
+    warn(disclosures(settle(deal.source, deal.terms).contributions.ensemble))

@@ -1,0 +1,182 @@
+"""`bbshare settle`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from bbshare_core.assurance.intervals import Intervals, intervals
+from bbshare_core.assurance.quality import quality
+from bbshare_core.cli import options
+from bbshare_core.cli.inputs import Inputs, takes_inputs
+from bbshare_core.cli.output import print_json, print_table, say, warn
+from bbshare_core.cli.terms import terms_from_options
+from bbshare_core.errors import InputError
+from bbshare_core.reports.spreadsheet import csv_bytes
+from bbshare_core.reports.summary import method_text, outcome
+from bbshare_core.reports.tables import ensemble_rows, party_columns, settlement_json
+from bbshare_core.sharing.checks import CHECKS
+from bbshare_core.sharing.contributions import DEFAULT_CASES, typed_shares
+from bbshare_core.sharing.deal import Deal, new_deal, with_terms
+from bbshare_core.sharing.ledger import ledger_of
+from bbshare_core.sharing.settlement import Settlement, settle
+from bbshare_core.storage.atomic import write_atomically
+from bbshare_core.storage.deal_file import SUFFIX, save_deal
+
+_SETTING = "Settings of the method"
+
+
+@takes_inputs
+def command(
+    inputs: Inputs,
+    share: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=VALUE", help="A typed share, in place of files. Repeat it."),
+    ] = None,
+    cases: Annotated[
+        int | None, Option(metavar="T", help="With --share: the shared cases. Default: 5,000.")
+    ] = None,
+    scenario: options.Scenario = None,
+    method: options.MethodName = None,
+    price: options.Price = None,
+    currency: options.Currency = None,
+    pay: options.Pay = None,
+    budget: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=AMOUNT|max", help="The most that a party spends. Repeat it."),
+    ] = None,
+    reinvest: Annotated[
+        bool, Option("--reinvest", help="Each party spends its budget, or 0, and all it receives.")
+    ] = False,
+    scheme: Annotated[
+        str | None,
+        Option(metavar="fair|baseline", help="The baseline of Nguyen et al. always reinvests."),
+    ] = None,
+    seed: Annotated[int | None, Option(help="Decides which cases are in each reward.")] = None,
+    with_intervals: Annotated[
+        bool, Option("--intervals", help="Add 95% intervals on shares, rewards and payoffs.")
+    ] = False,
+    save: Annotated[
+        Path | None, Option(metavar="FILE.bbshare", help="Save the deal with these terms.")
+    ] = None,
+    save_ensemble: Annotated[
+        Path | None, Option(metavar="FILE.csv", help="Save the ensemble's predictions.")
+    ] = None,
+    as_json: options.Json = False,
+    threshold: Annotated[
+        float | None, Option(help="knowledge; default 0.9.", rich_help_panel=_SETTING)
+    ] = None,
+    rounds: Annotated[int | None, Option(help="mwu; default 10.", rich_help_panel=_SETTING)] = None,
+    tolerance: Annotated[
+        float | None, Option(help="optimal; default 0.01.", rich_help_panel=_SETTING)
+    ] = None,
+    regulariser: Annotated[
+        float | None, Option(help="optimal; default 0.", rich_help_panel=_SETTING)
+    ] = None,
+) -> None:
+    """Work out shares, rewards, payments and the fairness checks."""
+    deal = options.with_scenario(_deal(inputs, share, cases), scenario)
+    terms, notes = terms_from_options(
+        deal,
+        method=method,
+        settings={
+            "threshold": threshold,
+            "rounds": rounds,
+            "tolerance": tolerance,
+            "regulariser": regulariser,
+        },
+        price=price,
+        currency=currency,
+        pay=pay,
+        budget=budget,
+        reinvest=reinvest,
+        scheme=scheme,
+        seed=seed,
+    )
+    settlement = settle(deal.source, terms)
+    spread = intervals(settlement) if with_intervals else None
+    _save(with_terms(deal, terms), settlement, save, save_ensemble)
+    if as_json:
+        print_json(_json(settlement, spread, notes))
+    else:
+        warn([*settlement.contributions.warnings, *notes])
+        _print(settlement, spread)
+
+
+def _deal(inputs: Inputs, share: list[str] | None, cases: int | None) -> Deal:
+    if not share:
+        if cases is not None:
+            raise InputError("--cases", "files give their own count.", "Use it only with --share.")
+        return inputs.load()
+    if inputs.paths:
+        raise InputError("--share", "files were given too.", "Give files or shares, not both.")
+    inputs.refuse_corrections("typed shares")
+    shares = {}
+    for name, value in options.named_amounts("--share", share).items():
+        if value == "max":
+            raise InputError(f"--share {name}=max", "a share is a number.", "Give one, 0 or more.")
+        shares[name] = value
+    return new_deal("Typed shares", typed_shares(shares, DEFAULT_CASES if cases is None else cases))
+
+
+def _save(deal: Deal, settlement: Settlement, path: Path | None, csv_path: Path | None) -> None:
+    if path and path.suffix != SUFFIX:
+        raise InputError(f"--save {path}", "it is not named as a deal.", f"End it in {SUFFIX}.")
+    if csv_path:
+        if not (ensemble := settlement.contributions.ensemble):
+            raise InputError(
+                "--save-ensemble", "typed shares have no ensemble.", "Give prediction files."
+            )
+        write_atomically(csv_path, csv_bytes(ensemble_rows(ensemble)))
+    if path:
+        save_deal(deal, path)
+
+
+def _json(settlement: Settlement, spread: Intervals | None, notes: list[str]) -> dict[str, Any]:
+    result = settlement_json(settlement)
+    result["warnings"] += notes
+    if spread:
+        for position, party in enumerate(result["parties"]):
+            party["share_interval"] = spread.shares[position].tolist()
+            party["reward_interval"] = spread.rewards[position].tolist()
+            party["net_payoff_interval"] = spread.net_payoffs[position].tolist()
+            party["top_chance"] = float(spread.top_chance[position])
+        result["labels_to_halve"] = spread.labels_to_halve
+    return result
+
+
+def _print(settlement: Settlement, spread: Intervals | None) -> None:
+    money, ensemble = settlement.terms.money, settlement.contributions.ensemble
+    say(outcome(settlement))
+    columns = party_columns(settlement)
+    print_table(list(columns), zip(*columns.values(), strict=True))
+    if spread:
+        ends = zip(spread.shares, spread.rewards, spread.net_payoffs, strict=True)
+        print_table(
+            ["95% intervals", "Share", "Reward", "Net payoff", "Chance of being top"],
+            (
+                [
+                    name,
+                    "{:.1%} to {:.1%}".format(*share),
+                    "{:.1%} to {:.1%}".format(*reward),
+                    " to ".join(map(money, payoff)),
+                    f"{chance:.0%}",
+                ]
+                for name, (share, reward, payoff), chance in zip(
+                    settlement.parties, ends, spread.top_chance, strict=True
+                )
+            ),
+        )
+        if spread.labels_to_halve:
+            say(f"About {spread.labels_to_halve:,} more labels would halve these intervals.")
+    for transfer in ledger_of(settlement).transfers:
+        say(f"{transfer.payer} sends {transfer.payee} {money(transfer.amount)}.")
+    say(
+        f"Method: {method_text(ensemble.method if ensemble else None)}. "
+        f"Cases: {settlement.contributions.cases:,}. Price: {money(settlement.terms.price)}."
+    )
+    if ensemble and (measured := quality(ensemble)):
+        say(measured.sentence)
+    for status, title in (("fails", "FAILING"), ("holds", "Holding"), ("n/a", "Not applicable")):
+        if names := [CHECKS[k][0] for k, c in settlement.checks.items() if c.status == status]:
+            say(f"{title}: {', '.join(names)}.")
