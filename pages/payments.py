@@ -1,1 +1,11 @@
-"""A page."""
+"""Payments: the live board, and the views under it."""
+
+from bbshare_core.ui import navigation, state
+from bbshare_core.ui.board.component import board
+from bbshare_core.ui.payments.settings import settings_bar
+from bbshare_core.ui.payments.views import views
+
+settings_bar(state.current_settlement())
+board()
+views(state.current_settlement())
+navigation.link("retraining", "Next: what these rows do for each party's accuracy")

@@ -10,6 +10,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from bbshare_core.sharing.money import Money
+
 # Okabe and Ito's colour-blind-safe set, continued from Paul Tol's; all read on light and dark.
 PARTY_COLOURS = (
     "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9",
@@ -72,3 +74,12 @@ def figure(traces: Sequence[dict[str, Any]], height: int = 320, **layout: Any) -
         "hoverlabel": {"namelength": -1},
     }
     return go.Figure(list(traces), base | layout)
+
+
+def money_axis(money: Money, title: str = "") -> dict[str, Any]:
+    return {"title": title, "tickprefix": plain(money.symbol), "tickformat": ",~r"}
+
+
+def money_template(money: Money, field: str) -> str:
+    """A hover or text template for the amount in `field`, such as "y"."""
+    return f"{plain(money.symbol)}%{{{field}:,.{money.decimals}f}}"

@@ -47,3 +47,24 @@ def link(name: str, label: str) -> None:
 def go_to(name: str) -> None:
     """Leave for another page now. Call it from a page's body, not from a callback."""
     st.switch_page(page(name))
+
+
+def send_to(name: str, view: str | None = None) -> None:
+    """Leave for another page at the start of the next run, which a callback may ask for.
+
+    `view` names the tab to open there.
+    """
+    st.session_state["destination"] = name
+    if view:
+        st.session_state["first view"] = view
+
+
+def leave_if_sent() -> None:
+    if name := st.session_state.pop("destination", None):
+        st.switch_page(page(name), query_params=st.query_params.to_dict())
+
+
+def first_view(key: str) -> None:
+    """Open the tabs with this widget key at the view that `send_to` asked for, if any."""
+    if view := st.session_state.pop("first view", None):
+        st.session_state[key] = view

@@ -3,18 +3,21 @@
 Change it from widget callbacks, or call `st.rerun()` after the change.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import streamlit as st
 
 from bbshare_core import paths
+from bbshare_core.errors import BBShareError
 from bbshare_core.sharing.contributions import Source
 from bbshare_core.sharing.deal import Deal, new_deal, with_source, with_terms
 from bbshare_core.sharing.editing import fit_terms
 from bbshare_core.sharing.settlement import Settlement, settle
 from bbshare_core.sharing.terms import Terms
 from bbshare_core.storage.allowance import check_allowance, deal_size, is_shared
+from bbshare_core.storage.samples import sample_deal
 from bbshare_core.storage.workspace import Draft, StaleDraftError, Workspace, new_id
 from bbshare_core.ui.notices import errors_noted, notify
 
@@ -50,12 +53,11 @@ def current_settlement() -> Settlement:
 
 def reachable_ids() -> list[str]:
     """The deals that this visitor may list: on a shared server, only those opened in this tab."""
-    ids = workspace().ids()
-    return [deal_id for deal_id in ids if deal_id in _visit().opened] if is_shared() else ids
+    return list(dict.fromkeys(reversed(_visit().opened))) if is_shared() else workspace().ids()
 
 
-def begin(first_deal: Callable[[], Deal]) -> None:
-    """Open the deal in the URL; else keep the one in hand; else the latest; else `first_deal`."""
+def begin() -> None:
+    """Open the deal in the URL; else keep the one in hand; else the latest; else a sample."""
     wanted = st.query_params.get("deal")
     with errors_noted():
         if wanted and not ("visit" in st.session_state and wanted == current_draft().id):
@@ -65,7 +67,7 @@ def begin(first_deal: Callable[[], Deal]) -> None:
         elif not is_shared() and (ids := workspace().ids()):
             switch_to(ids[0])
     if "visit" not in st.session_state:
-        open_new(first_deal())
+        open_new(sample_deal())
     _show_link()
 
 
@@ -78,6 +80,24 @@ def open_new(deal: Deal) -> None:
     owner = current_draft().owner if "visit" in st.session_state else new_id()
     check_allowance(workspace(), owner, deal_size(deal))
     _take(workspace().create(deal, owner))
+
+
+def delete_deal() -> None:
+    """Remove the deal in hand, and take the latest other one, or else the first sample."""
+    discard(current_draft().id)
+    for deal_id in reachable_ids():
+        with suppress(BBShareError):
+            switch_to(deal_id)
+            return
+    open_new(sample_deal())
+
+
+def discard(deal_id: str) -> None:
+    """Remove a deal with its runs."""
+    from bbshare_core.jobs.runs import delete_runs_of
+
+    delete_runs_of(workspace(), deal_id)
+    workspace().delete(deal_id)
 
 
 def start_deal(name: str, source: Source, simulation: Mapping[str, bytes] | None = None) -> None:
@@ -168,7 +188,10 @@ def _save(deal: Deal) -> None:
 
 def _catch_up() -> None:
     draft = current_draft()
-    if workspace().record(draft.id).revision != draft.revision:
+    if not workspace().holds(draft.id):
+        open_new(draft.deal)
+        notify("info", "This deal was deleted in another tab. You now have a copy of it.")
+    elif workspace().record(draft.id).revision != draft.revision:
         switch_to(draft.id)
         notify("info", "This deal was changed in another tab. You now see that version.")
 

@@ -1,11 +1,11 @@
 """The pieces that every page is built from."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import streamlit as st
 
-from bbshare_core.ui.notices import alert, errors_noted
+from bbshare_core.ui.notices import alert, errors_noted, errors_shown
 from bbshare_core.ui.text import literal
 
 if TYPE_CHECKING:
@@ -54,3 +54,28 @@ def bound(key: str, value: object, apply: Callable[[Any], object]) -> dict[str, 
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
     return {"key": key, "on_change": errors_noted()(lambda: apply(st.session_state[key]))}
+
+
+def pick_party(label: str, key: str, parties: Sequence[str], default: SupportsIndex = 0) -> int:
+    """The position of a chosen party. The choice starts afresh when the parties change."""
+    name = st.selectbox(
+        label, parties, int(default), key=f"{key} {hash(tuple(parties))}", width=280
+    )
+    return parties.index(name)
+
+
+def table(columns: Mapping[str, Sequence[str]], left: int = 1) -> None:
+    """Plain text by column. The first `left` columns hold words; the rest align to the right."""
+    config = {
+        title: st.column_config.TextColumn(alignment="right") for title in list(columns)[left:]
+    }
+    st.dataframe(dict(columns), column_config=config, hide_index=True)
+
+
+def lazy_tabs(key: str, panels: Mapping[str, Callable[..., object]], *arguments: object) -> None:
+    """Tabs by title, of which only the open one is computed. Its panel gets `arguments`."""
+    tabs = st.tabs(list(panels), key=key, on_change="rerun")
+    for tab, panel in zip(tabs, panels.values(), strict=True):
+        if tab.open:
+            with tab, errors_shown():
+                panel(*arguments)

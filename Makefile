@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test test-browser test-install lint samples
+
+run: .venv/run.stamp  ## serve the dashboard
+	$(BIN)/bbshare $(ARGS)
+
+test: .venv/dev.stamp  ## every test that needs no browser
+	$(BIN)/pytest -m "not browser and not install" $(ARGS)
+
+test-browser: .venv/dev.stamp  ## needs Chromium on PATH, or BBSHARE_CHROMIUM
+	$(BIN)/pytest -m "browser and not install" $(ARGS)
+
+test-install: .venv/dev.stamp  ## installs a wheel and a git URL outside the checkout
+	$(BIN)/pytest -m install $(ARGS)
+
+lint: .venv/dev.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+samples: .venv/run.stamp  ## make sample_data/ again; needs the MNIST images
+	$(BIN)/python -m bbshare_core.jobs.make_samples
+
+.venv/run.stamp: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements.txt
+	$(BIN)/pip install --quiet --no-deps --editable .
+	touch $@
+
+.venv/dev.stamp: .venv/run.stamp
+	$(BIN)/pip install --quiet --editable ".[dev,cluster]"
+	touch $@

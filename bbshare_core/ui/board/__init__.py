@@ -1,0 +1,1 @@
+"""The live payments board: one component, whose every number comes from Python."""

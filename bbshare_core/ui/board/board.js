@@ -1,0 +1,114 @@
+// The board: it draws the server's numbers, moved along the server's slopes between answers.
+
+const STATUS_TEXT = { holds: "✓ holds", fails: "✕ fails", "n/a": "n/a" };
+
+class Board {
+  constructor(root) {
+    this.root = root;
+    this.find = (selector) => root.querySelector(selector);
+    this.link = new Link();
+    this.rows = [];
+    this.answers = 0;
+    this.heatmap = new Heatmap(this.find(".plot"), () => this.redraw());
+    this.buttons = {};
+    for (const button of root.querySelectorAll("[data-action]")) {
+      this.buttons[button.dataset.action] = button;
+      button.onclick = () => this.link.save(button.dataset.action);
+    }
+    root.onkeydown = (event) => {
+      const undoKey = (event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "z";
+      if (!undoKey || this.rows.some((row) => row.typing)) return;
+      event.preventDefault();
+      this.link.save(event.shiftKey ? "redo" : "undo");
+    };
+  }
+
+  receive(data, post) {
+    if (data.answers !== this.data?.answers) this.root.dataset.answers = ++this.answers;
+    this.data = data;
+    this.money = moneyFormat(data.money);
+    this.link.post = post;
+    const saved = this.link.answered(data.answers);
+    if (saved || data.problem) {
+      setText(this.find(".problem"), data.problem);
+      this.find(".problem").hidden = !data.problem;
+    }
+    this.describe(data);
+    this.heatmap.restyle();
+    this.redraw();
+  }
+
+  describe(data) {
+    if (this.rows.length !== data.parties.length) {
+      const template = this.find(".party-template");
+      this.rows = data.parties.map((_, position) => new PartyRow(template, position, this));
+      this.find(".rows").replaceChildren(...this.rows.map((row) => row.element));
+    }
+    this.rows.forEach((row, position) => row.describe(data.parties[position], data));
+    const widest = this.money(-Math.max(data.mostPayoff, ...data.values.utility)).length;
+    this.root.style.setProperty("--amount", `${Math.max(10, widest)}ch`);
+    this.root.style.setProperty("--count", `${counts.format(data.cases).length}ch`);
+    setText(this.find(".sentence"), data.sentence);
+    setText(this.find(".chosen"), data.reinvesting ? "Budget: its own money" : "Payment");
+    this.buttons.undo.disabled = !data.canUndo;
+    this.buttons.redo.disabled = !data.canRedo;
+    this.buttons.nobody.disabled = this.buttons.everybody.disabled = !data.parties.some(({ cap }) => cap);
+    this.buttons.net.ariaPressed = data.netted;
+
+    const list = this.find(".checks");
+    data.checks.forEach((check, position) => {
+      const item = list.children[position]
+        ?? list.appendChild(this.find(".check-template").content.firstElementChild.cloneNode(true));
+      item.dataset.status = check.status;
+      setText(item.querySelector(".status"), STATUS_TEXT[check.status]);
+      setText(item.querySelector("b"), check.title);
+      setText(item.querySelector(".meaning"), check.meaning);
+      setText(item.querySelector(".detail"), check.detail);
+    });
+  }
+
+  move(party, amount) {
+    this.link.move(party, amount);
+    this.redraw();
+  }
+
+  redraw() {
+    this.frame ??= requestAnimationFrame(() => {
+      this.frame = null;
+      this.draw();
+    });
+  }
+
+  draw() {
+    const { data, money } = this;
+    const amounts = data.amounts.map((amount, party) => this.link.edits[party] ?? amount);
+    const ahead = data.slopes ? amounts[data.held] - data.amounts[data.held] : 0;
+    const values = { ...data.values };
+    if (ahead && amounts[data.held] >= 0 && amounts[data.held] <= data.parties[data.held].cap) {
+      for (const [key, slopes] of Object.entries(data.slopes)) {
+        values[key] = values[key].map((value, at) => value + slopes[at] * ahead);
+      }
+    }
+    this.rows.forEach((row, party) => row.draw(amounts[party], values, data, money));
+    this.heatmap.draw(values.flow, data, money, this.link.held);
+    this.root.ariaBusy = Boolean(this.link.inFlight) || Object.keys(this.link.edits).length > 0;
+  }
+
+  close() {
+    clearInterval(this.link.timer);
+    this.heatmap.observer.disconnect();
+  }
+}
+
+const boards = new WeakMap();
+
+export default function ({ data, parentElement, setStateValue }) {
+  const root = parentElement.querySelector(".board");
+  if (!boards.has(root)) boards.set(root, new Board(root));
+  const board = boards.get(root);
+  board.receive(data, (message) => setStateValue("message", message));
+  return () => {
+    board.close();
+    boards.delete(root);
+  };
+}

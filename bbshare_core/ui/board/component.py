@@ -1,0 +1,101 @@
+"""Mount the board, and answer its messages.
+
+The browser sends one message at a time: the sliders that it has moved and not yet saved, the one
+in hand, and whether to save. Each answer names the message that it answers.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import streamlit as st
+from pydantic import BaseModel, ValidationError
+
+from bbshare_core.errors import BBShareError
+from bbshare_core.sharing.settlement import Settlement, settle
+from bbshare_core.ui import state
+from bbshare_core.ui.board.moves import everybody_pays, moved, nobody_pays
+from bbshare_core.ui.board.picture import picture
+
+_SCRIPTS = ("format.js", "link.js", "sliders.js", "heatmap.js", "board.js")
+
+
+class _Message(BaseModel):
+    id: str = ""
+    edits: dict[int, float] = {}
+    held: int | None = None
+    save: bool = False
+    action: Literal["nobody", "everybody", "undo", "redo", "net"] | None = None
+
+
+@cache
+def _asset(*names: str) -> str:
+    return "\n".join((Path(__file__).parent / name).read_text("utf-8") for name in names)
+
+
+def board() -> None:
+    # Registration belongs to the running server, so it cannot be done once at import.
+    mount = st.components.v2.component(
+        "bbshare_board", html=_asset("board.html"), css=_asset("board.css"), js=_asset(*_SCRIPTS)
+    )
+
+    @st.fragment
+    def live() -> None:
+        settlement = state.current_settlement()
+        message = _latest(settlement)
+        problem, changed = "", False
+        try:
+            if not message.save:
+                settlement = settle(settlement.contributions, moved(settlement, message.edits))
+            elif st.session_state.get("board saved") != message.id:
+                st.session_state["board saved"] = message.id
+                _save(settlement, message)
+                settlement, changed = state.current_settlement(), True
+        except BBShareError as error:
+            problem = str(error)
+        data = picture(settlement, message.held, netted=is_netted()) | {
+            "answers": message.id,
+            "problem": problem,
+            "netted": is_netted(),
+            "canUndo": state.can_undo(),
+            "canRedo": state.can_redo(),
+        }
+        mount(key="board", data=data, on_message_change=lambda: None)
+        if changed:
+            st.rerun()  # the board has its answer; now the rest of the page follows
+
+    live()
+
+
+def is_netted() -> bool:
+    return bool(st.session_state.get("netted"))
+
+
+def _latest(settlement: Settlement) -> _Message:
+    """The board's last message, unless it is about parties that are no longer in hand."""
+    try:
+        message = _Message.model_validate(st.session_state.get("board", {}).get("message") or {})
+    except ValidationError:
+        return _Message()
+    positions = range(len(settlement.parties))
+    if all(party in positions for party in (*message.edits, message.held or 0)):
+        return message
+    return _Message(id=message.id)
+
+
+def _save(settlement: Settlement, message: _Message) -> None:
+    if message.edits:
+        terms = moved(settlement, message.edits)
+        settlement = settle(settlement.contributions, terms)  # refuses a payment above its cap
+        state.set_terms(terms)
+    match message.action:
+        case "nobody":
+            state.set_terms(nobody_pays(settlement))
+        case "everybody":
+            state.set_terms(everybody_pays(settlement))
+        case "undo":
+            state.undo()
+        case "redo":
+            state.redo()
+        case "net":
+            st.session_state["netted"] = not is_netted()

@@ -1,0 +1,161 @@
+// Who pays whom, on a canvas, with a tooltip for the pointer and for the arrow keys.
+
+const HEAT = "108, 99, 217";
+const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+const SMALLEST_LABELLED_ROW = 11;
+
+class Heatmap {
+  constructor(plot, redraw) {
+    this.canvas = plot.querySelector("canvas");
+    this.tip = plot.querySelector(".tip");
+    this.hint = plot.querySelector(".hint");
+    this.cell = null; // [row, column] under the pointer or the keys
+    this.width = 0;
+    this.fitted = new Map();
+    this.observer = new ResizeObserver(([entry]) => {
+      this.width = entry.contentRect.width;
+      redraw();
+    });
+    this.observer.observe(plot);
+
+    const point = (cell) => {
+      this.cell = cell;
+      redraw();
+    };
+    this.canvas.onpointermove = this.canvas.onpointerdown = ({ offsetX, offsetY }) => {
+      const { left, top, across, down, size } = this.grid;
+      const cell = [Math.floor((offsetY - top) / down), Math.floor((offsetX - left) / across)];
+      point(cell.every((at) => at >= 0 && at < size) ? cell : null);
+    };
+    this.canvas.onpointerleave = this.canvas.onblur = () => point(null);
+    this.canvas.onfocus = () => point(this.cell ?? [0, 1]);
+    this.canvas.onkeydown = (event) => {
+      const arrow = ARROWS[event.key];
+      if (!arrow) return;
+      event.preventDefault();
+      const last = this.grid.size - 1;
+      point((this.cell ?? [0, 0]).map((at, axis) => Math.max(0, Math.min(last, at + arrow[axis]))));
+    };
+  }
+
+  // Colours and font are read when an answer comes, which a change of theme also brings.
+  restyle() {
+    const { color, fontFamily } = getComputedStyle(this.canvas);
+    this.ink = color;
+    this.font = fontFamily;
+  }
+
+  draw(flow, data, money, held) {
+    if (!this.width) return;
+    const size = data.parties.length;
+    const [left, top] = [Math.min(96, this.width / 5), 24];
+    const height = Math.max(238, Math.min(top + size * 12, 420));
+    const [across, down] = [(this.width - left) / size, (height - top) / size];
+    this.grid = { left, top, across, down, size };
+    if (this.cell?.some((at) => at >= size)) this.cell = null;
+
+    const pen = this.blankPen(height);
+    this.drawCells(pen, flow, data.mostFlow);
+    this.drawValues(pen, flow, data, money);
+    this.drawNames(pen, data.parties, held);
+    this.drawTip(pen, flow, data.parties, money);
+    this.hint.hidden = flow.some((amount) => amount > 0) || !data.parties.some(({ cap }) => cap);
+  }
+
+  blankPen(height) {
+    const { canvas, width } = this;
+    const scale = devicePixelRatio;
+    const [wide, high] = [Math.round(width * scale), Math.round(height * scale)];
+    if (canvas.width !== wide || canvas.height !== high) {
+      [canvas.width, canvas.height, canvas.style.height] = [wide, high, `${height}px`];
+    }
+    const pen = canvas.getContext("2d");
+    pen.setTransform(scale, 0, 0, scale, 0, 0);
+    pen.clearRect(0, 0, width, height);
+    pen.textBaseline = "middle";
+    return pen;
+  }
+
+  drawCells(pen, flow, most) {
+    const { left, top, across, down, size } = this.grid;
+    const gap = size <= 12 ? 2 : size <= 30 ? 1 : 0.5;
+    pen.fillStyle = `rgb(${HEAT})`;
+    flow.forEach((amount, at) => {
+      const [row, column] = [Math.floor(at / size), at % size];
+      if (row === column) return;
+      // A square root, so that small amounts can still be told from none.
+      pen.globalAlpha = 0.06 + 0.66 * Math.sqrt(Math.max(0, Math.min(1, amount / (most || 1))));
+      pen.fillRect(left + column * across, top + row * down, across - gap, down - gap);
+    });
+    pen.globalAlpha = 1;
+  }
+
+  // In full where the largest amount fits a cell, else shortened, else left to the tooltip.
+  drawValues(pen, flow, data, money) {
+    const { left, top, across, down, size } = this.grid;
+    if (down < 14) return;
+    pen.font = `${size <= 6 ? 13 : 11}px ${this.font}`;
+    pen.fillStyle = this.ink;
+    pen.textAlign = "center";
+    const fits = (format) => pen.measureText(format(data.mostFlow)).width <= across - 8;
+    const format = [money, compact.format].find(fits);
+    if (!format) return;
+    flow.forEach((amount, at) => {
+      if (amount < 0.5 * 10 ** -data.money.decimals) return;
+      const [x, y] = [left + ((at % size) + 0.5) * across, top + (Math.floor(at / size) + 0.5) * down];
+      pen.fillText(format(amount), x - 1, y, across - 4);
+    });
+  }
+
+  drawNames(pen, parties, held) {
+    const { left, top, across, down } = this.grid;
+    const everyRow = Math.ceil(SMALLEST_LABELLED_ROW / down);
+    const everyColumn = Math.ceil(38 / across);
+    pen.font = `${down < 16 ? 10.5 : 12}px ${this.font}`;
+    parties.forEach(({ name, colour }, at) => {
+      pen.fillStyle = colour;
+      pen.fillRect(left - 6, top + at * down, 3, down - 1);
+      pen.fillRect(left + at * across, top - 6, across - 1, 3);
+      pen.fillStyle = this.ink;
+      // Where not all names fit, those shown include the party in hand.
+      if ((at - (held ?? 0)) % everyRow === 0) {
+        pen.textAlign = "right";
+        pen.fillText(this.fit(pen, name, left - 12), left - 10, top + (at + 0.5) * down);
+      }
+      if (at % everyColumn === 0 && at + everyColumn <= parties.length) {
+        const crowded = everyColumn > 1;
+        pen.textAlign = crowded ? "left" : "center";
+        const x = left + (at + (crowded ? 0 : 0.5)) * across;
+        pen.fillText(this.fit(pen, name, everyColumn * across - 4), x, 9);
+      }
+    });
+  }
+
+  drawTip(pen, flow, parties, money) {
+    this.tip.hidden = !this.cell;
+    if (!this.cell) return;
+    const { left, top, across, down, size } = this.grid;
+    const [row, column] = this.cell;
+    const [x, y] = [left + column * across, top + row * down];
+    pen.strokeStyle = this.ink;
+    pen.strokeRect(x, y, across - 1, down - 1);
+    const paid = `pays ${parties[column].name} ${money(flow[row * size + column])}`;
+    setText(this.tip, `${parties[row].name} ${row === column ? "does not pay itself" : paid}`);
+    Object.assign(this.tip.style, { left: `${x + across / 2}px`, top: `${y}px` });
+  }
+
+  // Long names often differ only at the end, so they are shortened in the middle.
+  fit(pen, name, room) {
+    const key = `${pen.font} ${Math.round(room)} ${name}`;
+    if (!this.fitted.has(key)) {
+      const letters = [...name];
+      let text = name;
+      for (let kept = Math.min(letters.length - 1, 60); kept > 1 && pen.measureText(text).width > room; kept--) {
+        const tail = Math.floor(kept / 2);
+        text = `${letters.slice(0, kept - tail).join("")}…${letters.slice(-tail).join("")}`;
+      }
+      this.fitted.set(key, text);
+    }
+    return this.fitted.get(key);
+  }
+}

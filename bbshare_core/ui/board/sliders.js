@@ -1,0 +1,99 @@
+// One row a party: its slider and number box, and its reward and payoff bars.
+
+const SAVE_AFTER_KEYS_MS = 300;
+
+class PartyRow {
+  constructor(template, position, board) {
+    this.element = template.content.firstElementChild.cloneNode(true);
+    const find = (selector) => this.element.querySelector(selector);
+    this.name = find(".name");
+    this.share = find(".share");
+    this.note = find(".note");
+    this.slider = find("[type=range]");
+    this.box = find("[type=number]");
+    this.free = find(".free");
+    this.bought = find(".bought");
+    this.rows = find(".reward output");
+    this.payoffBar = find(".payoff i");
+    this.payoff = find(".payoff output");
+    this.utility = find(".utility");
+    this.position = position;
+    this.listen(board);
+  }
+
+  listen(board) {
+    const { slider, box, position } = this;
+    const { link } = board;
+    let timer = null;
+    slider.onfocus = () => link.hold(position);
+    slider.onpointerdown = () => {
+      clearTimeout(timer);
+      this.dragging = true;
+      link.hold(position);
+    };
+    slider.oninput = () => {
+      // Round amounts, but never so coarse that a key press could fail to move the thumb.
+      const step = Math.min(board.data.step, 10 ** Math.floor(Math.log10(this.cap / 100)));
+      const snapped = Number((Math.round(slider.valueAsNumber / step) * step).toFixed(12));
+      const atEnd = slider.valueAsNumber >= this.cap * (1 - 1e-9);
+      board.move(position, atEnd ? this.cap : Math.min(snapped, this.cap));
+    };
+    const release = () => {
+      clearTimeout(timer);
+      this.dragging = false;
+      link.save();
+    };
+    slider.onpointerup = slider.onpointercancel = slider.onblur = release;
+    // Each key press is a change of its own; a run of them is saved as one step.
+    slider.onchange = () => {
+      clearTimeout(timer);
+      timer = setTimeout(release, SAVE_AFTER_KEYS_MS);
+    };
+
+    box.oninput = () => (this.typing = true);
+    box.onchange = box.onblur = () => {
+      if (this.typing && Number.isFinite(box.valueAsNumber)) {
+        link.edits[position] = box.valueAsNumber;
+        link.save();
+      }
+      this.typing = false;
+      board.redraw();
+    };
+  }
+
+  describe(party, data) {
+    const label = `${data.reinvesting ? "Budget" : "Payment"} of ${party.name}`;
+    this.cap = party.cap;
+    setText(this.note, party.note);
+    const look = JSON.stringify([party.name, party.share, party.cap, party.freeRows, data.cases, label]);
+    if (look === this.look) return;
+    this.look = look;
+    this.element.style.setProperty("--colour", party.colour);
+    this.name.textContent = this.name.title = party.name;
+    this.share.textContent = party.share;
+    this.slider.max = this.box.max = party.cap;
+    this.slider.disabled = this.box.disabled = party.cap === 0;
+    this.slider.ariaLabel = label;
+    this.box.ariaLabel = `${label}, as a number`;
+    this.free.style.transform = `scaleX(${party.freeRows / data.cases})`;
+    this.bought.parentElement.title = `${counts.format(party.freeRows)} of ${counts.format(data.cases)} rows are free`;
+    this.amount = null;
+  }
+
+  draw(amount, values, data, money) {
+    const at = this.position;
+    if (amount !== this.amount) {
+      this.amount = amount;
+      this.slider.ariaValueText = money(amount);
+      this.slider.style.setProperty("--filled", `${this.cap && (100 * amount) / this.cap}%`);
+    }
+    if (!this.dragging && this.slider.valueAsNumber !== amount) this.slider.value = amount;
+    const typed = amount.toFixed(data.money.decimals);
+    if (!this.typing && this.box.value !== typed) this.box.value = typed;
+    this.bought.style.transform = `scaleX(${values.rows[at] / data.cases})`;
+    this.payoffBar.style.transform = `scaleX(${values.payoff[at] / (data.mostPayoff || 1)})`;
+    setText(this.rows, counts.format(values.rows[at]));
+    setText(this.payoff, money(values.payoff[at], true));
+    setText(this.utility, money(values.utility[at]));
+  }
+}

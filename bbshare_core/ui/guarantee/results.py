@@ -1,0 +1,120 @@
+"""What the bound says, and what it does not."""
+
+import streamlit as st
+
+from bbshare_core.charts.guarantee import drop_chart, epsilon_chart, terms_chart
+from bbshare_core.sharing.bound import Bound
+from bbshare_core.sharing.guarantee import all_hold_chance, ensemble_bound, epsilon_drops
+from bbshare_core.sharing.settlement import Settlement
+from bbshare_core.ui.notices import alert
+from bbshare_core.ui.widgets import chart, headline, lead, pick_party, table
+
+
+def verdict(settlement: Settlement, bounds: list[Bound]) -> None:
+    worst = _worst(bounds)
+    epsilon, chance = bounds[worst].epsilon, all_hold_chance(bounds)
+    if bounds[worst].vacuous:
+        lead(
+            f"The theory promises nothing here. It says that no party's error rises by more than "
+            f"{epsilon:,.2f}, but an error only runs from 0 to 1: the bound is vacuous."
+        )
+    elif not chance:
+        lead(
+            f"Each party's error rises by at most {epsilon:.3f}, but at this δ nothing is promised "
+            "for all parties at once. Lower δ under Inputs."
+        )
+    else:
+        lead(
+            f"On these inputs, with a chance of at least {chance:.0%}, retraining on its reward "
+            f"raises no party's error by more than {epsilon:.3f}, on a scale of 0 to 1."
+        )
+    headline(
+        {
+            "Worst party's ε": (f"{epsilon:,.3f}", "The most that its error can rise."),
+            "Worst party": settlement.parties[worst],
+            "Vacuous for": (
+                f"{sum(bound.vacuous for bound in bounds)} of {len(bounds)} parties",
+                "A bound of 1 or more says nothing. For real networks it is far above 1.",
+            ),
+            "Holds for all with chance": (f"{chance:.0%}", "At least 1 − parties × δ."),
+        }
+    )
+
+
+def curves(settlement: Settlement, bounds: list[Bound]) -> None:
+    left, right = st.columns([3, 2])
+    with left:
+        chart(
+            epsilon_chart(settlement.parties, bounds),
+            "The bound for each mix of own rows and reward rows",
+            "The diamond is α*, the mix with the lowest bound. Retraining uses it.",
+        )
+    with right.card("At each party's best mix", border=True):
+        table(
+            {
+                "Party": settlement.parties,
+                "α*": [f"{bound.alpha_star:.3f}" for bound in bounds],
+                "ε": [f"{bound.epsilon:,.3f}" for bound in bounds],
+                "Bound": ["vacuous" if bound.vacuous else "informative" for bound in bounds],
+            }
+        )
+
+
+def one_party(settlement: Settlement, bounds: list[Bound]) -> None:
+    party = pick_party("A closer look at", "bound party", settlement.parties, _worst(bounds))
+    left, right = st.columns(2)
+    with left:
+        chart(terms_chart(bounds[party]), "What makes up its bound", "Three terms, stacked.")
+    with right:
+        if not settlement.max_payments[party]:
+            alert("info", f"{settlement.parties[party]} has every row, so it cannot buy more.")
+            return
+        payments, drops = epsilon_drops(settlement, party, bounds[party])
+        now, money = float(settlement.payments[party]), settlement.terms.money
+        chart(
+            drop_chart(party, payments, drops, now, money),
+            "How far paying lowers its bound",
+            "ε without paying, less ε at each payment. It can dip just below 0.",
+        )
+
+
+def proposition_1(settlement: Settlement, delta: float) -> None:
+    ensemble = settlement.contributions.ensemble
+    found = ensemble_bound(ensemble, delta) if ensemble else None
+    if found is None:
+        alert("info", "This needs predictions with true labels: it is made of the parties' errors.")
+        return
+    lead(
+        f"The ensemble's error is at most {found.bound:.3f}"
+        f"{', which is vacuous' if found.bound >= 1 else ''}. On the labelled cases it is "
+        f"{found.measured:.3f}. An error is the mean of 1 − the probability given to the label."
+    )
+    headline(
+        {
+            "Parties' errors, weighted by share": f"{found.weighted_error:.3f}",
+            "Allowance for sampling": f"{found.sampling:+.3f}",
+            "Covariance": (
+                f"{found.covariance:+.3f}",
+                "Negative when weight goes to whoever is right on each case.",
+            ),
+            "Bound": f"{found.bound:.3f}",
+        }
+    )
+
+
+def formulas() -> None:
+    st.markdown(
+        "With $m$ own rows, $T$ reward rows, VC dimension $d$, divergence $D$ and ensemble "
+        "error $L$, a party that trains with weight $\\alpha$ on its reward rows has"
+    )
+    st.latex(
+        r"\varepsilon(\alpha) = 4\sqrt{2d\log(2(T+m+1)) + 2\log\tfrac{8}{\delta}}\,"
+        r"\sqrt{\frac{\alpha^2}{T} + \frac{(1-\alpha)^2}{m}} + (1-\alpha)D + 2\alpha L"
+    )
+    st.caption(
+        "α* is the true minimum of this curve. The paper's Eq. 2 misses it in most settings."
+    )
+
+
+def _worst(bounds: list[Bound]) -> int:
+    return max(range(len(bounds)), key=lambda party: bounds[party].epsilon)

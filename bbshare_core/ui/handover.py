@@ -1,0 +1,102 @@
+"""The parts of the Hand-over page."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import streamlit as st
+
+from bbshare_core.reports.disclosure import disclosures
+from bbshare_core.reports.documents import PACKAGES, documents, package_name
+from bbshare_core.reports.file_names import safe_file_name
+from bbshare_core.reports.package import zip_bytes
+from bbshare_core.reports.term_sheet import term_sheet
+from bbshare_core.reports.verification import verify_package
+from bbshare_core.sharing.deal import Deal
+from bbshare_core.sharing.ledger import ledger_of
+from bbshare_core.sharing.settlement import Settlement
+from bbshare_core.sharing.terms import MAX_SEED
+from bbshare_core.ui import state
+from bbshare_core.ui.notices import alert
+from bbshare_core.ui.scenarios.managing import download_deal
+from bbshare_core.ui.widgets import bound, lazy_tabs, lead, pick_party, table
+
+
+def summary(deal: Deal, settlement: Settlement) -> None:
+    transfers, money = ledger_of(settlement).transfers, settlement.terms.money
+    rows = (
+        f"each party gets {settlement.reward_rows.min():,} to {settlement.reward_rows.max():,} rows"
+    )
+    if not transfers:
+        lead(f"Under “{deal.active}” no money changes hands, and {rows}.")
+    else:
+        total = money(sum(transfer.amount for transfer in transfers))
+        settles = "transfer settles" if len(transfers) == 1 else "transfers settle"
+        lead(f"Under “{deal.active}”, {len(transfers)} {settles} {total}, and {rows}.")
+    for warning in disclosures(settlement.contributions.ensemble):
+        alert("warning", warning)
+
+
+def downloads(deal: Deal) -> None:
+    files, stem = documents(deal), safe_file_name(f"{deal.name} {deal.active}")
+
+    def offer(label: str, make: Callable[[], bytes], name: str, *, first: bool = False) -> None:
+        st.download_button(
+            label,
+            make,
+            name,
+            type="primary" if first else "secondary",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+
+    everyone, one, host = st.columns(3)
+    with everyone.card("For the meeting", caption="The term sheet prints on A4.", border=True):
+        offer("Term sheet", files["term-sheet.html"], f"{stem}-term-sheet.html", first=True)
+        offer("Ledger for Excel", files["ledger.xlsx"], f"{stem}-ledger.xlsx")
+        with st.container(horizontal=True):
+            offer("Ledger CSV", files["ledger.csv"], f"{stem}-ledger.csv")
+            offer("Transfers CSV", files["transfers.csv"], f"{stem}-transfers.csv")
+    with one.card("For each party", caption="Its reward rows and its own statement.", border=True):
+        name = package_name(deal, pick_party("Party", "package party", deal.source.parties))
+        offer("Its package", files[f"{PACKAGES}/{name}"], name)
+    with host.card("For the host alone", caption="These hold every party's part.", border=True):
+        offer(
+            "All documents",
+            lambda: zip_bytes({name: make() for name, make in files.items()}),
+            f"{stem}.zip",
+        )
+        download_deal(deal)
+
+
+def transfers(settlement: Settlement) -> None:
+    if found := ledger_of(settlement).transfers:
+        with st.card("Transfers that settle the deal", border=True):
+            amounts = [settlement.terms.money(transfer.amount) for transfer in found]
+            payers, payees = [t.payer for t in found], [t.payee for t in found]
+            table({"From": payers, "To": payees, "Amount": amounts}, left=2)
+
+
+def details(deal: Deal) -> None:
+    panels = {"Term sheet": _preview, "Verify a package": _verify, "Which cases": _seed}
+    lazy_tabs("handover view", panels, deal)
+
+
+def _preview(deal: Deal) -> None:
+    st.iframe(term_sheet(deal).decode(), height=700, alt="The term sheet")
+
+
+def _verify(deal: Deal) -> None:
+    if file := st.file_uploader("A party's package, to check against this deal", "zip"):
+        verdict = verify_package(deal, file, file.name)
+        alert("error" if verdict.problems else "success", verdict.sentence)
+
+
+def _seed(deal: Deal) -> None:
+    def reseed(seed: int) -> None:
+        state.set_terms(replace(state.current_deal().terms, seed=seed))
+
+    st.caption(
+        "The seed fixes the order in which cases are handed out. It changes which rows a party "
+        "gets, never how many. Agree on it before anyone has seen the rows."
+    )
+    st.number_input("Seed", 0, MAX_SEED, width=200, **bound("reward seed", deal.terms.seed, reseed))

@@ -1,0 +1,1 @@
+"""The guided lesson, which plays on the real pages."""

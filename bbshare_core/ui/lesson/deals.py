@@ -1,0 +1,63 @@
+"""The deal that each step of the lesson opens."""
+
+from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
+
+from bbshare_core.assurance.gaming import rounded
+from bbshare_core.sharing.deal import Deal, new_deal
+from bbshare_core.sharing.methods import Method
+from bbshare_core.sharing.predictions import Predictions, make_predictions
+from bbshare_core.sharing.terms import Terms
+from bbshare_core.storage.samples import sample_deal
+
+# The cases, numbered from 1, that each of three parties gets right.
+RIGHT = {"A": {1, 2, 3}, "B": {1, 4}, "C": {3}}
+CASES = 4
+CHEAT = 0  # the party that rounds its probabilities
+
+
+def sample(key: str, method: str) -> Deal:
+    deal = sample_deal(key)
+    return new_deal(
+        deal.name, deal.source, replace(deal.terms, method=Method(method)), deal.simulation
+    )
+
+
+def by_hand() -> Deal:
+    labels = np.arange(CASES) % 2
+    right = np.array([[case + 1 in cases for case in range(CASES)] for cases in RIGHT.values()])
+    second = np.where(right == labels, 0.9, 0.1)
+    predictions = make_predictions(
+        np.stack([1 - second, second], axis=2),
+        labels,
+        parties=RIGHT,
+        classes=["no", "yes"],
+        case_ids=map(str, range(1, CASES + 1)),
+    )
+    return new_deal("", predictions, Terms(Method("optimal")))
+
+
+def joining_orders() -> dict[str, dict[str, int]]:
+    """For each order of joining, how many cases each party is the first to get right."""
+    orders = {}
+    for order in permutations(RIGHT):
+        known: set[int] = set()
+        added = {}
+        for party in order:
+            added[party] = len(RIGHT[party] - known)
+            known |= RIGHT[party]
+        orders[", ".join(order)] = added
+    return orders
+
+
+def one_payer() -> Deal:
+    terms = Terms(price=10_000, currency="USD", payments={"[0]": 5_000})
+    return new_deal("", sample_deal("fig4").source, terms)
+
+
+def cheating(*, on: bool) -> Deal:
+    honest = sample("mnist", "optimal")
+    assert isinstance(honest.source, Predictions)
+    return new_deal("", rounded(honest.source, CHEAT), honest.terms) if on else honest

@@ -1,0 +1,63 @@
+"""Who is in the deal at hand, and what each is good at."""
+
+import streamlit as st
+
+from bbshare_core.charts.parties import party_bars, strengths_chart
+from bbshare_core.sharing.deal import Deal
+from bbshare_core.sharing.predictions import Predictions
+from bbshare_core.sharing.scores import party_scores, vote_spread
+from bbshare_core.ui.widgets import chart, headline, lead
+
+
+def summary(deal: Deal) -> None:
+    source, predictions = deal.source, deal.predictions
+    count = len(source.parties)
+    numbers = {"Parties": f"{count}", "Shared cases": f"{source.cases:,}"}
+    if predictions is None:
+        lead(f"{count} parties, with shares that were typed in rather than measured.")
+        headline(numbers)
+        return
+    sentence = f"{count} parties each sent their model's predictions on the same cases"
+    if scores := party_scores(predictions):
+        best = int(scores.accuracy.argmax())
+        sentence += (
+            f". Alone, the best of them, {source.parties[best]}, is right "
+            f"{scores.accuracy[best]:.1%} of the time."
+        )
+    else:
+        sentence += ". No case has a true label, so nobody's accuracy is known."
+    lead(sentence)
+    numbers["Classes"] = f"{len(predictions.classes):,}"
+    headline(numbers | {"Labelled cases": f"{predictions.label_count:,}"})
+
+
+def strengths(deal: Deal) -> None:
+    if deal.predictions:
+        _measured(deal.predictions)
+    elif not isinstance(deal.source, Predictions):
+        chart(party_bars(deal.source.parties, deal.source.shares), "Shares as typed")
+
+
+def _measured(predictions: Predictions) -> None:
+    parties, classes = predictions.parties, predictions.classes
+    scores = party_scores(predictions)
+    if scores is None:
+        chart(
+            strengths_chart(parties, classes, vote_spread(predictions), "of its votes"),
+            "What each party predicts",
+            "The part of its votes that goes to each class. Add labels to see who is right.",
+        )
+        return
+    left, right = st.columns([2, 3])
+    with left:
+        chart(
+            party_bars(parties, scores.accuracy),
+            "Accuracy alone",
+            "On the labelled cases, before any sharing.",
+        )
+    with right:
+        chart(
+            strengths_chart(parties, classes, scores.accuracy_by_class, "right"),
+            "Strengths by class",
+            "How often each party is right on each class.",
+        )

@@ -1,0 +1,150 @@
+"""The ways to start a new deal. The deal at hand stays in the workspace as it is."""
+
+import streamlit as st
+
+from bbshare_core.sharing.contributions import DEFAULT_CASES, Contributions, typed_shares
+from bbshare_core.sharing.generator import generate_predictions
+from bbshare_core.sharing.predictions import (
+    MAX_CASES,
+    MAX_CLASSES,
+    MAX_PARTIES,
+    check_size,
+    checked_names,
+)
+from bbshare_core.sharing.terms import MAX_SEED
+from bbshare_core.storage.deal_file import read_deal
+from bbshare_core.storage.samples import SAMPLES
+from bbshare_core.ui import state
+from bbshare_core.ui.arrival import open_sample
+from bbshare_core.ui.notices import errors_noted, notify
+from bbshare_core.ui.text import literal
+from bbshare_core.ui.widgets import lazy_tabs
+
+
+def new_deal_tabs() -> None:
+    panels = {
+        "Upload": _upload,
+        "Samples": sample_cards,
+        "Generate": _generate,
+        "Simulate": _simulate,
+        "Type shares": _type_shares,
+        "Open a deal file": _open_file,
+    }
+    lazy_tabs("source", panels)
+
+
+def _upload() -> None:
+    from bbshare_core.ui.upload.panel import upload_panel
+
+    upload_panel()
+
+
+def _simulate() -> None:
+    from bbshare_core.ui.retraining.simulate import simulate_panel
+
+    simulate_panel()
+
+
+@errors_noted()
+def _open_sample(key: str) -> None:
+    open_sample(key)
+    notify("success", f"Opened {SAMPLES[key].name}.")
+
+
+def sample_cards(*, figures_only: bool = False) -> None:
+    with st.grid(min_column_width=280):
+        for key, sample in SAMPLES.items():
+            if figures_only and not sample.view:
+                continue
+            with st.card(sample.name, caption=literal(sample.about), border=True):
+                row = st.container(horizontal=True, vertical_alignment="center")
+            row.button(f"Open {sample.name}", on_click=_open_sample, args=(key,), size="small")
+            row.markdown(f"[Link](?preset={key})", help="Share it: it opens a fresh copy.")
+
+
+def _generate() -> None:
+    with st.form("generate", border=False):
+        st.caption("Made-up predictions, for asking “what if” before any real files exist.")
+        sizes, traits = st.columns(4), st.columns(3)
+        parties = sizes[0].number_input("Parties", 2, MAX_PARTIES, 5)
+        cases = sizes[1].number_input("Cases", 1, MAX_CASES, 2_000, step=500)
+        classes = sizes[2].number_input("Classes", 2, MAX_CLASSES, 6)
+        seed = sizes[3].number_input("Seed", 0, MAX_SEED, 0)
+        skill, specialisation, confidence = (
+            column.slider(label, 0.0, 1.0, 0.6, 0.05, help=meaning)
+            for column, (label, meaning) in zip(
+                traits,
+                (
+                    ("Skill", "How good the best party is; the weakest has half its skill."),
+                    ("Specialisation", "At 1, a party knows only its own classes."),
+                    ("Confidence", "How sure the parties sound. It changes no vote."),
+                ),
+                strict=True,
+            )
+        )
+        submitted = st.form_submit_button("Generate predictions", type="primary")
+    if submitted:
+        check_size(parties, cases, classes, "generator")
+        state.check_room(8 * parties * cases * classes)
+        made = generate_predictions(
+            parties, cases, classes, skill, specialisation, confidence, seed
+        )
+        state.start_deal(f"Generated: {parties} parties, seed {seed}", made)
+        st.rerun()
+
+
+def _type_shares() -> None:
+    source = state.current_deal().source
+    typed = isinstance(source, Contributions)
+    shares = state.current_settlement().shares.tolist()
+    with st.form("typed shares", border=False):
+        st.caption(
+            "Use any measure of contribution that the parties agree on. Numbers that do not sum "
+            "to 1 are scaled so that they do."
+        )
+        table = st.data_editor(
+            {"Party": list(source.parties), "Share": shares},
+            num_rows="dynamic",
+            key=f"typed shares {state.current_draft().id} {state.current_draft().revision}",
+            column_config={"Share": st.column_config.NumberColumn(min_value=0.0)},
+            width=520,
+        )
+        cases = st.number_input(
+            "Shared cases", 1, MAX_CASES, source.cases if typed else DEFAULT_CASES, width=200
+        )
+        with st.container(horizontal=True):
+            start = st.form_submit_button("Start a deal with these shares", type="primary")
+            update = typed and st.form_submit_button("Update this deal")
+    if start or update:
+        rows = [(_text(name), share) for name, share in zip(*table.values(), strict=True)]
+        rows = [(name, share) for name, share in rows if name or not _blank(share)]
+        names = checked_names((name for name, _ in rows), len(rows), "parties")
+        values = (float("nan") if _blank(share) else float(str(share)) for _, share in rows)
+        entered = typed_shares(dict(zip(names, values, strict=True)), cases)
+        if update:
+            state.set_source(entered)
+        else:
+            state.start_deal("Typed shares", entered)
+        st.rerun()
+
+
+def _blank(cell: object) -> bool:
+    return cell is None or cell != cell
+
+
+def _text(cell: object) -> str:
+    return "" if _blank(cell) else str(cell).strip()
+
+
+def _open_file() -> None:
+    @errors_noted()
+    def opened() -> None:
+        if file := st.session_state["deal file"]:
+            state.open_new(read_deal(file, file.name))
+            notify("success", f"Opened {state.current_deal().name}.")
+
+    st.file_uploader(
+        "A .bbshare file, saved from the Scenarios page or with `bbshare settle --save`",
+        key="deal file",
+        on_change=opened,
+    )

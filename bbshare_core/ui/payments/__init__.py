@@ -1,0 +1,1 @@
+"""The parts of the Payments page, around the board."""

@@ -1,0 +1,65 @@
+"""Goal seeking: what one party must pay for a number of rows, or to break even."""
+
+import streamlit as st
+
+from bbshare_core.sharing.goals import break_even, payment_for_rows
+from bbshare_core.sharing.settlement import Settlement, settle
+from bbshare_core.ui import state
+from bbshare_core.ui.board.moves import moved
+from bbshare_core.ui.notices import alert, errors_noted
+from bbshare_core.ui.text import literal
+from bbshare_core.ui.widgets import lead, pick_party
+
+
+def goal_seeking(settlement: Settlement) -> None:
+    if settlement.nothing_to_buy:
+        alert("info", settlement.nothing_to_buy)
+        return
+    if settlement.terms.derives_payments:
+        alert("info", "Goals are about chosen payments. Under Budgets, switch reinvesting off.")
+        return
+    party = pick_party("Party", "goal party", settlement.parties, settlement.max_payments.argmax())
+    rows, even, accuracy = st.columns(3)
+    with rows.card("What do so many rows cost?", border=True):
+        _rows(settlement, party)
+    with even.card("Where does it break even?", border=True):
+        _break_even(settlement, party)
+    with accuracy.card("What does an accuracy cost?", border=True):
+        _accuracy(settlement, party)
+
+
+def _rows(settlement: Settlement, party: int) -> None:
+    cases, free = settlement.contributions.cases, int(settlement.free_rows[party])
+    wanted = st.number_input("Reward rows", 0, cases, cases, key=f"goal rows {cases}")
+    payment = payment_for_rows(settlement, party, wanted)
+    if payment:
+        lead(f"{wanted:,} rows cost {settlement.terms.money(payment)}; {free:,} of them are free.")
+        _offer(settlement, party, payment, "rows")
+    else:
+        lead(f"Nothing: {free:,} rows are free.")
+
+
+def _break_even(settlement: Settlement, party: int) -> None:
+    payment, money = break_even(settlement, party), settlement.terms.money
+    if payment is None:
+        lead("It receives more than it can ever pay, so it stays ahead at any payment.")
+    elif not payment:
+        lead("At no payment: it receives nothing from the others, so any payment is a net cost.")
+    else:
+        lead(f"At {money(payment)}, which is what the others now pay it.")
+        _offer(settlement, party, payment, "even")
+
+
+def _accuracy(settlement: Settlement, party: int) -> None:
+    lead("TODO")
+
+
+def _offer(settlement: Settlement, party: int, payment: float, goal: str) -> None:
+    @errors_noted()
+    def pay() -> None:
+        terms = moved(state.current_settlement(), {party: payment})
+        settle(settlement.contributions, terms)  # refuses a payment above the budget
+        state.set_terms(terms)
+
+    money = settlement.terms.money
+    st.button(f"Pay {literal(money(payment))}", key=f"goal {goal} pay", on_click=pay)

@@ -1,0 +1,79 @@
+"""Two to four scenarios side by side."""
+
+import numpy as np
+import streamlit as st
+
+from bbshare_core.charts.parties import grouped_bars
+from bbshare_core.reports.summary import method_text, outcome, scheme_text
+from bbshare_core.sharing.comparison import MOST_COMPARED, Comparison, compare
+from bbshare_core.sharing.deal import Deal
+from bbshare_core.sharing.settlement import settle
+from bbshare_core.ui.notices import alert
+from bbshare_core.ui.text import literal
+from bbshare_core.ui.widgets import chart, lead, table
+
+
+def summary(deal: Deal) -> None:
+    if len(deal.scenarios) == 1:
+        lead("This deal has one scenario. Duplicate it, change the copy, and compare the two here.")
+    else:
+        lead(f"This deal has {len(deal.scenarios)} scenarios; every page shows “{deal.active}”.")
+
+
+def side_by_side(deal: Deal) -> None:
+    names = list(deal.scenarios)
+    if len(names) > 1:
+        names = st.multiselect(
+            "Compare (differences are from the first)",
+            names,
+            names[:MOST_COMPARED],
+            max_selections=MOST_COMPARED,
+            key=f"compared {hash(tuple(names))}",
+        )
+    if not names:
+        alert("info", "Choose two to four scenarios.")
+        return
+    for column, name in zip(st.columns(len(names)), names, strict=True):
+        settlement = settle(deal.source, deal.scenarios[name])
+        terms = settlement.terms
+        facts = (
+            f"{method_text(terms.method)} · {terms.money(terms.price)} · {scheme_text(settlement)}"
+        )
+        with column.card(literal(name), caption=literal(facts), border=True):
+            lead(outcome(settlement))
+    comparison = compare(deal, names)
+    _tables(comparison)
+    _charts(comparison)
+
+
+def _tables(comparison: Comparison) -> None:
+    first = comparison.settlements[0]
+    columns = {"Party": list(first.parties)}
+    for at, name in enumerate(comparison.names):
+        money = comparison.settlements[at].terms.money
+        columns[f"Rows: {name}"] = [
+            f"{rows:,} ({change:+,})".replace("-", "−") if change else f"{rows:,}"
+            for rows, change in zip(comparison.rows[at], comparison.row_changes[at], strict=True)
+        ]
+        columns[f"Net payoff: {name}"] = [
+            money(payoff, signed=True)
+            + (f" ({money(change, signed=True)})" if money(change) != money(0) else "")
+            for payoff, change in zip(
+                comparison.payoffs[at], comparison.payoff_changes[at], strict=True
+            )
+        ]
+    table(columns)
+
+
+def _charts(comparison: Comparison) -> None:
+    first = comparison.settlements[0]
+    left, right = st.columns(2)
+    with left:
+        rows = dict(zip(comparison.names, comparison.rows.astype(np.float64), strict=True))
+        chart(grouped_bars(first.parties, rows, None), "Reward rows")
+    with right:
+        if comparison.payoffs.any():
+            payoffs = dict(zip(comparison.names, comparison.payoffs, strict=True))
+            chart(grouped_bars(first.parties, payoffs, first.terms.money), "Net payoff")
+        else:
+            alert("info", "No money flows yet. Drag a slider on the Payments page.")

@@ -1,0 +1,48 @@
+"""Which deal and which scenario are in hand, on every page."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import streamlit as st
+
+from bbshare_core.errors import BBShareError
+from bbshare_core.storage.allowance import VISITOR_MB, VISITOR_QUEUED_RUNS, is_shared
+from bbshare_core.ui import state
+from bbshare_core.ui.widgets import bound
+
+
+def deal_switcher() -> None:
+    draft, names = state.current_draft(), _deal_names()
+    ids = {name: deal_id for deal_id, name in names.items()}
+    with st.sidebar:
+        st.selectbox(
+            "Deal", ids, **bound("deal", names[draft.id], lambda name: state.switch_to(ids[name]))
+        )
+        if len(draft.deal.scenarios) > 1:
+            st.selectbox(
+                "Scenario", draft.deal.scenarios, **bound("scenario", draft.deal.active, _take)
+            )
+        if is_shared():
+            st.caption(
+                "Keep this page's link: it is the only way back to this deal, and whoever has it "
+                f"can change it. Limits: {VISITOR_MB} MB, {VISITOR_QUEUED_RUNS} queued runs."
+            )
+
+
+def _take(scenario: str) -> None:
+    if scenario in state.current_deal().scenarios:
+        state.set_deal(replace(state.current_deal(), active=scenario))
+
+
+def _deal_names() -> dict[str, str]:
+    """By id. Deals of the same name are told apart by the start of their ids."""
+    names = {}
+    for deal_id in state.reachable_ids():
+        with suppress(BBShareError):
+            names[deal_id] = state.workspace().record(deal_id).deal.name
+    names[state.current_draft().id] = state.current_deal().name
+    taken = list(names.values())
+    return {
+        deal_id: name if taken.count(name) == 1 else f"{name} · {deal_id[:4]}"
+        for deal_id, name in names.items()
+    }
