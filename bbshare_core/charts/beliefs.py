@@ -54,4 +54,4 @@ def beliefs_chart(study: Study, shown: Sequence[int], *, zoomed: bool) -> go.Fig
         margin = 0.05 * np.ptp(points)
         ends = [points.min() - margin, points.max() + margin]
         axes[name] = {"title": title, "range": ends, "zeroline": False}
-    return figure(traces, 360, **axes)
+    return figure(traces, 340 + 12 * max(len(study.parties) - 4, 0), **axes)

@@ -163,7 +163,7 @@ def _bar_figure(
 ) -> go.Figure:
     return figure(
         [trace for pair in bars for trace in pair],
-        height_for(len(parties)) + 10 * len(parties),
+        max(340, height_for(2 * len(parties))),
         barmode=mode,
         xaxis=xaxis,
         yaxis=name_axis(parties, vertical=True),

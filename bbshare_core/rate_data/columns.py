@@ -67,11 +67,9 @@ def assign_roles(tables: Sequence[Table], columns: Columns) -> Roles:
 def suggest_columns(tables: Sequence[Table], before: Columns) -> Columns:
     """A first guess for a form that shows it. Choices that still fit the tables are kept."""
     names = common_columns(tables)
-    party = before.party if before.party in names else None
-    if party and len(tables) > 1 and len(set(texts(tables, party))) > MAX_PARTIES:
-        party = None
-    if party is None and len(tables) == 1:
-        party = _named(names, _PARTY_NAMES) or _likely_party(tables[0])
+    party = _named(names, _PARTY_NAMES)
+    if len(tables) == 1:
+        party = before.party if before.party in names else party or _likely_party(tables[0])
     if before.target in names and all(name in names for name in before.features or ()):
         return before.edited(party=party)
     others = [name for name in names if name != party]
@@ -102,7 +100,7 @@ def default_features(
 def _unfit(tables: Sequence[Table], name: str) -> str | None:
     if not all(name in table.frame for table in tables):
         return "missing from some tables"
-    if _ID_NAME.fullmatch(name):
+    if _ID_NAME.fullmatch(name) or _named([name], _PARTY_NAMES):
         return "named like an id"
     if not holds_numbers(tables, name):
         return "not numbers"

@@ -58,11 +58,11 @@ def _generator(generator: Generator) -> None:
         tie = bound("rates kind", generator.model, lambda m: _keep(with_model(generator, m)))
         st.selectbox("Model", MODELS, format_func=MODELS.__getitem__, width=200, **tie)
         tie = bound("rates parties", parties, lambda n: _keep(resized(generator, n, k)))
-        st.number_input("Parties", 2, MAX_PARTIES, width=140, required=True, **tie)
+        st.number_input("Parties", 2, MAX_PARTIES, width=140, **tie)
         tie = bound("rates parameters", k, lambda n: _keep(resized(generator, parties, n)))
-        st.number_input("Parameters", 1, MAX_PARAMETERS, width=140, required=True, **tie)
+        st.number_input("Parameters", 1, MAX_PARAMETERS, width=140, **tie)
         tie = bound("rates seed", generator.seed, lambda n: _keep(generator.edited(seed=n)))
-        st.number_input("Seed", 0, 10**6, width=140, required=True, **tie)
+        st.number_input("Seed", 0, 10**6, width=140, **tie)
         if generator.model != "logistic":
             declared = generator.noise_declared
             tie = bound(

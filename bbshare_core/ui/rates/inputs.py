@@ -11,6 +11,7 @@ from bbshare_core.bayes.forecast import forecast_from
 from bbshare_core.bayes.online import Online, Schedule, run_online
 from bbshare_core.bayes.plan import Plan, make_plan
 from bbshare_core.bayes.study import Study
+from bbshare_core.errors import InputError
 from bbshare_core.rate_data.assumptions import with_assumptions
 from bbshare_core.rate_data.cells import Table, open_table
 from bbshare_core.rate_data.generator import generate
@@ -41,13 +42,9 @@ def table_of(table: StoredTable, content: bytes | None = None) -> Table:
     return open_table(table.name, store().content(table) if content is None else content)
 
 
-def plain_study(inputs: Inputs) -> Study:
-    """The rows under the default prior, before any assumption of the user's."""
-    return _plain_study(inputs.edited(noise=(), prior=None, estimator="model"))
-
-
 @lru_cache(maxsize=16)
 def _plain_study(inputs: Inputs) -> Study:
+    """The rows under the default prior, before any assumption of the user's."""
     if inputs.origin == "tables":
         return study_from_tables([table_of(table) for table in inputs.tables], inputs.columns)
     if inputs.origin == "generator":
@@ -57,17 +54,27 @@ def _plain_study(inputs: Inputs) -> Study:
 
 @lru_cache(maxsize=16)
 def study_of(inputs: Inputs) -> Study:
-    return with_assumptions(plain_study(inputs), inputs)
+    rows = _plain_study(inputs.edited(noise=(), prior=None, estimator="model"))
+    return with_assumptions(rows, inputs)
 
 
 def plan_of(setup: Setup) -> Plan:
-    return _plan(setup.inputs, setup.targets, setup.total)
+    outcome = _plan(setup.inputs, setup.targets, setup.total)
+    if isinstance(outcome, InputError):
+        raise InputError(*outcome.args)
+    return outcome
 
 
 @lru_cache(maxsize=64)
-def _plan(inputs: Inputs, targets: tuple[tuple[str, float], ...], total: int | None) -> Plan:
+def _plan(
+    inputs: Inputs, targets: tuple[tuple[str, float], ...], total: int | None
+) -> Plan | InputError:
+    """A refusal is cached too: finding that targets are out of reach is the slowest case."""
     study = study_of(inputs)
-    return make_plan(study.standing, Setup(targets=targets).targets_for(study.parties), total)
+    try:
+        return make_plan(study.standing, Setup(targets=targets).targets_for(study.parties), total)
+    except InputError as error:
+        return error
 
 
 @lru_cache(maxsize=32)

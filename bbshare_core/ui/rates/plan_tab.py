@@ -35,14 +35,19 @@ def plan_tab(setup: Setup, study: Study, plan: Plan | None) -> None:
         return
     left, right = st.columns(2)
     with left:
-        widgets.chart(rows_chart(plan), "Rows", "Each further row adds less than the one before.")
+        widgets.chart(
+            rows_chart(plan),
+            "Rows",
+            "Each further row adds less than the one before, so a small rise in share can take "
+            "many rows, above all from a party whose rows are noisy or like the others'.",
+        )
     with right:
         widgets.chart(
             shares_chart(plan),
             "Shares",
-            f"The highest and lowest values are {_spread(plan.values_today)} nats apart today, and "
-            f"{_spread(plan.values_after)} after. Percentages drift towards equal as rows grow, "
-            "even while that gap stays.",
+            f"The highest and lowest values are {_spread(plan.values_today)} nats (units of "
+            f"learning) apart today, and {_spread(plan.values_after)} after. Percentages drift "
+            "towards equal as rows grow, even while that gap stays.",
         )
 
 

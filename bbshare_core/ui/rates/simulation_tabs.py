@@ -62,7 +62,7 @@ def online_tab(setup: Setup, study: Study) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for field, (title, most, explanation) in _SETTINGS.items():
             tie = widgets.bound(f"rates {field}", getattr(schedule, field), partial(adjust, field))
-            st.number_input(title, 1, most, help=explanation, width=160, required=True, **tie)
+            st.number_input(title, 1, most, help=explanation, width=160, **tie)
         _again(setup)
     with st.spinner("Simulating"):
         online = inputs.online_of(setup.inputs, schedule, setup.seed)

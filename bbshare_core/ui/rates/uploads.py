@@ -95,21 +95,18 @@ def _accepted(name: str, content: bytes, others: Sequence[StoredTable]) -> Store
 @errors_noted()
 def _remove(table: StoredTable) -> None:
     before = inputs.store().load().inputs
-    kept = [other for other in before.tables if other != table]
-    inputs.change_inputs(tables=kept)
-    if kept:
-        _keep_tables(kept, before.columns)
+    _keep_tables([other for other in before.tables if other != table], before.columns)
 
 
 def _keep_tables(tables: list[StoredTable], before: Columns, new: Sequence[bytes] = ()) -> None:
     inputs.change_inputs(new, tables=tables)
-    _keep_columns(before, suggest_columns([inputs.table_of(table) for table in tables], before))
+    if tables:
+        _keep_columns(before, suggest_columns([inputs.table_of(t) for t in tables], before))
 
 
 def _keep_columns(before: Columns, after: Columns) -> None:
     """A prior and noise that were given for another model or target no longer apply."""
-    same = (before.model, before.target) == (after.model, after.target)
-    if same:
+    if (before.model, before.target) == (after.model, after.target):
         inputs.change_inputs(columns=after)
     else:
         inputs.change_inputs(columns=after, prior=None, noise=())

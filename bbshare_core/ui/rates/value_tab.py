@@ -1,6 +1,7 @@
 """What the rows at hand have taught the model, and whose doing that is."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bbshare_core.bayes.forecast import WORK_LIMIT, valuation_work
 from bbshare_core.bayes.study import Study, value_warnings
@@ -35,8 +36,7 @@ def value_tab(study: Study) -> None:
             "What each party's rows are worth",
             "Rows are worth less in company where others could have taught the same.",
         )
-    with right:
-        _beliefs(study)
+    _beliefs(study, right)
     fold = st.expander("Every group of parties", key="rates groups", on_change="rerun")
     if fold.open:
         with fold:
@@ -54,16 +54,17 @@ def _check_affordable(study: Study) -> None:
         )
 
 
-def _beliefs(study: Study) -> None:
-    picture, names = st.container(), study.parameters
+def _beliefs(study: Study, place: DeltaGenerator) -> None:
+    """The picture goes in `place`, and its controls here."""
+    names = study.parameters
     shown = list(range(min(len(names), 2)))
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="right"):
         if len(names) > 2:
-            across = st.selectbox("Across", names)
-            up = st.selectbox("Up", [name for name in names if name != across])
+            across = st.selectbox("Across", names, width=200)
+            up = st.selectbox("Up", [name for name in names if name != across], width=200)
             shown = [names.index(across), names.index(up)]
         zoomed = st.toggle("Zoom in on the posteriors")
-    with picture:
+    with place:
         widgets.chart(
             beliefs_chart(study, shown, zoomed=zoomed),
             "Before the rows (prior) and after (posteriors)",

@@ -1,0 +1,110 @@
+import pytest
+
+from bbshare_core.rate_data.generator import resized
+from bbshare_core.rate_data.presets import FARMS, LABORATORIES, example_table
+from bbshare_core.rate_data.setup import Columns, Inputs, Setup
+from bbshare_core.rate_data.store import RatesStore, stored_table
+from bbshare_core.reports.spreadsheet import csv_bytes
+from bbshare_core.storage.workspace import Workspace
+
+TABS = ("Plan", "Data and prior", "Value", "Convergence", "Round by round")
+FOLDS = ("rates prior", "rates noise", "rates groups", "rates preview")
+TABLE = csv_bytes(example_table())
+UPLOADED = Inputs(
+    origin="tables", tables=(stored_table("farms.csv", TABLE),), columns=Columns(target="Yield")
+)
+
+
+@pytest.fixture
+def page(open_page, home):
+    """The page on a stored set-up, and the store of the deal in hand."""
+
+    def open_(setup=None):
+        app = open_page("data_rates")
+        store = RatesStore(Workspace(home).folder(app.session_state["visit"].draft.id))
+        store.save(setup or Setup(), [TABLE])
+        return app.run(), store
+
+    return open_
+
+
+def show(app, tab):
+    for key in FOLDS:
+        app.session_state[key] = True
+    app.session_state["rates tab"] = tab
+    assert not app.run().exception
+    return app
+
+
+def words(elements):
+    return " ".join(element.value for element in elements).replace("\\", "")
+
+
+def generated(generator):
+    return Inputs(origin="generator", generator=generator)
+
+
+def test_it_opens_on_a_preset_with_something_to_do(page):
+    app, _ = page()
+    assert words(app.markdown).startswith("For equal shares, ask North lab for 201 more rows")
+    assert app.dataframe[0].value["extra_rows"].tolist() == [201, 201, 0]
+
+
+@pytest.mark.parametrize(
+    "inputs",
+    [
+        Inputs(preset="diabetes"),
+        UPLOADED,
+        generated(resized(LABORATORIES, 2, 1)),
+        generated(resized(FARMS, 2, 20)),
+        generated(
+            FARMS.edited(
+                parties=[FARMS.parties[0].edited(design=(1, 1, 0), name="<b>$x$"), FARMS.parties[1]]
+            )
+        ),
+    ],
+    ids=["real", "uploaded", "one parameter", "twenty parameters", "singular"],
+)
+def test_every_tab_draws(page, inputs):
+    app, _ = page(Setup(inputs=inputs))
+    for tab in TABS:
+        assert not show(app, tab).error, tab
+        assert app.get("plotly_chart") or tab == "Data and prior"
+
+
+def test_targets_out_of_reach_leave_the_controls_and_the_other_tabs(page):
+    app, store = page(Setup(targets=(("North lab", 98), ("South lab", 1), ("Harbour lab", 1))))
+    assert "out of reach" in words(app.error)
+    assert show(app, "Value").get("plotly_chart")
+    show(app, "Plan").segmented_control("rates aim").set_value("Equal shares").run()
+    assert not app.error
+    assert store.load().targets == ()
+
+
+def test_a_party_with_too_few_rows_can_be_put_right(page):
+    few = FARMS.edited(parties=[FARMS.parties[0].edited(rows=2), *FARMS.parties[1:]])
+    app, _ = page(Setup(inputs=generated(few)))
+    assert "'Hill farm': it has too few rows (2)" in words(app.error)
+    show(app, "Data and prior").toggle("rates known").set_value(True).run()
+    assert not app.error
+
+
+def test_shares_go_to_a_new_deal_with_the_inputs(page, home):
+    app, store = page(Setup(inputs=UPLOADED))
+    before, shares = app.session_state["visit"].draft, app.dataframe[0].value["share_today"] / 100
+    next(button for button in app.button if "today's shares" in button.label).click().run()
+    after, workspace = app.session_state["visit"].draft, Workspace(home)
+    assert app.title[0].value == "Payments"
+    assert after.deal.source.shares == pytest.approx(shares.tolist())
+    assert workspace.load(before.id).revision == before.revision
+    carried = RatesStore(workspace.folder(after.id))
+    assert after.id != before.id
+    assert (carried.load(), carried.contents(carried.load())) == (store.load(), [TABLE])
+
+
+def test_damaged_inputs_can_be_discarded(page):
+    app, store = page()
+    (store.deal_folder / "rates" / "setup.json").write_text("{")
+    assert "damaged" in words(app.run().error)
+    next(button for button in app.button if "Discard" in button.label).click().run()
+    assert not app.error
