@@ -1,9 +1,12 @@
 """Loading a built-in data set from whichever edition of it is at hand."""
 
+from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 
+from bbshare_core.arrays import Ints
 from bbshare_core.experiments import image_files
 from bbshare_core.experiments.catalogue import CATALOGUE
 from bbshare_core.experiments.dataset import Dataset
@@ -14,10 +17,8 @@ from bbshare_core.experiments.image_files import CIFAR_ARCHIVE, CIFAR_PICKLES, I
 def load_built_in(name: str, watch: Watch = lambda stage, fraction: None) -> Dataset:
     classes = CATALOGUE[name].classes
     if name == "digits":
-        from sklearn.datasets import load_digits
-
-        pixels, labels = load_digits(return_X_y=True)
-        return Dataset(pixels.astype(np.uint8), labels.astype(np.int64), classes, scale=1 / 16)
+        rows = _digit_rows()
+        return Dataset(rows[:, :-1].astype(np.uint8), rows[:, -1], classes, scale=1 / 16)
     download(name, missing_files(name), watch)
     parts = _parts(name)
     inputs = np.ascontiguousarray(np.concatenate([images for images, _ in parts]))
@@ -32,6 +33,18 @@ def missing_files(name: str) -> list[str]:
     if name not in SOURCES or (name == "cifar10" and _cifar_batches(folder)):
         return []
     return [file for file in SOURCES[name].files if not _zipped_or_not(folder / file).is_file()]
+
+
+def _digit_rows() -> Ints:
+    """Pixels, then the label. Importing scikit-learn takes longer than training on them."""
+    package = find_spec("sklearn")
+    if package and package.origin:
+        with suppress(OSError):
+            path = Path(package.origin).with_name("datasets") / "data" / "digits.csv.gz"
+            return np.loadtxt(path, np.float64, delimiter=",").astype(np.int64)
+    from sklearn.datasets import load_digits
+
+    return np.column_stack(load_digits(return_X_y=True)).astype(np.int64)
 
 
 def _parts(name: str) -> list[Images]:

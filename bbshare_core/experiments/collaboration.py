@@ -111,7 +111,7 @@ def simulate(
     check_size(setup.parties, len(rows.shared), len(dataset.classes), "simulation")
     solos = collaboration.solo_tasks()
     critics = [divergence_task(task.network, task.seed, task.own, rows.shared) for task in solos]
-    outcomes = trainer.train("Training the parties", dataset, solos + critics)
+    outcomes = trainer.train("Training", dataset, solos + critics)
     simulation = Simulation(
         setup=replace(setup, cases=len(rows.shared)),
         data=collaboration.data,

@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from bbshare_core.experiments.encoding import (
     check_columns,
     complete_rows,
     encode_features,
+    likely_columns,
     texts_of,
 )
 from bbshare_core.experiments.question import Answer, Question
@@ -60,6 +62,14 @@ def reward_table(name: str, content: bytes) -> tuple[str, bytes]:
         ) from None
     except ZIP_FAULTS as error:
         raise damaged(name, "it is not a whole zip file") from error
+
+
+def unshared_columns(training: Sheet, cases: Sheet) -> list[str]:
+    return [column for column in training.frame.columns if column not in cases.frame.columns]
+
+
+def likely_label(training: Sheet, cases: Sheet) -> str:
+    return likely_columns(unshared_columns(training, cases) or list(training.frame.columns))[0]
 
 
 def own_files(
@@ -169,7 +179,10 @@ def _case_rows(cases: Sheet, id_column: str, ids: list[str]) -> list[int]:
 
 def _labels(column: "pd.Series", classes: tuple[str, ...], place: str) -> Ints:
     texts, positions = texts_of(column), {name: position for position, name in enumerate(classes)}
-    if unknown := sorted(set(texts) - set(classes)):
+    for position, name in enumerate(classes):
+        with suppress(ValueError):  # a class headed "01" or "1.0" is read as 1 from a column
+            positions.setdefault(f"{float(name):.15g}", position)
+    if unknown := sorted(set(texts) - set(positions)):
         raise InputError(
             f"{place}, column '{column.name}'",
             f"the reward has no class {listing(unknown)}.",

@@ -1,6 +1,5 @@
 """The paper's experiments, run again with its stated settings. Repeat number r has seed r."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,6 +19,7 @@ from bbshare_core.sharing.predictions import UNLABELLED, Predictions, make_predi
 from bbshare_core.sharing.terms import Terms
 
 OPTIMAL = Method("optimal")
+RETRAINING_SEEDS = {"mnist": 3, "cifar10": 1}  # a convolutional network is slow on a CPU
 # The MNIST collaborations behind Tables 1 to 5 and Fig. 6.
 VALUATIONS = {
     "iid": Setup("mnist", "iid"),
@@ -57,20 +57,39 @@ class ClassSplit:
     answer: Answer
 
 
-def class_split(dataset: str, seeds: int, trainer: Trainer) -> ClassSplit:
-    collaboration = on_built_in(Setup(dataset), load_built_in(dataset, trainer.watch))
-    predictions, files = simulate(collaboration, {}, trainer)
-    deal = new_deal(dataset, predictions, Terms(OPTIMAL), files)
-    return ClassSplit(predictions, retrain(deal, Question(seeds=seeds), trainer))
+@dataclass(frozen=True, eq=False)
+class Reproduction:
+    class_splits: dict[str, ClassSplit]  # by data set
+    valuations: dict[str, list[Repeat]]  # by the keys of `VALUATIONS`
 
 
-def repeated(
+def reproduce(repeats: int, trainer: Trainer) -> Reproduction:
+    """Both data sets are loaded first, so that a missing one is reported before any training."""
+    datasets = {name: load_built_in(name, trainer.watch) for name in RETRAINING_SEEDS}
+    return Reproduction(
+        {name: _class_split(name, dataset, trainer) for name, dataset in datasets.items()},
+        {
+            title: _repeated(title, setup, datasets["mnist"], repeats, trainer)
+            for title, setup in VALUATIONS.items()
+        },
+    )
+
+
+def _class_split(name: str, dataset: Dataset, trainer: Trainer) -> ClassSplit:
+    predictions, files = simulate(on_built_in(Setup(name), dataset), {}, trainer)
+    deal = new_deal(name, predictions, Terms(OPTIMAL), files)
+    return ClassSplit(predictions, retrain(deal, Question(seeds=RETRAINING_SEEDS[name]), trainer))
+
+
+def _repeated(
     title: str, setup: Setup, dataset: Dataset, repeats: int, trainer: Trainer
-) -> Sequence[Repeat]:
+) -> list[Repeat]:
     """Every repeat has its own split, shared cases and first weights."""
     collaborations = [on_built_in(replace(setup, seed=seed), dataset) for seed in range(repeats)]
     tasks = [collaboration.solo_tasks() for collaboration in collaborations]
-    outcomes = trainer.train(title, dataset, [task for solos in tasks for task in solos])
+    outcomes = trainer.train(
+        f"MNIST, {title}", dataset, [task for solos in tasks for task in solos]
+    )
     return [
         Repeat(
             collaboration.predictions([outcomes[task] for task in solos]),

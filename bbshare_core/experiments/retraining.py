@@ -19,7 +19,7 @@ from bbshare_core.sharing.deal import Deal
 from bbshare_core.sharing.editing import fit_terms
 from bbshare_core.sharing.ensemble import Ensemble, combine
 from bbshare_core.sharing.guarantee import ensemble_error
-from bbshare_core.sharing.methods import default_method, usable_methods
+from bbshare_core.sharing.methods import NEED_LABELS, default_method, usable_methods
 from bbshare_core.sharing.predictions import Predictions, make_predictions
 from bbshare_core.sharing.rewards import reward_order
 from bbshare_core.sharing.settlement import Settlement, rows_of, settle
@@ -60,14 +60,14 @@ def retrain(
     """Answer `question` under the deal's terms. `publish` sees the answer grow."""
     simulation, predictions = check_question(deal, question)
     collaboration = deal_out_again(simulation, predictions, deal.simulation, trainer.watch)
-    notes = []
+    notes = _label_notes(predictions, deal.terms, question)
     if question.sweep == "cases":
         question = replace(question, values=question.values or _usual_cases(simulation))
         if (most := int(max(question.values))) > predictions.cases:
             setup = replace(simulation.setup, cases=most)
             collaboration = deal_out(setup, deal.simulation, trainer.watch)
             solos = collaboration.solo_tasks()
-            outcomes = trainer.train("Training the parties", collaboration.dataset, solos)
+            outcomes = trainer.train("Simulating more cases", collaboration.dataset, solos)
             predictions = collaboration.predictions([outcomes[task] for task in solos])
             notes.append(
                 f"The parties were simulated again with {most:,} cases set aside, so each has "
@@ -137,6 +137,16 @@ def along_alpha(trial: Trial, question: Question) -> list[Trial]:
     others = (question.values or USUAL_ALPHAS) if len(trial.reward) else ()
     alphas = sorted({*others, trial.bound.alpha_star})
     return [replace(trial, chosen_alpha=alpha, setting=alpha) for alpha in alphas]
+
+
+def _label_notes(predictions: Predictions, terms: Terms, question: Question) -> list[str]:
+    used = (terms.method or default_method(predictions)).name
+    names = sorted(NEED_LABELS if question.sweep == "method" else NEED_LABELS & {used})
+    best_case = (
+        f"Under {listing(names)} the host here knows the label of every shared case, which makes "
+        "this a best case."
+    )
+    return [best_case] if names else []
 
 
 def _usual_cases(simulation: Simulation) -> tuple[float, ...]:

@@ -88,7 +88,7 @@ def measure(
     def arrived(outcomes: Mapping[Task, Outcome]) -> None:
         publish(answer(outcomes))
 
-    return answer(trainer.train("Retraining", dataset, list(dict.fromkeys(tasks)), arrived))
+    return answer(trainer.train("Training", dataset, list(dict.fromkeys(tasks)), arrived))
 
 
 def _pairs(trials: Sequence[Trial], test: Ints, seeds: int) -> dict[Trial, list[tuple[Task, Task]]]:

@@ -17,7 +17,8 @@ from bbshare_core.experiments.tasks import Outcome, Task
 from bbshare_core.jobs.progress import CancelledError
 
 # A few times a second: the cost of the steps taken so far, and the tasks that have just ended.
-Updates = Generator[tuple[float, dict[Task, Outcome]], None, None]
+Update = tuple[float, dict[Task, Outcome]]
+Updates = Generator[Update, None, None]
 
 POLL_SECONDS = 0.1
 _MOST_THREADS = 8  # more would wait on the interpreter's lock

@@ -15,7 +15,7 @@ from torch.nn.functional import embedding_bag
 
 from bbshare_core.experiments.dataset import Dataset
 from bbshare_core.experiments.tasks import Task
-from bbshare_core.training.model import Adam, initial_parameters, layers_of, scaled
+from bbshare_core.training.model import Adam, initial_parameters, layers_of, parts_of, scaled
 
 _SPARSE_BELOW = 0.3  # the fraction of inputs that are not 0
 _SPARSE_FROM = 256  # features
@@ -28,14 +28,15 @@ Batch = tuple[Product, Product, Tensor]
 
 def fit_dense(
     dataset: Dataset, task: Task, tick: Callable[[float], None]
-) -> Iterator[tuple[int, Tensor]]:
+) -> Iterator[tuple[int, list[Tensor]]]:
     """Yield (0, the parameters) at each of the task's stops, as `fit_stacked` would."""
     parameters = initial_parameters(task)
     gradient = torch.zeros_like(parameters)
-    layers, gradients = layers_of(task.network, parameters), layers_of(task.network, gradient)
+    parts = parts_of(task.network, parameters)
+    layers, gradients = layers_of(parts), layers_of(parts_of(task.network, gradient))
     (first, first_biases), (first_gradient, first_bias_gradient) = layers[0], gradients[0]
     backwards = [(layers[i][0].T, *gradients[i]) for i in range(len(layers) - 1, 0, -1)]
-    adam, cost = Adam(parameters, task.network.rate), task.network.step_cost
+    adam, cost = Adam([parameters], task.network.rate), task.network.step_cost
     batches = islice(_batches(dataset, task), task.stops[-1])
     for step, (times, transposed_times, targets) in enumerate(batches, 1):
         values, hidden = times(first).add_(first_biases), []
@@ -52,10 +53,10 @@ def fit_dense(
             error = torch.mm(error, transposed).mul_(below.sign_())
         first_gradient.copy_(transposed_times(error))
         torch.sum(error, 0, out=first_bias_gradient)
-        adam.step(gradient)
+        adam.step([gradient])
         tick(cost)
         if step in task.stops:
-            yield 0, parameters
+            yield 0, parts
 
 
 def _batches(dataset: Dataset, task: Task) -> Iterator[Batch]:

@@ -81,12 +81,14 @@ def _train(
             yield order[place], _outcome(np.array(tests), dataset.labels[task.test], asked)
 
 
-def _predict(dataset: Dataset, inputs: Tensor, task: Task, model: Tensor, rows: Ints) -> Singles:
+def _predict(
+    dataset: Dataset, inputs: Tensor, task: Task, model: list[Tensor], rows: Ints
+) -> Singles:
     probabilities = np.empty((len(rows), task.network.classes), np.float32)
     for start in range(0, len(rows), _PREDICTED_AT_ONCE):
         span = slice(start, start + _PREDICTED_AT_ONCE)
         batch = scaled(dataset, inputs[torch.tensor(rows[span], device=inputs.device)])
-        scores = logits(task.network, model[None], batch[None])[0]
+        scores = logits(task.network, [part[None] for part in model], batch[None])[0]
         probabilities[span] = scores.softmax(1).cpu().numpy()
     return probabilities
 

@@ -1,9 +1,10 @@
-"""Networks as rows of one flat tensor, so that any number of them train in the same few calls.
+"""Networks as bare tensors with a leading dimension of models, so that many train in one call.
 
 Dense weights are (inputs, outputs). A convolution's features are flattened in PyTorch's usual
 order: channel, height, width.
 """
 
+from collections.abc import Sequence
 from math import prod, sqrt
 
 import numpy as np
@@ -14,8 +15,6 @@ from torch.nn import functional
 from bbshare_core.experiments.dataset import Dataset
 from bbshare_core.experiments.networks import Network, outputs_of
 from bbshare_core.experiments.tasks import Task
-
-Layer = tuple[Tensor, Tensor]  # weights, biases
 
 
 def initial_parameters(task: Task) -> Tensor:
@@ -28,14 +27,16 @@ def initial_parameters(task: Task) -> Tensor:
     return torch.from_numpy(np.concatenate(pieces).astype(np.float32))
 
 
-def layers_of(network: Network, parameters: Tensor) -> list[Layer]:
-    """Views of `parameters` (..., network.weights); leading dimensions are kept."""
-    sizes = [size for shape in network.shapes for size in (prod(shape), outputs_of(shape))]
-    pieces = parameters.split_with_sizes(sizes, dim=-1)
-    return [
-        (weights.unflatten(-1, shape), biases)  # type: ignore[no-untyped-call]
-        for shape, weights, biases in zip(network.shapes, pieces[::2], pieces[1::2], strict=True)
-    ]
+def parts_of(network: Network, parameters: Tensor) -> list[Tensor]:
+    """Views of `parameters` (..., network.weights): each layer's weights, then its biases."""
+    shapes = [part for shape in network.shapes for part in (shape, (outputs_of(shape),))]
+    pieces = parameters.split_with_sizes([prod(shape) for shape in shapes], dim=-1)
+    leading = parameters.shape[:-1]
+    return [piece.view(*leading, *shape) for piece, shape in zip(pieces, shapes, strict=True)]
+
+
+def layers_of(parts: Sequence[Tensor]) -> list[tuple[Tensor, Tensor]]:
+    return list(zip(parts[::2], parts[1::2], strict=True))
 
 
 def scaled(dataset: Dataset, inputs: Tensor) -> Tensor:
@@ -46,10 +47,10 @@ def scaled(dataset: Dataset, inputs: Tensor) -> Tensor:
     return values.add_(dataset.shift) if dataset.shift else values
 
 
-def logits(network: Network, parameters: Tensor, inputs: Tensor) -> Tensor:
-    """(models, weights) and (models, batch, *network.inputs) give (models, batch, classes)."""
+def logits(network: Network, parts: Sequence[Tensor], inputs: Tensor) -> Tensor:
+    """`inputs` (models, batch, *network.inputs) give (models, batch, classes)."""
     models, batch = inputs.shape[:2]
-    layers = layers_of(network, parameters)
+    layers = layers_of(parts)
     if network.convolutional:
         # Each model is one group of channels, which stay last in memory.
         values = inputs.permute(1, 2, 3, 0, 4).flatten(3).permute(0, 3, 1, 2)
@@ -66,20 +67,22 @@ def logits(network: Network, parameters: Tensor, inputs: Tensor) -> Tensor:
 class Adam:
     """PyTorch's fused kernel. Its `Optimizer` wrapper costs more a step than the update itself."""
 
-    def __init__(self, parameters: Tensor, rate: float) -> None:
-        self._tensors = parameters, torch.zeros_like(parameters), torch.zeros_like(parameters)
-        self._count = parameters.new_zeros(())
-        self._rate = rate
+    def __init__(self, parts: list[Tensor], rate: float) -> None:
+        self.parts, self._rate, self._count = parts, rate, parts[0].new_zeros(())
+        self._means = [torch.zeros_like(part) for part in parts]
+        self._squares = [torch.zeros_like(part) for part in parts]
 
     def keep(self, models: int) -> None:
         """From now on, move only the first models of a stack."""
-        parameters, means, squares = self._tensors
-        self._tensors = parameters[:models], means[:models], squares[:models]
+        self.parts, self._means, self._squares = (
+            [tensor[:models] for tensor in tensors]
+            for tensors in (self.parts, self._means, self._squares)
+        )
 
-    def step(self, gradient: Tensor) -> None:
-        parameters, means, squares = self._tensors
+    def step(self, gradients: list[Tensor]) -> None:
+        counts = [self._count.add_(1)] * len(gradients)
         torch._fused_adam_(
-            [parameters], [gradient], [means], [squares], [], [self._count.add_(1)],
+            self.parts, gradients, self._means, self._squares, [], counts,
             lr=self._rate, beta1=0.9, beta2=0.999, eps=1e-8,
             weight_decay=0.0, amsgrad=False, maximize=False,
         )  # fmt: skip

@@ -15,21 +15,22 @@ from torch import Tensor
 from bbshare_core.arrays import Ints
 from bbshare_core.experiments.dataset import Dataset
 from bbshare_core.experiments.tasks import Task
-from bbshare_core.training.model import Adam, initial_parameters, logits, scaled
+from bbshare_core.training.model import Adam, initial_parameters, logits, parts_of, scaled
 
 _PLANNED_STEPS = 64  # whose batches go to the device in one transfer
 
 
 def fit_stacked(
     dataset: Dataset, inputs: Tensor, tasks: Sequence[Task], tick: Callable[[float], None]
-) -> Iterator[tuple[int, Tensor]]:
+) -> Iterator[tuple[int, list[Tensor]]]:
     """Yield (a task's position, its parameters) at each of its stops.
 
     `inputs` is `dataset.inputs` on the device. `tasks` share one network, and come longest first.
     """
     network, device = tasks[0].network, inputs.device
     parameters = torch.stack([initial_parameters(task) for task in tasks]).to(device)
-    adam, cost = Adam(parameters, network.rate), network.step_cost
+    adam = Adam([part.contiguous() for part in parts_of(network, parameters)], network.rate)
+    cost = network.step_cost
     # One table for all the tasks. Its first entry is the padding.
     padding = np.zeros((1, network.classes), np.float32)
     rows = torch.from_numpy(np.concatenate([[0], *(task.rows for task in tasks)])).to(device)
@@ -38,16 +39,24 @@ def fit_stacked(
     active = len(tasks)
     for step, planned in enumerate(islice(_plan(tasks, device), tasks[0].stops[-1]), 1):
         entries = planned[:active]
-        live = parameters[:active].detach().requires_grad_()
-        scores = logits(network, live, scaled(dataset, inputs[rows[entries]]))
-        losses = -(targets[entries] * scores.log_softmax(2)).sum((1, 2)) / (entries > 0).sum(1)
-        adam.step(torch.autograd.grad(losses.sum(), live)[0])
+        live = [part.detach().requires_grad_() for part in adam.parts]
+        scores = logits(network, live, scaled(dataset, _pick(inputs, _pick(rows, entries))))
+        losses = -(_pick(targets, entries) * scores.log_softmax(2)).sum((1, 2)) / (entries > 0).sum(
+            1
+        )
+        adam.step([part.contiguous() for part in torch.autograd.grad(losses.sum(), live)])
         tick(active * cost)
         for position, task in enumerate(tasks[:active]):
             if step in task.stops:
-                yield position, parameters[position]
-        active = sum(task.stops[-1] > step for task in tasks)
-        adam.keep(active)
+                yield position, [part[position] for part in adam.parts]
+        if step == tasks[active - 1].stops[-1]:
+            active = sum(task.stops[-1] > step for task in tasks)
+            adam.keep(active)
+
+
+def _pick(table: Tensor, entries: Tensor) -> Tensor:
+    """`table[entries]`, which is several times slower on a CPU."""
+    return table.index_select(0, entries.flatten()).view(*entries.shape, *table.shape[1:])
 
 
 def _plan(tasks: Sequence[Task], device: torch.device) -> Iterator[Tensor]:

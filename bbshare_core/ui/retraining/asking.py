@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from bbshare_core.experiments.encoding import likely_columns
-from bbshare_core.experiments.own_gain import own_files
+from bbshare_core.experiments.own_gain import likely_label, own_files, unshared_columns
 from bbshare_core.experiments.question import DEFAULT_SEEDS, MAX_SEEDS, Question
 from bbshare_core.jobs.submit import submit_own_gain, submit_retraining
 from bbshare_core.ui import state, widgets
@@ -57,12 +56,11 @@ def ask_own() -> str | None:
     if not (training and cases and reward):
         return None
     columns = list(training.frame.columns)
-    absent = [column for column in columns if column not in cases.frame.columns]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        guess = columns.index(likely_columns(absent or columns)[0])
+        guess = columns.index(likely_label(training, cases))
         label = st.selectbox("Label column", columns, guess, width=200)
         others = [column for column in columns if column != label]
-        unshared = [column for column in absent if column != label]
+        unshared = [column for column in unshared_columns(training, cases) if column != label]
         ignored = st.multiselect("Leave out", others, unshared, width=260)
         clicked = st.button("Measure my gain", type="primary", icon=":material/play_arrow:")
         question = _settings("own", "alpha" if st.toggle("Sweep α") else None, None)

@@ -1,0 +1,45 @@
+"""`bbshare gain`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from bbshare_core.cli import options
+from bbshare_core.cli.training import Alpha, Ignore, Seeds, print_answer, read_sheet, resumable
+from bbshare_core.errors import InputError
+from bbshare_core.experiments.own_gain import likely_label, own_files, own_gain
+from bbshare_core.experiments.question import DEFAULT_SEEDS, Question
+from bbshare_core.sharing.terms import Terms
+
+
+def command(
+    training: Annotated[Path, Argument(help="Your training table: features and a label.")],
+    cases: Annotated[Path, Argument(help="The shared cases: an id and the same features.")],
+    reward: Annotated[Path, Argument(help="Your package, or the reward.csv in it.")],
+    label_column: Annotated[
+        str | None, Option(metavar="COLUMN", help="Default: the one that the cases lack.")
+    ] = None,
+    test: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A labelled table to test on. Default: a fifth of yours."),
+    ] = None,
+    ignore: Ignore = None,
+    seeds: Seeds = DEFAULT_SEEDS,
+    alpha: Alpha = None,
+    sweep: Annotated[str | None, Option(metavar="alpha", help="Try several weights α.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Measure what one party of a real deal gains from its reward, on its own data."""
+    if sweep not in (None, "alpha"):
+        raise InputError(f"--sweep {sweep}", "a reward in hand is fixed.", "Only 'alpha' can vary.")
+    question = Question(sweep, seeds=seeds, alpha=alpha)
+    own, shared = read_sheet(training), read_sheet(cases)
+    label = label_column or likely_label(own, shared)
+    sheets = read_sheet(reward, reward=True), read_sheet(test) if test else None
+    files, notes = own_files(own, label, shared, *sheets, ignore or ())
+    if label_column is None:
+        notes.insert(0, f"The label column is taken to be '{label}'; see --label-column.")
+    with resumable(training.resolve(), reward.resolve(), question) as runner:
+        answer = own_gain(files, question, runner)
+    print_answer(answer, question, Terms().money, notes, as_json=as_json)

@@ -1,0 +1,45 @@
+"""`bbshare retrain`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from bbshare_core.cli import options
+from bbshare_core.cli.terms import terms_from_options
+from bbshare_core.cli.training import Alpha, Seeds, print_answer, resumable
+from bbshare_core.experiments.question import DEFAULT_SEEDS, SWEEPS, Question
+from bbshare_core.experiments.retraining import retrain
+from bbshare_core.sharing.deal import with_terms
+from bbshare_core.storage.deal_file import SUFFIX, open_deal
+from bbshare_core.storage.simulation_folder import read_simulation_folder
+
+
+def command(
+    path: Annotated[
+        Path, Argument(metavar="DIR", help="A simulation's folder, or a deal file saved from one.")
+    ],
+    scenario: options.Scenario = None,
+    method: options.MethodName = None,
+    price: options.Price = None,
+    pay: options.Pay = None,
+    seeds: Seeds = DEFAULT_SEEDS,
+    alpha: Alpha = None,
+    party: Annotated[str | None, Option(metavar="NAME", help="Retrain only this party.")] = None,
+    sweep: Annotated[
+        str | None, Option(metavar="|".join(SWEEPS), help="Retrain at several values of this.")
+    ] = None,
+    at: Annotated[
+        list[float] | None,
+        Option(metavar="VALUE", help="A value to sweep, in place of the usual ones. Repeat it."),
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Retrain a simulation's parties on their rewards, and measure what each gains."""
+    question = Question(sweep, party, seeds, alpha, tuple(at or ()))
+    deal = open_deal(path) if path.suffix == SUFFIX else read_simulation_folder(path)
+    deal = options.with_scenario(deal, scenario)
+    terms, notes = terms_from_options(deal, method=method, price=price, pay=pay)
+    with resumable(path.resolve(), terms, question) as runner:
+        answer = retrain(with_terms(deal, terms), question, runner)
+    print_answer(answer, question, terms.money, notes, as_json=as_json)

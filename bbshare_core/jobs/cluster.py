@@ -1,0 +1,178 @@
+"""Training on a Dask cluster, whose workers need bbshare but no shared disk.
+
+The data set travels as a task of its own, which the scheduler keeps: whatever a lost worker held
+or was doing, another can do again.
+"""
+
+import secrets
+import time
+import warnings
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from bbshare_core.errors import BBShareError, RunError
+from bbshare_core.experiments.dataset import Dataset
+from bbshare_core.experiments.tasks import Outcome, Task
+from bbshare_core.jobs.local import POLL_SECONDS, Update, Updates, grouped
+from bbshare_core.jobs.progress import CancelledError
+from bbshare_core.storage.allowance import is_shared
+from bbshare_core.version import __version__
+
+try:
+    import distributed
+except ImportError:
+    raise RunError(
+        "BBSHARE_SCHEDULER is set, but Dask is not installed. Install bbshare with its extra "
+        "`cluster`, or unset the variable to train on this machine."
+    ) from None
+
+CONNECT_SECONDS = 10
+WORKERLESS_SECONDS = 60  # that a run waits for a worker, at its start or after losing the last
+_CHECK_SECONDS = 0.5
+_LEASE_SECONDS = 60  # without a sign of life from the run, a task gives up
+
+
+class Cluster:
+    def __init__(self, address: str) -> None:
+        self._name = "The Dask scheduler" + ("" if is_shared() else f" at {address}")
+        self._client: Any = None
+        self._sent: tuple[str, Any] | None = None  # a data set's digest, and its future
+        with self._explained("cannot be reached", OSError, ValueError):
+            self._client = distributed.Client(  # type: ignore[no-untyped-call]
+                address, timeout=CONNECT_SECONDS, set_as_default=False
+            )
+        self.place = "the cluster"
+
+    def work(self, dataset: Dataset, tasks: Sequence[Task]) -> Updates:
+        client, run = self._client, f"bbshare-{secrets.token_hex(8)}"
+        running: dict[Any, list[Task]] = {}
+        costs: dict[str, float] = {}
+        with self._explained("was lost", OSError):
+            try:
+                yield from self._await_worker(0.0)
+                waiting = deque(grouped(tasks, on_gpu=self._has_gpus()))
+                data = self._send(dataset)
+                while waiting or running:
+                    threads = yield from self._await_worker(sum(costs.values()))
+                    client.set_metadata([run, "beat"], time.time())
+                    # A short queue keeps the order, and lets a worker that joins late take a share.
+                    while waiting and len(running) < threads:
+                        group = waiting.popleft()
+                        key = f"{run}-{len(waiting)}"
+                        running[client.submit(_train, data, group, run, key, key=key)] = group
+                    time.sleep(POLL_SECONDS)
+                    costs |= client.get_metadata([run, "costs"], {})
+                    ended: dict[Task, Outcome] = {}
+                    for future in [future for future in running if future.done()]:
+                        group = running.pop(future)
+                        ended.update(zip(group, self._result(future), strict=True))
+                        costs[future.key] = sum(task.cost for task in group)
+                    yield sum(costs.values()), ended
+            finally:
+                # Dask's own cancel drops queued tasks, but does not stop a running one.
+                with suppress(Exception):
+                    client.set_metadata([run], {})
+                    client.cancel(list(running))
+
+    def close(self) -> None:
+        with suppress(Exception):
+            self._client.close(timeout=2)
+
+    def _await_worker(self, cost: float) -> Generator[Update, None, int]:
+        """Return the number of threads in the cluster, once there is one."""
+        deadline = time.monotonic() + WORKERLESS_SECONDS
+        while not (threads := sum(self._client.nthreads().values())):
+            if time.monotonic() > deadline:
+                raise RunError(
+                    f"{self._name} has no workers. Start one with `dask worker`, then restart the "
+                    "run; finished models are kept."
+                )
+            self.place = "the cluster, which has no worker yet"
+            yield cost, {}
+            time.sleep(POLL_SECONDS)
+        self.place = "the cluster"
+        return threads
+
+    def _has_gpus(self) -> bool:
+        """Whether every worker has one. It also shows that they can run our tasks at all."""
+        try:
+            found = self._client.run(_describe).values()
+        except ImportError:
+            found = [(None, None)]
+        if any(version != __version__ for version, _ in found):
+            raise RunError(
+                f"{self._name} has a worker without bbshare {__version__}. Install that version "
+                "on every worker, and on the scheduler."
+            )
+        return all(device != "cpu" for _, device in found)
+
+    def _send(self, dataset: Dataset) -> Any:
+        if not self._sent or self._sent[0] != dataset.digest:
+            key = f"bbshare-data-{secrets.token_hex(8)}"
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")
+                self._sent = dataset.digest, self._client.submit(_hold, dataset, key=key)
+        return self._sent[1]
+
+    def _result(self, future: Any) -> list[Outcome]:
+        if future.cancelled():
+            raise ConnectionError("the scheduler dropped a task")
+        try:
+            outcomes: list[Outcome] = future.result()
+        except CancelledError:
+            raise ConnectionError("a task stopped hearing from this run") from None
+        except distributed.KilledWorker:
+            raise RunError(
+                "Several workers died on the same task, perhaps for lack of memory. Raise their "
+                "--memory-limit, then restart the run; finished models are kept."
+            ) from None
+        return outcomes
+
+    @contextmanager
+    def _explained(self, what: str, *faults: type[Exception]) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            gone = self._client is not None and self._client.status != "running"
+            if isinstance(error, BBShareError) or not (gone or isinstance(error, faults)):
+                raise
+            raise RunError(
+                f"{self._name} {what}. Check that `dask scheduler` runs there, or unset "
+                "BBSHARE_SCHEDULER to train on this machine. Finished models are kept."
+            ) from error
+
+
+def _hold(dataset: Dataset) -> Dataset:
+    return dataset
+
+
+def _describe() -> tuple[str, str]:
+    from bbshare_core.training.engine import find_device
+
+    return __version__, find_device()
+
+
+def _train(dataset: Dataset, group: list[Task], run: str, key: str) -> list[Outcome]:
+    """On a worker. It reports its cost so far, and stops when the run's beat ends or stalls."""
+    from bbshare_core.training.engine import find_device, train
+
+    client: Any = distributed.get_client()
+    spent, checked = 0.0, 0.0
+    beat, heard = None, time.monotonic()
+
+    def tick(cost: float) -> None:
+        nonlocal spent, checked, beat, heard
+        spent += cost
+        if (now := time.monotonic()) - checked < _CHECK_SECONDS:
+            return
+        checked, latest = now, client.get_metadata([run, "beat"], None)
+        if latest != beat:
+            beat, heard = latest, now
+        if latest is None or now - heard > _LEASE_SECONDS:
+            raise CancelledError
+        client.set_metadata([run, "costs", key], spent)
+
+    outcomes = dict(train(dataset, group, find_device(), tick))
+    return [outcomes[position] for position in range(len(group))]
