@@ -1,7 +1,14 @@
-"""The inputs of every command that reads predictions."""
+"""The inputs of every command that reads predictions, and the options that correct them."""
 
+import csv
 import inspect
-from collections.abc import Callable
+import os
+import re
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from functools import wraps
 from pathlib import Path
@@ -9,36 +16,138 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from bbshare_core.cli.output import say
 from bbshare_core.errors import InputError
-from bbshare_core.reading.api import read_predictions
+from bbshare_core.reading.api import gather
+from bbshare_core.reading.corrections import (
+    EVERY_FILE,
+    ROLES,
+    SCALES,
+    Corrections,
+    FileCorrections,
+)
+from bbshare_core.reading.files import deal_name
+from bbshare_core.reading.report import Reading
 from bbshare_core.sharing.deal import Deal, new_deal
 from bbshare_core.storage.deal_file import SUFFIX, open_deal
 from bbshare_core.storage.simulation_folder import is_simulation_folder, read_simulation_folder
+
+_QUIET_SECONDS = 1.0
+_Many = list[str] | None
+
+
+def _fix(flag: str, text: str, metavar: str | None = None) -> Any:
+    return Option(flag, help=text, metavar=metavar, rich_help_panel="Corrections to the files")
 
 
 @dataclass(frozen=True)
 class Inputs:
     """Each field is an argument or option of the commands marked `takes_inputs`."""
 
-    paths: Annotated[list[str], Argument(metavar="[NAME=]PATH...", default_factory=list)]
-    labels: Annotated[str | None, Option("--labels", metavar="FILE")] = None
-    renormalize: Annotated[bool, Option("--renormalize")] = False
-    common_cases: Annotated[bool, Option("--common-cases")] = False
+    paths: Annotated[
+        list[str],
+        Argument(
+            metavar="[NAME=]PATH...",
+            default_factory=list,
+            show_default=False,
+            help=f"Prediction files, folders or zips; a simulation's folder; or a {SUFFIX} file.",
+        ),
+    ]
+    labels: Annotated[
+        str | None, Option("--labels", metavar="FILE", help="True labels, for any of the cases.")
+    ] = None
+    renormalize: Annotated[bool, _fix("--renormalize", "Scale rows that are far off 1.")] = False
+    common_cases: Annotated[
+        bool, _fix("--common-cases", "Keep only the cases that every party has once.")
+    ] = False
+    hard_labels: Annotated[
+        bool, _fix("--hard-labels", "Use the top label where only its confidence is given.")
+    ] = False
+    column: Annotated[
+        _Many,
+        _fix("--column", f"ROLE is {', '.join(ROLES)} or class:NAME.", "[PARTY:]COLUMN=ROLE"),
+    ] = None
+    classes: Annotated[
+        _Many, _fix("--classes", "Name the class columns, in order.", "[PARTY=]A,B,...")
+    ] = None
+    scale: Annotated[_Many, _fix("--scale", f"One of {', '.join(SCALES)}.", "[PARTY=]SCALE")] = None
+    header: Annotated[
+        _Many, _fix("--header", "Whether row one names the columns.", "[PARTY=]yes|no")
+    ] = None
+    label_map: Annotated[
+        _Many, _fix("--label-map", "The class that a label means; none if blank.", "LABEL=CLASS")
+    ] = None
+    rename: Annotated[_Many, _fix("--rename", "Rename a party.", "OLD=NEW")] = None
+    drop: Annotated[_Many, _fix("--drop", "Leave out a party or a file.", "NAME")] = None
 
     def refuse_corrections(self, why: str) -> None:
         """Raise if --labels or any correction was given. `why` says what they cannot apply to."""
-        if self.labels or self.renormalize or self.common_cases:
-            raise InputError("options", f"they cannot apply to {why}.", "Leave them out.")
+        for name in (field.name for field in fields(self)[1:] if getattr(self, field.name)):
+            flag = f"--{name.replace('_', '-')}"
+            raise InputError(flag, f"it cannot apply to {why}.", "Leave it out.")
 
     def load(self) -> Deal:
+        if deal := self.stored_deal():
+            return deal
+        name = deal_name([path.resolve().name for _, path in self._named_paths()])
+        return new_deal(name, self.read().result())
+
+    def stored_deal(self) -> Deal | None:
+        """The deal in a `.bbshare` file or a simulation's folder, if that is what was given."""
+        for name, path in self._named_paths():
+            is_file = path.suffix.lower() == SUFFIX
+            if not is_file and not (path.is_dir() and is_simulation_folder(path)):
+                continue
+            what = "a saved deal" if is_file else "a simulation"
+            if name is not None or len(self.paths) > 1:
+                raise InputError(
+                    str(path), f"it is {what}, with all its parties.", "Give its path alone."
+                )
+            self.refuse_corrections(what)
+            return open_deal(path) if is_file else read_simulation_folder(path)
+        return None
+
+    def read(self, *, alone: bool = False) -> Reading:
+        """What the prediction files hold. `alone` accepts a single party."""
+        files, skipped = gather(self._named_paths(), Path(self.labels) if self.labels else None)
+        corrections = self._corrections([file.name for file in files])
+        from bbshare_core.reading.pipeline import read_files
+
+        with _progress() as progress:
+            return read_files(files, corrections, skipped, progress, alone=alone)
+
+    def _named_paths(self) -> list[tuple[str | None, Path]]:
         if not self.paths:
             raise InputError("PATH", "none was given.", "Give the parties' prediction files.")
-        first = Path(self.paths[0])
-        if first.suffix == SUFFIX:
-            return open_deal(first)
-        if is_simulation_folder(first):
-            return read_simulation_folder(first)
-        return new_deal(first.stem, read_predictions(*self.paths, labels=self.labels))
+        return [_named_path(text) for text in self.paths]
+
+    def _corrections(self, names: list[str]) -> Corrections:
+        said: dict[str, dict[str, Any]] = defaultdict(dict)
+        for text in self.column or ():
+            name, rest = _scoped(text, ":", names)
+            column, role = _pair("--column", rest, "=class:" if "=class:" in rest else "=")
+            role = f"class:{role}" if "=class:" in rest else role
+            said[name].setdefault("columns", {})[column] = role
+        for text in self.classes or ():
+            name, rest = _scoped(text, "=", names)
+            said[name]["classes"] = tuple(cell.strip() for cell in next(csv.reader([rest])))
+        for text in self.scale or ():
+            name, _, scale = text.rpartition("=")
+            said[name]["scale"] = scale
+        for text in self.header or ():
+            name, _, answer = text.rpartition("=")
+            if answer not in ("yes", "no"):
+                raise InputError(f"--header {text}", "it is not an answer.", "Write yes or no.")
+            said[name]["header"] = answer == "yes"
+        return Corrections(
+            self.renormalize,
+            self.common_cases,
+            self.hard_labels,
+            {name: FileCorrections(**given) for name, given in said.items()},
+            dict(_pair("--label-map", text) for text in self.label_map or ()),
+            dict(_renaming(text, names) for text in self.rename or ()),
+            tuple(self.drop or ()),
+        )
 
 
 def takes_inputs(command: Callable[..., None]) -> Callable[..., None]:
@@ -54,3 +163,60 @@ def takes_inputs(command: Callable[..., None]) -> Callable[..., None]:
     vars(run)["__signature__"] = inspect.Signature(parameters)
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
+
+
+def _named_path(text: str) -> tuple[str | None, Path]:
+    """Both a name and a path may hold `=`: the cut is where the rest exists."""
+    if os.path.exists(text) or "=" not in text:  # noqa: PTH110 (Path.exists raises on long names)
+        return None, Path(text)
+    cuts = [position for position, mark in enumerate(text) if mark == "="]
+    cut = next((c for c in cuts if os.path.exists(text[c + 1 :])), cuts[-1])  # noqa: PTH110
+    if not text[cut + 1 :]:
+        raise InputError(text, "it gives no path.", "Write NAME=PATH.")
+    return text[:cut], Path(text[cut + 1 :]).expanduser()
+
+
+def _scoped(text: str, mark: str, names: list[str]) -> tuple[str, str]:
+    """The file that `text` begins with, or every file, and the rest of it."""
+    for name in sorted(names, key=len, reverse=True):
+        if text.startswith(name + mark):
+            return name, text[len(name) + 1 :]
+    if mark == "=" and (named := re.match(r'([^,"<>=]+)=', text)):
+        return named[1], text[named.end() :]
+    return EVERY_FILE, text
+
+
+def _pair(flag: str, text: str, mark: str = "=") -> tuple[str, str]:
+    """Cut at the first `=` that follows a word, so that `0=<=50K` and `<=50K=low` both work."""
+    cut = re.search(rf"(?<=[^<>=]){mark}", text)
+    if cut is None:
+        raise InputError(f"{flag} {text}", "it is not a pair.", "Put = between its two parts.")
+    return text[: cut.start()], text[cut.end() :]
+
+
+def _renaming(text: str, names: list[str]) -> tuple[str, str]:
+    old, new = _scoped(text, "=", names)
+    return (old, new) if old else _pair("--rename", text)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[float, str], None]]:
+    """A bar on a terminal; elsewhere a line a file, once the reading has proved slow."""
+    if not sys.stderr.isatty():
+        start = time.monotonic()
+
+        def tell(done: float, step: str) -> None:
+            if time.monotonic() - start > _QUIET_SECONDS:
+                say(f"{done:4.0%} {step}", err=True)
+
+        yield tell
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
+
+    columns = (SpinnerColumn(), BarColumn(), TextColumn("{task.description}", markup=False))
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=1)
+        yield lambda done, step: bar.update(
+            task, completed=done, description="".join(filter(str.isprintable, step))
+        )

@@ -8,6 +8,7 @@ from typing import Literal
 from bbshare_core.errors import listing
 from bbshare_core.reading.containers import TABLE_SUFFIXES, Found, stem_of
 from bbshare_core.reading.words import vocabulary, words
+from bbshare_core.sharing.deal import MAX_NAME_LENGTH
 
 Holds = Literal["predictions", "labels", "classes"]
 
@@ -37,6 +38,7 @@ class InputFile:
     holds: Holds = "predictions"
     stated: bool = False  # the user said what it holds; else its name did
     folder: str = ""  # labels belong to the predictions beside them
+    incidental: bool = False  # it was found in a folder or zip, and may be nobody's
 
 
 def sort_out(
@@ -63,7 +65,9 @@ def sort_out(
         used.add(name := free_name(name, used))
         holds = holds_by_name(file.stem)
         folder = "/".join(file.path[:-1])
-        files.append(InputFile(name, file.place, file.size, file.load, holds, folder=folder))
+        files.append(
+            InputFile(name, file.place, file.size, file.load, holds, False, folder, file.depth > 0)
+        )
     return files, notes
 
 
@@ -82,6 +86,12 @@ def holds_by_name(stem: str) -> Holds:
 def is_aside(stem: str) -> bool:
     """Whether a sheet with this name is there for people to read."""
     return "_".join(words(stem)) in _PAPERS | _BY_PRODUCTS
+
+
+def deal_name(given: Sequence[str]) -> str:
+    """A name for a deal, from the names of the files or folders that it was given as."""
+    name = stem_of(given[0]) if len(given) == 1 else ""
+    return " ".join(name.split())[:MAX_NAME_LENGTH] or "Our deal"
 
 
 def free_name(name: str, taken: Collection[str]) -> str:

@@ -9,9 +9,13 @@ MAX_CELLS = 130_000_000  # the most probabilities, and their ids and labels
 MAX_MEMBERS = 10_000  # files of any kind in one folder or zip
 
 
+class LimitError(InputError):
+    """Input past a limit: nothing more is read after it."""
+
+
 def check_bytes(place: str, size: int, *, unpacked: bool = False) -> None:
     if size > MAX_FILE_BYTES:
-        raise InputError(
+        raise LimitError(
             place,
             f"it {'unpacks to' if unpacked else 'is'} more than {MAX_FILE_BYTES // 10**6} MB, "
             "the limit for one file.",
@@ -21,13 +25,13 @@ def check_bytes(place: str, size: int, *, unpacked: bool = False) -> None:
 
 def check_shape(place: str, rows: int, columns: int) -> None:
     if columns > MAX_COLUMNS:
-        raise InputError(
+        raise LimitError(
             place,
             f"it has {columns:,} columns, and the limit is {MAX_COLUMNS:,}.",
             f"Give one row a case and one column a class, for at most {MAX_CLASSES:,} classes.",
         )
     if rows * columns > MAX_CELLS:
-        raise InputError(
+        raise LimitError(
             place,
             f"it spans {rows:,} rows of {columns:,} columns, past the limit of {MAX_CELLS:,} cells.",
             "Send fewer cases.",
@@ -36,4 +40,7 @@ def check_shape(place: str, rows: int, columns: int) -> None:
 
 def check_at_most(place: str, parties: int = 2, cases: int = 1, classes: int = 2) -> None:
     """The upper limits of a deal, for counts that may still grow."""
-    check_size(max(parties, 2), max(cases, 1), max(classes, 2), place)
+    try:
+        check_size(max(parties, 2), max(cases, 1), max(classes, 2), place)
+    except InputError as error:
+        raise LimitError(error.place, error.cause, error.fix) from None

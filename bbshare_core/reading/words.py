@@ -29,7 +29,7 @@ _LABEL = vocabulary("label labels target targets class y ytest outcome category 
 _FILLER = vocabulary("test val valid validation name id ids idx index value real correct expected")
 _WHOLE_NAMES: dict[Meaning, frozenset[str]] = {
     "id": vocabulary("id ids case case_id case_ids caseid"),
-    "index": vocabulary("index idx row rows row_index row_id rowid rownames inst unnamed_0 no"),
+    "index": vocabulary("index idx row rows row_index row_id rowid rownames inst unnamed_0"),
     "key": vocabulary(
         "key uid uuid sample instance example record file files filename filenames file_name "
         "fname path image img image_name image_path name patient subject"
