@@ -111,7 +111,7 @@ def _chance(predictions: Predictions, parties: list[int]) -> Iterator[Flag]:
 
 
 def _related(first: Floats, second: Floats) -> bool:
-    """Pearson's test on the two tables' top classes. Where it cannot tell, they count as related."""
+    """Pearson's test on two tables' top classes. Where it cannot tell, they count as related."""
     tops = is_top(first), is_top(second)
     decided = (tops[0].sum(axis=1) == 1) & (tops[1].sum(axis=1) == 1)
     rows, columns = (np.unique(top[decided].argmax(axis=1), return_inverse=True)[1] for top in tops)

@@ -10,7 +10,7 @@ drawn from that law and each draw is settled under the deal's own terms. It assu
 labelled cases were picked at random.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import ceil
 from threading import Lock
 
@@ -18,13 +18,11 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from bbshare_core.arrays import Floats, read_only
-from bbshare_core.errors import InputError
-from bbshare_core.sharing.contributions import Contributions
-from bbshare_core.sharing.editing import fit_terms
+from bbshare_core.assurance.repricing import measured, resettle
 from bbshare_core.sharing.ensemble import Ensemble
 from bbshare_core.sharing.learned import held_out_weights
 from bbshare_core.sharing.methods import NEED_LABELS
-from bbshare_core.sharing.settlement import Settlement, settle
+from bbshare_core.sharing.settlement import Settlement
 from bbshare_core.sharing.votes import is_top, normalised
 
 _DRAWS = 20_000
@@ -52,20 +50,11 @@ class Intervals:
 
 
 def intervals(settlement: Settlement) -> Intervals:
-    """Chosen payments stay as they are, but for being lowered to a draw's maximal payment."""
-    contributions = settlement.contributions
-    if contributions.ensemble is None:
-        raise InputError(
-            "intervals",
-            "typed shares come from no cases, so their uncertainty cannot be measured.",
-            "Give the parties' predictions instead.",
-        )
-    spread = share_intervals(contributions.ensemble)
+    ensemble = measured(settlement, "intervals")
+    spread = share_intervals(ensemble)
     rewards, net_payoffs = [], []
     for shares in spread.draws:
-        source = Contributions(contributions.parties, shares, contributions.cases)
-        terms, _ = fit_terms(source, replace(settlement.terms, method=None))
-        outcome = settle(source, terms)
+        outcome = resettle(settlement.parties, shares, settlement.terms, ensemble.predictions.cases)
         rewards.append(outcome.rewards)
         net_payoffs.append(outcome.net_payoffs)
     return Intervals(

@@ -69,6 +69,11 @@ def _bytes_held(ensemble: Ensemble) -> int:
 )
 def combine(predictions: Predictions, method: Method) -> Ensemble:
     """Weigh the parties on every case. This is the one costly step, so it is cached by digest."""
+    return weigh(predictions, method)
+
+
+def weigh(predictions: Predictions, method: Method) -> Ensemble:
+    """`combine` without the cache, for predictions that will not be seen again."""
     weights = ensemble_weights(predictions, method)
     return Ensemble(
         predictions,

@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from bbshare_core.arrays import Floats, Ints
-from bbshare_core.sharing.votes import normalised
+from bbshare_core.sharing.votes import normalised, votes
 
 _NEIGHBOURS = 14
 _MOST_CONFIDENCE = 0.97
@@ -43,6 +43,7 @@ class Lens:
 
     floors: Floats  # (parties, 1, 1): what stands in for a probability of 0
     sharpness: Floats  # (parties, 1, 1): the factors on log-probabilities that temper them
+    nuance: Floats  # (parties, 1, 1): how far each party is heard by more than its vote
     log_axes: Axes
     tempered_axes: Axes
     places: Floats  # (panel, axes): where the panel's cases lie, for finding neighbours
@@ -53,6 +54,7 @@ class Features:
     """Every array has one row a case."""
 
     tempered: Floats  # (cases, parties, classes)
+    bare_votes: Floats  # (cases, parties, classes), of the parties that send little more
     leading: Floats  # the first few principal components of the log-probabilities
     components: Floats  # many more, of both log-probabilities and probabilities
     neighbours: Ints  # positions in the panel
@@ -79,9 +81,11 @@ def fit_lens(probabilities: Floats) -> Lens:
     confidence = float(np.median(probabilities.max(axis=2).mean(axis=1)))
     sharpness = _sharpness(logs, min(confidence, _MOST_CONFIDENCE))
     count = int(np.clip(2 * probabilities.shape[2], 48, 256))
-    log_axes, tempered_axes = _axes(logs, count), _axes(softmax(logs * sharpness), count)
+    nuance = _nuance(logs)
+    log_axes = _axes(logs, count, nuance)
+    tempered_axes = _axes(softmax(logs * sharpness), count)
     places = _places(log_axes, log_axes.project(logs))
-    return Lens(floors, sharpness, log_axes, tempered_axes, places)
+    return Lens(floors, sharpness, nuance, log_axes, tempered_axes, places)
 
 
 def describe(lens: Lens, probabilities: Floats) -> Features:
@@ -90,8 +94,10 @@ def describe(lens: Lens, probabilities: Floats) -> Features:
     scores = lens.log_axes.project(logs)
     leading = _clear_cut(lens.log_axes.variances, 2 * probabilities.shape[2])
     from_tempered = lens.tempered_axes.project(tempered) * lens.tempered_axes.whitening(0.1)
+    bare = lens.nuance.ravel() < 1
     return Features(
         tempered.swapaxes(0, 1),
+        (votes(probabilities[bare]) * (1 - lens.nuance[bare])).swapaxes(0, 1),
         (scores * lens.log_axes.whitening(0))[:, :leading],
         np.hstack([scores * lens.log_axes.whitening(0.1), _TEMPERED_WEIGHT * from_tempered]),
         *_nearest(_places(lens.log_axes, scores), lens.places),
@@ -99,8 +105,10 @@ def describe(lens: Lens, probabilities: Floats) -> Features:
 
 
 def _logs(probabilities: Floats, floors: Floats) -> Floats:
+    """Centred partly on the top class, which stays put where small probabilities were cut to 0."""
     logs = np.log(np.maximum(probabilities, floors))
-    centred: Floats = logs - logs.mean(axis=2, keepdims=True)
+    centres = 0.75 * logs.mean(axis=2, keepdims=True) + 0.25 * logs.max(axis=2, keepdims=True)
+    centred: Floats = logs - centres
     return centred
 
 
@@ -115,18 +123,34 @@ def _sharpness(logs: Floats, confidence: float) -> Floats:
     return factors
 
 
-def _axes(tables: Floats, count: int) -> Axes:
+def _nuance(logs: Floats) -> Floats:
+    """From 0 for a party that sends bare votes to 1 for one whose probabilities say much more.
+
+    Bare votes form perfect clusters, which would pass for classes and hand their sender the cases.
+    """
+    beyond_vote = np.empty(len(logs))
+    for party, table in enumerate(logs):
+        cast = votes(table)
+        explained = (cast.T @ (table - table.mean(axis=0))) ** 2 / (
+            cast.sum(axis=0)[:, None] + _TINY
+        )
+        beyond_vote[party] = 1 - explained.sum() / (table.var(axis=0).sum() * len(table) + _TINY)
+    return np.clip((beyond_vote[:, None, None] - 0.04) / 0.1, 0, 1)
+
+
+def _axes(tables: Floats, count: int, weights: Floats | float = 1.0) -> Axes:
     parties, cases, classes = tables.shape
     centres = tables.mean(axis=1, keepdims=True)
     spreads = np.sqrt(tables.var(axis=1, keepdims=True).sum(axis=2, keepdims=True)) + _TINY
-    data = np.hstack(list((tables - centres) / spreads)) / np.sqrt(cases)
+    scales = weights / spreads
+    data = np.hstack(list((tables - centres) * scales)) / np.sqrt(cases)
     wide = parties * classes > cases
     variances, vectors = np.linalg.eigh(data @ data.T if wide else data.T @ data)
     kept = _clear_cut(variances[::-1], count)
     variances, vectors = variances[::-1][:kept], vectors[:, ::-1][:, :kept]
     if wide:
         vectors = data.T @ vectors / np.sqrt(variances)
-    return Axes(centres, vectors.reshape(parties, classes, kept) / spreads, variances)
+    return Axes(centres, vectors.reshape(parties, classes, kept) * scales, variances)
 
 
 def _clear_cut(variances: Floats, count: int) -> int:

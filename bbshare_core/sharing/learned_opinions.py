@@ -29,8 +29,21 @@ class _Discriminant:
     slopes: Floats  # (features, classes)
     offsets: Floats  # (classes,)
 
-    def __call__(self, features: Floats, temperature: float = 1.0) -> Floats:
-        return softmax((features @ self.slopes + self.offsets) / temperature)
+    def __call__(self, features: Floats) -> Floats:
+        """Log-odds (cases, classes)."""
+        return features @ self.slopes + self.offsets
+
+
+@dataclass(frozen=True, eq=False)
+class _Mixture:
+    """Normal clusters for probabilities, and Dawid and Skene's confusion tables for bare votes."""
+
+    clusters: _Discriminant
+    log_confusion: Floats  # (parties, votes, classes)
+
+    def __call__(self, features: Features) -> Floats:
+        from_votes = np.tensordot(features.bare_votes, self.log_confusion)
+        return softmax(self.clusters(features.leading) + from_votes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +58,7 @@ class Smoothed:
 class Advisers:
     trust: Floats  # (parties,)
     discriminant: _Discriminant
-    mixture: _Discriminant
+    mixture: _Mixture
     smoothed: Smoothed
     graph_start: _Discriminant
     graph: Floats  # (panel, classes)
@@ -59,9 +72,9 @@ class Advisers:
                 tempered.mean(axis=1),
                 softmax(2 * np.log(tempered + 0.1 / tempered.shape[2]).mean(axis=1)),
                 self.trust @ tempered,
-                self.discriminant(features.components, temperature=2),
-                self.mixture(features.leading),
-                features.among_neighbours(self.graph, start),
+                softmax(self.discriminant(features.components) / 2),
+                self.mixture(features),
+                features.among_neighbours(self.graph, softmax(start)),
             ],
             axis=2,
         )
@@ -78,20 +91,20 @@ def fit_advisers(panel: Features, smoothed: Smoothed, known: Ints, labels: Ints)
     truth = np.eye(mean.shape[1])[labels]
     membership = _GUESSED_CASES * normalised(mean + 1e-9, axis=0)
     membership[known] += truth
+    unknown = np.setdiff1d(np.arange(len(mean)), known)
+    unlabelled = panel.of(unknown)
+    beliefs = np.empty(mean.shape)
+    beliefs[known] = truth
 
-    mixture = _discriminant(panel.leading, membership, shrinkage=0.2)
+    mixture = _mixture(panel, membership, shrinkage=0.2)
     for _ in range(_SELF_TRAINING_ROUNDS):
-        beliefs = mixture(panel.leading) + 1e-6
-        beliefs[known] = truth + 1e-6
-        mixture = _discriminant(panel.leading, beliefs, 0.05, prior=beliefs.mean(axis=0) + 1e-3)
+        beliefs[unknown] = mixture(unlabelled)
+        mixture = _mixture(panel, beliefs + 1e-6, shrinkage=0.05, prior=beliefs.mean(axis=0) + 1e-3)
 
     graph_start = _discriminant(smoothed.twice, membership, shrinkage=0.1)
-    start = graph_start(smoothed.twice)
-    graph = start.copy()
-    graph[known] = truth
+    beliefs[unknown] = start = softmax(graph_start(smoothed.twice[unknown]))
     for _ in range(_SPREADING_ROUNDS):
-        graph = panel.among_neighbours(graph, start)
-        graph[known] = truth
+        beliefs[unknown] = unlabelled.among_neighbours(beliefs, start)
 
     return Advisers(
         _trust(panel.tempered[known], truth),
@@ -99,7 +112,17 @@ def fit_advisers(panel: Features, smoothed: Smoothed, known: Ints, labels: Ints)
         mixture,
         smoothed,
         graph_start,
-        graph,
+        beliefs,
+    )
+
+
+def _mixture(
+    panel: Features, membership: Floats, shrinkage: float, prior: Floats | float = 1.0
+) -> _Mixture:
+    counts = np.tensordot(panel.bare_votes, membership, (0, 0)) + 1 / membership.shape[1]
+    return _Mixture(
+        _discriminant(panel.leading, membership, shrinkage, prior),
+        np.log(normalised(counts, axis=1)),
     )
 
 
