@@ -9,14 +9,14 @@ from collections.abc import Callable
 import numpy as np
 
 from bbshare_core.arrays import Floats
-from bbshare_core.bayes.matrices import beyond_precision, coalition_sums, log_determinants
+from bbshare_core.bayes.matrices import coalition_sums, log_determinants
 from bbshare_core.bayes.normal import Normal
 from bbshare_core.errors import InputError
 from bbshare_core.shapley import coalitions, shapley_values
 
 MAX_COUNT = 10**12
 
-_STEPS = 200
+_STEPS = 120
 
 # Given log counts and their rise with log G, the change of log G that meets the horizon.
 _Horizon = Callable[[Floats, Floats], float]
@@ -90,29 +90,26 @@ def _solve(information: Floats, shares: Floats, horizon: _Horizon) -> Floats:
     for _ in range(_STEPS):
         values, slopes = _shapley_and_slopes(information, log_counts)
         if not (values > 0).all():
-            raise beyond_precision()
+            break
         miss = np.log(shares * values.sum() / values)
         towards, rise = np.linalg.solve(slopes, np.stack([values * miss, values], axis=1)).T
         if not (rise > 0).all():
-            raise beyond_precision()
+            break
         step = towards + rise * horizon(log_counts + towards, rise)
         before, size = size, float(np.abs(step).max())
         log_counts += step / max(size, 1)
-        if size < 1e-9 or before <= size < 1e-4:  # solved, or as near as rounding error allows
-            break
-        if log_counts.max() > np.log(MAX_COUNT) and step[log_counts.argmax()] > 0:
-            raise _out_of_reach()
-    else:
-        raise _out_of_reach()
-    if log_counts.max() > np.log(MAX_COUNT):
-        raise _out_of_reach()
-    return np.exp(log_counts)
-
-
-def _out_of_reach() -> InputError:
-    return InputError(
+        solved = size < 1e-9 or before <= size < 1e-4  # or as near as rounding error allows
+        if log_counts.max() > np.log(MAX_COUNT) and (solved or step[log_counts.argmax()] > 0):
+            raise InputError(
+                "target shares",
+                "they are out of reach: some party would need more than a million million rows, "
+                "because each further row adds less than the one before.",
+                "Choose targets nearer to today's shares.",
+            )
+        if solved:
+            return np.exp(log_counts)
+    raise InputError(
         "target shares",
-        "they are out of reach: some party would need more than a million million rows, because "
-        "each further row adds less than the one before.",
-        "Choose targets nearer to today's shares.",
+        "they are out of reach: the rows that they need are too extreme to work out reliably.",
+        "Choose targets nearer to today's shares, a smaller total or a narrower prior.",
     )

@@ -13,7 +13,7 @@ from bbshare_core.bayes.samples import Estimator, Model, Sample
 from bbshare_core.bayes.valuation import Valuation, estimate_fisher, value_samples
 from bbshare_core.errors import listing
 
-_FEW = 10  # rows beyond the number of parameters, below which estimates are rough
+_FEW = 30  # rows beyond the number of parameters, below which estimates are rough
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,6 @@ class Study:
     @cached_property
     def warnings(self) -> tuple[str, ...]:
         return (
-            *self.notes,
             *singular_warnings(self.standing, self.parameters),
             *_few_rows(self),
             *_disagreements(self),
@@ -80,13 +79,20 @@ def value_warnings(study: Study) -> list[str]:
 
 
 def _few_rows(study: Study) -> list[str]:
+    """A mean with declared noise has nothing to estimate."""
     enough = len(study.parameters) + _FEW
-    if few := [sample.party for sample in study.samples if len(sample) < enough]:
-        return [
-            f"With fewer than {enough} rows from {listing(few)}, the worth of a row is only a "
-            "rough estimate. Plan again when there are more."
-        ]
-    return []
+    few = [
+        sample.party
+        for sample in study.samples
+        if len(sample) < enough and (sample.model != "mean" or sample.declared_noise is None)
+    ]
+    if not few:
+        return []
+    # The standard error of a variance is √(2 / degrees of freedom) of it: 26% at `_FEW`.
+    return [
+        f"With fewer than {enough} rows from {listing(few)}, the worth of a row, and so the rows "
+        "asked for, can easily be off by a quarter or more. Plan again when there are more."
+    ]
 
 
 def _disagreements(study: Study) -> list[str]:

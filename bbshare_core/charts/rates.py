@@ -40,8 +40,8 @@ def shares_chart(plan: Plan) -> go.Figure:
 def rows_chart(plan: Plan) -> go.Figure:
     """Each party's rows today, with the extra ones stacked on them."""
     bars = [
-        _bars("Today", plan.parties, plan.counts_today, ",d", 1),
-        _bars("Extra", plan.parties, plan.extra, ",d", 0.4),
+        _bars("Today", plan.parties, plan.counts_today, ",d", 1, labelled=False),
+        _bars("Extra", plan.parties, plan.extra, "+,d", 0.4),
     ]
     return _bar_figure(plan.parties, bars, "stack", {})
 
@@ -137,7 +137,13 @@ def _line(party: int, name: str, x: Sequence[int], y: Floats, hover: str) -> dic
 
 
 def _bars(
-    name: str, parties: Sequence[str], values: Floats | Ints, number: str, opacity: float
+    name: str,
+    parties: Sequence[str],
+    values: Floats | Ints,
+    number: str,
+    opacity: float,
+    *,
+    labelled: bool = True,
 ) -> list[dict[str, Any]]:
     """Bars in the parties' colours, and a grey stand-in that gives the legend their shade."""
     bars = {
@@ -147,8 +153,10 @@ def _bars(
         "y": list(range(len(parties))),
         "marker": {"color": [party_colour(party, opacity) for party in range(len(parties))]},
         "customdata": [plain(party) for party in parties],
-        "texttemplate": np.where(values == 0, "", f"%{{x:{number}}}").tolist(),
-        "textangle": 0,
+        "texttemplate": f"%{{x:{number}}}",
+        "textposition": "outside" if labelled else "none",
+        "constraintext": "none",
+        "cliponaxis": False,
         "hovertemplate": f"%{{customdata}}: %{{x:{number}}}<extra>{name}</extra>",
         "showlegend": False,
         "legendgroup": name,
@@ -165,6 +173,7 @@ def _bar_figure(
         [trace for pair in bars for trace in pair],
         max(340, height_for(2 * len(parties))),
         barmode=mode,
+        margin={"l": 8, "r": 40, "t": 28, "b": 8},
         xaxis=xaxis,
         yaxis=name_axis(parties, vertical=True),
         legend={"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0, "traceorder": "normal"},

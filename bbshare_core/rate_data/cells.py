@@ -1,7 +1,7 @@
 """A user's tables, and their columns as numbers or as text."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
@@ -48,6 +48,25 @@ def check_rows(rows: int, place: str) -> None:
         )
 
 
+def spelled_as(name: str, names: Sequence[str]) -> str:
+    """The one of `names` that differs from `name` at most in capitals and spaces; else `name`."""
+    alike = [other for other in names if other.casefold().split() == name.casefold().split()]
+    return alike[0] if len(alike) == 1 else name
+
+
+def aligned(tables: Sequence[Table]) -> list[Table]:
+    """The tables, with their columns spelled as in the first."""
+    names = list(tables[0].frame.columns)
+
+    def respelled(table: Table) -> Table:
+        columns = [spelled_as(name, names) for name in table.frame.columns]
+        if len(set(columns)) < len(columns):
+            return table
+        return replace(table, frame=table.frame.set_axis(columns, axis="columns"))
+
+    return [respelled(table) for table in tables]
+
+
 def common_columns(tables: Sequence[Table]) -> list[str]:
     return [name for name in tables[0].frame.columns if all(name in t.frame for t in tables)]
 
@@ -68,7 +87,7 @@ def texts(tables: Sequence[Table], column: str) -> Texts:
     parts = []
     for table in tables:
         codes, values = table.frame[column].factorize()
-        words = [f"{v:.15g}" if isinstance(v, float) else str(v).strip() for v in values]
+        words = [f"{v:.15g}" if isinstance(v, float) else " ".join(str(v).split()) for v in values]
         parts.append(np.array([*words, ""], dtype=object)[codes])
     return np.concatenate(parts)
 

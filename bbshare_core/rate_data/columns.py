@@ -12,6 +12,7 @@ from bbshare_core.rate_data.cells import (
     common_columns,
     holds_numbers,
     require_columns,
+    spelled_as,
     texts,
 )
 from bbshare_core.rate_data.setup import Columns
@@ -36,6 +37,7 @@ class Roles:
 def assign_roles(tables: Sequence[Table], columns: Columns) -> Roles:
     """Fill in only what the tables make plain; refuse to guess the rest."""
     names = common_columns(tables)
+    columns = _respelled(columns, names)
     party = columns.party or (_named(names, _PARTY_NAMES) if len(tables) == 1 else None)
     if party is None and len(tables) == 1:
         raise InputError(
@@ -95,6 +97,14 @@ def default_features(
             features.append(name)
     notes = [f"Not used as features ({why}): {listing(some)}." for why, some in left_out.items()]
     return tuple(features), tuple(notes)
+
+
+def _respelled(columns: Columns, names: Sequence[str]) -> Columns:
+    return columns.edited(
+        party=columns.party and spelled_as(columns.party, names),
+        target=columns.target and spelled_as(columns.target, names),
+        features=columns.features and [spelled_as(name, names) for name in columns.features],
+    )
 
 
 def _unfit(tables: Sequence[Table], name: str) -> str | None:

@@ -24,10 +24,12 @@ class FisherFile:
     notes: tuple[str, ...]
 
 
-def holds_fisher(name: str, content: bytes) -> bool:
-    """Whether this is meant as a Fisher file. A JSON file can be a table as well."""
+def holds_fisher(name: str, content: bytes, *, columns_chosen: bool) -> bool:
+    """Whether this is meant as a Fisher file, however faulty. JSON can be a table as well."""
     start = content.lstrip(b"\xef\xbb\xbf \t\r\n")[:1]
-    return (start == b"{" or name.lower().endswith(".json")) and start != b"["
+    if start == b"{" and b'"fisher"' in content:
+        return True
+    return name.lower().endswith(".json") and start != b"[" and not columns_chosen
 
 
 def read_fisher(name: str, content: bytes) -> FisherFile:

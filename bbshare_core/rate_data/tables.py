@@ -14,12 +14,20 @@ from bbshare_core.bayes.normal import Normal
 from bbshare_core.bayes.samples import Model, Sample
 from bbshare_core.bayes.study import Study
 from bbshare_core.errors import InputError, listing
-from bbshare_core.rate_data.cells import Table, Texts, check_rows, holds_numbers, numbers, texts
+from bbshare_core.rate_data.cells import (
+    Table,
+    Texts,
+    aligned,
+    check_rows,
+    holds_numbers,
+    numbers,
+    texts,
+)
 from bbshare_core.rate_data.columns import Roles, assign_roles
 from bbshare_core.rate_data.setup import Columns
 from bbshare_core.sharing.predictions import checked_names
 
-INTERCEPT = "Intercept (at average features)"
+INTERCEPT = "Intercept"
 
 _PRIOR_WIDTH = 2.5  # in the data's own standard deviations
 
@@ -27,6 +35,7 @@ _PRIOR_WIDTH = 2.5  # in the data's own standard deviations
 def study_from_tables(tables: Sequence[Table], columns: Columns) -> Study:
     """Rows with an empty cell are left out, with a note. The prior is wide, to the data's scale."""
     check_rows(sum(len(table.frame) for table in tables), "tables")
+    tables = aligned(tables)
     roles = assign_roles(tables, columns)
     owners = _owners(tables, roles.party)
     parties = [party for party in dict.fromkeys(owners) if party]

@@ -94,6 +94,13 @@ def test_one_table_with_a_party_column(cli, write):
     assert (outcome.code, outcome.err) == (0, "")
 
 
+def test_json_lines_are_a_table_and_no_fisher_file(cli, tmp_path):
+    header, *rows = example_table()
+    file = tmp_path / "farms.jsonl"
+    file.write_text("\n".join(json.dumps(dict(zip(header, row, strict=True))) for row in rows))
+    assert sum(column(cli("rates", file, "--target", "Yield", "--json").json, "rows")) == len(rows)
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

@@ -34,7 +34,16 @@ def test_one_table_and_one_a_party_give_the_same_study(frame):
     assert together.parties == separate.parties == ("North", "South")
     assert together.valuation.gains == pytest.approx(separate.valuation.gains)
     assert together.valuation.joint_posterior.mean[1:] == pytest.approx([2, -1], abs=0.3)
-    assert not together.warnings
+    assert together.warnings == together.notes == ()
+
+
+def test_capitals_in_headers_and_odd_spaces_in_names_do_not_matter(frame):
+    north, south = apart(frame)
+    shouting = Table(south.name, south.party, south.frame.rename(columns=str.upper))
+    study = study_from_tables([north, shouting], Columns(target="Y"))
+    assert study.valuation.gains == pytest.approx(study_of(frame).valuation.gains)
+    frame["party"] = ["North\xa0lab", *["North lab "] * 59, *["South"] * 60]
+    assert study_of(frame).parties == ("North lab", "South")
 
 
 @pytest.mark.parametrize("model", ["mean", "linear", "logistic"])

@@ -89,8 +89,9 @@ def command(
     noise, shares = _numbers("--noise-sd", noise_sd), _numbers("--share", share)
     chosen_prior = read_prior(*_read(prior)[:2]) if prior else None
 
-    if len(files) == 1 and not preset and holds_fisher(*files[0][:2]):
-        if columns != Columns() or noise or estimator != "model":
+    chosen = columns != Columns()
+    if len(files) == 1 and not preset and holds_fisher(*files[0][:2], columns_chosen=chosen):
+        if chosen or noise or estimator != "model":
             raise _tables_only(files[0][0])
         file = read_fisher(*files[0][:2])
         standing, valuation = file.standing, None
@@ -103,7 +104,7 @@ def command(
         if chosen_prior:
             study = with_prior(study, chosen_prior, "--prior")
         standing, valuation = study.standing, study.valuation
-        warnings = [*study.warnings, *value_warnings(study)]
+        warnings = [*study.notes, *study.warnings, *value_warnings(study)]
 
     plan = None
     try:
@@ -130,13 +131,13 @@ def command(
 def _read(argument: str) -> tuple[str, bytes, str | None]:
     """The file's name, its content, and the party that NAME= gives it."""
     party, separator, rest = argument.partition("=")
-    named = bool(separator and party) and not Path(argument).exists()
-    path = Path(rest if named else argument).expanduser()
     try:
+        named = bool(separator and party) and not Path(argument).exists()
+        path = Path(rest if named else argument).expanduser()
         return path.name, path.read_bytes(), party if named else None
     except OSError as error:
         raise InputError(
-            str(path), f"it cannot be read ({error.strerror}).", "Give the path of a file."
+            argument, f"it cannot be read ({error.strerror}).", "Give the path of a file."
         ) from error
 
 

@@ -8,6 +8,7 @@ from bbshare_core.bayes.samples import Estimator
 from bbshare_core.bayes.study import Study
 from bbshare_core.rate_data.assumptions import edited_prior, with_noise
 from bbshare_core.rate_data.setup import Inputs
+from bbshare_core.rate_data.tables import INTERCEPT
 from bbshare_core.ui.notices import errors_noted
 from bbshare_core.ui.rates import inputs
 from bbshare_core.ui.rates.grid import Cells, grid, names_column, number_column
@@ -61,6 +62,8 @@ def _prior(study: Study, *, edited: bool) -> None:
     st.caption(
         "A best guess for each parameter, and how far off it may be. A wider prior raises every "
         "party's value alike, and so brings percentages closer together: agree on it beforehand."
+        + " The intercept is the prediction for a row of average features."
+        * (INTERCEPT in names)
     )
     parameters = names_column("Parameter", names)
     margins = [number_column("Mean", mean), number_column("Standard deviation", deviations)]

@@ -13,7 +13,7 @@ from bbshare_core.bayes.plan import Plan, make_plan
 from bbshare_core.bayes.study import Study
 from bbshare_core.errors import InputError
 from bbshare_core.rate_data.assumptions import with_assumptions
-from bbshare_core.rate_data.cells import Table, open_table
+from bbshare_core.rate_data.cells import Table, aligned, open_table
 from bbshare_core.rate_data.generator import generate
 from bbshare_core.rate_data.presets import LABORATORIES, preset_study
 from bbshare_core.rate_data.setup import Inputs, Setup, StoredTable
@@ -42,11 +42,15 @@ def table_of(table: StoredTable, content: bytes | None = None) -> Table:
     return open_table(table.name, store().content(table) if content is None else content)
 
 
+def tables_of(tables: Iterable[StoredTable]) -> list[Table]:
+    return aligned([table_of(table) for table in tables])
+
+
 @lru_cache(maxsize=16)
 def _plain_study(inputs: Inputs) -> Study:
     """The rows under the default prior, before any assumption of the user's."""
     if inputs.origin == "tables":
-        return study_from_tables([table_of(table) for table in inputs.tables], inputs.columns)
+        return study_from_tables(tables_of(inputs.tables), inputs.columns)
     if inputs.origin == "generator":
         return generate(inputs.generator or LABORATORIES)
     return preset_study(inputs.preset)

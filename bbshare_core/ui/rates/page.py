@@ -1,8 +1,8 @@
 """The answer at the top of the page, and the tabs under it."""
 
-import numpy as np
 import streamlit as st
 
+from bbshare_core.arrays import Floats
 from bbshare_core.bayes.plan import Plan
 from bbshare_core.bayes.samples import MODELS
 from bbshare_core.bayes.study import Study
@@ -33,8 +33,7 @@ def show() -> None:
     with st.container():
         study, plan = _answer(setup)
     titles = ["Plan", _DATA, "Value", "Convergence", "Round by round"]
-    first = "Plan" if study else _DATA
-    st.session_state.setdefault("rates tab", first)
+    st.session_state.setdefault("rates tab", "Plan" if study else _DATA)
     tabs = st.tabs(titles, key="rates tab", on_change="rerun")
     title, tab = next(pair for pair in zip(titles, tabs, strict=True) if pair[1].open)
     with tab, errors_shown():
@@ -67,6 +66,8 @@ def _answer(setup: Setup) -> tuple[Study | None, Plan | None]:
         st.caption(literal(_context(setup.inputs, study)))
         _headline(plan)
     widgets.warnings_box([*warnings, *(plan.warnings if plan else ())])
+    if study and study.notes:
+        st.caption(literal(" ".join(study.notes)))
     return study, plan
 
 
@@ -76,11 +77,12 @@ def _context(chosen: Inputs, study: Study) -> str:
         return f"{purpose} {find_preset(chosen.preset).story} Bring your own under “{_DATA}”."
     files = listing((table.name for table in chosen.tables), 3)
     source = "generated rows" if chosen.origin == "generator" else files
-    return f"{purpose} {MODELS[study.model]} of {listing(study.parameters, 4)}, from {source}."
+    model = f"{MODELS[study.model]}, with the parameters {listing(study.parameters, 4)}"
+    return f"{purpose} {model}, from {source}."
 
 
 def _headline(plan: Plan) -> None:
-    def span(shares: np.ndarray) -> str:
+    def span(shares: Floats) -> str:
         return " to ".join(dict.fromkeys(map(percent, (shares.min(), shares.max()))))
 
     meaning = (

@@ -114,13 +114,16 @@ def _table(plan: Plan) -> None:
         config[key] = st.column_config.NumberColumn(
             title, format="%.1f%%" if is_share else "%,d", help=_HELP.get(key)
         )
+    long_names = max(map(len, plan.parties)) > 14
+    config["name"] = st.column_config.TextColumn("Party", width="medium" if long_names else None)
     st.dataframe(
         frame,
-        column_config={"name": PLAN_COLUMNS["name"], **config},
+        column_config=config,
         hide_index=True,
         height="content",
         alt="The plan for each party",
     )
+    st.caption("The plan takes future rows to be like today's. Plan again as they arrive.")
 
 
 def _actions(setup: Setup, study: Study, plan: Plan | None) -> None:

@@ -58,7 +58,7 @@ def uploads(chosen: Inputs) -> None:
                 args=(table,),
             )
     with errors_shown():
-        _columns([inputs.table_of(table) for table in chosen.tables], chosen.columns)
+        _columns(inputs.tables_of(chosen.tables), chosen.columns)
 
 
 def _add(key: str) -> None:
@@ -101,7 +101,7 @@ def _remove(table: StoredTable) -> None:
 def _keep_tables(tables: list[StoredTable], before: Columns, new: Sequence[bytes] = ()) -> None:
     inputs.change_inputs(new, tables=tables)
     if tables:
-        _keep_columns(before, suggest_columns([inputs.table_of(t) for t in tables], before))
+        _keep_columns(before, suggest_columns(inputs.tables_of(tables), before))
 
 
 def _keep_columns(before: Columns, after: Columns) -> None:
