@@ -15,6 +15,7 @@ from bbshare_core.arrays import Bools, Floats, Ints
 MISSING = frozenset(
     ["", "na", "n/a", "nan", "<na>", "null", "none", "?", "-", "--", ".", "#n/a", "\\n"]
 )
+FORMULA_GUARD = r"^'([=+@-])"  # the apostrophe that keeps a spreadsheet from running a cell
 _PLAIN = r"[+-]?((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|(?i:inf|infinity))"
 _WRITTEN = re.compile(r"\*?[+−-]?((\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?|(?i:inf|infinity))\s?%?")
 _WRAPPED = r"(?:tensor|array|np\.\w+)\(([^,()]*)(?:,[^()]*)?\)"
@@ -60,6 +61,8 @@ class Column:
         text = pc.utf8_trim(
             self.cells.cast(pa.string()).fill_null(""), " \t\n\xa0\u200b\ufeff\u3000"
         )
+        if pc.any(pc.starts_with(text, "'")).as_py():
+            text = pc.replace_substring_regex(text, FORMULA_GUARD, r"\1")
         if pc.all(pc.string_is_ascii(text)).as_py() is False:
             text = pa.array([unicodedata.normalize("NFC", cell) for cell in text.to_pylist()])
         return text

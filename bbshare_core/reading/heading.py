@@ -12,6 +12,7 @@ import pyarrow as pa
 from bbshare_core.arrays import Ints
 from bbshare_core.errors import InputError
 from bbshare_core.reading.cells import (
+    FORMULA_GUARD,
     Column,
     Table,
     comma_reading,
@@ -76,7 +77,7 @@ def find_heading(place: str, head: Sequence[Row], header: bool | None) -> Headin
     names, target = _merged(head[top:start], above, width)
     if body and _lacks_row_name(head[top], body[0], width):
         names = ["", *names[:-1]]
-    headers = tuple(plain_name(unicodedata.normalize("NFC", " ".join(n.split()))) for n in names)
+    headers = tuple(map(_tidy, names))
     return Heading(start, headers, tuple(notes), target)
 
 
@@ -92,6 +93,11 @@ def grid_table(
     columns = [replace(column, decimal_comma=comma) for column in columns]
     table = Table(place, named(columns), rows, form, (*heading.notes, *notes), "", heading.target)
     return _without_footer(table.without_blank_rows() if len(columns) > 1 else table)
+
+
+def _tidy(header: str) -> str:
+    text = unicodedata.normalize("NFC", " ".join(header.split()))
+    return plain_name(re.sub(FORMULA_GUARD, r"\1", text))
 
 
 def _extent(row: Row) -> int:
