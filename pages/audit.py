@@ -1,1 +1,24 @@
-"""A page."""
+"""Audit: what looks wrong in the files, what cheating would gain, and which method to use."""
+
+import streamlit as st
+
+from bbshare_core.ui import navigation, state
+from bbshare_core.ui.audit.findings import findings
+from bbshare_core.ui.audit.summary import summary
+from bbshare_core.ui.audit.trials import results, run_trials
+from bbshare_core.ui.widgets import lead
+
+settlement = state.current_settlement()
+if ensemble := settlement.contributions.ensemble:
+    top = st.container()
+    with st.container():
+        findings(ensemble.predictions)
+    report = run_trials(settlement, ensemble)
+    with top:
+        summary(ensemble, report)
+    if report:
+        results(report)
+else:
+    lead("These shares were typed in, so there are no predictions to audit.")
+    navigation.link("parties", "Bring the parties' predictions, or pick a sample")
+navigation.link("scenarios", "Next: compare offers side by side")

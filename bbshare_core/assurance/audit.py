@@ -31,11 +31,14 @@ class Gains:
     shares: Floats
     money: Floats
 
+    def most(self, trick: str) -> float:
+        """The most share that any party gains by `trick`."""
+        return float(self.shares[:, list(TRICKS).index(trick)].max())
+
     @property
     def from_confidence(self) -> float:
         """The most share that any party gains by sharpening or rounding."""
-        columns = [list(TRICKS).index(trick) for trick in CONFIDENCE_TRICKS]
-        return max(0.0, float(self.shares[:, columns].max()))
+        return max(0.0, *map(self.most, CONFIDENCE_TRICKS))
 
 
 @dataclass(frozen=True, eq=False)

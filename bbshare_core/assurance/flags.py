@@ -48,7 +48,18 @@ def flags(predictions: Predictions) -> tuple[Flag, ...]:
     )
 
 
-def can_see_leaks(predictions: Predictions) -> bool:
+def blind_spots(predictions: Predictions) -> list[str]:
+    """A sentence on each check that these files do not allow."""
+    if predictions.cases < _LEAST_CASES:
+        return [f"Fewer than {_LEAST_CASES} cases are too few to check."]
+    if predictions.label_count < _LEAST_CASES:
+        return [f"Overconfidence and leaked labels cannot be seen without {_LEAST_CASES} labels."]
+    if not _can_see_leaks(predictions):
+        return ["Leaked labels cannot be seen: that needs unlabelled cases to compare with."]
+    return []
+
+
+def _can_see_leaks(predictions: Predictions) -> bool:
     """A leak shows as a difference between labelled and unlabelled cases, so it needs both."""
     labels = predictions.label_count
     return min(labels, predictions.cases - labels) >= _LEAST_CASES
@@ -148,7 +159,7 @@ def _overconfident(predictions: Predictions) -> Iterator[Flag]:
 def _leaks(predictions: Predictions) -> Iterator[Flag]:
     """An accurate party whose habits change on the labelled cases, as the others' do not."""
     scores = party_scores(predictions)
-    if scores is None or not can_see_leaks(predictions):
+    if scores is None or not _can_see_leaks(predictions):
         return
     labelled = predictions.labelled
     habits = _habits(predictions.probabilities)

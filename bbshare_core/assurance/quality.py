@@ -46,6 +46,8 @@ def quality(ensemble: Ensemble) -> Quality | None:
             f"(cross-validated {basis}). The labelled rows, weighted with their labels known, "
             f"score {seen:.1%}."
         )
+    if unseen := len(predictions.classes) - len(set(predictions.labels[predictions.labelled])):
+        sentence += f" It leaves out {unseen:,} class{'es' * (unseen > 1)} with no labelled case."
     return Quality(accuracy, low, high, kind, sentence)
 
 

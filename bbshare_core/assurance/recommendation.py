@@ -47,12 +47,9 @@ def recommend(rivals: Sequence[Ensemble], gains: Mapping[str, float]) -> Recomme
         )
     else:
         accuracy = by_name[choice].accuracy or 0.0
-        standing = (
-            "the highest"
-            if accuracy >= (best.accuracy or 0.0)
-            else f"not clearly below the highest ({best.accuracy:.1%})"
+        reason = (
+            f"at {accuracy:.1%}, no method is clearly more accurate on new cases, and {resistance}"
         )
-        reason = f"its accuracy of {accuracy:.1%} is {standing} to be expected, and {resistance}"
     return Recommendation(choice, f"Use '{choice}': {reason}.")
 
 

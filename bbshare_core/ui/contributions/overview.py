@@ -1,0 +1,91 @@
+"""The top of the Contributions page: who contributes most, and how good the ensemble is."""
+
+import streamlit as st
+
+from bbshare_core.assurance.breakdown import shares_by_class
+from bbshare_core.assurance.intervals import share_intervals
+from bbshare_core.assurance.quality import quality
+from bbshare_core.assurance.tables import accuracy_text
+from bbshare_core.charts.parties import party_bars, strengths_chart
+from bbshare_core.charts.shares import PERCENT_AXIS, interval_bars
+from bbshare_core.errors import listing
+from bbshare_core.sharing.contributions import Contributions
+from bbshare_core.sharing.ensemble import Ensemble
+from bbshare_core.sharing.scores import party_scores
+from bbshare_core.sharing.votes import is_top
+from bbshare_core.ui import navigation
+from bbshare_core.ui.notices import alert
+from bbshare_core.ui.text import literal
+from bbshare_core.ui.widgets import chart, headline, lead
+
+
+def answer(contributions: Contributions) -> None:
+    shares, ensemble = contributions.shares, contributions.ensemble
+    basis = f"Under '{ensemble.method.name}'" if ensemble else "By the shares typed in"
+    top = [name for name, is_it in zip(contributions.parties, is_top(shares), strict=True) if is_it]
+    if len(top) == len(shares):
+        lead(f"{basis}, every party has the same share: {shares.max():.1%}.")
+    else:
+        who = f"{top[0]} contributes" if len(top) == 1 else f"{listing(top, most=3)} contribute"
+        lead(
+            f"{basis}, {who} most, with a share of {shares.max():.1%}; "
+            f"the smallest share is {shares.min():.1%}."
+        )
+
+
+def numbers(ensemble: Ensemble) -> None:
+    predictions = ensemble.predictions
+    with st.spinner("Measuring the ensemble's accuracy"):
+        measured, scores = quality(ensemble), party_scores(predictions)
+    top = int(ensemble.shares.argmax())
+    cards: dict[str, str | tuple[str, str]] = {}
+    if measured and scores:
+        best = int(scores.accuracy.argmax())
+        cards[f"Ensemble accuracy, {measured.kind}"] = accuracy_text(measured)
+        cards["Best party alone"] = (
+            f"{scores.accuracy[best]:.1%}",
+            f"The accuracy of {predictions.parties[best]} on the labelled cases.",
+        )
+    else:
+        cards["Ensemble accuracy"] = ("Needs labels", "Add some on the Parties page.")
+    low, high = share_intervals(ensemble).shares[top]
+    cards["Largest share, 95% interval"] = (
+        f"{low:.1%} to {high:.1%}" if high > low + 1e-9 else f"{low:.1%} exactly"
+    )
+    cards["Labelled cases"] = f"{predictions.label_count:,} of {predictions.cases:,}"
+    headline(cards)
+    if measured:
+        st.caption(literal(measured.sentence))
+
+
+def share_charts(ensemble: Ensemble) -> None:
+    predictions = ensemble.predictions
+    ends = share_intervals(ensemble).shares
+    left, right = st.columns([2, 3])
+    with left:
+        chart(
+            interval_bars(
+                predictions.parties, ensemble.shares, ends, "{:.1%}".format, PERCENT_AXIS
+            ),
+            "Shares",
+            "Shapley values, with 95% intervals.",
+        )
+    with right:
+        by_class = shares_by_class(ensemble)
+        unlabelled = predictions.label_count < predictions.cases
+        chart(
+            strengths_chart(predictions.parties, predictions.classes, by_class, "of the class"),
+            "Share by class",
+            "Each column sums to 100%."
+            + " An unlabelled case counts for the class that the ensemble predicts." * unlabelled,
+        )
+
+
+def typed_shares_view(contributions: Contributions) -> None:
+    chart(party_bars(contributions.parties, contributions.shares), "Shares")
+    alert(
+        "info",
+        "Typed shares come from no ensemble, so there is no method to choose and no accuracy or "
+        "uncertainty to measure. Those need the parties' predictions.",
+    )
+    navigation.link("parties", "Edit the shares, or bring predictions")

@@ -1,0 +1,26 @@
+"""A progress bar that appears only if the work takes long enough to be noticed."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from bbshare_core.assurance.progress import Progress
+
+_SECONDS_BETWEEN_UPDATES = 0.3
+
+
+@contextmanager
+def progress_bar(text: str) -> Iterator[Progress]:
+    """Each update is also a point at which leaving the page stops the work."""
+    slot, shown = st.empty(), time.monotonic()
+
+    def show(done: float) -> None:
+        nonlocal shown
+        if time.monotonic() - shown > _SECONDS_BETWEEN_UPDATES:
+            slot.progress(done, text)
+            shown = time.monotonic()
+
+    yield show
+    slot.empty()
