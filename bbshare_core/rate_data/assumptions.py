@@ -50,11 +50,17 @@ def with_noise(study: Study, deviations: Mapping[str, float]) -> Study:
 
 def with_assumptions(study: Study, inputs: Inputs) -> Study:
     """Apply those of the stored choices that are about this study's parties and parameters."""
+    notes = list(study.notes)
     if inputs.prior and inputs.prior.parameters == study.parameters:
         study = with_prior(study, make_prior(inputs.prior.mean, inputs.prior.covariance))
-    if study.model != "logistic":
-        study = with_noise(study, {name: sd for name, sd in inputs.noise if name in study.parties})
-    return replace(study, estimator=inputs.estimator)
+        notes.append("The prior is edited.")
+    noise = {party: deviation for party, deviation in inputs.noise if party in study.parties}
+    if noise and study.model != "logistic":
+        study = with_noise(study, noise)
+        notes.append(f"Noise is declared for {listing(noise)}.")
+    if inputs.estimator == "scores":
+        notes.append("The worth of a row is estimated from the outer product of scores.")
+    return replace(study, estimator=inputs.estimator, notes=tuple(notes))
 
 
 def edited_prior(

@@ -21,6 +21,7 @@ def test_the_stored_example_opens():
     rows = study_from_tables([open_table(table.name, EXAMPLE.content(table))], setup.inputs.columns)
     study = with_assumptions(rows, setup.inputs)
     assert study.standing.fisher.ravel() == pytest.approx([30 / 4 / 0.5**2, 71 / 4])
+    assert study.notes == ("The prior is edited.", "Noise is declared for 'North' and 'South'.")
     assert study.prior.covariance.tolist() == [[4]]
     assert setup.targets_for(study.parties) == {"North": 60, "South": 40}
     assert (setup.total, setup.schedule.rounds, setup.inputs.generator.model) == (

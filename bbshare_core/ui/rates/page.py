@@ -59,8 +59,8 @@ def _answer(setup: Setup) -> tuple[Study | None, Plan | None]:
     study = plan = None
     warnings: tuple[str, ...] = ()
     with errors_shown():
-        warnings = inputs.study_of(setup.inputs).warnings
-        study = inputs.study_of(setup.inputs)
+        candidate = inputs.study_of(setup.inputs)
+        study, warnings = candidate, candidate.warnings  # which raises if it cannot be fitted
         plan = inputs.plan_of(setup)
         widgets.lead(f"{plan_sentence(plan)} {rates_sentence(plan)}")
         st.caption(literal(_context(setup.inputs, study)))
