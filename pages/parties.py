@@ -3,14 +3,15 @@
 import streamlit as st
 
 from bbshare_core.ui import navigation, state
-from bbshare_core.ui.parties.overview import strengths, summary
+from bbshare_core.ui.parties.overview import strengths, summary, welcome
 from bbshare_core.ui.parties.sources import new_deal_tabs
 from bbshare_core.ui.widgets import warnings_box
 
 deal = state.current_deal()
-summary(deal)
-warnings_box(deal.source.warnings)
 with st.container():
+    summary(deal)
+    welcome(deal)
+    warnings_box(deal.source.warnings)
     strengths(deal)
 navigation.link("contributions", "Next: what each party's predictions are worth")
 st.subheader("Bring your own parties", anchor=False)

@@ -37,7 +37,7 @@ def side_of(names: tuple[str, ...], totals: Floats) -> Side:
     identity, rest = np.eye(len(names)), np.setdiff1d(active, named)
     shown = [names[party] for party in named.tolist()]
     if not len(rest):
-        return Side(shown, named.tolist(), identity[named])
+        return Side(shown, [*named.tolist()], identity[named])
     members = np.vstack([identity[named], identity[rest].sum(axis=0)])
     return Side([*shown, f"{len(rest)} others"], [*named.tolist(), None], members)
 

@@ -65,16 +65,26 @@ def strengths_chart(
         "xgap": 2 * small,
         "ygap": 2 * small,
         "hoverongaps": False,
-        "texttemplate": "%{z:.0%}" if small else None,
         "customdata": [
             [f"{plain(party)}, class {name}" for name in class_names] for party in parties
         ],
         "hovertemplate": f"%{{customdata}}: %{{z:.1%}} {meaning}<extra></extra>",
     }
+    # A heatmap's own labels pick their colour for a white page; a text trace follows the theme.
+    rows, columns = np.nonzero(~np.isnan(fractions) & small)
+    values = {
+        "type": "scatter",
+        "mode": "text",
+        "x": columns.tolist(),
+        "y": rows.tolist(),
+        "text": [f"{fraction:.0%}" for fraction in fractions[rows, columns]],
+        "hoverinfo": "skip",
+    }
     class_axis = name_axis(classes, width=14) | {"title": "Class"}
     return figure(
-        [cells],
+        [cells, values],
         height_for(len(parties)),
+        showlegend=False,
         xaxis=class_axis | {"showticklabels": len(classes) <= _MOST_CLASS_TICKS},
         yaxis=name_axis(parties, vertical=True),
     )
@@ -108,7 +118,7 @@ def grouped_bars(
     return figure(
         bars,
         max(height_for(len(parties), 330), 90 + 16 * min(count, 40)),
-        xaxis=(money_axis(money) if money else {"tickformat": ",~r"})
+        xaxis=(money_axis(money) if money and not low else {"tickformat": ",~r"})
         | {"range": [low - room * (low < 0), high + room]},
         yaxis=name_axis(parties, vertical=True, width=16),
     )

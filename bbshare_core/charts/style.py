@@ -20,7 +20,7 @@ PARTY_COLOURS = (
 NEUTRAL = "#8A8F98"
 ACCENT = "#6C63D9"  # for what belongs to no party
 # Translucent, so that one scale suits both themes and the theme's own text colour reads on it.
-HEAT = [[0, "rgba(108,99,217,0.04)"], [1, "rgba(108,99,217,0.75)"]]
+HEAT = [[0, "rgba(108,99,217,0.04)"], [1, "rgba(108,99,217,0.6)"]]
 
 
 def party_colour(position: int, opacity: float = 1.0) -> str:

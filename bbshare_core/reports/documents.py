@@ -18,12 +18,13 @@ def documents(deal: Deal) -> dict[str, Callable[[], bytes]]:
     def sheets() -> dict[str, list[Row]]:
         return ledger_sheets(settle(deal.source, deal.terms))
 
-    return {
+    shared: dict[str, Callable[[], bytes]] = {
         "term-sheet.html": partial(term_sheet, deal),
         "ledger.xlsx": lambda: xlsx_bytes(sheets()),
         "ledger.csv": lambda: csv_bytes(sheets()["Ledger"]),
         "transfers.csv": lambda: csv_bytes(sheets()["Transfers"]),
-    } | {
+    }
+    return shared | {
         f"{PACKAGES}/{package_name(deal, party)}": partial(package_bytes, deal, party)
         for party in range(len(deal.source.parties))
     }

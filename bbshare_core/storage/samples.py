@@ -47,8 +47,7 @@ def _figure_13() -> Deal:
 SAMPLES = {
     "digits": Sample(
         "Digits sample",
-        "Five small networks, each trained on the handwritten digits in its name. "
-        "Retraining takes seconds.",
+        "Five small networks, each trained on the handwritten digits in its name.",
         lambda: read_simulation_folder(SAMPLE_DATA / "digits", terms=_IN_DOLLARS),
     ),
     "mnist": Sample(

@@ -1,5 +1,7 @@
 """What a user does on every page."""
 
+import re
+
 from playwright.sync_api import expect
 
 from benchmarks.live_app import wait_until_idle
@@ -24,3 +26,61 @@ def go_to(page, title):
 def press(page, name):
     page.get_by_role("button", name=name).click()
     settled(page)
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+    settled(page)
+
+
+def board_settled(page):
+    """The board has no move that the server has not saved."""
+    page.evaluate("new Promise(requestAnimationFrame)")
+    expect(page.locator(".board")).to_have_attribute("aria-busy", "false")
+    settled(page)
+
+
+def type_amount(page, party, amount):
+    box = page.get_by_role("spinbutton", name=f"of {party}, as a number")
+    box.fill(str(amount))
+    box.press("Enter")
+    board_settled(page)
+
+
+def grab_and_move(page, party, fraction):
+    """Take hold of a slider and move it, without letting go."""
+    slider = page.get_by_role("slider", name=f"of {party}")
+    slider.scroll_into_view_if_needed()
+    box = slider.bounding_box()
+    middle = box["y"] + box["height"] / 2
+    page.mouse.move(box["x"] + 8, middle)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] * fraction, middle, steps=12)
+
+
+def heatmap(page):
+    return page.locator(".board canvas").evaluate("canvas => canvas.toDataURL()")
+
+
+def board_numbers(page):
+    """By party: payment, reward rows, net payoff and utility, as the board shows them."""
+    rows = page.locator(".rows .party").evaluate_all(
+        """rows => rows.map(row => [
+            row.querySelector(".name").textContent,
+            row.querySelector("[type=number]").value,
+            ...[...row.querySelectorAll("output")].map(output => output.textContent),
+        ])"""
+    )
+    return {
+        name: [float(re.sub(r"[^\d.-]", "", text.replace("−", "-"))) for text in texts]
+        for name, *texts in rows
+    }
+
+
+def download(page, name, folder):
+    with page.expect_download() as pending:
+        page.get_by_role("button", name=name).click()
+    path = folder / pending.value.suggested_filename
+    pending.value.save_as(path)
+    return path

@@ -1,6 +1,8 @@
 // The board: it draws the server's numbers, moved along the server's slopes between answers.
 
 const STATUS_TEXT = { holds: "✓ holds", fails: "✕ fails", "n/a": "n/a" };
+const FOLLOW_IN_VIEW_MS = 120;
+const FOLLOW_OUT_OF_VIEW_MS = 3000;
 
 class Board {
   constructor(root) {
@@ -10,6 +12,11 @@ class Board {
     this.rows = [];
     this.answers = 0;
     this.heatmap = new Heatmap(this.find(".plot"), () => this.redraw());
+    this.below = new IntersectionObserver((entries) => {
+      this.chartsInView = entries.at(-1).isIntersecting;
+      this.planFollowing();
+    });
+    this.below.observe(this.find(".below"));
     this.buttons = {};
     for (const button of root.querySelectorAll("[data-action]")) {
       this.buttons[button.dataset.action] = button;
@@ -29,7 +36,9 @@ class Board {
     this.money = moneyFormat(data.money);
     this.link.post = post;
     const saved = this.link.answered(data.answers);
-    if (saved || data.problem) {
+    if (saved) this.chartsBehind = !saved.action;
+    this.planFollowing();
+    if (data.problem || (saved && saved.action !== "follow")) {
       setText(this.find(".problem"), data.problem);
       this.find(".problem").hidden = !data.problem;
     }
@@ -67,6 +76,16 @@ class Board {
     });
   }
 
+  // Redrawing the Plotly charts stalls the page, so it never starts while a slider is in hand.
+  planFollowing() {
+    clearTimeout(this.followTimer);
+    if (!this.chartsBehind) return;
+    this.followTimer = setTimeout(() => {
+      if (this.link.busy || this.rows.some((row) => row.dragging)) this.planFollowing();
+      else this.link.save("follow");
+    }, this.chartsInView ? FOLLOW_IN_VIEW_MS : FOLLOW_OUT_OF_VIEW_MS);
+  }
+
   move(party, amount) {
     this.link.move(party, amount);
     this.redraw();
@@ -91,11 +110,13 @@ class Board {
     }
     this.rows.forEach((row, party) => row.draw(amounts[party], values, data, money));
     this.heatmap.draw(values.flow, data, money, this.link.held);
-    this.root.ariaBusy = Boolean(this.link.inFlight) || Object.keys(this.link.edits).length > 0;
+    this.root.ariaBusy = this.link.busy;
   }
 
   close() {
     clearInterval(this.link.timer);
+    clearTimeout(this.followTimer);
+    this.below.disconnect();
     this.heatmap.observer.disconnect();
   }
 }
@@ -106,7 +127,7 @@ export default function ({ data, parentElement, setStateValue }) {
   const root = parentElement.querySelector(".board");
   if (!boards.has(root)) boards.set(root, new Board(root));
   const board = boards.get(root);
-  board.receive(data, (message) => setStateValue("message", message));
+  board.receive(JSON.parse(data), (message) => setStateValue("message", message));
   return () => {
     board.close();
     boards.delete(root);

@@ -1,10 +1,12 @@
 """Mount the board, and answer its messages.
 
 The browser sends one message at a time: the sliders that it has moved and not yet saved, the one
-in hand, and whether to save. Each answer names the message that it answers.
+in hand, and whether to save. Each answer names the message that it answers. A slider's
+save redraws only the board: the charts under it cost several times as much, so the browser asks
+for them ("follow") once they are in view or the user pauses.
 """
 
-from functools import cache
+import json
 from pathlib import Path
 from typing import Literal
 
@@ -25,46 +27,42 @@ class _Message(BaseModel):
     edits: dict[int, float] = {}
     held: int | None = None
     save: bool = False
-    action: Literal["nobody", "everybody", "undo", "redo", "net"] | None = None
+    action: Literal["nobody", "everybody", "undo", "redo", "net", "follow"] | None = None
 
 
-@cache
 def _asset(*names: str) -> str:
     return "\n".join((Path(__file__).parent / name).read_text("utf-8") for name in names)
 
 
+_mount = st.components.v2.component(
+    "bbshare_board", html=_asset("board.html"), css=_asset("board.css"), js=_asset(*_SCRIPTS)
+)
+
+
+@st.fragment
 def board() -> None:
-    # Registration belongs to the running server, so it cannot be done once at import.
-    mount = st.components.v2.component(
-        "bbshare_board", html=_asset("board.html"), css=_asset("board.css"), js=_asset(*_SCRIPTS)
-    )
-
-    @st.fragment
-    def live() -> None:
-        settlement = state.current_settlement()
-        message = _latest(settlement)
-        problem, changed = "", False
-        try:
-            if not message.save:
-                settlement = settle(settlement.contributions, moved(settlement, message.edits))
-            elif st.session_state.get("board saved") != message.id:
-                st.session_state["board saved"] = message.id
-                _save(settlement, message)
-                settlement, changed = state.current_settlement(), True
-        except BBShareError as error:
-            problem = str(error)
-        data = picture(settlement, message.held, netted=is_netted()) | {
-            "answers": message.id,
-            "problem": problem,
-            "netted": is_netted(),
-            "canUndo": state.can_undo(),
-            "canRedo": state.can_redo(),
-        }
-        mount(key="board", data=data, on_message_change=lambda: None)
-        if changed:
-            st.rerun()  # the board has its answer; now the rest of the page follows
-
-    live()
+    settlement, deal_id = state.current_settlement(), state.current_draft().id
+    message = _latest(settlement)
+    problem, redraw = "", False
+    try:
+        if not message.save:
+            settlement = settle(settlement.contributions, moved(settlement, message.edits))
+        elif st.session_state.get("board saved") != message.id:
+            st.session_state["board saved"] = message.id
+            _save(settlement, message)
+            settlement, redraw = state.current_settlement(), message.action is not None
+    except BBShareError as error:
+        problem = str(error)
+    data = picture(settlement, message.held, netted=is_netted()) | {
+        "answers": message.id,
+        "problem": problem,
+        "netted": is_netted(),
+        "canUndo": state.can_undo(),
+        "canRedo": state.can_redo(),
+    }
+    _mount(key="board", data=json.dumps(data), on_message_change=lambda: None)
+    if redraw or (state.current_draft().id != deal_id):
+        st.rerun()  # the board has its answer; now the rest of the page follows
 
 
 def is_netted() -> bool:

@@ -35,10 +35,14 @@ class Link {
     this.pump();
   }
 
-  // Returns whether this was the answer to a save.
+  get busy() {
+    return Boolean(this.inFlight) || Object.keys(this.edits).length > 0;
+  }
+
+  // Returns the save that this answers, if it answers one.
   answered(id) {
     const message = this.inFlight;
-    if (message?.id !== id) return false;
+    if (message?.id !== id) return null;
     clearInterval(this.timer);
     this.inFlight = null;
     if (message.save) {
@@ -48,7 +52,7 @@ class Link {
       }
     }
     this.pump();
-    return message.save;
+    return message.save ? message : null;
   }
 
   pump() {

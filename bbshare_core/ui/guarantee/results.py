@@ -1,5 +1,6 @@
 """What the bound says, and what it does not."""
 
+import numpy as np
 import streamlit as st
 
 from bbshare_core.charts.guarantee import drop_chart, epsilon_chart, terms_chart
@@ -30,7 +31,10 @@ def verdict(settlement: Settlement, bounds: list[Bound]) -> None:
         )
     headline(
         {
-            "Worst party's ε": (f"{epsilon:,.3f}", "The most that its error can rise."),
+            "Worst party's ε": (
+                f"{epsilon:,.{2 if epsilon >= 1 else 3}f}",
+                "The most that its error can rise.",
+            ),
             "Worst party": settlement.parties[worst],
             "Vacuous for": (
                 f"{sum(bound.vacuous for bound in bounds)} of {len(bounds)} parties",
@@ -64,7 +68,12 @@ def one_party(settlement: Settlement, bounds: list[Bound]) -> None:
     party = pick_party("A closer look at", "bound party", settlement.parties, _worst(bounds))
     left, right = st.columns(2)
     with left:
-        chart(terms_chart(bounds[party]), "What makes up its bound", "Three terms, stacked.")
+        few, unlike, errs = bounds[party].terms(np.array([bounds[party].alpha_star]))[:, 0]
+        chart(
+            terms_chart(bounds[party]),
+            "What makes up its bound",
+            f"At α*: {few:,.3f} for few rows, {unlike:.3f} for its data, {errs:.3f} for errors.",
+        )
     with right:
         if not settlement.max_payments[party]:
             alert("info", f"{settlement.parties[party]} has every row, so it cannot buy more.")

@@ -8,6 +8,8 @@ from bbshare_core.ui import navigation, state
 from bbshare_core.ui.lesson.steps import STEPS
 from bbshare_core.ui.notices import errors_noted, notify
 
+_STEP_NUMBERS = [str(number) for number in range(1, len(STEPS) + 1)]
+
 
 @dataclass
 class Progress:
@@ -56,8 +58,8 @@ def finish() -> None:
 
 def follow_link() -> None:
     """Take up the step in the URL, or put the step in hand back there."""
-    wanted, now = st.query_params.get("lesson"), progress()
-    if wanted in map(str, range(1, len(STEPS) + 1)) and not (now and str(now.step) == wanted):
+    wanted, now = st.query_params.get("lesson", ""), progress()
+    if wanted in _STEP_NUMBERS and not (now and str(now.step) == wanted):
         number = int(wanted)
         if not now and state.current_deal().name == _deal_name(number):
             st.session_state["lesson"] = Progress(number, state.current_draft().id, resumed=True)

@@ -135,8 +135,8 @@ def _bound(deal: Deal) -> Answer:
     return Answer(
         2 if epsilon >= 1 else _nearest(epsilon, (0.01, 0.2)),
         f"It is {epsilon:,.0f}, on a scale of 0 to 1: true, and of no use. The network has far "
-        "more weights than the parties have rows. Under Inputs, set the VC factor to 0.00001 to see "
-        "what a tiny model would get. The curve still suggests a mix, α*, to train with.",
+        "more weights than the parties have rows. Under Inputs, set the VC factor to 0.000001 to "
+        "see what a tiny model would get. The curve still suggests a mix, α*, to train with.",
     )
 
 

@@ -6,6 +6,9 @@ from bbshare_core.charts.parties import party_bars, strengths_chart
 from bbshare_core.sharing.deal import Deal
 from bbshare_core.sharing.predictions import Predictions
 from bbshare_core.sharing.scores import party_scores, vote_spread
+from bbshare_core.storage.samples import SAMPLES
+from bbshare_core.ui import navigation
+from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import chart, headline, lead
 
 
@@ -29,6 +32,15 @@ def summary(deal: Deal) -> None:
     lead(sentence)
     numbers["Classes"] = f"{len(predictions.classes):,}"
     headline(numbers | {"Labelled cases": f"{predictions.label_count:,}"})
+
+
+def welcome(deal: Deal) -> None:
+    """On a sample, say what it is: it may be the first thing that a visitor sees."""
+    about = {sample.name: sample.about for sample in SAMPLES.values()}.get(deal.name)
+    if about:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(f"{literal(about)} Your own files go in below.", width="content")
+            navigation.link("lesson", "New here? Take the lesson")
 
 
 def strengths(deal: Deal) -> None:

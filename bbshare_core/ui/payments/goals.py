@@ -1,10 +1,14 @@
-"""Goal seeking: what one party must pay for a number of rows, or to break even."""
+"""Goal seeking: what one party must pay for rows, for an accuracy, or to break even."""
+
+from collections.abc import Sequence
 
 import streamlit as st
 
+from bbshare_core.experiments.accuracy_cost import rows_needed
+from bbshare_core.experiments.question import Measurement
 from bbshare_core.sharing.goals import break_even, payment_for_rows
 from bbshare_core.sharing.settlement import Settlement, settle
-from bbshare_core.ui import state
+from bbshare_core.ui import navigation, state
 from bbshare_core.ui.board.moves import moved
 from bbshare_core.ui.notices import alert, errors_noted
 from bbshare_core.ui.text import literal
@@ -51,7 +55,37 @@ def _break_even(settlement: Settlement, party: int) -> None:
 
 
 def _accuracy(settlement: Settlement, party: int) -> None:
-    lead("TODO")
+    name, money = settlement.parties[party], settlement.terms.money
+    sweep = _latest_sweep(name)
+    if not sweep:
+        lead(f"That has to be measured: run “What a payment buys” for {name} under these shares.")
+        navigation.link("retraining", "Go to Retraining")
+        return
+    best = max(point.after.value for point in sweep)
+    percent = st.number_input("Test accuracy, %", 0.0, 100.0, float(int(100 * best)), 1.0, "%.1f")
+    needed = rows_needed(sweep, percent / 100)
+    if needed.likely is None:
+        lead(f"No payment reached it: the best that was measured is {best:.1%}.")
+        return
+    payment = payment_for_rows(settlement, party, needed.likely)
+    caution = "Even its most leaves that uncertain."
+    if needed.safe is not None:
+        safe = money(payment_for_rows(settlement, party, needed.safe))
+        caution = f"For the whole 95% interval to reach it: {safe}."
+    lead(f"About {money(payment)}, for {needed.likely:,} rows. {caution}")
+    _offer(settlement, party, payment, "accuracy")
+
+
+def _latest_sweep(party: str) -> Sequence[Measurement]:
+    """The newest finished sweep over this party's payment that still fits the deal."""
+    from bbshare_core.ui.retraining.activity import current_runs
+    from bbshare_core.ui.retraining.latest import is_outdated
+
+    for run in current_runs():
+        fits = (run.state, run.question.sweep, run.question.party) == ("done", "payment", party)
+        if fits and not is_outdated(run) and (answer := run.answer()):
+            return answer.measurements
+    return ()
 
 
 def _offer(settlement: Settlement, party: int, payment: float, goal: str) -> None:

@@ -1,0 +1,74 @@
+"""Dragging a slider in Chromium.
+
+Targets: 45 frames a second up to 20 parties and 25 at 50, with 8 or more server answers a second.
+Frames are also given as a ratio to those of the same page at rest.
+"""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import Page
+
+from bbshare_core import Terms, new_deal, typed_shares
+from bbshare_core.storage.workspace import Workspace
+from benchmarks.live_app import chromium, new_page, serving, wait_until_idle
+
+SECONDS = 5
+
+# A frame counts only if the board's numbers changed in it. The thumb moves once a frame.
+_MEASURE = """(board, [seconds, drag]) => new Promise(resolve => {
+    const slider = board.querySelector("[type=range]");
+    const payoff = board.querySelector(".payoff output");
+    const [start, answers] = [performance.now(), Number(board.dataset.answers)];
+    let [frames, shown] = [0, null];
+    const frame = () => {
+        const elapsed = (performance.now() - start) / 1000;
+        if (!drag || payoff.textContent !== shown) frames++;
+        shown = payoff.textContent;
+        const answered = board.dataset.answers - answers;
+        if (elapsed >= seconds) return resolve([frames / elapsed, answered / elapsed]);
+        if (drag) {
+            slider.value = slider.max * (0.05 + 0.9 * Math.abs((elapsed % 2) - 1));
+            slider.dispatchEvent(new Event("input"));
+        }
+        requestAnimationFrame(frame);
+    };
+    requestAnimationFrame(frame);
+})"""
+
+
+def measure(page: Page) -> tuple[float, float, float]:
+    """Frames a second at rest, frames a second in a drag, and answers a second."""
+    board = page.locator(".board")
+    resting, _ = board.evaluate(_MEASURE, [2, False])
+    page.get_by_role("slider").first.hover()
+    page.mouse.down()
+    frames, answers = board.evaluate(_MEASURE, [SECONDS, True])
+    page.mouse.up()
+    return resting, frames, answers
+
+
+def main() -> None:
+    with (
+        TemporaryDirectory() as folder,
+        serving(Path(folder) / "home") as server,
+        chromium() as browser,
+    ):
+        for parties in (5, 20, 50):
+            shares = {f"Party {i}": float(i + parties // 2) for i in range(1, parties + 1)}
+            terms = Terms(price=10_000, currency="USD", payments=dict.fromkeys(shares, "max"))
+            draft = Workspace(server.home).create(new_deal("Drag", typed_shares(shares), terms), "")
+            page = new_page(browser)
+            page.goto(f"{server.url}/payments?deal={draft.id}")
+            page.locator(".js-plotly-plot").last.wait_for()
+            wait_until_idle(page)
+            resting, frames, answers = measure(page)
+            print(
+                f"{parties:2} parties: {frames:4.1f} frames/s ({frames / resting:.2f} of the page "
+                f"at rest), {answers:4.1f} answers/s"
+            )
+            page.context.close()
+
+
+if __name__ == "__main__":
+    main()

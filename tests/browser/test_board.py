@@ -1,0 +1,110 @@
+import pytest
+from playwright.sync_api import expect
+
+from bbshare_core import Terms, new_deal, typed_shares
+from bbshare_core.storage.workspace import Workspace
+from benchmarks.live_app import serving
+from tests.browser.steps import (
+    board_numbers,
+    board_settled,
+    grab_and_move,
+    heatmap,
+    press,
+    settled,
+    type_amount,
+    visit,
+)
+
+pytestmark = pytest.mark.browser
+
+
+def open_board(page, server):
+    shares = typed_shares({"a": 0.1, "b": 0.15, "c": 0.2, "d": 0.25, "e": 0.3}, cases=900)
+    deal = new_deal("Five", shares, Terms(price=1000, currency="USD"))
+    deal_id = Workspace(server.home).create(deal, "me").id
+    visit(page, f"{server.url}/payments?deal={deal_id}")
+    board_settled(page)
+    return lambda: Workspace(server.home).load(deal_id).deal.terms
+
+
+def test_the_board_is_live_in_a_drag_and_saves_on_release(page, server):
+    terms = open_board(page, server)
+    box = page.locator(".board").bounding_box()
+    assert box["y"] + box["height"] <= 768
+    empty = heatmap(page)
+    grab_and_move(page, "a", 1.2)
+    expect(page.locator(".sentence")).to_contain_text("a pays $600.00 for 600 more rows")
+    assert heatmap(page) != empty and terms().payments == {}
+    page.mouse.up()
+    board_settled(page)
+    assert terms().payments == {"a": pytest.approx(600)}
+    assert board_numbers(page)["e"] == [0, 900, 200, 1200]
+    page.get_by_text("Where the money goes", exact=True).scroll_into_view_if_needed()
+    expect(page.locator(".sankey .node-label").first).to_have_text("a $600.00")
+
+
+def test_keys_boxes_buttons_and_undo(page, server):
+    terms = open_board(page, server)
+    slider = page.get_by_role("slider", name="Payment of b")
+    for _ in range(5):
+        slider.press("ArrowRight")
+    board_settled(page)
+    assert 0 < terms().payments["b"] == board_numbers(page)["b"][0] < 50
+
+    type_amount(page, "a", 90)
+    type_amount(page, "a", 601)
+    expect(page.locator(".problem")).to_contain_text("601 is above its maximal payment of 600.")
+    assert board_numbers(page)["a"][0] == terms().payments["a"] == 90
+
+    page.locator(".board canvas").press("ArrowRight")
+    expect(page.locator(".tip")).to_have_text("a pays c $20.00")
+
+    for button, payers in [("Everybody pays", 4), ("Nobody pays", 0), ("Undo", 4), ("Redo", 0)]:
+        page.get_by_role("button", name=button).click()
+        board_settled(page)
+        assert len(terms().payments) == payers
+        assert sum(numbers[0] > 0 for numbers in board_numbers(page).values()) == payers
+
+
+def test_price_reinvesting_and_the_baseline(page, server):
+    terms = open_board(page, server)
+    type_amount(page, "a", 90)
+    press(page, "Price of the ensemble")
+    page.get_by_label("Price of the whole ensemble").fill("2000")
+    page.keyboard.press("Enter")
+    expect(page.locator(".sentence")).to_contain_text("a pays $180.00 for 90 more rows")
+    page.keyboard.press("Escape")
+    press(page, "Budgets")
+    page.get_by_text("Baseline, reinvesting", exact=True).click()
+    expect(page.locator("[data-status=fails]").first).to_contain_text("Shapley fairness")
+    page.keyboard.press("Escape")
+    settled(page)
+    type_amount(page, "b", 50)
+    assert (terms().budgets, terms().payments) == ({"a": pytest.approx(180), "b": 50}, {})
+
+
+def test_two_tabs_do_not_overwrite_each_other(page, server):
+    terms = open_board(page, server)
+    other = page.context.new_page()
+    visit(other, page.url)
+    type_amount(other, "a", 10)
+    type_amount(page, "b", 20)
+    expect(page.get_by_text("your change went into a copy")).to_be_visible()
+    assert terms().payments == {"a": 10}
+    assert page.url != other.url and board_numbers(page)["b"][0] == 20
+
+
+def test_the_deal_outlives_the_server_and_nothing_is_fetched_from_outside(page, home):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    with serving(home) as first:
+        open_board(page, first)
+        type_amount(page, "c", 33)
+        page.goto("about:blank")
+    with serving(home) as second:
+        visit(page, f"{second.url}/payments")
+        board_settled(page)
+        assert board_numbers(page)["c"][0] == 33
+    assert {url.split("/")[2].split(":")[0] for url in requests if url[:4] == "http"} == {
+        "127.0.0.1"
+    }

@@ -1,0 +1,77 @@
+import pytest
+from playwright.sync_api import expect
+
+from bbshare_core.storage.workspace import Workspace
+from bbshare_core.ui.lesson.steps import STEPS
+from bbshare_core.ui.navigation import PAGES
+from tests.browser.steps import board_settled, press, settled, visit
+
+pytestmark = pytest.mark.browser
+
+RIGHT = [
+    "About 40% of the time",
+    "Half",
+    "Next to nothing",
+    "The others, by share",
+    "Neither",
+    "Its share rises, and no check fails",
+    "More than 1",
+    "About 80% of the time",
+]
+
+
+def at_question(page, number):
+    expect(page.get_by_text(f"Your prediction: {STEPS[number - 1].question}")).to_be_visible()
+    settled(page)
+    assert page.locator(".js-plotly-plot, .board").count() == 0
+
+
+def test_the_whole_lesson(page, server):
+    visit(page, f"{server.url}/lesson")
+    press(page, "Start the lesson")
+    for number, (step, right) in enumerate(zip(STEPS, RIGHT, strict=True), 1):
+        at_question(page, number)
+        if number == 2:
+            press(page, "A third")
+            expect(page.get_by_text("In fact: Half.")).to_be_visible()
+            press(page, "Back")
+            expect(page.get_by_text(f"You predicted: {RIGHT[0]}.")).to_be_visible()
+            press(page, "Next")
+            press(page, "Reset")
+            at_question(page, number)
+            page.reload()
+            at_question(page, number)
+        press(page, right)
+        expect(page.locator("h1")).to_have_text(PAGES[step.page][0])
+        verdict = "" if number == len(STEPS) else " Right."
+        expect(page.get_by_text(f"You predicted: {right}.{verdict}")).to_be_visible()
+        if step.has_cheat_switch:
+            board_settled(page)
+            honest = page.locator(".share").first.inner_text()
+            page.get_by_text("Cheat: round the probabilities").click()
+            expect(page.locator(".share").first).not_to_have_text(honest)
+            assert page.locator("[data-status=fails]").count() == 0
+        if number < len(STEPS):
+            press(page, "Next")
+    page.get_by_role("button", name="Retrain every party").click()
+    expect(page.get_by_text("Every party improve")).to_be_visible(timeout=240_000)
+    press(page, "Finish")
+    expect(page.get_by_text("That is the whole lesson")).to_be_visible()
+    assert "lesson" not in page.url
+    workspace = Workspace(server.home)
+    assert "Digits sample" in [workspace.record(i).deal.name for i in workspace.ids()]
+
+
+@pytest.mark.parametrize(
+    ("preset", "shown"),
+    [
+        ("fig4", "Every party's utility as [0] pays more"),
+        ("fig5", "Baseline: who pays whom"),
+        ("fig13", "Where the money goes"),
+        ("fig13cd", "their utilities differ by 0.0000"),
+    ],
+)
+def test_each_figure_of_the_paper_has_a_link(page, server, preset, shown):
+    visit(page, f"{server.url}/?preset={preset}")
+    expect(page.get_by_text(shown).last).to_be_visible()
+    assert "/payments?deal=" in page.url
