@@ -46,10 +46,11 @@ def results(report: Audit) -> None:
         st.caption(literal(" ".join(report.notes)))
     with st.expander("The four ways of cheating"):
         st.markdown(
-            f"- **Sharpening:** the party raises its probabilities to the power {SHARPENING_POWER}.\n"
+            f"- **Sharpening:** it raises its probabilities to the power {SHARPENING_POWER}.\n"
             "- **Rounding:** it sends 1 for its top class and 0 for the rest.\n"
             "- **Entering twice:** it sends its file again under another name, which pays nothing. "
-            "No method stops this, so copies are flagged.\n"
+            "No method stops this, so copies are flagged. It can win share and still lose money, "
+            "since each of the two names earns fewer free rows.\n"
             "- **Noise:** it sends random probabilities, and needs no model.\n\n"
             "The others stay honest. Money is utility: the net payoff, plus the reward at the "
             "ensemble's price."

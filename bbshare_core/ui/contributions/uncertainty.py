@@ -1,7 +1,10 @@
 """How far shares and payoffs could be off. The Payments page shows the payoffs' part too."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
+from bbshare_core.arrays import Floats
 from bbshare_core.assurance.intervals import Intervals, intervals
 from bbshare_core.charts.shares import PERCENT_AXIS, interval_bars
 from bbshare_core.charts.style import money_axis
@@ -24,18 +27,20 @@ def uncertainty(ensemble: Ensemble) -> None:
         f"{settlement.parties[top]} is the top contributor with a chance of "
         f"{_chance(spread.top_chance[top])}. {_narrowing(ensemble, spread)}"
     )
-    table(
-        {
-            "Party": list(settlement.parties),
-            "Share": [f"{low:.1%} to {high:.1%}" for low, high in spread.shares],
-            "Chance of being top": [_chance(chance) for chance in spread.top_chance],
-            "Reward": [f"{low:.1%} to {high:.1%}" for low, high in spread.rewards],
-            "Net payoff": [f"{money(low)} to {money(high)}" for low, high in spread.net_payoffs],
-        }
-    )
+    columns = {
+        "Party": list(settlement.parties),
+        "Share": _ranges(spread.shares, "{:.1%}".format),
+        "Chance of being top": [_chance(chance) for chance in spread.top_chance],
+        "Reward": _ranges(spread.rewards, "{:.1%}".format),
+    }
+    basis = "while nobody pays"
+    if spread.net_payoffs.any():
+        columns["Net payoff"] = _ranges(spread.net_payoffs, money)
+        basis = "under the current payments"
+    table(columns)
     st.caption(
-        "95% intervals under the current payments. They allow for the choice of cases and for "
-        "missing labels, and assume that the labelled cases were picked at random."
+        f"95% intervals {basis}. They allow for the choice of cases and for missing labels, and "
+        "assume that the labelled cases were picked at random."
     )
 
 
@@ -93,3 +98,7 @@ def _narrowing(ensemble: Ensemble, spread: Intervals) -> str:
 def _chance(chance: float) -> str:
     """Draws cannot show certainty."""
     return "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else f"{chance:.0%}"
+
+
+def _ranges(ends: Floats, text: Callable[[float], str]) -> list[str]:
+    return [" to ".join(dict.fromkeys(map(text, pair))) for pair in ends]
