@@ -11,7 +11,7 @@ from bbshare_core.reports.summary import method_text
 from bbshare_core.reports.tables import budget_columns
 from bbshare_core.sharing.checks import CHECKS
 from bbshare_core.sharing.deal import Deal
-from bbshare_core.sharing.goals import exchange_rate
+from bbshare_core.sharing.goals import row_prices
 from bbshare_core.sharing.ledger import ledger_of
 from bbshare_core.sharing.settlement import settle
 from bbshare_core.version import __version__
@@ -31,7 +31,7 @@ def term_sheet(deal: Deal) -> bytes:
         money=settlement.terms.money,
         ledger=ledger_of(settlement),
         show_flow=count <= _WIDEST_FLOW,
-        rates=[exchange_rate(settlement, party) for party in range(count)],
+        row_prices=row_prices(settlement),
         budgets=budget_columns(settlement) if deal.terms.budgets else None,
         method=method_text(ensemble.method if ensemble else None),
         quality=quality(ensemble) if ensemble else None,

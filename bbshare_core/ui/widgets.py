@@ -40,7 +40,7 @@ def chart(figure: "Figure", title: str, caption: str = "", key: str | None = Non
 def warnings_box(warnings: Iterable[str]) -> None:
     """One or two warnings in full; more of them behind a fold."""
     texts = list(warnings)
-    with st.expander(f"{len(texts)} notes on this deal") if len(texts) > 2 else st.container():
+    with st.expander(f"{len(texts)} notes on the inputs") if len(texts) > 2 else st.container():
         for text in texts:
             alert("warning", text)
 

@@ -84,3 +84,11 @@ def download(page, name, folder):
     path = folder / pending.value.suggested_filename
     pending.value.save_as(path)
     return path
+
+
+def upload_deal(page, files, parties):
+    """On the Parties page."""
+    page.locator("input[type=file]").first.set_input_files(files)
+    page.get_by_role("button", name="Use these predictions").click()
+    expect(page.get_by_text(f"{parties} parties each sent")).to_be_visible()
+    settled(page)

@@ -81,7 +81,7 @@ def _parties(settlement: Settlement) -> list[dict[str, Any]]:
             note = f"Pays {money(settlement.payments[party])} with what it receives"
         else:
             limit = "Budget" if caps[party] == budgets[party] else "Max"
-            note = " · ".join(
+            note = "; ".join(
                 filter(None, [f"{limit} {money(cap)}", exchange_rate(settlement, party)])
             )
         parties.append(

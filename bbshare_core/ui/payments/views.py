@@ -103,8 +103,8 @@ def _semi_symmetry(settlement: Settlement) -> None:
     }
     if gap.lowest_ratio is not None and gap.highest_ratio is not None:
         low, high = money(gap.lowest_ratio / 100), money(gap.highest_ratio / 100)
-        numbers["Utility a point, over all pairs"] = (
-            f"{low} for each" if low == high else f"{low} to {high}"
+        numbers["Worth of one point, over all pairs"] = (
+            f"{low} in every pair" if low == high else f"{low} to {high}"
         )
     headline(numbers)
     chart(
@@ -132,7 +132,7 @@ def _baseline(settlement: Settlement) -> None:
         ratios = {name: utility_per_share(scheme) / 100 for name, scheme in schemes.items()}
         chart(
             grouped_bars(ours.parties, ratios, ours.terms.money),
-            "Utility a point of share",
+            "Utility for each point of share",
             "A fair scheme gives every party the same.",
         )
     with right:
