@@ -8,20 +8,15 @@ import numpy as np
 from bbshare_core.arrays import Floats, Ints
 from bbshare_core.errors import InputError, listing
 from bbshare_core.reading.cases import Cases, match_cases
-from bbshare_core.reading.classes import Names, match_classes
+from bbshare_core.reading.classes import Names, match_classes, with_sure_columns
 from bbshare_core.reading.corrections import CorrectableError, Corrections
 from bbshare_core.reading.label_files import LabelFile
-from bbshare_core.reading.labels import (
-    Classes,
-    Labels,
-    class_positions,
-    labels_from_file,
-    merged_labels,
-)
+from bbshare_core.reading.labels import Classes, class_positions
 from bbshare_core.reading.limits import check_at_most
 from bbshare_core.reading.names import is_yes_or_no, match_names, positive_class
 from bbshare_core.reading.report import Notes
 from bbshare_core.reading.submissions import Submission
+from bbshare_core.reading.truth import Labels, labels_from_file, true_labels
 from bbshare_core.sharing.predictions import UNLABELLED
 
 
@@ -45,8 +40,14 @@ def align(
     named = [n for s in submissions for n in (s.hard.names if s.hard else s.classes or ())]
     sources = [labels_from_file(file, cases, named, notes) for file in files]
     sources += [
-        Labels(s.party, s.place, s.labels.take(rows), s.party in cases.by_position)
-        for s, rows in zip(submissions, cases.rows, strict=True)
+        Labels(
+            s.party,
+            s.place,
+            s.labels.take(cases.rows[party]),
+            s.party in cases.by_position,
+            party if s.unsure_labels else None,
+        )
+        for party, s in enumerate(submissions)
         if s.labels
     ]
     mapping = corrections.label_map
@@ -54,6 +55,7 @@ def align(
     _check_map_is_used(corrections, sources, submissions)
     values = list(filter(None, dict.fromkeys(mapping.get(name, name) for name in values)))
     submissions = [_with_mapped_labels(s, corrections, values) for s in submissions]
+    submissions = with_sure_columns(submissions, values)
     classes, columns = match_classes(submissions, cases, values, listed, notes)
     check_at_most("predictions", len(submissions), cases.count, len(classes.names))
 
@@ -67,7 +69,7 @@ def align(
             own = columns.get(submission) or (_lone_class(submission, classes, columns, notes),)
             _fill_from_scores(table, submission, rows, [classes.names.index(name) for name in own])
             found.append(own)
-    labels = _labels(sources, len(files), cases, classes, corrections, notes)
+    labels = true_labels(sources, len(files), probabilities, cases, classes, mapping, notes)
     return Aligned(probabilities, labels, cases, classes.names, tuple(found))
 
 
@@ -173,34 +175,3 @@ def _fill_from_labels(
         )
     table[cases, chosen] = 1
     notes.add("It gives hard labels only, read as one-hot: probability 1 for that class.", party)
-
-
-def _labels(
-    sources: Sequence[Labels],
-    from_files: int,
-    cases: Cases,
-    classes: Classes,
-    corrections: Corrections,
-    notes: Notes,
-) -> Ints:
-    """The first `from_files` sources are files of labels."""
-    positions = []
-    for source in sources:
-        own, found = class_positions(
-            source.values, classes, source.place, "label", corrections.label_map
-        )
-        positions.append(own)
-        notes.extend(found)
-    labels = merged_labels(sources, positions, cases, classes)
-    if from_files:
-        given = merged_labels(sources[:from_files], positions[:from_files], cases, classes)
-        if (given != labels).any():
-            notes.add("Only the file of labels was used, though the parties' files hold more.")
-        labels = given
-    present = np.unique(labels[labels != UNLABELLED])
-    if len(present) == 1:
-        notes.add(
-            f"The labels are of one class only, '{classes.names[present[0]]}', so they say "
-            "nothing of how the parties do on the others."
-        )
-    return labels

@@ -71,13 +71,16 @@ def array_tables(place: str, given: Mapping[str, np.ndarray], form: str) -> Iter
             )
         shared += _columns(place, key, array, classes) if array.ndim < 3 else []
     rows = np.arange(count) + 1
+    marked = {"id": "case_ids", "label": "labels"} if "probabilities" in given else {}
     if not stacks:
-        yield Table(place, named(shared), rows, form)
+        yield Table(place, named(shared), rows, form, marked=marked)
         return
     names = checked_names(parties or default_party_names(len(main)), len(main), f"{place}, parties")
     for name, matrix in zip(names, main, strict=True):
         own = _columns(place, stacks[0] or "probabilities", matrix, classes)
-        yield Table(f"{place}, party '{name}'", named([*shared, *own]), rows, form, part=name)
+        yield Table(
+            f"{place}, party '{name}'", named([*shared, *own]), rows, form, (), name, marked
+        )
 
 
 def read_parquet(place: str, content: bytes, preview: Preview) -> Table:

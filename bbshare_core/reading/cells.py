@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -128,7 +128,7 @@ class Table:
     form: str  # such as "comma-separated text"
     notes: tuple[str, ...] = ()
     part: str = ""  # its name among several tables of one file
-    target: str = ""  # the column that the file itself marks as the true label
+    marked: Mapping[str, str] = field(default_factory=dict)  # {role: column}, by the file itself
 
     def take(self, rows: Ints) -> "Table":
         columns = tuple(replace(column, cells=column.cells.take(rows)) for column in self.columns)

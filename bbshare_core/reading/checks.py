@@ -32,12 +32,9 @@ def suspicions(
     if len(rows) < _FEWEST_CASES:
         return
     centred = (sample - sample.mean(axis=1, keepdims=True)).reshape(count, -1)
-    varied = np.abs(centred).max(axis=1) > 1e-9
     if len(rows) >= 100:
         yield from _near_copies(sample, centred, [names[0] for names in same.values()], parties)
-    total = centred.sum(axis=0)
-    for party in np.flatnonzero(varied).tolist() if varied.sum() > 1 else ():
-        agreement = _correlation(centred[party], total - centred[party])
+    for party, agreement in _agreements(centred, len(rows)):
         if by_position[party] and agreement < _chance(len(rows)):
             yield (
                 f"'{parties[party]}' agrees with the other parties only at chance, or worse. With "
@@ -49,6 +46,27 @@ def suspicions(
                 "Check its ids, and which class each column is for."
             )
     yield from _labels_at_chance(aligned)
+
+
+def _agreements(centred: Floats, cases: int) -> Iterator[tuple[int, float]]:
+    """Each party's correlation with the largest camp of the others, on the classes they share.
+
+    A party that says the same of every case, or shares no class, has none.
+    """
+    norms = np.linalg.norm(centred, axis=1)
+    varied = np.flatnonzero(norms > 1e-9)
+    if len(varied) < 2:
+        return
+    units = centred[varied] / norms[varied, None]
+    pairs = units @ units.T
+    camp = pairs[pairs.sum(axis=1).argmax()] > _chance(cases)
+    camp |= camp.sum() < 2
+    total = units[camp].sum(axis=0)
+    for party, own, inside in zip(varied.tolist(), units, camp, strict=True):
+        ours, theirs = own.reshape(cases, -1), (total - inside * own).reshape(cases, -1)
+        shared = (np.abs(ours).max(axis=0) > 1e-9) & (np.abs(theirs).max(axis=0) > 1e-9)
+        if shared.sum() > 1:
+            yield party, _correlation(ours[:, shared].ravel(), theirs[:, shared].ravel())
 
 
 def _chance(cases: int) -> float:

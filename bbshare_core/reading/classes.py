@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -64,6 +65,31 @@ def match_classes(
     if len(names) < 2:
         return _without_columns(submissions, labels, listed), own
     return Classes(names, True, agreed), own | orders
+
+
+def with_sure_columns(submissions: Sequence[Submission], labels: Sequence[str]) -> list[Submission]:
+    """A lone column of ones that is named after a class is that class's, and no hard label."""
+    known = [
+        *labels,
+        *(name for s in submissions for name in s.classes or ()),
+        *(name for s in submissions if s.hard and not s.flags_header for name in s.hard.names),
+    ]
+    known = list({folded(name): name for name in known}.values())
+    flags = [s.hard.names for s in submissions if s.hard and s.flags_header]
+    unnamed = any(s.scores is not None and not s.classes for s in submissions)
+    all_ones = all(names == ("1",) for names in flags) and not unnamed
+
+    def converted(submission: Submission) -> Submission:
+        header, hard = submission.flags_header, submission.hard
+        if not header or hard is None:
+            return submission
+        own_class = all_ones and (header.isdecimal() or "1" not in known)
+        if not own_class and not match_names([header], known):
+            return submission
+        scores = np.array(hard.names, dtype=float)[hard.codes, None]
+        return replace(submission, hard=None, scores=scores, columns=(header,), classes=(header,))
+
+    return list(map(converted, submissions))
 
 
 def _counts(names: Sequence[str]) -> bool:

@@ -21,7 +21,7 @@ from bbshare_core.reading.cells import (
     named,
     plain_name,
 )
-from bbshare_core.reading.words import meaning
+from bbshare_core.reading.words import meaning, names_values
 
 HEAD_ROWS = 120
 Row = Sequence[str]
@@ -68,15 +68,21 @@ def find_heading(place: str, head: Sequence[Row], header: bool | None) -> Headin
         start = top if width > 1 or notes else 0  # a blank first line is a case without a label
         return Heading(start, ("",) * width, (*notes, "There is no header: row one is a case."))
     start = top + 1
-    while start < min(top + 3, len(head) - 1) and _continues(head[start], body[1:], numeric):
+    while start < min(top + 3, len(head) - 1) and _continues(head, start, numeric):
         start += 1
     if start > top + 1:
         notes.append(f"The header was taken to span {start - top} rows.")
     elif all(is_number(cell) for cell in head[top]):
         notes.append("The first row holds whole numbers only, and was read as the header.")
     names, target = _merged(head[top:start], above, width)
-    if body and _lacks_row_name(head[top], body[0], width):
+    if _lacks_row_name(head[top], body, width):
         names = ["", *names[:-1]]
+    elif len(head[top]) < width and not _spans(head[top], body):
+        raise InputError(
+            f"{place}, row {top + 1}",
+            f"the header has {len(head[top])} cells, and the rows below it have {width}.",
+            "Give every column a name. With decimal commas, separate the cells by semicolons.",
+        )
     headers = tuple(map(_tidy, names))
     return Heading(start, headers, tuple(notes), target)
 
@@ -91,7 +97,8 @@ def grid_table(
     if any(cell.endswith("%") and is_number(cell) for c in columns for cell in c.sample[:5]):
         notes.append("Numbers with a % sign were divided by 100.")
     columns = [replace(column, decimal_comma=comma) for column in columns]
-    table = Table(place, named(columns), rows, form, (*heading.notes, *notes), "", heading.target)
+    marked = {"label": heading.target} if heading.target else {}
+    table = Table(place, named(columns), rows, form, (*heading.notes, *notes), marked=marked)
     return _without_footer(table.without_blank_rows() if len(columns) > 1 else table)
 
 
@@ -198,8 +205,9 @@ def _is_header(row: Row, body: Sequence[Row], numeric: Sequence[int]) -> bool:
     )
 
 
-def _continues(row: Row, body: Sequence[Row], numeric: Sequence[int]) -> bool:
+def _continues(head: Sequence[Row], position: int, numeric: Sequence[int]) -> bool:
     """Whether a row under the first header row is more of the header: units, types or flags."""
+    row, body = head[position], head[position + 1 :]
     if not numeric or not any(row) or any(map(_is_value, row)) or _seen(row, body):
         return False
     if _names_over(row, numeric):
@@ -227,9 +235,15 @@ def _merged(rows: Sequence[Row], above: Row, width: int) -> tuple[list[str], str
     return names, ""
 
 
-def _lacks_row_name(header: Row, first: Row, width: int) -> bool:
+def _lacks_row_name(header: Row, body: Sequence[Row], width: int) -> bool:
     """R's write.table leaves out the header of the row names; Weka, those of its last columns."""
-    return len(header) == width - 1 == _extent(first) - 1 and header[-1] != "distribution"
+    distinct = len({row[0] for row in body}) > 0.9 * len(body)
+    return len(header) == width - 1 and distinct and header[-1] != "distribution"
+
+
+def _spans(header: Row, body: Sequence[Row]) -> bool:
+    """Whether the last header, such as `distribution`, stands over several columns of scores."""
+    return names_values(header[-1]) and any("." in "".join(row[len(header) :]) for row in body)
 
 
 def _without_footer(table: Table) -> Table:

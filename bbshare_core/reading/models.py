@@ -88,11 +88,8 @@ def with_hard_label(
     score = model.scores[0]
     if not stated and (model.stated or (model.classes and split_name(score.header))):
         return model
-    values = score.numbers[np.isfinite(score.numbers)]
-    values = values / 100 if len(values) and np.median(values) > 1 else values
-    over_half = bool(len(values)) and values.min() >= 0.5
     hard = predicted[0] if predicted else None
-    if hard is None and label is not None and (stated or _is_top_label(label, score, over_half)):
+    if hard is None and label is not None and (stated or is_top_label(label, score)):
         hard = label
     if hard is None and stated:
         raise InputError(
@@ -100,10 +97,15 @@ def with_hard_label(
             "a confidence needs the label that it is the confidence in.",
             "Name that column too (--column NAME=prediction).",
         )
-    if hard is None or (not stated and (not len(values) or values.min() < 0)):
+    if hard is None or (not stated and (score.numbers < 0).any()):
         return model
     names = hard.values.names
-    if stated or over_half or len(names) > 2 or words(score.header) == ["prediction", "score"]:
+    if (
+        stated
+        or _over_half(score)
+        or len(names) > 2
+        or words(score.header) == ["prediction", "score"]
+    ):
         return replace(model, classes=None, hard=hard)
     if not follows(hard, model.scores):
         raise InputError(
@@ -138,14 +140,19 @@ def with_weka_classes(model: Model, columns: Sequence[Column]) -> Model:
     return replace(model, classes=tuple(names.get(n, f"class {n}") for n in numbers))
 
 
-def _is_top_label(label: Column, score: Column, over_half: bool) -> bool:
+def is_top_label(label: Column, score: Column) -> bool:
     """`label, score` from a Hugging Face pipeline or PyCaret 2, where no score is under a half."""
     if words(label.header) not in (["label"], ["class"], ["category"]):
         return False
     count = len(label.values.present)
     said = meaning(score.header) == "confidence" or words(score.header) == ["score"]
-    spread = len(score.numbers) >= 20 and score.distinct > 2 and np.nanmax(score.numbers) > 0.9
-    return (count > 2 and said) or (count >= 2 and over_half and (said or spread))
+    spread = len(score.numbers) >= 20 and score.distinct > 2 and (score.numbers > 0.9).any()
+    return (count > 2 and said) or (count >= 2 and _over_half(score) and bool(said or spread))
+
+
+def _over_half(score: Column) -> bool:
+    values = score.numbers[np.isfinite(score.numbers)]
+    return bool(len(values) and values.min() >= (50 if np.median(values) > 1 else 0.5))
 
 
 def _are_binary_models(group: Group, label: Column | None) -> bool:

@@ -1,7 +1,6 @@
 """One file through the stages that need no other: table, column roles and scale."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from bbshare_core.errors import InputError
@@ -18,7 +17,7 @@ from bbshare_core.reading.report import ColumnReport, FileReport
 from bbshare_core.reading.reshaping import widened, with_one_label
 from bbshare_core.reading.roles import Layout, find_layout
 from bbshare_core.reading.submissions import Submission, parts_of, submission_of
-from bbshare_core.reading.words import meaning
+from bbshare_core.reading.words import meaning, names_values
 from bbshare_core.sharing.predictions import MAX_PARTIES, MAX_PROBABILITIES
 
 
@@ -81,20 +80,21 @@ def _holds(file: InputFile, table: Table) -> Holds | None:
         if is_aside(table.part):
             return None
         holds = holds_by_name(table.part) if holds == "predictions" else holds
-    if holds == "labels" and not file.stated:
-        # A party may be called Target, or Gold.
-        named = any(meaning(column.header) in ("truth", "label") for column in table.columns)
-        scored = any(column.is_fractional for column in table.columns)
-        with suppress(InputError):
-            if scored and (not named or _has_distribution(table)):
-                return "predictions"
-    return holds
+    return "predictions" if holds == "labels" and not file.stated and _has_scores(table) else holds
 
 
-def _has_distribution(table: Table) -> bool:
+def _has_scores(table: Table) -> bool:
+    """A party may be called Target, or Gold; and a file of labels may hold features too."""
+    if not any(column.is_fractional for column in table.columns):
+        return False
+    try:
+        layout = find_layout(table, FileCorrections())
+    except InputError:
+        return False
+    nothing_else = layout.label is None and len(layout.roles()) == len(table.columns)
     return any(
-        adds_up(model.scores)
-        for model in find_layout(table, FileCorrections()).models
+        nothing_else or adds_up(model.scores) or names_values(model.scores[0].header)
+        for model in layout.models
         if model.scores
     )
 

@@ -6,7 +6,13 @@ from dataclasses import dataclass, replace
 from bbshare_core.errors import InputError, listing
 from bbshare_core.reading.cells import Column, Table
 from bbshare_core.reading.corrections import FileCorrections
-from bbshare_core.reading.models import Model, from_hard_labels, from_scores, with_hard_label
+from bbshare_core.reading.models import (
+    Model,
+    from_hard_labels,
+    from_scores,
+    is_top_label,
+    with_hard_label,
+)
 from bbshare_core.reading.names import folded
 from bbshare_core.reading.outputs import Group, adds_up, follows, score_groups
 from bbshare_core.reading.unclaimed import Unclaimed, id_columns, label_columns, party_columns
@@ -41,8 +47,10 @@ def find_layout(table: Table, corrections: FileCorrections) -> Layout:
     columns.free = [column for column in columns.free if column not in predicted]
     party = columns.one("party") or columns.claim(party_columns(columns))
     case = columns.one("id") or columns.claim(id_columns(columns, party))
-    marked = [column for column in columns.free if column.name == table.target]
-    label = columns.one("label") or columns.claim(marked or label_columns(columns, groups))
+    if groups and not predicted:
+        predicted = _echoes(columns, groups[0])
+        columns.claim(predicted)
+    label = columns.one("label") or columns.claim(label_columns(columns, groups))
 
     if groups:
         models = from_scores(table.place, groups, label, columns.stated, corrections.classes)
@@ -54,6 +62,7 @@ def find_layout(table: Table, corrections: FileCorrections) -> Layout:
     else:
         if not predicted:
             predicted, label = _hard_labels(columns, label)
+        columns.free = [column for column in columns.free if column not in predicted]
         if whole := _whole_scores(columns, predicted):
             models = from_scores(table.place, [whole], label, columns.stated, corrections.classes)
         else:
@@ -83,6 +92,17 @@ def _groups(table: Table, columns: Unclaimed, hard: Column | None) -> list[Group
         return groups
     joined = tuple(column for column in pool if column in inferred or column in said)
     return [joined if len(said) == 1 < len(inferred) or adds_up(joined) else tuple(said)]
+
+
+def _echoes(columns: Unclaimed, group: Group) -> list[Column]:
+    """Of `Label` and `target`, the one that is the model's own choice."""
+    labels = columns.called("truth", "label")
+    echoes = [
+        column
+        for column in columns.called("label")
+        if follows(column, group) or (len(group) == 1 and is_top_label(column, group[0]))
+    ]
+    return echoes[:1] if len(echoes) < len(labels) else []
 
 
 def _hard_labels(columns: Unclaimed, label: Column | None) -> tuple[list[Column], Column | None]:

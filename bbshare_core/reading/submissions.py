@@ -55,6 +55,8 @@ class Submission:
     stated: bool = False
     hard: Values | None = None
     notes: tuple[str, ...] = ()
+    flags_header: str = ""  # of hard labels that are all 0 or 1, and may be a class's column
+    unsure_labels: bool = False  # their header could as well mean the predicted label
 
     @cached_property
     def width(self) -> int:
@@ -102,6 +104,8 @@ def submission_of(
         ids_of(table, layout.id, positions),
         values_of(layout.label).take(positions) if layout.label else None,
         hard=values_of(model.hard).take(positions) if model.hard else None,
+        flags_header=_flags_header(model),
+        unsure_labels=layout.label is not None and meaning(layout.label.header) != "truth",
     )
     if not model.scores:
         return submission
@@ -146,6 +150,16 @@ def ids_of(table: Table, column: Column | None, positions: Ints) -> Ids | None:
 def values_of(column: Column) -> Values:
     values = column.values
     return values.renamed(map(weka_name, values.names)) if is_weka(column) else values
+
+
+def _flags_header(model: Model) -> str:
+    column = model.hard
+    if column is None or model.scores or meaning(column.header) or not column.is_whole:
+        return ""
+    names = set(column.values.names)
+    if column.header == "0":  # pandas calls any lone column so, and prints a probability as 1.0
+        return "0" if names == {"1"} and column.cell(0) != "1" else ""
+    return column.header if names <= {"0", "1"} else ""
 
 
 def _is_blank(column: Column, positions: Ints) -> bool:

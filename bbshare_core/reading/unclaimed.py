@@ -25,8 +25,11 @@ class Unclaimed:
     def of(cls, table: Table, corrections: FileCorrections) -> "Unclaimed":
         found, names = cls(table.place), {column.name for column in table.columns}
         loose = {folded(n): role for n, role in corrections.columns.items() if n not in names}
+        said = set(corrections.columns.values())
+        exact = {name: role for role, name in table.marked.items() if role not in said}
+        exact |= corrections.columns
         for column in table.columns:
-            if role := corrections.columns.get(column.name) or loose.get(folded(column.name)):
+            if role := exact.get(column.name) or loose.get(folded(column.name)):
                 found.stated[column] = role
             else:
                 found.free.append(column)

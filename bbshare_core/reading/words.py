@@ -121,7 +121,9 @@ def class_names(headers: Sequence[str]) -> tuple[str, ...] | None:
     splits = [split_name(header) for header in headers]
     stems = {split[0].casefold() if split else "" for split in splits}
     if len(stems) == 1 and names_values(stems.pop()):
-        return tuple(split[1] for split in splits if split)
+        names = tuple(split[1] for split in splits if split)
+        numbers = tuple(re.sub(r"(?i)^(class|label)[_ ]?(?=\d+$)", "", name) for name in names)
+        return numbers if all(map(str.isdecimal, numbers)) else names
     return tuple(headers)
 
 
