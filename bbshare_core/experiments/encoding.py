@@ -45,7 +45,8 @@ def encode_table(
         raise InputError(place, f"'{label}' is both label and party.", "Choose two columns.")
     frame, notes = complete_rows(frame, place, keys)
     classes, labels = _levels(frame[label], place, "classes", MAX_CLASSES)
-    parties, owners = (), np.zeros(len(frame), np.int64)
+    parties: tuple[str, ...] = ()
+    owners = np.zeros(len(frame), np.int64)
     if party is not None:
         parties, owners = _levels(frame[party], place, "parties", MAX_PARTIES)
     features, guesses = encode_features(frame.drop(columns=[*keys, *ignored]), place)
@@ -80,7 +81,7 @@ def texts_of(column: "pd.Series") -> np.ndarray:
     """Cells as trimmed text, "" for a blank. 1.0 reads "1": a blank makes whole numbers floats."""
     codes, values = column.factorize()
     whole = (int(v) if isinstance(v, float) and v.is_integer() else v for v in values.tolist())
-    return np.array([*(str(value).strip() for value in whole), ""], dtype=object)[codes]
+    return np.array([*(str(value).strip() for value in whole), ""], dtype=object).take(codes)
 
 
 def encode_features(frame: "pd.DataFrame", place: str) -> tuple[Singles, list[str]]:

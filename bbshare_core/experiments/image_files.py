@@ -111,9 +111,11 @@ def _checked(images: Bytes, labels: NDArray[np.integer]) -> Images:
 
 @contextmanager
 def _reading(path: Path, *also: type[Exception]) -> Iterator[None]:
+    faults: tuple[type[Exception], ...] = (OSError, EOFError, ValueError, LookupError, zlib.error)
+    faults += also
     try:
         yield
-    except (OSError, EOFError, ValueError, LookupError, zlib.error, *also) as error:
+    except faults as error:
         finding = getattr(error, "strerror", None) or error
         raise InputError(
             f"{path.name} in the data folder",

@@ -1,11 +1,12 @@
 """95% intervals for an accuracy, and for a paired difference of two.
 
 Scores are (seeds, test rows). Two things are left to chance: which rows are in the test set, and
-the seed. Their variances are added, which errs on the wide side, with Satterthwaite's degrees of
-freedom. With one seed only the first can be seen. The split and the shared cases count as given.
+the seed. Each has its own t interval, and the two are added in quadrature (Banerjee's rule, which
+errs on the wide side; Satterthwaite's is too narrow at three seeds). With one seed only the
+first can be seen. The split and the shared cases count as given.
 """
 
-from math import sqrt
+from math import hypot, sqrt
 
 import numpy as np
 
@@ -34,10 +35,11 @@ def _interval(scores: Floats, imagined: list[int]) -> Interval:
 
     by_row = np.append(scores.mean(axis=0), imagined)
     sources = [means for means in (by_row, scores.mean(axis=1)) if len(means) > 1]
-    parts = [(means.var(ddof=1) / len(means), len(means) - 1) for means in sources]
-    variance = sum(part for part, _ in parts)
-    freedom = variance**2 / sum(part**2 / degrees for part, degrees in parts)
-    half = float(stdtrit(freedom, 0.975)) * sqrt(variance)
+    halves = (
+        float(stdtrit(len(means) - 1, 0.975) * means.std(ddof=1)) / sqrt(len(means))
+        for means in sources
+    )
+    half = hypot(*halves)
     centre = float(by_row.mean())
     return Interval(
         value=float(scores.mean()),

@@ -46,8 +46,10 @@ class Task:
         sizes = [len(array) for array in arrays]
         settings = (dataset.digest, self.network, self.seed, self.stops, self.alpha, sizes)
         sha = hashlib.sha256(repr(settings).encode())
-        for array in arrays if self.soft_labels is None else [*arrays, self.soft_labels]:
+        for array in arrays:
             sha.update(array.tobytes())
+        if self.soft_labels is not None:
+            sha.update(self.soft_labels.tobytes())
         return sha.hexdigest()[:32]
 
     def targets(self, labels: Ints) -> Singles:

@@ -1,6 +1,6 @@
 """An answer in words and as a table, the same on a page and in a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import fmean
 
 from bbshare_core.errors import listing
@@ -8,7 +8,7 @@ from bbshare_core.experiments.intervals import Interval
 from bbshare_core.experiments.question import Answer, Measurement, Question
 from bbshare_core.sharing.money import Money
 
-SETTING_TITLES = {"payment": "Payment", "alpha": "α", "cases": "Shared cases", "method": "Method"}
+_SETTING_TITLES = {"payment": "Payment", "alpha": "α", "cases": "Shared cases", "method": "Method"}
 
 
 def points(fraction: float) -> str:
@@ -37,25 +37,28 @@ def setting_text(found: Measurement, question: Question, money: Money) -> str:
 def answer_columns(answer: Answer, question: Question, money: Money) -> dict[str, list[str]]:
     """One row a measurement, party by party."""
     rows = sorted(answer.measurements, key=lambda found: found.position)
-    columns = {
-        "Party": [found.party for found in rows],
-        "Result": [found.verdict for found in rows],
+    cells: dict[str, Callable[[Measurement], str]] = {
+        "Party": lambda one: one.party,
+        "Result": lambda one: one.verdict,
     }
     if question.sweep:
-        columns[SETTING_TITLES[question.sweep]] = [setting_text(m, question, money) for m in rows]
-    bought = [gain_text(found.beyond_first) if found.beyond_first else "" for found in rows]
-    return columns | {
-        "Reward rows": [f"{found.reward_rows:,}" for found in rows],
-        "α": [_alpha_text(found) for found in rows],
-        "Before": [accuracy_text(found.before) for found in rows],
-        "Control": [f"{found.control.value:.1%}" for found in rows],
-        "After": [accuracy_text(found.after) for found in rows],
-        "Gain, points": [gain_text(found.gain) for found in rows],
-        **({"Bought, points": bought} if question.sweep == "payment" else {}),
-        "Bound ε": [
-            f"{m.epsilon:,.1f}, vacuous" if m.epsilon >= 1 else f"{m.epsilon:.3f}" for m in rows
-        ],
+        cells[_SETTING_TITLES[question.sweep]] = lambda one: setting_text(one, question, money)
+    cells |= {
+        "Reward rows": lambda one: f"{one.reward_rows:,}",
+        "α": _alpha_text,
+        "Before": lambda one: accuracy_text(one.before),
+        "Control": lambda one: f"{one.control.value:.1%}",
+        "After": lambda one: accuracy_text(one.after),
+        "Gain, points": lambda one: gain_text(one.gain),
     }
+    if question.sweep == "payment":
+        cells["Bought, points"] = lambda one: (
+            gain_text(one.beyond_first) if one.beyond_first else ""
+        )
+    cells["Bound ε"] = lambda one: (
+        f"{one.epsilon:,.1f}, vacuous" if one.epsilon >= 1 else f"{one.epsilon:.3f}"
+    )
+    return {title: [cell(one) for one in rows] for title, cell in cells.items()}
 
 
 def answer_records(answer: Answer, question: Question) -> list[dict[str, str | float | None]]:

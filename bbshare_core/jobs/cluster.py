@@ -7,9 +7,10 @@ or was doing, another can do again.
 import secrets
 import time
 import warnings
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import islice
 from typing import Any
 
 from bbshare_core.errors import BBShareError, RunError
@@ -47,7 +48,7 @@ class Cluster:
 
     def work(self, dataset: Dataset, tasks: Sequence[Task]) -> Updates:
         client, run = self._client, f"bbshare-{secrets.token_hex(8)}"
-        running: dict[Any, list[Task]] = {}
+        running: dict[Any, tuple[str, list[Task]]] = {}  # by future: its worker and its tasks
         costs: dict[str, float] = {}
         with self._explained("was lost", OSError):
             try:
@@ -57,16 +58,18 @@ class Cluster:
                 while waiting or running:
                     threads = yield from self._await_worker(sum(costs.values()))
                     client.set_metadata([run, "beat"], time.time())
-                    # A short queue keeps the order, and lets a worker that joins late take a share.
-                    while waiting and len(running) < threads:
-                        group = waiting.popleft()
-                        key = f"{run}-{len(waiting)}"
-                        running[client.submit(_train, data, group, run, key, key=key)] = group
+                    # Left to itself, Dask piles the tasks on whichever worker has the data.
+                    idle = Counter(threads) - Counter(worker for worker, _ in running.values())
+                    for worker in islice(idle.elements(), len(waiting)):
+                        group, key = waiting.popleft(), f"{run}-{len(waiting)}"
+                        where = {"workers": [worker], "allow_other_workers": True}
+                        future = client.submit(_train, data, group, run, key, key=key, **where)
+                        running[future] = worker, group
                     time.sleep(POLL_SECONDS)
                     costs |= client.get_metadata([run, "costs"], {})
                     ended: dict[Task, Outcome] = {}
                     for future in [future for future in running if future.done()]:
-                        group = running.pop(future)
+                        _, group = running.pop(future)
                         ended.update(zip(group, self._result(future), strict=True))
                         costs[future.key] = sum(task.cost for task in group)
                     yield sum(costs.values()), ended
@@ -80,10 +83,10 @@ class Cluster:
         with suppress(Exception):
             self._client.close(timeout=2)
 
-    def _await_worker(self, cost: float) -> Generator[Update, None, int]:
-        """Return the number of threads in the cluster, once there is one."""
+    def _await_worker(self, cost: float) -> Generator[Update, None, dict[str, int]]:
+        """Return each worker's number of threads, once there is a worker."""
         deadline = time.monotonic() + WORKERLESS_SECONDS
-        while not (threads := sum(self._client.nthreads().values())):
+        while not (threads := self._client.nthreads()):
             if time.monotonic() > deadline:
                 raise RunError(
                     f"{self._name} has no workers. Start one with `dask worker`, then restart the "
@@ -93,7 +96,7 @@ class Cluster:
             yield cost, {}
             time.sleep(POLL_SECONDS)
         self.place = "the cluster"
-        return threads
+        return dict(threads)
 
     def _has_gpus(self) -> bool:
         """Whether every worker has one. It also shows that they can run our tasks at all."""

@@ -155,6 +155,8 @@ def delete(run: Run) -> None:
     """A worker that is on the run stops when it finds the spec gone."""
     (run.folder / SPEC).unlink(missing_ok=True)
     shutil.rmtree(run.folder, ignore_errors=True)
+    with suppress(OSError):
+        run.folder.parent.rmdir()
 
 
 def delete_runs_of(workspace: Workspace, deal_id: str) -> None:

@@ -67,7 +67,7 @@ class _Work:
             self._log(f"{state} {error}")
             self._write(state, error)
         if not (folder / runs.SPEC).exists():
-            shutil.rmtree(folder, ignore_errors=True)
+            runs.delete(run)  # again, for what was written since
         elif state == "done":
             for spent in (runs.TASKS, runs.INPUT):
                 shutil.rmtree(folder / spent, ignore_errors=True)

@@ -120,8 +120,8 @@ def _own_table() -> Table | None:
     if st.session_state.get("encoded for") != choice:
         st.session_state["encoded"] = encode_table(sheet.frame, sheet.place, label, party, ignored)
         st.session_state["encoded for"] = choice
-    table: Table
-    table, notes = st.session_state["encoded"]
+    encoded: tuple[Table, list[str]] = st.session_state["encoded"]
+    table, notes = encoded
     rows, features = table.features.shape
     found = f"{rows:,} rows, {features:,} features and {len(table.classes)} classes."
     kept = "The new deal holds this table, and so does any deal file saved from it."

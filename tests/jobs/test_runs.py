@@ -1,0 +1,203 @@
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+import pytest
+from filelock import FileLock
+
+from bbshare_core.errors import InputError
+from bbshare_core.experiments.collaboration import deal_out
+from bbshare_core.experiments.question import Question
+from bbshare_core.experiments.retraining import retrain
+from bbshare_core.experiments.setup import Setup
+from bbshare_core.experiments.simulation import simulation_of
+from bbshare_core.jobs import progress, runner, runs, submit, worker
+from bbshare_core.jobs.runner import Runner
+from bbshare_core.paths import SAMPLE_DATA
+from bbshare_core.sharing.methods import Method
+from bbshare_core.sharing.terms import Terms
+from bbshare_core.storage.simulation_folder import read_simulation_folder
+from bbshare_core.storage.workspace import Workspace
+
+STORED = Path(__file__).with_name("stored_v1")
+SAMPLE = read_simulation_folder(SAMPLE_DATA / "digits", terms=Terms(Method("optimal")))
+QUICK = Question(party="[0]", seeds=1)
+
+
+@pytest.fixture
+def workspace(home):
+    return Workspace(home)
+
+
+@pytest.fixture
+def draft(workspace):
+    return workspace.create(SAMPLE, "owner")
+
+
+@pytest.fixture
+def no_worker(monkeypatch):
+    """Runs wait until the test calls `worker.drain` itself."""
+    monkeypatch.setattr(submit, "_ensure_worker", lambda workspace: None)
+
+
+def find(workspace, run_id):
+    return next((run for run in runs.all_runs(workspace) if run.id == run_id), None)
+
+
+def test_a_killed_worker_is_lost_and_a_restart_repeats_nothing(
+    workspace, draft, until, monkeypatch
+):
+    monkeypatch.setenv("BBSHARE_STACK", "1")
+    monkeypatch.setenv("BBSHARE_THREADS", "1")
+    question = Question(party="[0]", seeds=4)
+    run_id = submit.submit_retraining(workspace, draft, question)
+    folder = find(workspace, run_id).folder
+    until(lambda: find(workspace, run_id).answer())
+    process = psutil.Process(int(re.search(r"process (\d+)", (folder / runs.LOG).read_text())[1]))
+    assert (
+        sys.platform == "win32" or process.nice() > psutil.Process().nice() or process.nice() == 19
+    )
+    process.kill()
+    until(lambda: find(workspace, run_id).state == "lost")
+
+    kept = len(list((folder / runs.TASKS).glob("*.npz")))
+    trained, work = [], runner.LocalMachine.work
+    monkeypatch.setattr(submit, "_ensure_worker", worker.drain)
+    monkeypatch.setattr(
+        runner.LocalMachine, "work", lambda *given: trained.extend(given[2]) or work(*given)
+    )
+    submit.restart(workspace, find(workspace, run_id))
+    assert 2 <= kept == 8 - len(trained) < 8
+    assert find(workspace, run_id).state == "done"
+    assert find(workspace, run_id).answer() == retrain(SAMPLE, question, Runner())
+
+
+def test_runs_are_taken_in_order_and_a_cancelled_one_is_skipped(workspace, draft, no_worker):
+    first = submit.submit_simulation(workspace, draft, Setup(parties=2, epochs=1))
+    second, third = (submit.submit_retraining(workspace, draft, QUICK) for _ in range(2))
+    runs.cancel(find(workspace, second))
+    assert [folder.name for folder in runs.waiting_folders(workspace)] == [first, third]
+    worker.drain(workspace)
+    assert [run.state for run in runs.runs_of(workspace, draft.id)] == ["done", "cancelled", "done"]
+    made = read_simulation_folder(find(workspace, first).folder / runs.SIMULATION)
+    assert simulation_of(made).setup.parties == 2
+
+
+@pytest.mark.parametrize("deleted", [False, True])
+def test_a_running_run_stops(workspace, draft, no_worker, monkeypatch, deleted):
+    run_id = submit.submit_simulation(workspace, draft, Setup(epochs=500))
+    observe, seen = worker._Work._observe, []
+
+    def interrupt(self, now):
+        if now.fraction:
+            seen.append(now.fraction)
+            assert find(workspace, run_id).state == "running"
+            runs.delete_runs_of(workspace, draft.id) if deleted else runs.cancel(
+                find(workspace, run_id)
+            )
+        observe(self, now)
+
+    monkeypatch.setattr(worker._Work, "_observe", interrupt)
+    worker.drain(workspace)
+    assert len(seen) == 1
+    assert [run.state for run in runs.all_runs(workspace)] == ([] if deleted else ["cancelled"])
+    assert (workspace.runs_folder / draft.id).exists() != deleted
+
+
+def test_a_failure_is_explained_and_the_queue_goes_on(workspace, draft, no_worker, monkeypatch):
+    monkeypatch.setenv("BBSHARE_OFFLINE", "1")
+    monkeypatch.delenv("BBSHARE_DATA_DIR", raising=False)
+    monkeypatch.setattr(worker, "retrain", lambda *_: 1 / 0)
+    offline = submit.submit_simulation(workspace, draft, Setup("svhn"))
+    broken = submit.submit_retraining(workspace, draft, QUICK)
+    worker.drain(workspace)
+    assert {run.state for run in runs.all_runs(workspace)} == {"failed"}
+    assert "train_32x32.mat" in find(workspace, offline).status.error
+    assert "unexpected error (ZeroDivisionError)" in find(workspace, broken).status.error
+    assert "Traceback" in (find(workspace, broken).folder / runs.LOG).read_text()
+
+
+def test_a_silent_worker_is_lost(workspace, draft, no_worker):
+    folder = find(workspace, submit.submit_retraining(workspace, draft, QUICK)).folder
+    (folder / runs.QUEUED).unlink()
+    with FileLock(folder / runs.ALIVE):
+        worker._Work(folder)._write("running")
+        assert runs.read_run(folder).state == "running"
+        (folder / runs.STATUS).write_bytes(runs.Status(heartbeat=1.0).to_bytes())
+        assert runs.read_run(folder).state == "lost"
+
+
+def test_a_deal_file_names_no_path(workspace, no_worker):
+    files = {**SAMPLE.simulation, "../../../escaped.txt": b"x"}
+    draft = workspace.create(replace(SAMPLE, simulation=files), "owner")
+    submit.submit_retraining(workspace, draft, QUICK)
+    assert not list(workspace.root.rglob("escaped.txt"))
+    assert runs.runs_of(workspace, "*") == []
+
+
+def test_limits_of_a_shared_server(workspace, draft, no_worker, monkeypatch):
+    monkeypatch.setenv("BBSHARE_SHARED", "1")
+    monkeypatch.setattr(submit, "VISITOR_KEPT_RUNS", 3)
+    same_visitor, other = workspace.create(SAMPLE, "owner"), workspace.create(SAMPLE, "other")
+    for _ in range(5):
+        runs.cancel(find(workspace, submit.submit_retraining(workspace, draft, QUICK)))
+    assert len(runs.runs_of(workspace, draft.id)) == 3
+    for _ in range(2):
+        submit.submit_retraining(workspace, same_visitor, QUICK)
+    with pytest.raises(InputError, match="2 unfinished runs"):
+        submit.submit_retraining(workspace, draft, QUICK)
+    with pytest.raises(InputError, match="2 unfinished runs"):
+        submit.restart(workspace, runs.runs_of(workspace, draft.id)[0])
+    with pytest.raises(InputError, match="20 MB"):
+        submit.submit_simulation(workspace, other, Setup("table"), {"t": bytes(21 * 10**6)})
+    runs.delete_runs_of(workspace, same_visitor.id)
+    monkeypatch.setattr(worker, "RUN_COST", 1e9)
+    huge = submit.submit_simulation(workspace, other, Setup())
+    assert [run.id for run in runs.runs_of(workspace, other.id)] == [huge]
+    worker.drain(workspace)
+    assert "more training than this shared server allows" in find(workspace, huge).status.error
+
+
+def test_a_spoilt_outcome_is_trained_again(tmp_path):
+    collaboration = deal_out(Setup(epochs=1), {}, None)
+    task = collaboration.solo_tasks()[0]
+    first = Runner(tmp_path).train("", collaboration.dataset, [task])[task]
+    (file,) = tmp_path.glob("*.npz")
+    file.write_bytes(file.read_bytes()[:100])
+    again = Runner(tmp_path).train("", collaboration.dataset, [task])[task]
+    assert (first.probabilities == again.probabilities).all()
+
+
+def test_time_left_leaves_out_loading_and_finished_tasks(monkeypatch):
+    seen = []
+    meter = progress.Meter(seen.append)
+    for now, fraction in ((100, 0.5), (130, 0.5), (131, 0.6), (141, 0.7)):
+        monkeypatch.setattr(progress.time, "monotonic", lambda now=now: now)
+        meter.show("Training", fraction, "the CPU")
+    assert seen[-1].text == "Training on the CPU, 70%, about 30 s left"
+
+
+def test_the_first_stored_formats_still_open(workspace, no_worker, monkeypatch):
+    """A cancelled retraining of a table, which had finished all its models."""
+    folder = workspace.runs_folder / ("0" * 32) / ("1" * 32)
+    shutil.copytree(STORED, folder)
+    stored = runs.read_run(folder)
+    assert (stored.state, stored.question.party) == ("cancelled", "A")
+    expected = stored.answer().measurements[0]
+    (outcome, *_) = (folder / runs.TASKS).iterdir()
+    assert Runner(outcome.parent)._load(outcome.stem).right.shape[1] == stored.answer().test_rows
+    submit.restart(workspace, stored)
+    worker.drain(workspace)
+    (found,) = runs.read_run(folder).answer().measurements
+    assert runs.read_run(folder).state == "done"
+    assert (found.reward_rows, found.after.value) == (expected.reward_rows, expected.after.value)
+
+
+def test_what_the_server_imports_is_light():
+    modules = "bbshare_core.jobs.submit, bbshare_core.experiments.simulation"
+    script = f"import sys, {modules}; print({{'torch', 'sklearn', 'pandas'}} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

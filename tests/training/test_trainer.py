@@ -1,0 +1,145 @@
+"""Every path of the trainer gives the model that ordinary PyTorch gives."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from torch.nn.functional import cross_entropy
+
+from bbshare_core.errors import InputError, RunError
+from bbshare_core.experiments.catalogue import CATALOGUE
+from bbshare_core.experiments.dataset import Dataset
+from bbshare_core.experiments.networks import Network
+from bbshare_core.experiments.tasks import Task
+from bbshare_core.training import dense, engine, stacked
+from bbshare_core.training.model import initial_parameters, parts_of
+from benchmarks.plain_training import plain_model
+
+ROWS = 150
+NETWORKS = {
+    "dense": Network((300,), 4, (60, 24), batch=64),
+    "sparse": Network((300,), 4, (60,), batch=64),
+    "no hidden layer": Network((3000,), 4, (), batch=128),
+    "small": Network((12,), 4, (8,), batch=16),
+    "convolutional": Network((32, 32, 3), 4, (12, 8), convolutional=True, batch=16),
+}
+GPU = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else None
+
+
+def problem(kind):
+    """Three tasks that differ in rows, seed, α and length, none a multiple of the batch."""
+    network, random = NETWORKS[kind], np.random.default_rng(1)
+    inputs = random.integers(0, 256, (ROWS, *network.inputs), np.uint8)
+    if kind in ("sparse", "no hidden layer"):
+        inputs *= random.random(inputs.shape) < 0.15
+    shift = -0.5 * (kind in ("dense", "convolutional"))
+    dataset = Dataset(inputs, random.integers(0, 4, ROWS), tuple("abcd"), 1 / 255, shift)
+    rows, soft = np.arange(ROWS), random.dirichlet(np.ones(4), 41).astype(np.float32)
+    alone = Task(network, (0,), (3, 9), rows[:70], rows[130:], rows[120:])
+    steps = 8 if network.convolutional else 40
+    rewarded = replace(alone, seed=(1,), stops=(steps,), reward=rows[70:111], soft_labels=soft)
+    return dataset, [alone, replace(rewarded, alpha=0.8), replace(alone, own=rows[:7], stops=(5,))]
+
+
+def plainly(dataset, task):
+    """`nn.Module`, autograd and `optim.Adam` on the same batches, with the loss as specified."""
+    model = plain_model(task.network)
+    start = parts_of(task.network, initial_parameters(task))
+    with torch.no_grad():
+        for parameter, part in zip(model.parameters(), start, strict=True):
+            parameter.copy_(part.T if part.ndim == 2 else part)
+    inputs = torch.tensor(dataset.inputs * dataset.scale + dataset.shift, dtype=torch.float32)
+    inputs = inputs.permute(0, 3, 1, 2) if inputs.ndim == 4 else inputs
+    adam, size, own = (
+        torch.optim.Adam(model.parameters(), task.network.rate),
+        task.network.batch,
+        len(task.own),
+    )
+    batches = (
+        order[at : at + size] for order in task.orders() for at in range(0, len(order), size)
+    )
+    for _, batch in zip(range(task.stops[-1]), batches, strict=False):
+        mine, given = task.own[batch[batch < own]], batch[batch >= own] - own
+        labels = torch.tensor(dataset.labels[mine])
+        loss = (1 - task.alpha) / own * cross_entropy(model(inputs[mine]), labels, reduction="sum")
+        if len(given):
+            scores, soft = model(inputs[task.reward[given]]), torch.tensor(task.soft_labels[given])
+            loss += task.alpha / len(task.reward) * cross_entropy(scores, soft, reduction="sum")
+        adam.zero_grad()
+        (loss * len(task.rows) / len(batch)).backward()
+        adam.step()
+    return model(inputs[task.asked]).softmax(1).detach().numpy()
+
+
+def outcomes(dataset, tasks, device="cpu"):
+    found = dict(engine.train(dataset, tasks, device, lambda cost: None))
+    return [found[position] for position in range(len(tasks))]
+
+
+@pytest.mark.parametrize("kind", NETWORKS)
+def test_alone_and_stacked_give_the_plain_model(kind):
+    dataset, tasks = problem(kind)
+    for task, together in zip(tasks, outcomes(dataset, tasks), strict=True):
+        expected = plainly(dataset, task)
+        untrained = plainly(dataset, replace(task, stops=(0,)))
+        assert np.abs(expected - untrained).max() > 1e-3
+        np.testing.assert_allclose(together.probabilities, expected, atol=2e-5)
+        np.testing.assert_allclose(outcomes(dataset, [task])[0].probabilities, expected, atol=2e-5)
+
+
+@pytest.mark.parametrize(
+    ("kind", "path"), [("sparse", "_sparse_batches"), ("dense", "_dense_batches")]
+)
+def test_mostly_zero_inputs_take_the_sparse_path(kind, path):
+    dataset, tasks = problem(kind)
+    assert not tasks[0].network.small  # or the hand-written path would go untested
+    assert dense._batches(dataset, tasks[0]).__name__ == path
+
+
+def test_the_sparse_path_is_right_across_its_chunks(monkeypatch):
+    dataset, tasks = problem("sparse")
+    monkeypatch.setattr(dense, "_CHUNK", 1)
+    found = outcomes(dataset, tasks[1:2])[0].probabilities
+    np.testing.assert_allclose(found, plainly(dataset, tasks[1]), atol=2e-5)
+
+
+def test_an_earlier_stop_is_the_shorter_training():
+    dataset, (task, *_) = problem("dense")
+    (long,), (short,) = (outcomes(dataset, [one]) for one in (task, replace(task, stops=(3,))))
+    assert long.errors[0] == short.errors[0] != long.errors[1]
+    assert (long.right[0] == short.right[0]).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "weights"), [("digits", 9_610), ("mnist", 101_770), ("cifar10", 62_006)]
+)
+def test_the_networks_have_the_stated_sizes(name, weights):
+    network = CATALOGUE[name].network
+    assert network.weights == sum(p.numel() for p in plain_model(network).parameters()) == weights
+
+
+@pytest.mark.parametrize(
+    "error", [torch.OutOfMemoryError("CUDA"), RuntimeError("MPS backend out of memory")]
+)
+def test_a_full_gpu_is_explained(monkeypatch, error):
+    def overflow(*_):
+        raise error
+
+    monkeypatch.setattr(stacked, "logits", overflow)
+    with pytest.raises(RunError, match=r"GPU ran out of memory.*BBSHARE_STACK"):
+        outcomes(*problem("small"), device="meta")
+
+
+def test_an_absent_device_is_refused(monkeypatch):
+    monkeypatch.setenv("BBSHARE_DEVICE", "abacus")
+    with pytest.raises(InputError, match="finds no 'abacus'"):
+        engine.find_device()
+
+
+@pytest.mark.skipif(GPU is None, reason="there is no GPU")
+@pytest.mark.parametrize("kind", NETWORKS)
+def test_a_gpu_gives_the_plain_model(kind):
+    dataset, tasks = problem(kind)
+    for task, found in zip(tasks, outcomes(dataset, tasks, GPU), strict=True):
+        np.testing.assert_allclose(found.probabilities, plainly(dataset, task), atol=5e-3)

@@ -1,0 +1,100 @@
+from dataclasses import replace
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from bbshare_core.experiments.collaboration import deal_out, simulate
+from bbshare_core.experiments.setup import Setup
+from bbshare_core.jobs import submit, worker
+from bbshare_core.jobs.runner import Runner
+from bbshare_core.sharing.contributions import typed_shares
+from bbshare_core.sharing.deal import new_deal, with_terms
+from bbshare_core.sharing.methods import Method
+from bbshare_core.sharing.terms import Terms
+from bbshare_core.storage.workspace import Workspace
+
+NAMES = ("**a**", "<b>x</b>")
+
+
+@pytest.fixture(autouse=True)
+def instant_worker(monkeypatch):
+    monkeypatch.setattr(submit, "_ensure_worker", worker.drain)
+
+
+@pytest.fixture(scope="module")
+def deal():
+    setup = Setup(parties=2, ownership=((0, 1), tuple(range(2, 10))), names=NAMES, epochs=15)
+    predictions, files = simulate(deal_out(setup, {}, None), {}, Runner())
+    return new_deal("Quick", predictions, Terms(Method("optimal")), files)
+
+
+def press(app, label):
+    next(button for button in app.button if button.label == label).click().run()
+    assert not app.exception
+
+
+def text(elements):
+    return " ".join(element.value for element in elements).replace("\\", "")
+
+
+def test_a_result_is_shown_and_marked_once_its_terms_change(open_page, deal, home):
+    app = open_page("retraining", deal)
+    press(app, "Retrain every party")
+    assert "Every party improves" in text(app.markdown)
+    assert list(app.dataframe[0].value["Party"]) == list(NAMES)
+    assert "vacuous" in text(app.caption)
+    assert not app.warning
+
+    workspace = Workspace(home)
+    draft = workspace.load(workspace.ids()[0])
+    workspace.save(draft, with_terms(deal, replace(deal.terms, payments={NAMES[0]: "max"})))
+    assert "terms have changed" in text(app.run().warning)
+    press(app, "Retrain every party")
+    assert not app.warning
+    assert list(app.dataframe[0].value["Reward rows"]) == ["500", "500"]
+
+
+@pytest.mark.parametrize(
+    ("topic", "button", "column"),
+    [
+        ("payment", "Sweep this party's payment", "Bought, points"),
+        ("alpha", "Sweep α", "α"),
+        ("cases", "Sweep the number of cases", "Shared cases"),
+        ("method", "Try every method", "Method"),
+    ],
+)
+def test_sweeps(open_page, deal, topic, button, column):
+    app = open_page("retraining", deal)
+    app.button_group(key="topic").set_value(topic).run()
+    app.number_input(key="deal seeds").set_value(1)
+    press(app, button)
+    assert not app.error
+    assert app.dataframe[0].value[column].nunique() >= 4
+    assert len(app.get("plotly_chart")) == 1
+
+
+def test_other_deals_are_offered_a_simulation_and_stay_as_they_are(open_page, home):
+    app = open_page("retraining", new_deal("Typed", typed_shares(dict.fromkeys(NAMES, 0.5))))
+    workspace = Workspace(home)
+    (typed,) = workspace.ids()
+    assert "cannot be retrained" in text(app.markdown)
+    press(app, "Simulate these parties")
+    made = workspace.load(workspace.ids()[0]).deal
+    assert (made.name, made.source.parties) == ("Typed (simulated)", NAMES)
+    assert workspace.load(typed).revision == 1
+    assert "Retrain every party" in [button.label for button in app.button]
+
+
+def test_latest_gains(open_page, deal):
+    def script():
+        from bbshare_core.ui import state
+        from bbshare_core.ui.retraining.latest import latest_gains
+
+        state.begin()
+        latest_gains()
+
+    app = open_page("retraining", deal)
+    assert "Nothing has been measured" in text(AppTest.from_function(script).run().caption)
+    press(app, "Retrain every party")
+    (table,) = AppTest.from_function(script).run().dataframe
+    assert list(table.value["Gain, points"]) == list(app.dataframe[0].value["Gain, points"])
