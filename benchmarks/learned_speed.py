@@ -1,0 +1,31 @@
+"""The time of `learned` with 100 labels: under 2 s at 5 x 5,000 x 10, and linear in the cases.
+
+Run with `python -m benchmarks.learned_speed`.
+"""
+
+import time
+
+from bbshare_core.sharing.ensemble import weigh
+from bbshare_core.sharing.generator import generate_predictions
+from bbshare_core.sharing.methods import Method
+from benchmarks.prediction_sets import with_labels
+
+SIZES = ((5, 5_000), (5, 20_000), (5, 80_000), (50, 5_000))  # parties and cases
+REPEATS = 3
+
+
+def main() -> None:
+    for parties, cases in SIZES:
+        full = generate_predictions(parties, cases, 10)
+        times = []
+        for draw in range(REPEATS):  # other labels each time, so that nothing comes from a cache
+            few = with_labels(full, 100, draw)
+            start = time.perf_counter()
+            weigh(few, Method("learned"))
+            times.append(time.perf_counter() - start)
+        seconds = sorted(times)[REPEATS // 2]
+        print(f"{parties} x {cases:,} x 10: {seconds:.2f} s, {1e6 * seconds / cases:.0f} µs a case")
+
+
+if __name__ == "__main__":
+    main()

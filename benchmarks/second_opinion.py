@@ -1,0 +1,55 @@
+"""Exact Shapley values of the accuracy game at 15 x 5,000 x 10, against shapiq's exact computer.
+
+shapiq is not a dependency. Install it apart, so that it changes no installed package:
+
+    pip install --target /tmp/shapiq shapiq
+    python -m benchmarks.second_opinion /tmp/shapiq
+"""
+
+import sys
+import time
+
+import numpy as np
+
+from bbshare_core.arrays import Bools, Floats
+from bbshare_core.assurance.accuracy_game import second_opinion
+from bbshare_core.sharing.generator import generate_predictions
+from bbshare_core.sharing.predictions import Predictions
+
+
+def shapiq_values(predictions: Predictions) -> tuple[Floats, float]:
+    """The values and the seconds taken. Its game is the fastest plain one: a matrix product."""
+    from shapiq import ExactComputer
+
+    parties, cases, classes = predictions.probabilities.shape
+    flat = predictions.probabilities.reshape(parties, -1)
+
+    def game(coalitions: Bools) -> Floats:
+        values = []
+        for start in range(0, len(coalitions), 32):
+            sums = (coalitions[start : start + 32] @ flat).reshape(-1, cases, classes)
+            values.append((sums.argmax(axis=2) == predictions.labels).mean(axis=1))
+        return np.where(coalitions.any(axis=1), np.concatenate(values), 1 / classes)
+
+    start = time.perf_counter()
+    values = ExactComputer(n_players=parties, game=game)("SV", order=1)
+    seconds = time.perf_counter() - start
+    return np.array([values[(party,)] for party in range(parties)]), seconds
+
+
+def main() -> None:
+    sys.path += sys.argv[1:]  # last, so that both sides use the installed NumPy
+    predictions = generate_predictions(15, 5_000, 10)
+    start = time.perf_counter()
+    ours = second_opinion(predictions)
+    seconds = time.perf_counter() - start
+    theirs, their_seconds = shapiq_values(predictions)
+    difference = np.abs(ours.values - theirs).max()
+    print(f"bbshare {seconds:.2f} s, shapiq {their_seconds:.2f} s: {their_seconds / seconds:.1f}x")
+    print(f"largest difference between the values: {difference:.1e}")
+    if ours.orders or difference > 1e-9:
+        sys.exit("the values are not the exact ones")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,111 @@
+import numpy as np
+import pytest
+
+from bbshare_core.assurance import trials
+from bbshare_core.assurance.audit import audit
+from bbshare_core.assurance.breakdown import shares_by_class
+from bbshare_core.assurance.gaming import TRICKS, rounded
+from bbshare_core.paths import SAMPLE_DATA
+from bbshare_core.sharing.ensemble import combine
+from bbshare_core.sharing.generator import generate_predictions
+from bbshare_core.sharing.methods import METHODS, Method
+from bbshare_core.sharing.predictions import make_predictions
+from bbshare_core.sharing.settlement import settle
+from bbshare_core.sharing.terms import Terms
+from benchmarks.prediction_sets import with_labels
+
+MADE = generate_predictions(4, 300, 4)
+ROUNDING, TWICE = map(list(TRICKS).index, ("rounding", "entering_twice"))
+
+
+def test_a_gain_is_what_settling_the_rounded_files_gives():
+    terms = Terms(Method("optimal"), price=1_000, payments={"Party 2": 20.0, "Party 3": "max"})
+    honest, cheated = settle(MADE, terms), settle(rounded(MADE, 0), terms)
+    report = audit(honest)
+    gains = report.gains["optimal"]
+    assert list(report.gains) == list(METHODS)
+    assert gains.shares[0, ROUNDING] == pytest.approx(cheated.shares[0] - honest.shares[0])
+    assert gains.money[0, ROUNDING] == pytest.approx(cheated.utilities[0] - honest.utilities[0])
+    assert gains.shares[0, ROUNDING] > 0.1
+    assert report.gains["learned"].from_confidence == 0
+    assert report.notes == ()
+
+
+def test_where_nobody_pays_money_is_for_everybody_paying_the_most():
+    report = audit(settle(MADE, Terms(price=100)))
+    gains = report.gains["optimal"]
+    # Every reward is then whole, and a net payoff is n · share − 1.
+    np.testing.assert_allclose(gains.money[:, ROUNDING], 4 * 100 * gains.shares[:, ROUNDING])
+    assert "everybody paying the most" in report.notes[0]
+
+
+def test_entering_twice_counts_both_entries():
+    gains = audit(settle(MADE)).gains["average"]
+    np.testing.assert_allclose(gains.shares[:, TWICE], 2 / 5 - 1 / 4)
+
+
+def test_the_deal_without_a_party_is_the_deal_of_the_others():
+    terms = Terms(budgets={"Party 1": 0.05, "Party 2": 0.1}, reinvest=True)
+    (absence,) = audit(settle(MADE, terms), [1]).absences
+    names = ("Party 1", "Party 3", "Party 4")
+    others = make_predictions(MADE.probabilities[[0, 2, 3]], MADE.labels, parties=names)
+    expected = settle(others, Terms(budgets={"Party 1": 0.05}, reinvest=True))
+    assert (absence.party, absence.settlement.parties) == ("Party 2", names)
+    np.testing.assert_allclose(absence.settlement.utilities, expected.utilities)
+    assert absence.quality.accuracy == expected.contributions.ensemble.accuracy
+
+
+def test_two_parties_without_labels():
+    report = audit(settle(make_predictions(MADE.probabilities[:2])))
+    assert report.absences == ()
+    assert report.gains[report.recommendation.method].from_confidence <= 0.015
+    assert "until 20 more cases have a label" in report.recommendation.sentence
+
+
+def test_a_large_deal_is_audited_on_a_sample_that_keeps_its_labels(monkeypatch):
+    monkeypatch.setattr(trials, "MOST_PROBABILITIES", 1_500)
+    few = with_labels(generate_predictions(3, 2_000, 2, seed=5), 40, 0)
+    report = audit(settle(few, Terms(Method("majority"))), [0])
+    assert trials.audited_cases(few).label_count == 40
+    assert "250 sampled cases" in report.notes[-1]
+    assert report.honest.reward_rows.max() == 2_000
+
+
+def test_shares_by_class_average_to_the_shares():
+    ensemble = combine(MADE, Method("learned"))
+    by_class = shares_by_class(ensemble)
+    np.testing.assert_allclose(by_class.sum(axis=0), 1)
+    np.testing.assert_allclose(by_class @ np.bincount(MADE.labels) / MADE.cases, ensemble.shares)
+
+
+def test_the_command_as_json(cli):
+    result = cli("audit", SAMPLE_DATA / "digits", "--method", "knowledge", "--price", 100, "--json")
+    report = result.json
+    assert set(report) == {"method", "flags", "parties", "recommendation", "warnings"}
+    assert (report["method"], report["recommendation"]["method"]) == ("knowledge", "learned")
+    assert {"kind": "constant", "parties": ["[0]"]}.items() <= report["flags"][0].items()
+    assert max(party["gains"]["knowledge"]["rounding"]["money"] for party in report["parties"]) > 50
+    first = report["parties"][0]
+    assert set(first["gains"]["learned"]) == {"sharpening", "rounding", "entering_twice", "noise"}
+    assert sum(other["share"] for other in first["without"]["parties"]) == pytest.approx(1)
+
+
+def test_the_command_ends_with_its_advice(cli):
+    result = cli("audit", SAMPLE_DATA / "digits", "--currency", "EUR", "--pay", "[0]=max")
+    assert result.code == 0
+    assert "€" in result.out
+    assert result.out.splitlines()[-1].startswith("Use 'learned': ")
+
+
+def test_the_command_refuses_a_payment_above_its_cap(cli):
+    result = cli("audit", SAMPLE_DATA / "digits", "--pay", "[0]=5")
+    assert result.code == 2
+    assert "maximal payment" in result.err
+
+
+def test_real_files_show_their_copy_and_their_baseline(cli, real):
+    report = cli("audit", real / "mljar_income", "--method", "majority", "--json").json
+    assert [(flag["kind"], flag["parties"]) for flag in report["flags"]] == [
+        ("copy", ["5_Default_Xgboost", "Ensemble"]),
+        ("constant", ["1_Baseline"]),
+    ]

@@ -1,0 +1,103 @@
+import json
+
+import numpy as np
+import pytest
+
+from bbshare_core.sharing.contributions import typed_shares
+from bbshare_core.sharing.deal import new_deal
+from bbshare_core.sharing.generator import generate_predictions
+from bbshare_core.sharing.methods import Method
+from bbshare_core.sharing.predictions import make_predictions
+from bbshare_core.sharing.settlement import settle
+from bbshare_core.sharing.terms import Terms
+from bbshare_core.storage.workspace import Workspace
+from benchmarks.prediction_sets import with_labels
+
+MADE = generate_predictions(3, 200, 3)
+SOURCES = {
+    "few labels": with_labels(MADE, 30, 0),
+    "one label": with_labels(MADE, 1, 0),
+    "two without labels": make_predictions(MADE.probabilities[:2], parties=["<b>x</b>", "0"]),
+    "one case": generate_predictions(3, 1, 2),
+    "fifty": generate_predictions(50, 30, 3),
+}
+
+
+def stored(app):
+    return app.session_state["visit"].draft.deal
+
+
+def button(app, label):
+    return next(button for button in app.button if button.label == label)
+
+
+def open_tabs(app, key, titles):
+    for title in titles:
+        app.session_state[key] = title
+        app.run()
+        assert not app.exception
+        assert not app.error
+        assert next(tab for tab in app.tabs if tab.label == title).children
+
+
+@pytest.mark.parametrize("name", SOURCES)
+def test_every_view_of_contributions_draws(open_page, name):
+    app = open_page("contributions", new_deal(name, SOURCES[name]))
+    open_tabs(app, "contributions view", [tab.label for tab in app.tabs])
+
+
+@pytest.mark.parametrize("name", SOURCES)
+def test_every_view_of_the_audit_draws(open_page, name):
+    app = open_page("audit", new_deal(name, SOURCES[name]))
+    if not app.tabs:
+        button(app, "Run the audit").click().run()
+    open_tabs(app, "audit view", ["By party", "By method", "Without a party"])
+
+
+@pytest.mark.parametrize("page", ["contributions", "audit"])
+def test_typed_shares_are_explained(open_page, page):
+    app = open_page(page, new_deal("Typed", typed_shares({"A": 1, "B": 3})))
+    assert "typed in" in app.main.markdown[0].value
+    assert not app.error
+
+
+def test_a_method_and_its_setting_reach_the_deal_and_the_chart(open_page):
+    app = open_page("contributions", new_deal("Made", MADE))
+    app.button_group(key="method").set_value("optimal").run()
+    app.number_input(key="regulariser").set_value(0.3).run()
+    method = Method("optimal", regulariser=0.3)
+    assert stored(app).terms.method == method
+    bars = json.loads(app.get("plotly_chart")[0].proto.spec)["data"][0]
+    np.testing.assert_allclose(bars["x"], settle(MADE, Terms(method)).shares)
+    assert "upper bound" in app.metric[0].label
+    assert app.metric[0].value.startswith("at most")
+
+
+def test_a_method_that_lowers_a_cap_lowers_the_payment(open_page):
+    app = open_page("contributions", new_deal("Made", MADE, Terms(payments={"Party 1": 0.01})))
+    app.button_group(key="method").set_value("average").run()
+    assert stored(app).terms.payments == {"Party 1": 0}
+    assert "lowered" in app.warning[0].value
+
+
+def test_merging_copies_opens_a_new_deal_and_keeps_the_old(open_page, home):
+    twice = make_predictions(MADE.probabilities[[0, 1, 2, 1]], MADE.labels, parties="ABCD")
+    app = open_page("audit", new_deal("Twice", twice, Terms(price=500, payments={"A": "max"})))
+    button(app, "Merge into one party").click().run()
+    deal = stored(app)
+    assert (deal.name, deal.source.parties) == ("Twice (merged)", ("A", "B + D", "C"))
+    assert (deal.terms.price, deal.terms.payments) == (500, {"A": "max"})
+    assert len(Workspace(home).ids()) == 2
+    assert not any("copies" in warning.value for warning in app.warning)
+
+
+def test_the_recommended_method_is_one_click_away(open_page):
+    app = open_page("audit", new_deal("Made", MADE, Terms(Method("optimal"))))
+    button(app, "Use learned").click().run()
+    assert stored(app).terms.method.name == "learned"
+
+
+def test_a_shared_server_bounds_the_parties_of_one_audit(open_page, monkeypatch):
+    monkeypatch.setenv("BBSHARE_SHARED", "1")
+    app = open_page("audit", new_deal("Fifty", SOURCES["fifty"]))
+    assert app.multiselect[0].max_selections == len(app.multiselect[0].value) == 10
