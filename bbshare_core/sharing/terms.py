@@ -50,12 +50,10 @@ class Terms:
                 f"Choose from {listing(get_args(Scheme))}.",
             )
         check_seed(self.seed)
-        for what, amounts in (("payment", self.payments), ("budget", self.budgets)):
-            for name, amount in amounts.items():
-                if amount != "max" and (isinstance(amount, str) or not _is_amount(amount)):
-                    raise InputError(
-                        f"{what} of '{name}'", f"it is {amount}.", "Give 0 or more, or 'max'."
-                    )
+        # Own copies, as plain floats: terms then read the same before and after they are stored.
+        object.__setattr__(self, "price", float(self.price))
+        object.__setattr__(self, "payments", _checked_amounts("payment", self.payments))
+        object.__setattr__(self, "budgets", _checked_amounts("budget", self.budgets))
         if self.payments and self.derives_payments:
             raise InputError(
                 f"payment of {listing(self.payments)}",
@@ -78,5 +76,8 @@ def check_seed(seed: int) -> None:
         raise InputError("seed", f"it is {seed}.", f"Give a whole number from 0 to {MAX_SEED:,}.")
 
 
-def _is_amount(amount: float) -> bool:
-    return isfinite(amount) and amount >= 0
+def _checked_amounts(what: str, amounts: Mapping[str, Amount]) -> dict[str, Amount]:
+    for name, amount in amounts.items():
+        if amount != "max" and (isinstance(amount, str) or not (isfinite(amount) and amount >= 0)):
+            raise InputError(f"{what} of '{name}'", f"it is {amount}.", "Give 0 or more, or 'max'.")
+    return {name: "max" if amount == "max" else float(amount) for name, amount in amounts.items()}
