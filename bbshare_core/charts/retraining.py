@@ -116,7 +116,13 @@ def error_over_bound(found: Sequence[Measurement]) -> go.Figure:
         320,
         xaxis={"title": "α, the weight of the reward rows", "range": [-0.03, 1.03]},
         yaxis=_ACCURACY | {"title": "Test rows wrong"},
-        yaxis2={"title": "ε", "overlaying": "y", "side": "right", "showgrid": False},
+        yaxis2={
+            "title": "ε",
+            "overlaying": "y",
+            "side": "right",
+            "showgrid": False,
+            "tickmode": "auto",
+        },
     )
     figure.add_vline(
         bound.alpha_star,

@@ -1,6 +1,5 @@
 """Retraining a simulated deal's parties on their rewards: under its terms, or along a sweep."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -116,18 +115,17 @@ def check_question(deal: Deal, question: Question) -> tuple[Simulation, Predicti
     return simulation, predictions
 
 
-def rewards_digest(deal: Deal, question: Question) -> str:
-    """Of all in a deal that decides the answer. While it stays the same, the answer stands."""
-    terms, settlement = deal.terms, settle(deal.source, deal.terms)
-    rows = dict(zip(settlement.parties, settlement.reward_rows.tolist(), strict=True))
-    deciding = {
-        "payment": (terms.price, terms.currency),
-        "cases": (terms.price, terms.payments, terms.budgets, terms.derives_payments),
-    }
-    deciding["method"] = deciding["cases"]
-    bought = deciding.get(question.sweep or "", rows.get(question.party or "", rows))
-    digest = deal.predictions.digest if deal.predictions else None
-    return hashlib.sha256(repr((digest, terms.method, terms.seed, bought)).encode()).hexdigest()
+def same_rewards(predictions: Predictions, then: Terms, now: Terms, question: Question) -> bool:
+    """Whether an answer that was measured under the terms `then` still stands."""
+    if (then.method, then.seed) != (now.method, now.seed):
+        return False
+    if question.sweep == "payment":
+        return (then.price, then.currency) == (now.price, now.currency)
+    if question.sweep in ("cases", "method"):
+        return replace(then, currency=None) == replace(now, currency=None)
+    asked = [question.party in (None, party) for party in predictions.parties]
+    rows = [settle(predictions, terms).reward_rows[asked] for terms in (then, now)]
+    return np.array_equal(*rows)
 
 
 def along_alpha(trial: Trial, question: Question) -> list[Trial]:

@@ -92,4 +92,4 @@ class Trainer(Protocol):
         tasks: Sequence[Task],
         arrived: Callable[[dict[Task, Outcome]], None] | None = None,
     ) -> dict[Task, Outcome]:
-        """Every task's outcome. `arrived` sees those known so far, as they come."""
+        """Every task's outcome. `arrived` sees those known so far, from time to time."""

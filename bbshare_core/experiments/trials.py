@@ -88,7 +88,9 @@ def measure(
     def arrived(outcomes: Mapping[Task, Outcome]) -> None:
         publish(answer(outcomes))
 
-    return answer(trainer.train("Training", dataset, list(dict.fromkeys(tasks)), arrived))
+    final = answer(trainer.train("Training", dataset, list(dict.fromkeys(tasks)), arrived))
+    publish(final)
+    return final
 
 
 def _pairs(trials: Sequence[Trial], test: Ints, seeds: int) -> dict[Trial, list[tuple[Task, Task]]]:

@@ -1,6 +1,7 @@
 """The one way in which tasks get done: skip the finished, train the rest, keep each as it ends."""
 
 import os
+import time
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from math import inf
@@ -18,6 +19,7 @@ from bbshare_core.jobs.progress import Meter, Observer
 from bbshare_core.storage.atomic import replacing
 
 _OUTCOME_VERSION = 1
+_TELLING_SHARE = 0.2  # of the time, at most, that goes into reporting partial results
 
 
 class Machine(Protocol):
@@ -73,17 +75,20 @@ class Runner:
         if not waiting:
             return outcomes
         skipped = total - sum(task.cost for task in waiting)
-        self._meter.show(stage, skipped / total)
+        if not self._machine:
+            self._meter.show("Starting", 0.0)
         machine = self._machine = self._machine or _connect()
         # Longest first ends soonest. Where results are awaited one by one, the given order stands.
         queue = waiting if arrived else sorted(waiting, key=lambda task: -task.cost)
+        told, due = len(outcomes), 0.0
         with closing(machine.work(dataset, queue)) as updates:
             for cost, ended in updates:
                 for task, outcome in ended.items():
                     self._keep(keys[task], outcome)
                     outcomes.update(dict.fromkeys(twins[keys[task]], outcome))
-                if ended and arrived:
+                if arrived and len(outcomes) > told and (start := time.monotonic()) >= due:
                     arrived(outcomes)
+                    told, due = len(outcomes), start + (time.monotonic() - start) / _TELLING_SHARE
                 self._meter.show(stage, (skipped + cost) / total, machine.place)
         return outcomes
 

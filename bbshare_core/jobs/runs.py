@@ -49,6 +49,7 @@ class Spec(Document):
     version: int = 1
     kind: Kind
     title: str
+    number: int  # among the runs of its deal
     deal_id: str
     owner: str
     created: float  # seconds since 1970
@@ -56,7 +57,6 @@ class Spec(Document):
     question: Question | None = None  # of the other kinds
     terms: TermsRecord | None = None  # of a retraining, as they stood
     scenario: str = ""
-    rewards: str = ""  # `rewards_digest` under those terms
     notes: tuple[str, ...] = ()
 
 

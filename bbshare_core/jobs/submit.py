@@ -11,7 +11,7 @@ from typing import Any
 from bbshare_core.errors import InputError, RunError
 from bbshare_core.experiments.own_gain import SOFT_LABELS_FILE
 from bbshare_core.experiments.question import Question
-from bbshare_core.experiments.retraining import check_question, rewards_digest
+from bbshare_core.experiments.retraining import check_question
 from bbshare_core.experiments.setup import Setup
 from bbshare_core.experiments.simulation import TABLE_FILE, title_of
 from bbshare_core.jobs import runs
@@ -26,7 +26,7 @@ from bbshare_core.storage.workspace import Draft, Workspace, new_id
 WORKER_LOCK = "worker.lock"
 # On a shared server:
 VISITOR_KEPT_RUNS = 10  # older ones are deleted
-VISITOR_RUN_MB = 20  # of input to one run
+VISITOR_RUN_MB = 20  # of one run's input, and of its output
 SERVER_QUEUED_RUNS = 100
 RUN_COST = 2e12  # in the units of `Network.step_cost`: the usual retraining on MNIST fits twice
 
@@ -50,7 +50,7 @@ def submit_simulation(
 def submit_retraining(workspace: Workspace, draft: Draft, question: Question) -> str:
     deal = draft.deal
     _, predictions = check_question(deal, question)
-    _check_size(deal_size(deal))
+    check_run_size(deal_size(deal))
     return _submit(
         workspace,
         draft,
@@ -61,7 +61,6 @@ def submit_retraining(workspace: Workspace, draft: Draft, question: Question) ->
         question=question,
         terms=TermsRecord.of(deal.terms),
         scenario=deal.active,
-        rewards=rewards_digest(deal, question),
     )
 
 
@@ -130,10 +129,13 @@ def _submit(
     predictions: Predictions | None,
     **fields: Any,
 ) -> str:
-    _check_size(sum(map(len, files.values())))
-    spec = Spec(deal_id=draft.id, owner=draft.owner, created=time.time(), **fields)
+    check_run_size(sum(map(len, files.values())))
     folder = workspace.runs_folder / draft.id / new_id()
     with _lock:
+        last = max((run.spec.number for run in runs.runs_of(workspace, draft.id)), default=0)
+        spec = Spec(
+            number=last + 1, deal_id=draft.id, owner=draft.owner, created=time.time(), **fields
+        )
         if is_shared():
             existing = runs.all_runs(workspace)
             _check_queue(existing, draft.owner)
@@ -153,7 +155,8 @@ def _submit(
     return folder.name
 
 
-def _check_size(size: int) -> None:
+def check_run_size(size: int) -> None:
+    """Refuse `size` bytes of input or output where a shared server does not allow them."""
     if is_shared() and size > VISITOR_RUN_MB * 10**6:
         raise InputError(
             "run",

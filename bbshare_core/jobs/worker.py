@@ -25,7 +25,7 @@ from bbshare_core.jobs import runs
 from bbshare_core.jobs.progress import CancelledError, Progress
 from bbshare_core.jobs.runner import Runner
 from bbshare_core.jobs.runs import Spec, Status
-from bbshare_core.jobs.submit import RUN_COST, WORKER_LOCK
+from bbshare_core.jobs.submit import RUN_COST, WORKER_LOCK, check_run_size
 from bbshare_core.storage.allowance import is_shared
 from bbshare_core.storage.atomic import write_atomically
 from bbshare_core.storage.simulation_folder import read_simulation_folder, write_simulation_folder
@@ -97,7 +97,10 @@ class _Work:
             if spec.question:
                 own_gain(files, spec.question, runner, self._publish)
             elif spec.setup:
-                made = simulate(deal_out(spec.setup, files, runner.watch), files, runner)
+                collaboration = deal_out(spec.setup, files, runner.watch)
+                cases, classes = len(collaboration.rows.shared), len(collaboration.dataset.classes)
+                check_run_size(8 * spec.setup.parties * cases * classes)
+                made = simulate(collaboration, files, runner)
                 write_simulation_folder(folder / runs.SIMULATION, *made)
 
     def _observe(self, progress: Progress) -> None:

@@ -8,7 +8,7 @@ from bbshare_core.errors import InputError
 from bbshare_core.experiments import wording
 from bbshare_core.experiments.collaboration import deal_out, simulate
 from bbshare_core.experiments.question import Question
-from bbshare_core.experiments.retraining import retrain, rewards_digest
+from bbshare_core.experiments.retraining import retrain, same_rewards
 from bbshare_core.experiments.setup import Setup
 from bbshare_core.experiments.simulation import simulation_of
 from bbshare_core.jobs.runner import Runner
@@ -91,7 +91,8 @@ def test_a_harmful_reward_is_flagged():
     assert wording.cautions(answer, Question()) == ["Got worse: 'Party 1' and 'Party 2'."]
 
 
-def test_results_arrive_one_by_one(quick):
+def test_results_arrive_before_the_end(quick, monkeypatch):
+    monkeypatch.setattr("bbshare_core.jobs.runner._TELLING_SHARE", np.inf)
     seen = []
     final = retrain(quick, Question(seeds=2), Runner(), seen.append)
     done = [sum(one.seeds for one in answer.measurements) for answer in seen]
@@ -148,15 +149,18 @@ def test_a_party_without_a_reward_stays_as_it_was():
 
 
 def test_only_a_change_of_rewards_outdates_an_answer():
-    def digest(question, **changes):
-        return rewards_digest(with_terms(SAMPLE, replace(OPTIMAL, **changes)), question)
+    def stands(question, **changes):
+        return same_rewards(SAMPLE.predictions, OPTIMAL, replace(OPTIMAL, **changes), question)
 
-    everyone, one = Question(), Question(party="[0]")
-    assert digest(everyone) == digest(everyone, price=9.0, currency="EUR")
-    assert digest(one) == digest(one, payments={"[1-2]": 0.1})
+    everyone, one, paying = Question(), Question(party="[0]"), Question("payment", "[0]")
+    assert stands(everyone, price=9.0, currency="EUR")
+    assert stands(one, payments={"[1-2]": 0.1})
+    assert stands(paying, payments={"[0]": 0.1}, price=1)
+    assert not stands(paying, price=9.0)
     for change in ({"payments": {"[0]": 0.1}}, {"seed": 1}, {"method": Method("mwu")}):
-        assert digest(everyone) != digest(everyone, **change)
-        assert digest(one) != digest(one, **change)
+        assert not any(
+            stands(question, **change) for question in (everyone, one, Question("cases"))
+        )
 
 
 def test_divergence_tells_a_specialist_from_a_generalist(quick):

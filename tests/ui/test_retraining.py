@@ -98,3 +98,21 @@ def test_latest_gains(open_page, deal):
     press(app, "Retrain every party")
     (table,) = AppTest.from_function(script).run().dataframe
     assert list(table.value["Gain, points"]) == list(app.dataframe[0].value["Gain, points"])
+
+
+def test_a_party_measures_its_own_gain(open_page, deal):
+    def rows(header, line, count):
+        return "\n".join([header, *(line(row) for row in range(count))]).encode()
+
+    app = open_page("retraining", deal)
+    app.button_group(key="topic").set_value("own").run()
+    for key, content in {
+        "own training": rows("x,y", lambda row: f"{row / 40},low", 40),
+        "own cases": rows("id,x", lambda row: f"c{row},{row / 20}", 40),
+        "own reward": rows("id,low,high", lambda row: f"c{row},{int(row < 20)},{row // 20}", 40),
+        "own test": rows("x,y", lambda row: f"{row / 30},{'high' if row >= 30 else 'low'}", 60),
+    }.items():
+        app.file_uploader(key=key).upload(f"{key}.csv", content, "text/csv")
+    app.run()
+    press(app, "Measure my gain")
+    assert list(app.dataframe[0].value["Result"]) == ["better"]

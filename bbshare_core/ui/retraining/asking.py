@@ -17,15 +17,15 @@ _BUTTONS = {
 }
 
 
-def ask_deal(sweep: str | None) -> str | None:
-    """The id of the run that was just started, if one was."""
+def ask_deal(sweep: str | None, shown: str | None) -> str | None:
+    """The id of the run that was just started, if one was. `shown` is the party on show."""
     settlement = state.current_settlement()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         party = None
         if sweep in ("payment", "alpha"):
-            default = settlement.max_payments.argmax() if sweep == "payment" else 0
-            position = widgets.pick_party("Party", f"swept {sweep}", settlement.parties, default)
-            party = settlement.parties[position]
+            parties = settlement.parties
+            usual = parties.index(shown) if shown in parties else settlement.max_payments.argmax()
+            party = parties[widgets.pick_party("Party", f"swept {sweep}", parties, usual)]
         clicked = st.button(_BUTTONS[sweep], type="primary", icon=":material/play_arrow:")
         question = _settings("deal", sweep, party)
     return (
@@ -35,8 +35,8 @@ def ask_deal(sweep: str | None) -> str | None:
 
 def ask_own() -> str | None:
     st.caption(
-        "For one party of a real deal. The files go to the computer that serves this page, so use "
-        "your own. A small network stands in for your model."
+        "For one party of a real deal. The files go to the computer that serves this page, so run "
+        "bbshare on your own. A small network stands in for your model."
     )
     boxes = st.columns(2) + st.columns(2)
     with boxes[0]:

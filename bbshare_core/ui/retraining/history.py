@@ -25,21 +25,20 @@ def history(listed: Sequence[Run], show: Callable[[Run], None]) -> None:
     fold = st.expander("Runs of this deal", key="runs fold", on_change="rerun")
     if not fold.open:
         return
-    numbers = {run.id: len(listed) - place for place, run in enumerate(listed)}
     with fold:
-        ticked = [run for run in listed[:_MOST_LISTED] if _row(run, numbers[run.id], show)]
+        ticked = [run for run in listed[:_MOST_LISTED] if _row(run, show)]
         if len(listed) > _MOST_LISTED:
             st.caption(f"The newest {_MOST_LISTED} of {len(listed)} runs are listed.")
         if len(ticked) < 2:
             st.caption("Tick two or more runs to compare them.")
         else:
-            _compare({f"Run {numbers[run.id]}": run for run in reversed(ticked)})
+            _compare({f"Run {run.spec.number}": run for run in reversed(ticked)})
 
 
-def _row(run: Run, number: int, show: Callable[[Run], None]) -> bool:
+def _row(run: Run, show: Callable[[Run], None]) -> bool:
     row = st.container(horizontal=True, vertical_alignment="center")
     answered = (run.folder / runs.ANSWER).exists()
-    label = literal(f"Run {number}: {run.spec.title}")
+    label = literal(f"Run {run.spec.number}: {run.spec.title}")
     ticked = row.checkbox(label, key=f"compare {run.id}", disabled=not answered)
     row.markdown(f":{_BADGES.get(run.state, 'gray')}-badge[{run.state}]", width="content")
     if is_outdated(run):

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bbshare_core.experiments import wording
-from bbshare_core.experiments.retraining import rewards_digest
+from bbshare_core.experiments.retraining import same_rewards
 from bbshare_core.jobs.runs import Run
 from bbshare_core.ui import state, widgets
 from bbshare_core.ui.notices import alert
@@ -14,9 +14,13 @@ OUTDATED = "The terms have changed since this was measured: the parties now get 
 
 
 def is_outdated(run: Run) -> bool:
-    if run.spec.kind != "retraining":
+    """A deal whose predictions were edited has lost its simulation, so that outdates a run too."""
+    deal = state.current_deal()
+    if run.spec.terms is None:
         return False
-    return run.spec.rewards != rewards_digest(state.current_deal(), run.question)
+    if not (deal.simulation and deal.predictions):
+        return True
+    return not same_rewards(deal.predictions, run.spec.terms.to_terms(), deal.terms, run.question)
 
 
 def latest_gains() -> None:

@@ -72,14 +72,8 @@ def _chart(run: Run, answer: Answer, question: Question) -> None:
         case None:
             figure, title = charts.before_and_after(found), "Accuracy before and after retraining"
         case "alpha":
-            parties = list(dict.fromkeys(one.party for one in found))
-            party = (
-                parties[widgets.pick_party("Show", "alpha party", parties)]
-                if parties[1:]
-                else parties[0]
-            )
-            figure = charts.error_over_bound([one for one in found if one.party == party])
-            title = f"Measured error and the bound: {party}"
+            figure = charts.error_over_bound(found)
+            title = f"Measured error and the bound: {found[0].party}"
         case "payment":
             figure = charts.accuracy_along(found, "Payment", run.money)
             title = f"What a payment buys {question.party}"

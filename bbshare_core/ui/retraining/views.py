@@ -64,9 +64,11 @@ def simulated_view(simulation: Simulation) -> None:
     answer = run.answer() if run else None
     with top:
         widgets.lead(sentence(run, answer) if run and answer else _TOPICS[topic][1])
-    _ask(ask_own if topic == _OWN else lambda: ask_deal(None if topic == _GAIN else topic))
+    sweep, party = None if topic == _GAIN else topic, run.question.party if run else None
+    _ask(ask_own if topic == _OWN else lambda: ask_deal(sweep, party))
     _outcome(listed, run)
-    st.caption(literal(f"The simulation: {simulation.description}."))
+    if topic != _OWN:
+        st.caption(literal(f"The simulation: {simulation.description}."))
     history(listed, _show)
 
 
