@@ -124,8 +124,8 @@ def same_rewards(predictions: Predictions, then: Terms, now: Terms, question: Qu
     if question.sweep in ("cases", "method"):
         return replace(then, currency=None) == replace(now, currency=None)
     asked = [question.party in (None, party) for party in predictions.parties]
-    rows = [settle(predictions, terms).reward_rows[asked] for terms in (then, now)]
-    return np.array_equal(*rows)
+    earlier, present = (settle(predictions, terms).reward_rows[asked] for terms in (then, now))
+    return np.array_equal(earlier, present)
 
 
 def along_alpha(trial: Trial, question: Question) -> list[Trial]:

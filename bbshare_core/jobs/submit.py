@@ -16,6 +16,7 @@ from bbshare_core.experiments.setup import Setup
 from bbshare_core.experiments.simulation import TABLE_FILE, title_of
 from bbshare_core.jobs import runs
 from bbshare_core.jobs.runs import Run, Spec
+from bbshare_core.paths import APP_ROOT
 from bbshare_core.sharing.predictions import Predictions
 from bbshare_core.storage.allowance import VISITOR_QUEUED_RUNS, deal_size, is_shared
 from bbshare_core.storage.atomic import write_atomically
@@ -114,12 +115,18 @@ def _ensure_worker(workspace: Workspace) -> None:
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
-                    env={**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+                    env=_worker_environment(),
                     **detached,
                 )
         except OSError as error:
             raise RunError(f"The worker could not be started ({error.strerror}).") from error
         Thread(target=worker.wait, daemon=True).start()  # so that it leaves no zombie
+
+
+def _worker_environment() -> dict[str, str]:
+    """The path serves a checkout that is run without being installed. Tasks take a core each."""
+    path = os.pathsep.join(filter(None, [str(APP_ROOT), os.environ.get("PYTHONPATH")]))
+    return {**os.environ, "PYTHONPATH": path, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def _submit(
