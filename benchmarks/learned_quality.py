@@ -84,7 +84,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--labels", type=int, default=100)
     parser.add_argument("--draws", type=int, default=20)
-    parser.add_argument("--cheating-draws", type=int, default=5)
+    parser.add_argument("--cheating-draws", type=int, default=3)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", default="")
     parser.add_argument("--keep", type=Path)

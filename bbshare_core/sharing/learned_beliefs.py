@@ -17,7 +17,7 @@ from bbshare_core.sharing.learned_panel import choose_panel
 from bbshare_core.sharing.learned_powers import beliefs_under, fit_powers
 from bbshare_core.sharing.predictions import Predictions
 
-_DOUBT = 0.03  # the probability added to each opinion, so that none can veto a class
+_DOUBT = 0.01  # the probability added to each opinion, so that none can veto a class
 _CACHE_BYTES = 500_000_000
 
 

@@ -107,7 +107,7 @@ def describe(lens: Lens, probabilities: Floats) -> Features:
 def _logs(probabilities: Floats, floors: Floats) -> Floats:
     """Centred partly on the top class, which stays put where small probabilities were cut to 0."""
     logs = np.log(np.maximum(probabilities, floors))
-    centres = 0.75 * logs.mean(axis=2, keepdims=True) + 0.25 * logs.max(axis=2, keepdims=True)
+    centres = 0.6 * logs.mean(axis=2, keepdims=True) + 0.4 * logs.max(axis=2, keepdims=True)
     centred: Floats = logs - centres
     return centred
 

@@ -21,7 +21,8 @@ from bbshare_core.sharing.votes import normalised
 _GUESSED_CASES = 0.5  # a class; from the mean opinion, so that a class needs no label
 _TRUST_PRIOR = 30  # cases' worth of belief that all parties are equally good
 _SELF_TRAINING_ROUNDS = 6
-_SPREADING_ROUNDS = 7
+_SPREADING_ROUNDS = 5
+_OWN_PART = 0.1  # of a case's belief in each round of spreading
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +67,7 @@ class Advisers:
     def opinions(self, features: Features) -> Floats:
         """Class probabilities (cases, classes, opinions), in the order of the module's table."""
         tempered = features.tempered
-        start = self.graph_start(features.among_neighbours(self.smoothed.once, features.components))
+        smoothed = features.among_neighbours(self.smoothed.once, features.components)
         return np.stack(
             [
                 tempered.mean(axis=1),
@@ -74,7 +75,7 @@ class Advisers:
                 self.trust @ tempered,
                 softmax(self.discriminant(features.components) / 2),
                 self.mixture(features),
-                features.among_neighbours(self.graph, softmax(start)),
+                _spread(features, self.graph, softmax(self.graph_start(smoothed) / 3)),
             ],
             axis=2,
         )
@@ -101,10 +102,10 @@ def fit_advisers(panel: Features, smoothed: Smoothed, known: Ints, labels: Ints)
         beliefs[unknown] = mixture(unlabelled)
         mixture = _mixture(panel, beliefs + 1e-6, shrinkage=0.05, prior=beliefs.mean(axis=0) + 1e-3)
 
-    graph_start = _discriminant(smoothed.twice, membership, shrinkage=0.1)
-    beliefs[unknown] = start = softmax(graph_start(smoothed.twice[unknown]))
+    graph_start = _discriminant(smoothed.twice, membership, shrinkage=0.3)
+    beliefs[unknown] = start = softmax(graph_start(smoothed.twice[unknown]) / 3)
     for _ in range(_SPREADING_ROUNDS):
-        beliefs[unknown] = unlabelled.among_neighbours(beliefs, start)
+        beliefs[unknown] = _spread(unlabelled, beliefs, start)
 
     return Advisers(
         _trust(panel.tempered[known], truth),
@@ -114,6 +115,10 @@ def fit_advisers(panel: Features, smoothed: Smoothed, known: Ints, labels: Ints)
         graph_start,
         beliefs,
     )
+
+
+def _spread(features: Features, beliefs: Floats, own: Floats) -> Floats:
+    return _OWN_PART * own + (1 - _OWN_PART) * features.among_neighbours(beliefs, own)
 
 
 def _mixture(

@@ -14,9 +14,10 @@ from bbshare_core.sharing.learned_features import softmax
 from bbshare_core.sharing.votes import on_label
 
 # The powers expected before the fit, in the order of the opinions.
-_LABEL_FREE = np.array([0.8, 0.2])
-_ALL = np.array([0.15, 0.1, 0.1, 0.1, 0.2, 0.35])
-_PRECISION = 10.0
+_LABEL_FREE = np.array([0.9, 0.1])
+_ALL = np.array([0.2, 0.1, 0.1, 0.1, 0.15, 0.5])
+# Their proportions are expected to hold more closely than their common scale.
+_VARIANCE, _SCALE_VARIANCE = 0.1, 1.0
 _EVEN_ODDS = 60  # the number of labels at which both fits are equally likely beforehand
 
 
@@ -55,21 +56,24 @@ def beliefs_under(evidence: Floats, powers: Floats) -> Floats:
 
 def _fit(evidence: Floats, labels: Ints, prior: Floats) -> _Fit:
     """The loss is convex, and Newton's method finds its minimum; one step back drops a label."""
+    precision = np.linalg.inv(
+        _VARIANCE * np.eye(len(prior)) + _SCALE_VARIANCE * np.outer(prior, prior)
+    )
 
     def surprises(powers: Floats) -> Floats:
         return -np.log(on_label(beliefs_under(evidence, powers), labels) + 1e-300)
 
     def loss(powers: Floats) -> float:
-        return float(surprises(powers).sum() + _PRECISION * ((powers - prior) ** 2).sum() / 2)
+        return float(surprises(powers).sum() + (powers - prior) @ precision @ (powers - prior) / 2)
 
     powers = prior
     for _ in range(50):
         beliefs = beliefs_under(evidence, powers)
         expected = np.einsum("ck,cko->co", beliefs, evidence)
         spread = (evidence - expected[:, None]) * np.sqrt(beliefs)[..., None]
-        curvature = np.tensordot(spread, spread, ((0, 1), (0, 1))) + _PRECISION * np.eye(len(prior))
+        curvature = np.tensordot(spread, spread, ((0, 1), (0, 1))) + precision
         gradients = expected - evidence[np.arange(len(labels)), labels]
-        step = np.linalg.solve(curvature, gradients.sum(axis=0) + _PRECISION * (powers - prior))
+        step = np.linalg.solve(curvature, gradients.sum(axis=0) + precision @ (powers - prior))
         if np.abs(step).max() < 1e-12:
             break
         before = loss(powers)
@@ -77,7 +81,7 @@ def _fit(evidence: Floats, labels: Ints, prior: Floats) -> _Fit:
             step /= 2
         powers = powers - step
     held_out = powers + np.linalg.solve(curvature, gradients.T).T
-    support = -loss(powers) - np.linalg.slogdet(curvature / _PRECISION)[1] / 2
+    support = -loss(powers) - np.log(np.linalg.det(curvature) / np.linalg.det(precision)) / 2
     return _Fit(powers, held_out, support, support + surprises(held_out))
 
 
