@@ -8,11 +8,12 @@ import numpy as np
 from bbshare_core.arrays import Floats, Ints
 from bbshare_core.errors import InputError, listing
 from bbshare_core.reading.cases import Cases, match_cases
-from bbshare_core.reading.classes import Names, match_classes, with_sure_columns
+from bbshare_core.reading.classes import Names, match_classes
 from bbshare_core.reading.corrections import CorrectableError, Corrections
 from bbshare_core.reading.label_files import LabelFile
 from bbshare_core.reading.labels import Classes, class_positions
 from bbshare_core.reading.limits import check_at_most
+from bbshare_core.reading.lone_columns import with_sure_columns
 from bbshare_core.reading.names import is_yes_or_no, match_names, positive_class
 from bbshare_core.reading.report import Notes
 from bbshare_core.reading.submissions import Submission
@@ -60,7 +61,7 @@ def align(
     check_at_most("predictions", len(submissions), cases.count, len(classes.names))
 
     probabilities = np.zeros((len(submissions), cases.count, len(classes.names)))
-    found = []
+    found: list[Names] = []
     for submission, rows, table in zip(submissions, cases.rows, probabilities, strict=True):
         if submission.hard:
             _fill_from_labels(table, submission, rows, classes, corrections, notes)
@@ -164,6 +165,8 @@ def _fill_from_labels(
             f"Column '{submission.columns[0]}' was read as the probability of the predicted class"
         )
         notes.add(f"{text}, whichever that is.", party)
+        if (confidence < 0.5).any():
+            notes.add("Some confidences are under a half. Are there more than two classes?", party)
         return
     if submission.scores is not None and not corrections.hard_labels:
         raise CorrectableError(

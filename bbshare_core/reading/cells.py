@@ -20,7 +20,6 @@ _PLAIN = r"[+-]?((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|(?i:inf|infinity))"
 _WRITTEN = re.compile(r"\*?[+−-]?((\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?|(?i:inf|infinity))\s?%?")
 _WRAPPED = r"(?:tensor|array|np\.\w+)\(([^,()]*)(?:,[^()]*)?\)"
 _GROUPED = r"[+-]?[1-9]\d{{0,2}}({0}\d{{3}})+({1}\d+)?"
-_SAMPLE = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,8 +86,7 @@ class Column:
     @cached_property
     def sample(self) -> list[str]:
         """Cells from all over the column."""
-        spread = np.unique(np.linspace(0, len(self.cells) - 1, _SAMPLE).astype(np.int64))
-        cells = self.cells.take(spread) if len(self.cells) else self.cells
+        cells = self.cells.take(spread(len(self.cells))) if len(self.cells) > 200 else self.cells
         return [cell.strip() for cell in cells.cast(pa.string()).fill_null("").to_pylist()]
 
     @cached_property
@@ -99,6 +97,7 @@ class Column:
     def is_numeric(self) -> bool:
         """Mostly numbers: a stray word does not change what a column is for."""
         filled = [cell for cell in self.sample if not is_missing(cell)] or self.values.present
+        filled = filled[:: len(filled) // 40 + 1]
         return bool(filled) and 2 * sum(map(is_number, filled)) >= len(filled)
 
     @cached_property
@@ -164,6 +163,11 @@ def named(columns: Iterable[Column]) -> tuple[Column, ...]:
     return tuple(found.values())
 
 
+def spread(rows: int, most: int = 200) -> Ints:
+    """The positions of up to `most` rows, from the first to the last."""
+    return np.linspace(0, rows - 1, min(rows, most)).round().astype(np.int64)
+
+
 def text_array(cells: Sequence[str]) -> pa.Array:
     return pa.array(cells, pa.string())
 
@@ -191,6 +195,9 @@ def plain_name(name: str) -> str:
 
 def comma_reading(cells: Iterable[str], separator: str) -> tuple[bool, list[str]]:
     """Whether commas in these cells' numbers are decimal commas, and a note if they have any."""
+    cells = list(cells)
+    if "," not in "".join(cells):
+        return False, []
     numbers = [cell.rstrip("% ") for cell in cells if is_number(cell) and "(" not in cell]
     commas = [cell for cell in numbers if "," in cell]
     if not commas:

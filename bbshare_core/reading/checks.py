@@ -9,6 +9,7 @@ import numpy as np
 from bbshare_core.arrays import Floats
 from bbshare_core.errors import listing
 from bbshare_core.reading.alignment import Aligned
+from bbshare_core.reading.cells import spread
 from bbshare_core.sharing.predictions import UNLABELLED
 
 _SAMPLE_VALUES = 50_000  # of each party
@@ -20,12 +21,11 @@ def suspicions(
     aligned: Aligned, parties: Sequence[str], by_position: Sequence[bool]
 ) -> Iterator[str]:
     count, cases, classes = aligned.probabilities.shape
-    most = max(200, _SAMPLE_VALUES // classes)
-    rows = np.unique(np.linspace(0, cases - 1, min(cases, most)).astype(np.int64))
+    rows = spread(cases, max(200, _SAMPLE_VALUES // classes))
     sample = aligned.probabilities[:, rows]
     same = defaultdict(list)
-    for party, table in zip(parties, aligned.probabilities, strict=True):
-        same[hashlib.sha1(table.data, usedforsecurity=False).digest()].append(party)
+    for name, table in zip(parties, aligned.probabilities, strict=True):
+        same[hashlib.sha1(table.data, usedforsecurity=False).digest()].append(name)
     for names in same.values():
         if len(names) > 1:
             yield f"{listing(names)} have identical predictions. Is one file there twice?"
@@ -97,7 +97,7 @@ def _labels_at_chance(aligned: Aligned) -> Iterator[str]:
     if len(rows) < 30 or len(np.unique(aligned.labels[rows])) < 2:
         return
     mean = sum(table[rows] for table in aligned.probabilities) / len(aligned.probabilities)
-    truth = np.eye(len(aligned.classes))[aligned.labels[rows]]
+    truth = aligned.labels[rows, None] == np.arange(len(aligned.classes))
     first, second = ((array - np.mean(array, axis=0)).ravel() for array in (mean, truth))
     if first.any() and _correlation(first, second) < _chance(len(rows)) * 0.8:
         yield (

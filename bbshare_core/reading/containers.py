@@ -58,7 +58,7 @@ def find_in_path(path: Path) -> list[Found]:
         if not path.is_dir():
             return list(_opened(_on_disk(path, parts, 0)))
         found: list[Found] = []
-        for folder, folders, names in os.walk(path, onerror=_raise):
+        for folder, folders, names in os.walk(path, onerror=_raise, followlinks=True):
             folders[:] = [name for name in folders if not _is_hidden(name)]
             inner = Path(folder).relative_to(path).parts
             for name in (name for name in names if not _is_hidden(name)):

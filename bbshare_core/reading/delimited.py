@@ -13,7 +13,8 @@ from pyarrow import csv as arrow_csv
 from bbshare_core.arrays import Ints
 from bbshare_core.errors import InputError
 from bbshare_core.reading.cells import Preview, Table, is_number, text_array
-from bbshare_core.reading.heading import HEAD_ROWS, Heading, find_heading, grid_table, is_comment
+from bbshare_core.reading.grid import grid_table
+from bbshare_core.reading.heading import HEAD_ROWS, Heading, find_heading, is_comment
 from bbshare_core.reading.limits import check_shape
 
 _FORMS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}

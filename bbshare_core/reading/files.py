@@ -1,11 +1,12 @@
 """Which of the files that were found matter, what each holds, and what its party is called."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from bbshare_core.errors import listing
+from bbshare_core.errors import InputError, listing
 from bbshare_core.reading.containers import TABLE_SUFFIXES, Found, stem_of
 from bbshare_core.reading.words import vocabulary, words
 from bbshare_core.sharing.deal import MAX_NAME_LENGTH
@@ -15,13 +16,14 @@ Holds = Literal["predictions", "labels", "classes"]
 _PAPERS = vocabulary("readme licence license licences licenses copying notice changelog citation")
 _BY_PRODUCTS = vocabulary(
     "requirements leaderboard metrics params config hparams args metadata manifest notes "
-    "instructions about info sample_submission log"
+    "instructions about info sample_submission log simulation"
 )
 _LABEL_WORDS = vocabulary(
     "label labels target targets truth groundtruth gt gold y true solution answers actual actuals"
 )
 _OUTPUT_WORDS = vocabulary(
-    "pred preds predicted prediction predictions prob probs proba probabilities scores logits submission oof"
+    "pred preds predicted prediction predictions prob probs proba probabilities scores logits "
+    "submission oof"
 )
 _FILLERS = vocabulary(
     "test val valid validation ground standard shared case cases output outputs results final"
@@ -55,6 +57,7 @@ def sort_out(
     if skipped:
         names = dict.fromkeys(file.path[-1] for file in skipped)
         notes.append(f"Skipped, as they do not look like predictions: {listing(names)}.")
+    _refuse_parts(kept)
     parties = [file for file in kept if holds_by_name(file.stem) == "predictions"]
     wanted = dict(zip(parties, _party_names(parties), strict=True))
     stems = Counter(file.stem for file in kept)
@@ -84,8 +87,8 @@ def holds_by_name(stem: str) -> Holds:
 
 
 def is_aside(stem: str) -> bool:
-    """Whether a sheet with this name is there for people to read."""
-    return "_".join(words(stem)) in _PAPERS | _BY_PRODUCTS
+    """Whether a file or sheet with this name is there for people to read."""
+    return any(glue.join(words(stem)) in _PAPERS | _BY_PRODUCTS for glue in ("_", ""))
 
 
 def deal_name(given: Sequence[str]) -> str:
@@ -119,6 +122,22 @@ def _is_by_product(file: Found, with_outputs: Collection[tuple[str, ...]]) -> bo
     return in_run_folder and not _is_output(file) and holds_by_name(file.stem) == "predictions"
 
 
+def _is_part(file: Found) -> bool:
+    return bool(re.match(r"part-\d{5}", file.stem))
+
+
+def _refuse_parts(files: Sequence[Found]) -> None:
+    """Spark writes one model's rows as many files, which are not that many parties."""
+    folders = Counter(file.path[:-1] for file in files if _is_part(file))
+    for file in files:
+        if _is_part(file) and folders[file.path[:-1]] > 1:
+            raise InputError(
+                file.place,
+                f"it is one of {folders[file.path[:-1]]} parts of a table.",
+                "Write the table as one file: coalesce(1) in Spark.",
+            )
+
+
 def _party_names(files: Sequence[Found]) -> Iterable[str]:
     """By file name; by folder where each party has one, or where file names tell nothing."""
     stems = Counter(file.stem.casefold() for file in files)
@@ -132,7 +151,11 @@ def _party_names(files: Sequence[Found]) -> Iterable[str]:
         repeated = stems[file.stem.casefold()] > 1
         folder = _own_folder(file.path[:-1], folders)
         alone = folders[file.path[:-1]] == 1
-        if folder and alone and (repeated or generic or (one_each and file.depth > 1)):
+        if (
+            folder
+            and alone
+            and (repeated or generic or _is_part(file) or (one_each and file.depth > 1))
+        ):
             yield folder
         else:
             yield f"{folder}/{file.stem}" if folder and repeated and len(folders) > 1 else file.stem

@@ -13,12 +13,13 @@ from bbshare_core.reading.containers import check_not_pickle, is_archive, unpack
 from bbshare_core.reading.delimited import read_delimited
 from bbshare_core.reading.encoding import as_utf8
 from bbshare_core.reading.json_tables import read_json
-from bbshare_core.reading.limits import MAX_FILE_BYTES, check_bytes
+from bbshare_core.reading.limits import check_bytes
 from bbshare_core.reading.vectors import spread_vectors
 from bbshare_core.reading.workbook import check_sheets, read_workbook
 from bbshare_core.storage.npz import ZIP_FAULTS
 from bbshare_core.storage.versioned import damaged
 
+_REMARKS = re.compile(rb"((```|//|#).*\n){1,20}")
 _JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[{"\]]|\[[^\]]{0,4000}(\]\s*\Z|[^\]]\Z)|\[\s*\n)')
 
 
@@ -59,8 +60,9 @@ def _tables(
     if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _from_zip(place, content, header, cases)
     text, notes = as_utf8(place, content)
-    if _JSON.match(text[:4001]):
-        return read_json(place, text, cases=cases)
+    start = remarks.end() if (remarks := _REMARKS.match(text)) else 0
+    if _JSON.match(text[start : start + 4001]):
+        return read_json(place, text[start:].rstrip(b"`\n") if start else text, cases=cases)
     return iter([read_delimited(place, text, header, look).noting(*notes)])
 
 
@@ -86,13 +88,12 @@ def _gunzipped(place: str, content: bytes) -> bytes:
     declared = int.from_bytes(content[-4:], "little")
     if 100 * len(content) < declared < 1032 * len(content):
         check_bytes(place, declared, unpacked=True)
-    pieces, size = [], 0
     try:
         with gzip.GzipFile(fileobj=io.BytesIO(content)) as file:
-            while size <= MAX_FILE_BYTES and (piece := file.read(1 << 22)):
-                pieces.append(piece)
-                size += len(piece)
+            size = 0
+            while piece := file.read(1 << 17):  # measured first, in little memory
+                check_bytes(place, size := size + len(piece), unpacked=True)
+            file.seek(0)
+            return file.read()
     except ZIP_FAULTS as error:
         raise damaged(place, "it is cut short or altered") from error
-    check_bytes(place, size, unpacked=True)
-    return b"".join(pieces)

@@ -1,24 +1,16 @@
-"""Where a grid of text starts and ends: titles, one or several header rows, and footers."""
+"""Where a grid of text starts: below any titles, and one or several header rows."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-import numpy as np
-import pyarrow as pa
-
-from bbshare_core.arrays import Ints
 from bbshare_core.errors import InputError
 from bbshare_core.reading.cells import (
     FORMULA_GUARD,
-    Column,
-    Table,
-    comma_reading,
     is_missing,
     is_number,
-    named,
     plain_name,
 )
 from bbshare_core.reading.words import meaning, names_values
@@ -26,7 +18,6 @@ from bbshare_core.reading.words import meaning, names_values
 HEAD_ROWS = 120
 Row = Sequence[str]
 
-_TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|somme|mean|average):?")
 _COMMENT = re.compile(r"#( |#|$)|```|//|={3}")
 
 
@@ -48,7 +39,7 @@ def find_heading(place: str, head: Sequence[Row], header: bool | None) -> Headin
     filled = [row for row in head if any(row) and not is_comment(row)]
     if not filled:
         raise InputError(place, "it is empty.", "Export it again.")
-    lower = filled[len(filled) // 2 :]
+    lower = filled[len(filled) // 2 :][-20:]
     width = max(Counter(map(_extent, lower)).items(), key=lambda item: item[::-1])[0]
     numeric = [
         position
@@ -66,7 +57,10 @@ def find_heading(place: str, head: Sequence[Row], header: bool | None) -> Headin
         header = False
     if header is False:
         start = top if width > 1 or notes else 0  # a blank first line is a case without a label
-        return Heading(start, ("",) * width, (*notes, "There is no header: row one is a case."))
+        notes.append("There is no header: row one is a case.")
+        if head[top] == ["0.0", "1.0"]:
+            notes.append("If 0.0 and 1.0 in row one name the classes, say so (--header yes).")
+        return Heading(start, ("",) * width, tuple(notes))
     start = top + 1
     while start < min(top + 3, len(head) - 1) and _continues(head, start, numeric):
         start += 1
@@ -87,23 +81,8 @@ def find_heading(place: str, head: Sequence[Row], header: bool | None) -> Headin
     return Heading(start, headers, tuple(notes), target)
 
 
-def grid_table(
-    place: str, heading: Heading, cells: Sequence[pa.Array], rows: Ints, form: str, separator: str
-) -> Table:
-    """The table under `heading`. Blank rows stay only in a single column, where they are cells."""
-    columns = [Column(header, array) for header, array in zip(heading.headers, cells, strict=True)]
-    columns = [c for c in columns if c.header or any(c.sample) or any(c.values.names)] or columns
-    comma, notes = comma_reading((cell for c in columns for cell in c.sample[::4]), separator)
-    if any(cell.endswith("%") and is_number(cell) for c in columns for cell in c.sample[:5]):
-        notes.append("Numbers with a % sign were divided by 100.")
-    columns = [replace(column, decimal_comma=comma) for column in columns]
-    marked = {"label": heading.target} if heading.target else {}
-    table = Table(place, named(columns), rows, form, (*heading.notes, *notes), marked=marked)
-    return _without_footer(table.without_blank_rows() if len(columns) > 1 else table)
-
-
 def _tidy(header: str) -> str:
-    text = unicodedata.normalize("NFC", " ".join(header.split()))
+    text = unicodedata.normalize("NFKC" if header.isdecimal() else "NFC", " ".join(header.split()))
     return plain_name(re.sub(FORMULA_GUARD, r"\1", text))
 
 
@@ -136,29 +115,39 @@ def _names_over(row: Row, numeric: Sequence[int]) -> int:
 
 def _below_titles(head: Sequence[Row], width: int, numeric: Sequence[int]) -> int:
     """The position of the header, or of the first row of data where there is none."""
-    candidates = [i for i, row in enumerate(head) if any(row) and not is_comment(row)]
-    for top in candidates[:30]:
-        row, following = head[top], head[top + 1 : top + 12]
-        count = sum(map(bool, row))
-        if row[0].endswith(":") or (count == 1 and width > 2 and not is_number(max(row))):
-            continue
-        known = sum(meaning(cell) is not None for cell in row)
-        if count == 1 and width == 2 and row[0] and not known and not re.search(r"\d$", row[0]):
-            continue
-        if count < width - 1 and _names_over(row, numeric) < len(numeric) / 2 and not known:
-            if any(sum(map(bool, r)) >= width - 1 and _names_over(r, numeric) for r in following):
-                continue
-        gap = next((i for i, r in enumerate(following) if not any(r)), len(following))
-        after = next((r for r in following[gap:] if any(r)), [])
-        heads = _names_over(after, numeric) > len(numeric) / 2 or any(map(meaning, after))
-        if heads and sum(map(bool, after)) >= max(count, width - 1) and after != row:
-            if sum(meaning(cell) is not None for cell in after) > known or count < width - 1:
-                continue
-        if width == 1 and " " in row[0] and not known and following and following[0]:
-            if meaning(following[0][0]) and not _seen(following[0], following[1:]):
-                continue
-        return top
-    return candidates[0]
+    filled = [position for position, row in enumerate(head) if any(row) and not is_comment(row)]
+    tops = (p for p in filled[:30] if not _is_title(head[p], head[p + 1 : p + 12], width, numeric))
+    return next(tops, filled[0])
+
+
+def _is_title(row: Row, below: Sequence[Row], width: int, numeric: Sequence[int]) -> bool:
+    count, known = sum(map(bool, row)), _known(row)
+    if row[0].endswith(":") or (count == 1 and width > 2 and not is_number(max(row))):
+        return True
+    if count == 1 and row[0] and width == 2:
+        headed = any(
+            all(other[:2]) and _names_over(other, numeric) for other in below[:3] if other[1:]
+        )
+        return headed or not (known or row[0][-1].isdigit())
+    if width == 1 and " " in row[0] and not known and below and _known(below[0]):
+        return not _seen(below[0], below[1:])
+
+    def is_full_header(other: Row) -> bool:
+        worded = _names_over(other, numeric) > len(numeric) / 2 or _known(other) > 0
+        return worded and sum(map(bool, other)) >= width - 1 and other != row
+
+    if count < width - 1:
+        return any(map(is_full_header, below))
+    # Details such as `Rows,40` may be as wide as the table, but a gap and its header follow.
+    gap = next((position for position, other in enumerate(below) if not any(other)), len(below))
+    after: Row = next(filter(any, below[gap:]), [])
+    better = _known(after) > known or _names_over(after, numeric) == len(numeric) > 1
+    return is_full_header(after) and better and not _seen(after, below[gap + 2 :])
+
+
+def _known(row: Row) -> int:
+    """How many cells are usual names of columns."""
+    return sum(meaning(cell) is not None for cell in row)
 
 
 def _seen(row: Row, body: Sequence[Row]) -> bool:
@@ -184,8 +173,11 @@ def _is_header(row: Row, body: Sequence[Row], numeric: Sequence[int]) -> bool:
     whole = all(re.fullmatch(r"-?\d+", cell) for cell in over)
     if words:
         return (whole and not seen) or words > len(over)
-    if seen or not numeric:
-        return not seen
+    if seen:
+        return False
+    if not numeric:  # a word that never comes again stands out only where the others do
+        columns = _transposed(body, len(row))
+        return any(2 * len(set(cells)) <= len(cells) > 3 for cells in columns)
     if not whole or len(set(over)) < len(over) or not over:
         return False
     if not row[0] and all(other[0] for other in body):
@@ -212,7 +204,7 @@ def _continues(head: Sequence[Row], position: int, numeric: Sequence[int]) -> bo
         return False
     if _names_over(row, numeric):
         return not any(cell.startswith("#") for cell in row)  # a spreadsheet's error is data
-    return any(meaning(cell) or cell == "meta" for cell in row)
+    return set(row) <= {"", "-"} or any(meaning(cell) or cell == "meta" for cell in row)
 
 
 def _merged(rows: Sequence[Row], above: Row, width: int) -> tuple[list[str], str]:
@@ -221,7 +213,7 @@ def _merged(rows: Sequence[Row], above: Row, width: int) -> tuple[list[str], str
     if len(stack) == 3 and set(stack[1]) & {"continuous", "discrete", "string", "c", "d", "s"}:
         flagged = (name for name, flag in zip(stack[0], stack[2], strict=True) if flag == "class")
         return stack[0], next(flagged, "")
-    best = max(stack, key=lambda row: (sum(map(bool, row)) >= width - 1, len(set(row) - {""})))
+    best = max(stack[::-1], key=_likeness_to_names)
     stack = [_padded(above, width), *stack]
     level = stack.index(best, 1)
     if level == 1 and len(stack) > 2 and len(set(best)) < width and all(stack[2][1:]):
@@ -235,6 +227,12 @@ def _merged(rows: Sequence[Row], above: Row, width: int) -> tuple[list[str], str
     return names, ""
 
 
+def _likeness_to_names(row: Row) -> tuple[bool, int, int]:
+    """Names are many and distinct, and hold fewer spaces and brackets than titles and units."""
+    marks = sum(map(" ".join(row).count, " (["))
+    return sum(map(bool, row)) >= len(row) - 1, len(set(row) - {""}), -marks
+
+
 def _lacks_row_name(header: Row, body: Sequence[Row], width: int) -> bool:
     """R's write.table leaves out the header of the row names; Weka, those of its last columns."""
     distinct = len({row[0] for row in body}) > 0.9 * len(body)
@@ -244,25 +242,3 @@ def _lacks_row_name(header: Row, body: Sequence[Row], width: int) -> bool:
 def _spans(header: Row, body: Sequence[Row]) -> bool:
     """Whether the last header, such as `distribution`, stands over several columns of scores."""
     return names_values(header[-1]) and any("." in "".join(row[len(header) :]) for row in body)
-
-
-def _without_footer(table: Table) -> Table:
-    """Drop a row of totals, and lines of text under the table."""
-    end, first = len(table.rows), table.columns[0]
-    while end > max(1, len(table.rows) - 10):
-        row = [column.cell(end - 1) for column in table.columns]
-        text = next(filter(None, row), "")
-        remark = len(row) > 1 and not any(row[1:]) and " " in text and "\n" not in text
-        remark = remark and not any(" " in first.cell(above) for above in range(min(end - 1, 3)))
-        total = (
-            len(row) > 1
-            and _TOTAL.fullmatch(text)
-            and text not in map(first.cell, range(end - 1)[:HEAD_ROWS])
-        )
-        if not (remark or total or is_comment(row)):
-            break
-        end -= 1
-    if end == len(table.rows):
-        return table
-    note = f"Row {table.rows[end]} and any below it were skipped: they hold totals or remarks."
-    return table.take(np.arange(end)).noting(note)

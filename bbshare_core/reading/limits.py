@@ -33,7 +33,7 @@ def check_shape(place: str, rows: int, columns: int) -> None:
     if rows * columns > MAX_CELLS:
         raise LimitError(
             place,
-            f"it spans {rows:,} rows of {columns:,} columns, past the limit of {MAX_CELLS:,} cells.",
+            f"it has {rows * columns:,} cells, and the limit is {MAX_CELLS:,}.",
             "Send fewer cases.",
         )
 

@@ -43,9 +43,9 @@ def from_scores(
 ) -> list[Model]:
     """`roles` and `classes` are what the user said."""
     first = groups[0]
-    if len(groups) == 1 and not classes and not set(roles) & set(first):
-        if _are_binary_models(first, label):
-            return [Model(model_name(column.header), (column,)) for column in first]
+    corrected = classes or not set(roles).isdisjoint(first)
+    if len(groups) == 1 and not corrected and _are_binary_models(first, label):
+        return [Model(model_name(column.header), (column,)) for column in first]
     models = []
     for group in groups:
         name, found = _names(group, len(groups) > 1, label)
@@ -91,11 +91,12 @@ def with_hard_label(
     hard = predicted[0] if predicted else None
     if hard is None and label is not None and (stated or is_top_label(label, score)):
         hard = label
-    if hard is None and stated:
+    bare = meaning(score.header) == "confidence" and len(score.cells) >= 20 and _over_half(score)
+    if hard is None and (stated or bare):
         raise InputError(
             f"{place}, column '{score.name}'",
             "a confidence needs the label that it is the confidence in.",
-            "Name that column too (--column NAME=prediction).",
+            "Name that column (--column NAME=prediction), or this one's class (class:NAME).",
         )
     if hard is None or (not stated and (score.numbers < 0).any()):
         return model

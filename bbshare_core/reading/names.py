@@ -36,7 +36,7 @@ def match_names(
     short, short_known = short_names(names), short_names(known)
     booleans = [{"false": "0", "true": "1"}.get(folded(name), name) for name in names]
     tries = [(short, known), (names, short_known), (booleans, known)]
-    if all(map(str.isdecimal, short)):
+    if all(map(str.isdecimal, short)) or len(names) == len(known):
         tries.append((short, short_known))
     for ours, theirs in tries:
         found = _match(ours, theirs, distinct)
@@ -91,3 +91,7 @@ def _match(names: Sequence[str], known: Sequence[str], distinct: bool) -> dict[s
 def _mangled(name: str) -> str:
     """As R's make.names writes it: `<=50K` is `X..50K`."""
     return re.sub(r"^x(?=[\d.])", "", re.sub(r"[\W_]", ".", folded(name)))
+
+
+def counts_from_zero(names: Sequence[str]) -> bool:
+    return all(name == str(number) for number, name in enumerate(names))

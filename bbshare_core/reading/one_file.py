@@ -77,10 +77,15 @@ def read_file(
 def _holds(file: InputFile, table: Table) -> Holds | None:
     holds = file.holds
     if table.part and table.form == "workbook":
-        if is_aside(table.part):
+        if is_aside(table.part) or _is_prose(table):
             return None
         holds = holds_by_name(table.part) if holds == "predictions" else holds
     return "predictions" if holds == "labels" and not file.stated and _has_scores(table) else holds
+
+
+def _is_prose(table: Table) -> bool:
+    cells = [cell for column in table.columns for cell in column.sample if cell]
+    return all(cell.count(" ") > 2 for cell in cells) and len(set(cells)) == len(cells)
 
 
 def _has_scores(table: Table) -> bool:
@@ -189,5 +194,5 @@ def _columns(table: Table, layout: Layout | None) -> Iterator[ColumnReport]:
         for column, name in zip(model.scores[::-1], (model.classes or ())[::-1], strict=False)
     }
     for column in table.columns:
-        examples = tuple(column.cell(row)[:24] for row in range(min(3, len(table.rows))))
+        examples = tuple(column.cell(row)[:200] for row in range(min(3, len(table.rows))))
         yield ColumnReport(column.name, roles.get(column, "ignore"), examples, classes.get(column))

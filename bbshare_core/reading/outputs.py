@@ -7,7 +7,7 @@ import numpy as np
 
 from bbshare_core.arrays import Floats
 from bbshare_core.errors import InputError, listing
-from bbshare_core.reading.cells import Column
+from bbshare_core.reading.cells import Column, spread
 from bbshare_core.reading.words import meaning, names_values, short_names, split_name, words
 
 Group = tuple[Column, ...]
@@ -30,6 +30,8 @@ def score_groups(place: str, columns: Sequence[Column], hard: Column | None) -> 
         return [group for group in found if any(column.is_fractional for column in group)]
     if found and names_values(stem_of(found[0][0])):
         return [group for group in found if names_values(stem_of(group[0]))]
+    if found and any(names_values(column.header) for column in found[0]):
+        return found[:1]
     if by_name := _by_name(candidates):
         return by_name
     # Sure predictions, even for classes with names such as "y" and "True".
@@ -61,7 +63,7 @@ def adds_up(group: Sequence[Column]) -> bool:
 
 def follows(labels: Column, group: Group) -> bool:
     """Whether `labels` is a function of the scores, as a predicted label is."""
-    rows = _spread(len(labels.cells))
+    rows = spread(len(labels.cells))
     codes, values = labels.values.codes[rows], _sample(group)
     if len(group) == 1:
         changes = np.count_nonzero(np.diff(codes[np.lexsort((codes, values[:, 0]))]))
@@ -84,14 +86,11 @@ def move_together(group: Group) -> bool:
     return all(map(in_unit_range, group)) and bool((centred.T @ centred > -1e-9).all())
 
 
-def _spread(rows: int, most: int = 200) -> np.ndarray:
-    return np.unique(np.linspace(0, rows - 1, most).astype(np.int64))
-
-
 def _sample(group: Sequence[Column], most: int = 200) -> Floats:
     """Rows from all over the table, with 0 for a cell that is not a number."""
-    rows = _spread(len(group[0].cells), most)
-    return np.nan_to_num(np.column_stack([c.numbers[rows] for c in group])).clip(-1e9, 1e9)
+    rows = spread(len(group[0].cells), most)
+    values = np.column_stack([column.numbers[rows] for column in group])
+    return np.where(np.isnan(values), 0.0, values.clip(-1e9, 1e9))
 
 
 def _is_bookkeeping(column: Column) -> bool:
@@ -109,11 +108,13 @@ def _fits(sums: Floats, part: float) -> bool:
 
 def _distributions(place: str, candidates: Sequence[Column]) -> list[Group]:
     """Groups of columns whose rows add up to 1, on the first scale on which any do."""
+    if len(candidates) < 2:
+        return []
     stems = by_stem(candidates).values()
     for scale in _AS_PROBABILITIES:
         if found := [group for group in stems if _fits(scale(_sample(group)).sum(axis=1), 0.5)]:
             return found
-        medians = np.median(scale(_sample(candidates)), axis=0) if candidates else []
+        medians = np.median(scale(_sample(candidates)), axis=0)
         in_range = [c for c, m in zip(candidates, medians, strict=True) if -1e-6 <= m <= 1.01]
         runs = _runs([column for column in in_range if not column.vector], scale)
         scored = [run for run in runs if any(column.is_fractional for column in run)] or runs[:1]

@@ -63,7 +63,7 @@ def read_files(
                 parties=names,
                 classes=aligned.classes,
                 case_ids=aligned.cases.names(),
-                warnings=notes.warnings(corrections.rename),
+                warnings=notes.warnings(corrections.rename, [s.party for s in submissions]),
             )
     except InputError as error:
         problem = error.with_traceback(None)
@@ -72,7 +72,7 @@ def read_files(
     reading = Reading(
         tuple(_reports(contents, aligned, corrections, notes)),
         notes.general(),
-        notes.warnings(corrections.rename),
+        predictions.warnings if predictions else notes.warnings(corrections.rename),
         problem,
         predictions,
     )
@@ -198,7 +198,8 @@ def _shown_names(
         raise InputError(
             "predictions",
             f"{found or 'no party was found'}.",
-            "Give the prediction files of at least 2 parties.",
+            "Give the prediction files of at least 2 parties. A file that is named like labels "
+            "counts as a party once it is given a name (NAME=PATH).",
         )
     names = [
         checked_name(corrections.rename[s.party], "party")
@@ -214,7 +215,8 @@ def _reports(
 ) -> Iterable[FileReport]:
     position = 0
     for content in contents:
-        parties, classes = [], {}
+        parties = []
+        classes: dict[str, str] = {}
         for submission in content.submissions:
             party = PartyReport(
                 submission.party,

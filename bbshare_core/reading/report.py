@@ -1,6 +1,6 @@
 """What was understood of the files, for `bbshare inspect` and the Parties page."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from bbshare_core.errors import InputError, listing
@@ -31,11 +31,16 @@ class Notes:
     def general(self) -> tuple[str, ...]:
         return tuple(text for text, owners in self.owners.items() if not owners)
 
-    def warnings(self, shown: Mapping[str, str]) -> tuple[str, ...]:
+    def warnings(self, shown: Mapping[str, str], parties: Sequence[str] = ()) -> tuple[str, ...]:
         """Each note once, after the names, as they are `shown`, of all that it is about."""
+
+        def subject(owners: list[str]) -> str:
+            if len(owners) > 3 and set(owners) == set(parties):
+                return "Every party"
+            return listing(shown.get(name, name) for name in owners)
+
         return tuple(
-            f"{listing(shown.get(name, name) for name in owners)}: {text}" if owners else text
-            for text, owners in self.owners.items()
+            f"{subject(who)}: {text}" if who else text for text, who in self.owners.items()
         )
 
 

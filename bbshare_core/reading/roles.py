@@ -55,6 +55,9 @@ def find_layout(table: Table, corrections: FileCorrections) -> Layout:
     if groups:
         models = from_scores(table.place, groups, label, columns.stated, corrections.classes)
         if len(models) == 1 and len(groups[0]) == 1 and not columns.said("class"):
+            if not predicted and meaning(groups[0][0].header) == "confidence" and not label:
+                predicted = columns.called(None) if len(columns.called(None)) == 1 else []
+                columns.claim(predicted)
             guessed = None if columns.said("label") else label
             stated = bool(columns.said("confidence"))
             models = [with_hard_label(table.place, models[0], predicted, guessed, stated)]
@@ -73,7 +76,7 @@ def find_layout(table: Table, corrections: FileCorrections) -> Layout:
             f"no column holds predictions (there are {listing(c.name for c in table.columns)}).",
             "Give one column a class, or name the predicted label (--column NAME=prediction).",
         )
-    label = label or columns.claim(_labels_by_value(table, columns, models))
+    label = label or columns.claim(_labels_by_value(table, columns, models, bool(predicted)))
     layout = Layout(case, label, party, tuple(models), ())
     return replace(layout, notes=tuple(_notes(table, layout, columns)))
 
@@ -127,7 +130,9 @@ def _whole_scores(columns: Unclaimed, predicted: Sequence[Column]) -> Group:
     return whole if not predicted and len(whole) > 1 else ()
 
 
-def _labels_by_value(table: Table, columns: Unclaimed, models: Sequence[Model]) -> list[Column]:
+def _labels_by_value(
+    table: Table, columns: Unclaimed, models: Sequence[Model], has_prediction: bool
+) -> list[Column]:
     """The one column that holds only names of classes, and is not the model's own choice."""
     if not models:
         return []
@@ -144,9 +149,9 @@ def _labels_by_value(table: Table, columns: Unclaimed, models: Sequence[Model]) 
         names = set(map(folded, column.values.present)) if column.distinct <= 1001 else set()
         beside = table.columns.index(column) + 1 == min(used) or len(columns.free) == 1
         within = names <= classes or (model.hard and not column.is_numeric and names > classes)
-        if len(names) > 1 and within and (beside or not column.is_numeric):
-            if not any(_repeats(column, other) for other in models):
-                found.append(column)
+        plausible = len(names) > 1 and within and (beside or not column.is_numeric)
+        if plausible and (has_prediction or not any(_repeats(column, m) for m in models)):
+            found.append(column)
     return found if len(found) == 1 else []
 
 

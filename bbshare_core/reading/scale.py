@@ -38,7 +38,7 @@ class Scores:
             finding = f"'{cell[:40]}' {cause}" if cell else "the cell is empty"
             raise InputError(
                 f"{self.place}, row {self.rows[row]}, column '{column.name}'",
-                f"{finding}{f', and {more:,} more cells are wrong too' if more else ''}.",
+                f"{finding}{f' (wrong cells in all: {more + 1:,})' if more else ''}.",
                 fix,
             )
 
@@ -63,7 +63,8 @@ def as_probabilities(
             scores.refuse(values > _SLACK, "is above 0, as no log-probability is", "Correct it.")
             values = np.exp(values * _log_base(values))
         elif found == "logits":
-            scores.refuse(np.isinf(values) & np.isinf(values).all(1)[:, None], "is not finite", fix)
+            endless = np.isinf(values) & np.isinf(values.max(axis=1, keepdims=True))
+            scores.refuse(endless, "is not a finite number", fix)
             values = _softmax(values)
         else:
             scores.refuse(values < -_NOISE, "is negative", "Give probabilities from 0 to 1.")
@@ -88,7 +89,7 @@ def _recognise(scores: Scores, values: Floats) -> Scale:
     if values.max() <= _SLACK and _most(_log_miss(sample, _log_base(sample)) < 0.02):
         return "log-probabilities" if values.min() < 0 else "probabilities"
     negative = values.min(axis=1) < -_NOISE
-    outside = negative.any() and _most((sample > 1).any(axis=1), 0.2)
+    outside = negative.any() and _most(sample.max(axis=1) > 1, 0.2)
     if (negative.mean() > 0.2 and (values < 0).sum() > 1) or outside or said & {"logit", "logits"}:
         return "logits"
     return "probabilities"

@@ -137,11 +137,7 @@ def ids_of(table: Table, column: Column | None, positions: Ints) -> Ids | None:
         return None
     _refuse_blank(table, column, "id")
     text = column.text
-    if (
-        column.is_whole
-        and any(plain_name(cell) != cell for cell in column.sample)
-        or (column.is_numeric and pc.any(pc.match_substring(text, "e+")).as_py())
-    ):
+    if column.is_numeric and pc.any(pc.match_substring_regex(text, r"\.0*$|[eE]\+")).as_py():
         text = text_array([plain_name(cell) for cell in text.to_pylist()])
     is_index = not column.header or meaning(column.header) == "index"
     return Ids(text if len(positions) == len(text) else text.take(positions), is_index)

@@ -18,12 +18,16 @@ class Unclaimed:
     """The columns that have no role yet, and those whose role the user gave."""
 
     place: str
+    width: int  # of the whole table
     free: list[Column] = field(default_factory=list)
     stated: dict[Column, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, table: Table, corrections: FileCorrections) -> "Unclaimed":
-        found, names = cls(table.place), {column.name for column in table.columns}
+        found, names = (
+            cls(table.place, len(table.columns)),
+            {column.name for column in table.columns},
+        )
         loose = {folded(n): role for n, role in corrections.columns.items() if n not in names}
         said = set(corrections.columns.values())
         exact = {name: role for role, name in table.marked.items() if role not in said}
@@ -70,11 +74,15 @@ def id_columns(columns: Unclaimed, party: Column | None) -> list[Column]:
     keys = sorted(columns.called("key"), key=lambda c: (not distinct(c), folded(c.header)))
     if found := named or [column for column in keys if distinct(column, 0.5)]:
         return found
+    if columns.width == 1:
+        return []
     others = [c for c in columns.called(None) if len(c.cells) > 2 and distinct(c, 0.9)]
     edges = columns.free[:1] + columns.free[-1:]
     indexes = [*columns.called("index"), *(c for c in others if not c.header and c in edges)]
-    texts = [column for column in others if not column.is_numeric and distinct(column)]
-    firsts = [column for column in others if column is columns.free[0] and distinct(column)]
+    texts = [c for c in others if not c.is_numeric and distinct(c) and " " not in c.cell(0)]
+    firsts = [
+        c for c in others if c is columns.free[0] and distinct(c) and not (c.numbers < 0).any()
+    ]
     blank = [
         c for c in columns.called(None)[:1] if not c.header and c is columns.free[0] and distinct(c)
     ]

@@ -8,10 +8,12 @@ from bbshare_core.reading.report import FileReport, PartyReport, Reading
 
 def summary(reading: Reading) -> str:
     count = len(reading.parties)
-    parties = f"{count} parties" if count > 1 else "One party"
     labelled = {0: "none", reading.cases: "all"}.get(reading.labelled, f"{reading.labelled:,}")
-    classes = f", in {len(reading.classes)} classes: {listing(reading.classes)}"
-    return f"{parties} on {reading.cases:,} cases ({labelled} labelled){classes if reading.classes else ''}."
+    text = f"{count} parties" if count > 1 else "One party"
+    text += f" on {reading.cases:,} cases ({labelled} labelled)"
+    if reading.classes:
+        text += f", in {len(reading.classes):,} classes: {listing(reading.classes)}"
+    return f"{text}."
 
 
 def facts(file: FileReport) -> Iterator[tuple[str, str]]:
@@ -40,8 +42,8 @@ def class_mapping(file: FileReport, most: int = 12) -> str:
     pairs = []
     for column in file.columns:
         if column.role == "class":
-            same = column.class_name == column.name
-            pairs.append(column.name if same else f"{column.name} → {column.class_name or '?'}")
+            same = column.class_name in (None, column.name)
+            pairs.append(column.name if same else f"{column.name} → {column.class_name}")
         elif column.role == "prediction":
             pairs.append(f"{column.name} (the predicted label)")
         elif column.role == "confidence":

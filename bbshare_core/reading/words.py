@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from os.path import commonprefix
+from functools import lru_cache
+from itertools import takewhile
 from typing import Literal
 
 Meaning = Literal[
@@ -53,6 +54,7 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+", spaced.casefold())
 
 
+@lru_cache(4096)
 def meaning(name: str) -> Meaning | None:
     """A "label" may be a true or a predicted one; a "truth" is a true one."""
     parts = words(name)
@@ -64,7 +66,7 @@ def meaning(name: str) -> Meaning | None:
         return "confidence"
     if found & _SCORE:
         return "score"
-    if found & _PREDICTION:
+    if found & _PREDICTION or (found & _LABEL and found & {"top", "best"}):
         return "prediction"
     if found & _TRUTH and (found & _LABEL or found <= _TRUTH | _FILLER | {"ground", "standard"}):
         return "truth"
@@ -81,13 +83,14 @@ def names_values(name: str) -> bool:
     return not _VALUE_WORDS.isdisjoint(words(name))
 
 
+@lru_cache(4096)
 def split_name(name: str) -> tuple[str, str] | None:
     """('prob', 'cat') from `prob_cat`, `cat_prob` or `prob (cat)`; None from a bare name."""
     if match := re.fullmatch(r"(P) ?\([^=]+=(.+)\)(.*)", name):
         return match[1] + match[3], match[2]
-    if match := re.fullmatch(r"(.+?) ?[(\[](.+)[)\]]", name):
-        if not _after_value_word(match[1]):
-            return match[1], match[2]
+    match = re.fullmatch(r"(.+?) ?[(\[](.+)[)\]]", name)
+    if match and not _after_value_word(match[1]):
+        return match[1], match[2]
     if match := re.fullmatch(r"(?i)(p|pred|proba?|score|logit)(\d+)", name):
         return match[1], match[2]
     if found := _after_value_word(name):
@@ -120,10 +123,11 @@ def class_names(headers: Sequence[str]) -> tuple[str, ...] | None:
         return None
     splits = [split_name(header) for header in headers]
     stems = {split[0].casefold() if split else "" for split in splits}
-    if len(stems) == 1 and names_values(stems.pop()):
+    bracketed = len(headers) > 1 and all(header.endswith(")") for header in headers)
+    if len(stems) == 1 and (stem := stems.pop()) and (bracketed or names_values(stem)):
         names = tuple(split[1] for split in splits if split)
-        numbers = tuple(re.sub(r"(?i)^(class|label)[_ ]?(?=\d+$)", "", name) for name in names)
-        return numbers if all(map(str.isdecimal, numbers)) else names
+        bare = tuple(re.sub(r"(?i)^(class|label)[_ ]?(?=\d+$)", "", name) for name in names)
+        return bare if all(map(str.isdecimal, bare)) else names
     return tuple(headers)
 
 
@@ -141,11 +145,15 @@ def shared_affixes(names: Sequence[str]) -> tuple[str, str]:
     """The whole words, with their separators, that all the names begin and end with."""
     if len(names) < 2:
         return "", ""
-    prefix = commonprefix(list(names))
-    suffix = commonprefix([name[::-1] for name in names])
+    prefix, suffix = _common_start(names), _common_start([name[::-1] for name in names])
     start = max(prefix.rfind(mark) for mark in _SEPARATORS) + 1
     end = max(suffix.rfind(mark) for mark in _SEPARATORS + ")]") + 1
     return prefix[:start], suffix[:end][::-1]
+
+
+def _common_start(names: Sequence[str]) -> str:
+    pairs = zip(min(names), max(names), strict=False)
+    return "".join(first for first, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
 
 def model_name(affix: str) -> str:

@@ -11,7 +11,8 @@ import numpy as np
 
 from bbshare_core.errors import InputError
 from bbshare_core.reading.cells import Table, text_array
-from bbshare_core.reading.heading import HEAD_ROWS, find_heading, grid_table
+from bbshare_core.reading.grid import grid_table
+from bbshare_core.reading.heading import HEAD_ROWS, find_heading
 from bbshare_core.reading.limits import check_at_most
 from bbshare_core.storage.versioned import damaged
 

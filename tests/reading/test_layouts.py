@@ -119,7 +119,7 @@ LABELLED = {
     ),
     "RapidMiner": (
         BINARY,
-        lambda x: csv({"churn": x.truth, **x.columns("confidence({})"), "prediction(churn)": x.top}),
+        lambda x: csv({"sale": x.truth, **x.columns("confidence({})"), "prediction(sale)": x.top}),
     ),
     "Spark": (
         DIGITS,

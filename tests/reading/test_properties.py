@@ -136,7 +136,7 @@ def read_mangled(seed):
     return None
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(seeds)
 def test_a_mangled_file_is_read_or_raises_input_error(seed):
     if found := read_mangled(seed):

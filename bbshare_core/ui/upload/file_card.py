@@ -1,6 +1,6 @@
 """One file: what was understood of it, each part of which can be corrected in place."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -38,8 +38,7 @@ def file_card(view: View, file: FileReport) -> None:
     )
     if file.problem and file.problem is not view.reading.problem:
         alert("error", str(file.problem))
-    if file.notes:
-        st.warning("  \n".join(map(literal, file.notes)), icon=":material/warning:")
+    show_notes(file.notes)
     for party in file.parties:
         _party(view, file, party)
     _settings(view, file)
@@ -56,6 +55,11 @@ def file_card(view: View, file: FileReport) -> None:
         if file.name in view.upload.corrections.files:
             forget = errors_noted()(lambda: view.save(view.upload.with_file(file.name)))
             st.button("Undo its corrections", icon=":material/undo:", on_click=forget)
+
+
+def show_notes(notes: Sequence[str]) -> None:
+    if notes:
+        st.warning("  \n".join(map(literal, notes)), icon=":material/warning:")
 
 
 def _said(view: View, file: FileReport) -> FileCorrections:
@@ -146,7 +150,7 @@ def _columns(view: View, file: FileReport) -> None:
     st.data_editor(
         {
             "Column": [column.name for column in file.columns],
-            "First cells": [" · ".join(column.examples) for column in file.columns],
+            "First cells": [" · ".join(map(_short, column.examples)) for column in file.columns],
             "Read as": [_ROLES[column.role] for column in file.columns],
             "Class": [column.class_name or "" for column in file.columns],
         },
@@ -162,3 +166,10 @@ def _columns(view: View, file: FileReport) -> None:
         on_change=edited,
     )
     st.caption("Double-click a cell under “Read as” or “Class” to change it.")
+
+
+def _short(cell: str) -> str:
+    try:
+        return f"{float(cell):.4g}" if len(cell) > 8 and "." in cell else cell
+    except ValueError:
+        return cell if len(cell) <= 24 else f"{cell[:23]}…"

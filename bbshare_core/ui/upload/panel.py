@@ -10,9 +10,11 @@ from bbshare_core.reading.wording import class_mapping, summary
 from bbshare_core.ui.notices import alert, errors_noted, errors_shown
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.upload import session
-from bbshare_core.ui.upload.file_card import file_card
+from bbshare_core.ui.upload.file_card import file_card, show_notes
 from bbshare_core.ui.upload.remedies import dropped_parties, remedies
 from bbshare_core.ui.upload.session import View
+
+_MOST_NOTES = 6
 
 
 def upload_panel() -> None:
@@ -89,12 +91,14 @@ def _own(view: View) -> None:
 def _verdict(view: View, consequence: str) -> None:
     if view.reading.problem:
         alert("error", str(view.reading.problem))
-        st.caption(f"{consequence} What the message asks for can be set below.")
+        st.caption(f"{consequence} Correct, replace or drop a file below.")
     else:
         st.success(literal(summary(view.reading)), icon=":material/check_circle:")
     remedies(view)
-    for note in view.reading.notes:
-        alert("warning", note)
+    notes = view.reading.warnings
+    if len(notes) > _MOST_NOTES:  # the others show with their files
+        notes = (*view.reading.notes, "More was inferred of single files: check each below.")
+    show_notes(notes)
 
 
 def _overview(view: View) -> None:

@@ -1,0 +1,92 @@
+"""Uploading, correcting and replacing prediction files, as a host does."""
+
+import re
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+
+from bbshare_core.sharing.deal import with_terms
+from bbshare_core.storage.workspace import Workspace
+from benchmarks.live_app import serving
+from tests.browser.steps import go_to, press, settled, visit
+from tests.reading.samples import THREE, as_bytes, clean, csv, zipped
+from tests.strategies import HOSTILE_NAMES
+
+pytestmark = pytest.mark.browser
+
+BOB = THREE["bob"]
+
+
+def upload(page, label, files):
+    box = page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input[type=file]")
+    box.set_input_files(
+        [{"name": name, "mimeType": "", "buffer": as_bytes(text)} for name, text in files.items()]
+    )
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+    settled(page)
+
+
+def draft_of(page, home):
+    return Workspace(home).load(re.search(r"deal=(\w+)", page.url)[1])
+
+
+def test_a_refused_upload_is_corrected_used_and_corrected_again(page, home):
+    with serving(home) as server:
+        visit(page, server.url)
+        sample = draft_of(page, home).id
+        upload(page, "Prediction files", {"broken.zip": b"PK"})
+        expect(page.get_by_text("not a whole zip")).to_be_visible()
+        short = csv(BOB.frame()[1:])
+        upload(page, "Prediction files", {"pets.zip": zipped(clean() | {"bob.csv": short})})
+        expect(page.get_by_text("'bob' lacks 1 of the 40 cases")).to_be_visible()
+        expect(page.get_by_role("button", name="Use these predictions")).to_be_disabled()
+        assert draft_of(page, home).id == sample
+        page.get_by_text("Keep only the cases that every party has").last.click()
+        expect(page.get_by_text("3 parties on 39 cases")).to_be_visible()
+        go_to(page, "Payments")
+        go_to(page, "Parties")
+        press(page, "Use these predictions")
+        expect(page.get_by_text("The files of this deal")).to_be_visible()
+        draft = draft_of(page, home)
+    assert draft.deal.name == "pets"
+    terms = replace(draft.deal.terms, payments={"bob": "max"})
+    Workspace(home).save(draft, with_terms(draft.deal, terms))
+
+    with serving(home) as server:
+        visit(page, f"{server.url}/?deal={draft.id}")
+        choose(page, "Check or correct a file", "bob")
+        page.get_by_role("textbox", name="Party name").fill("**Bob**")
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("The deal now uses the corrected files")).to_be_visible()
+        settled(page)
+        upload(page, "Replace this file", {"second try.csv": clean()["bob.csv"]})
+        expect(page.get_by_text("3 parties on 40 cases")).to_be_visible()
+        settled(page)
+        deal = draft_of(page, home).deal
+    assert (deal.source.parties, deal.source.cases) == (("ann", "**Bob**", "cyd"), 40)
+    assert deal.terms.payments == {"**Bob**": "max"}
+    assert "Traceback" not in home.with_suffix(".log").read_text()
+
+
+def test_names_stay_text_and_a_class_is_renamed_in_the_table(page, server):
+    rows = [(name, case, 0.25, 0.75) for name in HOSTILE_NAMES for case in (1, 2)]
+    visit(page, server.url)
+    table = csv(rows, header=["party", "id", "<i>a</i>", "`b`"])
+    upload(page, "Prediction files", {"all.csv": table})
+    expect(page.get_by_text("in 2 classes: '<i>a</i>' and '`b`'")).to_be_visible()
+    settled(page)
+    boxes = page.get_by_role("textbox", name="Party name").all()
+    assert [box.input_value() for box in boxes] == HOSTILE_NAMES
+    expect(page.get_by_text("'<b>x</b>', '**a**', '=1+1', '0', '2024-01', '../x'")).to_be_visible()
+    grid = page.get_by_test_id("stDataFrame").last
+    grid.scroll_into_view_if_needed()
+    size = grid.bounding_box()
+    page.mouse.dblclick(size["x"] + size["width"] - 40, size["y"] + size["height"] - 15, delay=80)
+    page.locator("#portal textarea").fill("bee")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("in 2 classes: '<i>a</i>' and 'bee'")).to_be_visible()

@@ -1,0 +1,112 @@
+"""`bbshare inspect`, and the corrections that every reading command takes."""
+
+import numpy as np
+import pytest
+
+from bbshare_core.cli import inputs
+from bbshare_core.paths import SAMPLE_DATA
+from tests.reading.samples import BINARY, THREE, clean, csv, each, write_all
+from tests.strategies import HOSTILE_NAMES
+
+BOB = THREE["bob"]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return write_all(tmp_path / "files", clean())
+
+
+def parties(report):
+    return {p["name"]: p["accuracy"] for file in report["files"] for p in file["parties"]}
+
+
+def test_one_party_checks_its_own_file(cli, folder):
+    outcome = cli("inspect", folder / "bob.csv")
+    accuracy = (BOB.p.argmax(axis=1) == BOB.y).mean()
+    assert outcome.code == 0 and "One party on 40 cases (all labelled)" in outcome.out
+    assert f"bob: probabilities; 40 of 40 cases matched; accuracy {accuracy:.2%}" in outcome.out
+    assert "only one party" in cli("settle", folder / "bob.csv").err
+
+
+def test_a_refusal_still_shows_the_other_files(cli, folder):
+    write_all(folder, {"bob.csv": "id,bird,cat,dog\n"})
+    outcome = cli("inspect", folder)
+    assert outcome.code == 2 and "cyd: probabilities" in outcome.out and "bob.csv" in outcome.err
+
+
+def test_corrections_mend_a_file_that_no_rule_could(cli, folder):
+    wanted = parties(cli("inspect", folder, "--json").json)
+    odd = {"id": range(40), "ref": BOB.ids, "label": "batch 1", "answer": BOB.truth}
+    odd |= dict(zip(["Vogel", "Katze", "Hund"], np.log(BOB.p.T) + 9, strict=True))
+    write_all(folder, {"bob.csv": csv(odd)})
+    assert cli("inspect", folder).code == 2
+    fixes = ["--column", "bob:ref=id", "--column", "bob:answer=label", "--scale", "bob=logits"]
+    by_column = [
+        f"--column=bob:{c}" for c in ("Vogel=class:bird", "Katze=class:cat", "Hund=class:dog")
+    ]
+    for classes in (["--classes", "bob=bird,cat,dog"], by_column):
+        assert parties(cli("inspect", folder, *fixes, *classes, "--json").json) == wanted
+
+
+def test_a_lone_column_for_the_first_class(cli, tmp_path):
+    write_all(tmp_path, each(BINARY, lambda x: csv({"label": x.truth, "p": x.p[:, 0]})))
+    assert "only at chance, or worse" in cli("inspect", tmp_path).out
+    for fix in (["--column", "p=class:no"], ["--classes", "yes,no"]):
+        assert min(parties(cli("inspect", tmp_path, *fix, "--json").json).values()) > 0.8
+
+
+def test_whether_row_one_is_a_header(cli, tmp_path):
+    write_all(tmp_path, {"a.csv": "0,1\n0.3,0.7\n"})
+    for answer, cases in (("yes", 1), ("no", 2)):
+        assert cli("inspect", tmp_path, "--header", answer, "--json").json["cases"] == cases
+
+
+def test_naming_renaming_and_dropping(cli, folder):
+    given = [f"{name}={folder / 'ann.csv'}" for name in HOSTILE_NAMES]
+    assert list(parties(cli("inspect", *given, "--json").json)) == HOSTILE_NAMES
+    report = cli("inspect", folder, "--drop", "ann", "--rename", "bob==1+1", "--json").json
+    assert list(parties(report)) == ["=1+1", "cyd"]
+
+
+def test_labels_from_a_file_inside_the_folder(cli, folder):
+    write_all(folder, {"checked.csv": csv(BOB.frame()[["id", "label"]][:7])})
+    report = cli("inspect", folder, "--labels", folder / "checked.csv", "--json").json
+    assert (list(parties(report)), report["labelled_cases"]) == (list(THREE), 7)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--drop", "zed"], "no party called 'zed'"),
+        (["--rename", "zed=a"], "no party called 'zed'"),
+        (["--rename", "ann=bob"], "repeated: 'bob'"),
+        (["--scale", "zed=logits"], "no party called 'zed'"),
+        (["--scale", "odds"], "none called 'odds'"),
+        (["--column", "ghost=id"], "no column 'ghost'"),
+        (["--column", "id=boss"], "no role called 'boss'"),
+        (["--column", "id"], "not a pair"),
+        (["--classes", "a,b"], "2 classes were named for its 3"),
+        (["--header", "maybe"], "yes or no"),
+        (["--label-map", "fish=cat"], "no file has the label 'fish'"),
+        (["--label-map", "cat=fish"], "no class 'fish'"),
+        (["--labels", "nowhere.csv"], "no such file"),
+        (["nowhere.csv"], "no such file"),
+        ([SAMPLE_DATA / "digits"], "Give its path alone"),
+    ],
+)
+def test_what_cannot_apply_is_refused(cli, folder, arguments, cause):
+    outcome = cli("settle", folder, *arguments)
+    assert outcome.code == 2 and cause in outcome.err
+
+
+def test_a_stored_deal_is_shown_and_takes_no_corrections(cli):
+    assert "5 parties on 500 cases" in cli("inspect", SAMPLE_DATA / "digits").out
+    assert (
+        "cannot apply to a simulation" in cli("settle", SAMPLE_DATA / "digits", "--renormalize").err
+    )
+
+
+def test_a_long_read_shows_progress(cli, folder, monkeypatch):
+    assert cli("inspect", folder).err == ""
+    monkeypatch.setattr(inputs, "_QUIET_SECONDS", -1)
+    assert "Reading bob (2 of 3)" in cli("inspect", folder, "--json").err

@@ -1,0 +1,75 @@
+"""The Upload tab, on files that are already in the deal's folder."""
+
+import pytest
+
+from bbshare_core.reading.uploads import UploadStore
+from bbshare_core.storage.workspace import Workspace
+from tests.reading.samples import THREE, clean, csv, each
+
+
+@pytest.fixture
+def uploaded(open_page, home):
+    def upload(files):
+        app = open_page("parties")
+        store = UploadStore(Workspace(home).folder(app.session_state["visit"].draft.id) / "uploads")
+        sent = [(name, text.encode()) for name, text in files.items()]
+        store.change(waiting=store.with_added(None, sent))
+        return app.run()
+
+    return upload
+
+
+def widget(widgets, label):
+    return next(one for one in widgets if one.label == label)
+
+
+def press(app, label):
+    assert not widget(app.button, label).click().run().exception
+
+
+def source(app):
+    return app.session_state["visit"].draft.deal.source
+
+
+def test_labels_that_may_count_from_1_are_asked_about(uploaded):
+    app = uploaded(each(THREE, lambda x: csv(x.frame().assign(label=x.y + 1))))
+    assert widget(app.button, "Use these predictions").disabled
+    press(app, "Use this mapping")
+    press(app, "Use these predictions")
+    assert source(app).labels.tolist() == THREE["ann"].y.tolist()
+
+
+def test_a_bad_correction_keeps_the_deal_and_can_be_undone(uploaded):
+    app = uploaded(clean())
+    press(app, "Use these predictions")
+    before = source(app).digest
+    widget(app.selectbox, "Scale").select("log-probabilities").run()
+    assert "above 0" in app.error[0].value and source(app).digest == before
+    press(app, "Undo its corrections")
+    assert not app.error and source(app).digest == before
+
+
+def test_a_party_is_dropped_and_brought_back(uploaded):
+    app = uploaded(clean())
+    press(app, "Use these predictions")
+    press(app, "Drop this party")
+    assert source(app).parties == ("bob", "cyd")
+    press(app, "Bring back ann")
+    assert source(app).parties == ("ann", "bob", "cyd")
+
+
+def test_the_label_column_and_what_a_file_holds_are_corrected(uploaded):
+    ann = THREE["ann"]
+    files = each(THREE, lambda x: csv(x.frame().drop(columns="label")))
+    app = uploaded(files | {"a.csv": csv({"id": ann.ids, "label": ann.truth, "second": ann.top})})
+    widget(app.selectbox, "The file holds").select("true labels").run()
+    widget(app.selectbox, "Label column").select("second").run()
+    press(app, "Use these predictions")
+    assert source(app).parties == tuple(THREE)
+    assert source(app).labels.tolist() == ann.p.argmax(axis=1).tolist()
+
+
+def test_a_name_that_is_taken_is_refused(uploaded):
+    app = uploaded(clean())
+    widget(app.text_input, "Party name").input("bob").run()
+    assert "taken" in app.error[0].value and widget(app.text_input, "Party name").value == "ann"
