@@ -61,9 +61,9 @@ def coalition_accuracies(
     right = np.zeros(2**parties)
     for start in range(0, cases, step):
         block = slice(start, start + step)
-        right += _right_cases(probabilities[:, block], labels[block], inner)
+        right += _right_cases(probabilities[:, block], labels[block], inner) / cases
         progress(min(1.0, block.stop / cases))
-    return right / cases
+    return right
 
 
 def _right_cases(probabilities: Floats, labels: Ints, inner: int) -> Floats:

@@ -16,7 +16,7 @@ from bbshare_core.assurance.progress import Progress, stage, unwatched
 from bbshare_core.assurance.quality import Quality, quality
 from bbshare_core.assurance.recommendation import Recommendation, recommend
 from bbshare_core.assurance.repricing import measured, resettle
-from bbshare_core.assurance.trials import audited_cases, trial
+from bbshare_core.assurance.trials import Outcomes, audited_cases, cheating, leaving
 from bbshare_core.sharing.ensemble import Ensemble, combine
 from bbshare_core.sharing.settlement import Settlement
 from bbshare_core.sharing.terms import Terms
@@ -79,21 +79,16 @@ def audit(
         notes.append(f"Gains and absences come from {ensemble.predictions.cases:,} sampled cases.")
 
     stages = len(tested) + 1
-    trials = [trial(ensemble, p, stage(progress, i, stages)) for i, p in enumerate(tested)]
+    outcomes, absences = [], []
+    for position, party in enumerate(tested):
+        outcomes.append(cheating(ensemble, party, stage(progress, position, stages)))
+        if len(names) > 2:
+            shares, quality_without = leaving(ensemble, party)
+            repriced = resettle(names[:party] + names[party + 1 :], shares, terms, cases)
+            absences.append(Absence(names[party], repriced, quality_without))
+        progress((position + 1) / stages)
     rivals = list(rival_ensembles(ensemble, stage(progress, len(tested), stages)))
-    gains = {
-        rival.method.name: _gains(rival, terms, tested, [found.tricks for found in trials])
-        for rival in rivals
-    }
-    absences = tuple(
-        Absence(
-            names[party],
-            resettle(names[:party] + names[party + 1 :], found.shares_without, terms, cases),
-            found.quality_without,
-        )
-        for party, found in zip(tested, trials, strict=True)
-        if found.shares_without is not None
-    )
+    gains = {rival.method.name: _gains(rival, terms, tested, outcomes) for rival in rivals}
     return Audit(
         ensemble.method.name,
         tuple(names[party] for party in tested),
@@ -101,7 +96,7 @@ def audit(
         quality(ensemble),
         flags(whole.predictions),
         gains,
-        absences,
+        tuple(absences),
         recommend(rivals, {name: gain.from_confidence for name, gain in gains.items()}),
         tuple(notes),
     )
@@ -116,10 +111,7 @@ def is_quick(ensemble: Ensemble) -> bool:
 
 
 def _gains(
-    honest: Ensemble,
-    terms: Terms,
-    tested: Sequence[int],
-    outcomes: Sequence[Mapping[tuple[str, str], Floats]],
+    honest: Ensemble, terms: Terms, tested: Sequence[int], outcomes: Sequence[Outcomes]
 ) -> Gains:
     names, cases = honest.predictions.parties, honest.predictions.cases
     before = resettle(names, honest.shares, terms, cases)

@@ -82,8 +82,8 @@ def _agreement(tables: Floats) -> Floats:
     step = max(1, 2_000_000 // (parties * classes))
     for start in range(0, cases, step):
         cast = np.sqrt(votes(tables[:, start : start + step])).reshape(parties, -1)
-        overlap += cast @ cast.T
-    return overlap / cases
+        overlap += cast @ cast.T / cases
+    return overlap
 
 
 def _is_copy(first: Floats, second: Floats, agreement: float, erring: bool) -> bool:

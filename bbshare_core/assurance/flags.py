@@ -23,6 +23,7 @@ _LEAST_CASES = 20  # fewer say nothing, whether labelled or not
 _CLEAR = 4.0  # standard errors
 _OVERCONFIDENCE = 0.15
 _LEAST_SHIFT = 0.1
+_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -149,7 +150,7 @@ def _overconfident(predictions: Predictions) -> Iterator[Flag]:
         yield Flag(
             "overconfident",
             names,
-            f"Confidence is far above accuracy for {listing(names)}: "
+            f"Confidence is far above accuracy for {listing(names, most=_MOST_NAMED)}: "
             f"{listing([predictions.parties[worst]]) if many else 'it'} is {confidence[worst]:.0%} "
             f"sure on average and right on {scores.accuracy[worst]:.0%} of the labelled cases. "
             "The methods 'knowledge' and 'optimal' pay for confidence.",

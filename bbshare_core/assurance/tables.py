@@ -92,4 +92,6 @@ def opinion_basis(opinion: SecondOpinion) -> str:
 def _changes(texts: Sequence[str]) -> list[str]:
     """The first half of `texts` against the second."""
     half = len(texts) // 2
-    return [f"{old} to {new}" for old, new in zip(texts[:half], texts[half:], strict=True)]
+    return [
+        " → ".join(dict.fromkeys(pair)) for pair in zip(texts[:half], texts[half:], strict=True)
+    ]

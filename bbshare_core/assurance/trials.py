@@ -4,7 +4,7 @@ Nothing here depends on the price or the payments, so moving a slider repeats no
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from threading import Lock
 
 import numpy as np
@@ -21,14 +21,8 @@ from bbshare_core.sharing.predictions import Predictions
 MOST_PROBABILITIES = 3_000_000  # a larger deal is audited on a sample of its cases
 _LEAST_CASES = 200
 
-
-@dataclass(frozen=True, eq=False)
-class Trial:
-    """What the files of one party could do. Each `Floats` is the shares of all who then enter."""
-
-    tricks: Mapping[tuple[str, str], Floats]  # by method and trick
-    shares_without: Floats | None  # None where only one party would be left
-    quality_without: Quality | None
+# The shares of all who then enter, by method and trick.
+Outcomes = Mapping[tuple[str, str], Floats]
 
 
 @cached(LRUCache(4), key=lambda predictions: predictions.digest, lock=Lock())
@@ -48,24 +42,33 @@ def audited_cases(predictions: Predictions) -> Predictions:
     )
 
 
-def _key(ensemble: Ensemble, party: int, progress: Progress = unwatched) -> object:
-    return ensemble.predictions.digest, ensemble.method, party
+def _cheating_key(ensemble: Ensemble, party: int, progress: Progress = unwatched) -> object:
+    return ensemble.predictions.digest, party, *rival_methods(ensemble)
 
 
-@cached(LRUCache(1_000), key=_key, lock=Lock())
-def trial(ensemble: Ensemble, party: int, progress: Progress = unwatched) -> Trial:
-    predictions, tricks = ensemble.predictions, {}
+@cached(LRUCache(1_000), key=_cheating_key, lock=Lock())
+def cheating(ensemble: Ensemble, party: int, progress: Progress = unwatched) -> Outcomes:
+    outcomes = {}
     for done, (name, trick) in enumerate(TRICKS.items(), 1):
-        sent = trick(predictions, party)
+        sent = trick(ensemble.predictions, party)
         for method in rival_methods(ensemble):
-            tricks[method.name, name] = weigh(sent, method).shares
-        progress(done / (len(TRICKS) + 1))
-    if len(predictions.parties) == 2:
-        return Trial(tricks, None, None)
+            outcomes[method.name, name] = weigh(sent, method).shares
+        progress(done / len(TRICKS))
+    return outcomes
+
+
+@cached(
+    LRUCache(1_000),
+    key=lambda ensemble, party: (ensemble.predictions.digest, ensemble.method, party),
+    lock=Lock(),
+)
+def leaving(ensemble: Ensemble, party: int) -> tuple[Floats, Quality | None]:
+    """The other parties' shares, and their ensemble's quality."""
+    predictions = ensemble.predictions
     rest = replace(
         predictions,
         probabilities=read_only(np.delete(predictions.probabilities, party, axis=0)),
         parties=predictions.parties[:party] + predictions.parties[party + 1 :],
     )
     without = weigh(rest, ensemble.method)
-    return Trial(tricks, without.shares, quality(without))
+    return without.shares, quality(without)

@@ -28,7 +28,7 @@ _LOSS_TO_GAIN = [
     [0.499, "rgba(0,114,178,0.06)"],
     [0.5, "rgba(138,143,152,0.08)"],
     [0.501, "rgba(213,94,0,0.08)"],
-    [1, "rgba(213,94,0,0.8)"],
+    [1, "rgba(213,94,0,0.5)"],
 ]
 _FULL_COLOUR = 0.25  # of share, so that a colour means the same in every chart
 

@@ -5,7 +5,7 @@ All fitting is done on a bounded panel of cases (`learned_panel`). Predictions b
 decides how much say each opinion gets (`learned_powers`). It needs only NumPy.
 """
 
-from threading import Lock
+from threading import Condition
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -24,7 +24,7 @@ _CACHE_BYTES = 500_000_000
 @cached(
     LRUCache(_CACHE_BYTES, getsizeof=lambda beliefs: beliefs.nbytes),
     key=lambda predictions: predictions.digest,
-    lock=Lock(),
+    condition=Condition(),  # a class that opens one sample together waits for one fit
 )
 def estimate_beliefs(predictions: Predictions) -> Floats:
     """(cases, classes). A labelled case's row is estimated without its own label."""
@@ -55,4 +55,5 @@ def estimate_beliefs(predictions: Predictions) -> Floats:
 
 
 def _evidence(opinions: Floats) -> Floats:
-    return np.log(opinions + _DOUBT / opinions.shape[1])
+    logs: Floats = np.log(opinions + _DOUBT / opinions.shape[1])
+    return logs

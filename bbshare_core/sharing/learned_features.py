@@ -14,6 +14,7 @@ from bbshare_core.sharing.votes import normalised, votes
 _NEIGHBOURS = 14
 _MOST_CONFIDENCE = 0.97
 _TEMPERED_WEIGHT = 0.3  # of probabilities beside log-probabilities
+_BARE_TO_NUANCED = (0.04, 0.14)  # the part of a party's variance that its votes leave unexplained
 _TINY = 1e-6
 _BLOCK = 200  # cases whose distances are held at once
 
@@ -131,11 +132,10 @@ def _nuance(logs: Floats) -> Floats:
     beyond_vote = np.empty(len(logs))
     for party, table in enumerate(logs):
         cast = votes(table)
-        explained = (cast.T @ (table - table.mean(axis=0))) ** 2 / (
-            cast.sum(axis=0)[:, None] + _TINY
-        )
-        beyond_vote[party] = 1 - explained.sum() / (table.var(axis=0).sum() * len(table) + _TINY)
-    return np.clip((beyond_vote[:, None, None] - 0.04) / 0.1, 0, 1)
+        centred = table - table.mean(axis=0)
+        explained = (cast.T @ centred) ** 2 / (cast.sum(axis=0)[:, None] + _TINY)
+        beyond_vote[party] = 1 - explained.sum() / ((centred**2).sum() + _TINY)
+    return np.interp(beyond_vote, _BARE_TO_NUANCED, (0, 1))[:, None, None]
 
 
 def _axes(tables: Floats, count: int, weights: Floats | float = 1.0) -> Axes:

@@ -23,6 +23,8 @@ _TRUST_PRIOR = 30  # cases' worth of belief that all parties are equally good
 _SELF_TRAINING_ROUNDS = 6
 _SPREADING_ROUNDS = 5
 _OWN_PART = 0.1  # of a case's belief in each round of spreading
+# LDA on few labels is too sure of itself, so its log-odds are divided by these.
+_DISCRIMINANT_TEMPERATURE, _GRAPH_TEMPERATURE = 2, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,9 +75,11 @@ class Advisers:
                 tempered.mean(axis=1),
                 softmax(2 * np.log(tempered + 0.1 / tempered.shape[2]).mean(axis=1)),
                 self.trust @ tempered,
-                softmax(self.discriminant(features.components) / 2),
+                softmax(self.discriminant(features.components) / _DISCRIMINANT_TEMPERATURE),
                 self.mixture(features),
-                _spread(features, self.graph, softmax(self.graph_start(smoothed) / 3)),
+                _spread(
+                    features, self.graph, softmax(self.graph_start(smoothed) / _GRAPH_TEMPERATURE)
+                ),
             ],
             axis=2,
         )
@@ -103,7 +107,7 @@ def fit_advisers(panel: Features, smoothed: Smoothed, known: Ints, labels: Ints)
         mixture = _mixture(panel, beliefs + 1e-6, shrinkage=0.05, prior=beliefs.mean(axis=0) + 1e-3)
 
     graph_start = _discriminant(smoothed.twice, membership, shrinkage=0.3)
-    beliefs[unknown] = start = softmax(graph_start(smoothed.twice[unknown]) / 3)
+    beliefs[unknown] = start = softmax(graph_start(smoothed.twice[unknown]) / _GRAPH_TEMPERATURE)
     for _ in range(_SPREADING_ROUNDS):
         beliefs[unknown] = _spread(unlabelled, beliefs, start)
 

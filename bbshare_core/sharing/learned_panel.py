@@ -88,4 +88,5 @@ def _mix(values: _Hashes) -> _Hashes:
     mixed = values + np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return mixed ^ (mixed >> np.uint64(31))
+    hashes: _Hashes = mixed ^ (mixed >> np.uint64(31))
+    return hashes

@@ -86,4 +86,5 @@ def _fit(evidence: Floats, labels: Ints, prior: Floats) -> _Fit:
 
 
 def _logistic(log_odds: Floats) -> Floats:
-    return (1 + np.tanh(log_odds / 2)) / 2
+    chance: Floats = (1 + np.tanh(log_odds / 2)) / 2
+    return chance

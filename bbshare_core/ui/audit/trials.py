@@ -5,6 +5,7 @@ import streamlit as st
 
 from bbshare_core.assurance import tables
 from bbshare_core.assurance.audit import Audit, audit, is_quick
+from bbshare_core.assurance.breakdown import rival_methods
 from bbshare_core.assurance.gaming import SHARPENING_POWER
 from bbshare_core.charts.shares import gains_chart
 from bbshare_core.sharing.ensemble import Ensemble
@@ -24,9 +25,12 @@ def run_trials(settlement: Settlement, ensemble: Ensemble) -> Audit | None:
     """None until asked for, unless the deal is so small that nobody would notice the wait."""
     st.subheader("What cheating would gain", anchor=False)
     parties = _chosen_parties(settlement)
-    request = (ensemble.predictions.digest, ensemble.method, parties)
+    request = (ensemble.predictions.digest, rival_methods(ensemble), parties)
     if not parties or not (is_quick(ensemble) or st.session_state.get(_ASKED) == request):
-        st.markdown("Let each party cheat in four ways under every method, then leave the deal.")
+        st.markdown(
+            "The audit lets each party cheat in four ways under every method, and re-prices the "
+            "deal without it."
+        )
         st.button(
             "Run the audit",
             type="primary",
