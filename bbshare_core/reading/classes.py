@@ -64,7 +64,11 @@ def match_classes(
             text = f"It has no column for class {listing(lacking)}, which gets probability 0."
             notes.add(text, submission.party)
     if len(names) < 2:
-        return classes_without_columns(submissions, labels, listed), own
+        classes = classes_without_columns(submissions, labels, listed)
+        if not (spelled := match_names(names, classes.names)):
+            cause = f"its class, '{names[0]}', is not among {listing(classes.names)}."
+            raise InputError(tables[0].place, cause, _NAME_THEM)
+        return classes, dict.fromkeys(own, (spelled[names[0]],))
     return Classes(names, True, agreed), own | orders
 
 

@@ -86,8 +86,14 @@ def with_hard_label(
 ) -> Model:
     """Tell one column of P(class) from the confidence in a predicted label beside it."""
     score = model.scores[0]
-    if not stated and (model.stated or (model.classes and split_name(score.header))):
+    labels = predicted[0].values.present if predicted else label.values.present if label else []
+    if not stated and model.stated:
         return model
+    if not stated and (named := list(match_names(model.classes or (), labels).values())):
+        others = [name for name in labels if name not in named]
+        return (
+            replace(model, classes=(*others, *named)) if predicted and len(others) == 1 else model
+        )
     hard = predicted[0] if predicted else None
     if hard is None and label is not None and (stated or is_top_label(label, score)):
         hard = label

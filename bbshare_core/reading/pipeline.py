@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from bbshare_core.errors import InputError, listing
+from bbshare_core.errors import InputError
 from bbshare_core.reading.alignment import Aligned, align
 from bbshare_core.reading.checks import suspicions
-from bbshare_core.reading.corrections import EVERY_FILE, Corrections
+from bbshare_core.reading.corrections import Corrections
 from bbshare_core.reading.files import InputFile, free_name
+from bbshare_core.reading.idle_corrections import check_corrections_apply
 from bbshare_core.reading.label_files import LabelFile, with_own_labels
 from bbshare_core.reading.limits import LimitError, check_at_most, check_bytes
-from bbshare_core.reading.names import folded
 from bbshare_core.reading.one_file import Contents, read_file
 from bbshare_core.reading.report import FileReport, Notes, PartyReport, Reading
 from bbshare_core.reading.submissions import Submission
@@ -30,8 +30,12 @@ def read_files(
     progress: Progress = lambda done, step: None,
     *,
     alone: bool = False,
+    strict: bool = True,
 ) -> Reading:
-    """Read as far as the files allow; a refusal is in the result. `alone` accepts one party."""
+    """Read as far as the files allow; a refusal is in the result.
+
+    `alone` accepts one party. `strict` refuses a correction that has nothing to apply to.
+    """
     notes = Notes()
     notes.extend(skipped)
     contents: list[Contents] = []
@@ -48,7 +52,8 @@ def read_files(
         for content in contents:
             if content.report.problem:
                 raise content.report.problem
-        _check_corrections_apply(corrections, files, contents)
+        if strict:
+            check_corrections_apply(corrections, files, contents)
         progress(0.9, "Matching cases and classes")
         submissions, label_files = _with_labels(contents, notes)
         names = _shown_names(submissions, corrections, alone)
@@ -127,41 +132,6 @@ def _tell_parties_apart(contents: Sequence[Contents]) -> None:
             elif counts[name] > 1:
                 used.add(name := free_name(f"{file.name}/{name}", used))
             content.submissions[position] = replace(submission, party=name)
-
-
-def _check_corrections_apply(
-    corrections: Corrections, files: Sequence[InputFile], contents: Sequence[Contents]
-) -> None:
-    parties = [submission.party for content in contents for submission in content.submissions]
-    names = [file.name for file in files]
-    known = list(dict.fromkeys([*names, *parties, *(p for c in contents for p in c.parties)]))
-    renamable = [*parties, *corrections.drop]
-    unknown = [name for name in corrections.rename if name not in renamable]
-    unknown += [n for n in (*corrections.drop, *corrections.files) if n not in (*known, EVERY_FILE)]
-    if unknown:
-        raise InputError(
-            "corrections",
-            f"there is no party called {listing(unknown)}.",
-            f"Choose from {listing(parties, most=12)}.",
-        )
-    for name, own in corrections.files.items():
-        if name not in (*names, EVERY_FILE) and (
-            own.columns or own.classes or own.header is not None
-        ):
-            raise InputError(
-                "corrections",
-                f"'{name}' shares its file's columns with other parties.",
-                f"Name the file instead: {listing(names)}.",
-            )
-        read = [c for c in contents if name == c.file.name or (not name and c.submissions)]
-        columns = sorted({column for content in read for column in content.columns})
-        missing = [column for column in own.columns if folded(column) not in map(folded, columns)]
-        if read and missing:
-            raise InputError(
-                read[0].file.place if name else "corrections",
-                f"there is no column {listing(missing)}.",
-                f"Choose from {listing(columns, most=12)}.",
-            )
 
 
 def _with_labels(

@@ -26,8 +26,11 @@ def upload(page, label, files):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
+    box = page.get_by_role("combobox", name=label)
+    box.scroll_into_view_if_needed()
+    settled(page)  # scrolling closes an open list
+    box.click()
+    page.get_by_role("option", name=option, exact=True).click(timeout=15_000)
     settled(page)
 
 

@@ -110,3 +110,12 @@ def test_a_long_read_shows_progress(cli, folder, monkeypatch):
     assert cli("inspect", folder).err == ""
     monkeypatch.setattr(inputs, "_QUIET_SECONDS", -1)
     assert "Reading bob (2 of 3)" in cli("inspect", folder, "--json").err
+
+
+@pytest.mark.parametrize(
+    "option", [["--scale", "logits"], ["--classes", "a,b"], ["--header", "no"]]
+)
+def test_an_option_with_nothing_to_apply_to_is_refused(cli, tmp_path, option):
+    write_all(tmp_path, {"a.json": '[{"id": 1, "pred": "a"}, {"id": 2, "pred": "b"}]'})
+    assert cli("inspect", tmp_path).code == 0
+    assert cli("inspect", tmp_path, *option).err.startswith(f"error: {option[0]}: ")

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bbshare_core.errors import InputError
 from bbshare_core.reading.corrections import FileCorrections
 from tests.reading.samples import (
     BINARY,
@@ -403,3 +404,9 @@ def test_decimal_commas_between_commas_are_refused():
 def test_other_code_pages(encoding, classes):
     made = parties(classes)
     assert_same(read(each(made, lambda x: csv(x.frame()).encode(encoding))), made)
+
+
+def test_the_parts_of_one_table_are_not_parties():
+    files = {f"bob/part-0000{n}-c000.csv": text for n, text in enumerate(clean().values())}
+    with pytest.raises(InputError, match="one of 3 parts"):
+        read(files)

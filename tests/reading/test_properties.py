@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from bbshare_core import make_predictions, read_predictions
 from bbshare_core.errors import InputError
 from bbshare_core.paths import SAMPLE_DATA
+from bbshare_core.reading.corrections import ROLES, SCALES, FileCorrections
 from bbshare_core.reading.examples import example_files, example_predictions, templates
 from bbshare_core.reading.table import read_table
 from bbshare_core.reports.spreadsheet import csv_bytes, xlsx_bytes
@@ -141,3 +142,57 @@ def read_mangled(seed):
 def test_a_mangled_file_is_read_or_raises_input_error(seed):
     if found := read_mangled(seed):
         np.testing.assert_allclose(found.probabilities.sum(axis=2), 1)
+
+
+HEADERS = [
+    "id",
+    "label",
+    "party",
+    "pred",
+    "score",
+    "confidence",
+    "prob_a",
+    "prob_b",
+    "a",
+    "b",
+    "0",
+    "1",
+    "",
+    "actual",
+]
+CELLS = [
+    ["0", "1"],
+    ["0.5", "0.25", "1.0"],
+    ["a", "b"],
+    ["1", "2", "3"],
+    ["", "NaN", "-1", "inf"],
+    ["[0.5,0.5]", "[1]"],
+]
+
+
+def read_nonsense(seed):
+    rng = np.random.default_rng(seed)
+
+    def table():
+        rows, columns = rng.integers(1, 5, size=2)
+        cells = [rng.choice(CELLS[rng.integers(len(CELLS))], rows) for _ in range(columns)]
+        header = list(rng.choice(HEADERS, columns)) if rng.random() < 0.8 else False
+        return csv(np.column_stack(cells), header=header)
+
+    first = table()
+    files = {"a.csv": first, "b.csv": first if rng.random() < 0.6 else table()}
+    files |= {rng.choice(["labels.csv", "classes.txt"]): table()} if rng.random() < 0.3 else {}
+    said = FileCorrections(
+        {rng.choice(HEADERS): rng.choice([*ROLES, "class:a"])} if rng.random() < 0.3 else {},
+        ("a", "b") if rng.random() < 0.1 else None,
+        rng.choice(SCALES) if rng.random() < 0.1 else None,
+        bool(rng.integers(2)) if rng.random() < 0.1 else None,
+    )
+    return reading(files, files={"": said}, common_cases=rng.random() < 0.5)
+
+
+@settings(max_examples=300)
+@given(seeds)
+def test_any_small_table_with_any_correction_is_read_or_refused(seed):
+    found = read_nonsense(seed)
+    assert (found.predictions is None) != (found.problem is None)

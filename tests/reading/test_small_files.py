@@ -25,6 +25,8 @@ WEKA = "inst#,actual,predicted,error,"
         ("Scores, model A\ncat,dog\n0.2,0.8\n0.6,0.4\n", {"cat": 0.2, "dog": 0.8}, [-1] * 2),
         ("id,cat,dog\n,-,-\n1,0.2,0.8\n2,0.6,0.4\n", {"cat": 0.2, "dog": 0.8}, [-1] * 2),
         ("id,kind,confidence\n1,b,0.9\n2,a,0.6\n3,b,0.7\n", {"a": 0.1, "b": 0.9}, [-1] * 3),
+        ("pred,max_prob\na,0.9\nb,0.6\n", {"a": 0.9, "b": 0.1}, [-1] * 2),
+        ("pred,prob_b\nb,0.9\na,0.6\n", {"a": 0.1, "b": 0.9}, [-1] * 2),
         ("top1_label,top1_prob\na,0.9\nb,0.6\n", {"a": 0.9, "b": 0.1}, [-1] * 2),
         (f"{WEKA}prediction\n1,1:y,1:y,,0.9\n2,1:y,2:n,+,0.7\n", {"n": 0.1, "y": 0.9}, [1, 1]),
         (f"{WEKA}distribution,\n1,1:a,1:a,,*1,0\n2,2:b,2:b,,0,*1\n", {"a": 1, "b": 0}, [0, 1]),

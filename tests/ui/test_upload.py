@@ -73,3 +73,10 @@ def test_a_name_that_is_taken_is_refused(uploaded):
     app = uploaded(clean())
     widget(app.text_input, "Party name").input("bob").run()
     assert "taken" in app.error[0].value and widget(app.text_input, "Party name").value == "ann"
+
+
+def test_a_renamed_party_that_turns_out_to_be_labels(uploaded):
+    app = uploaded(clean() | {"a.csv": csv(THREE["ann"].frame()[["id", "label"]])})
+    widget(app.text_input, "Party name").input("Host").run()
+    widget(app.selectbox, "The file holds").select("true labels").run()
+    assert not app.error and "3 parties" in app.success[0].value

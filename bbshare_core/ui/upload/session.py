@@ -49,10 +49,9 @@ def view_of(upload: Upload, *, is_own: bool) -> View:
             slot.progress(done, literal(step))
 
         files = store().files(upload)
-        st.session_state[_READING] = (
-            key,
-            read_files(files, upload.corrections, upload.skipped, progress),
-        )
+        # A correction may outlive its party, as when the file is replaced.
+        reading = read_files(files, upload.corrections, upload.skipped, progress, strict=False)
+        st.session_state[_READING] = key, reading
         slot.empty()
     return View(upload, st.session_state[_READING][1], is_own)
 
