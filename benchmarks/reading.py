@@ -124,6 +124,8 @@ def main() -> None:
                 f"({cost.cpu_seconds:.2f} s of CPU), {cost.megabytes:.0f} MB"
             )
         print(f"ten times the cases: {costs[1].seconds / costs[0].seconds:.1f} times the time")
+        plain = run([*SETTLE, large, "--method", "average"])
+        print(f"under average: {plain.seconds:.2f} s ({plain.cpu_seconds:.2f} s of CPU)")
         ours, theirs = (
             run([sys.executable, "-c", code, *sorted(large.iterdir())])
             for code in (

@@ -79,7 +79,7 @@ def id_columns(columns: Unclaimed, party: Column | None) -> list[Column]:
     others = [c for c in columns.called(None) if len(c.cells) > 2 and distinct(c, 0.9)]
     edges = columns.free[:1] + columns.free[-1:]
     indexes = [*columns.called("index"), *(c for c in others if not c.header and c in edges)]
-    texts = [c for c in others if not c.is_numeric and distinct(c) and " " not in c.cell(0)]
+    texts = [c for c in others if not c.is_numeric and distinct(c) and len(c.cell(0).split()) == 1]
     firsts = [
         c for c in others if c is columns.free[0] and distinct(c) and not (c.numbers < 0).any()
     ]

@@ -110,7 +110,7 @@ def _overview(view: View) -> None:
 
 def _rows(file: FileReport) -> list[dict[str, str]]:
     """One for each party in the file, or one for the file if it has none."""
-    notes = f"{len(file.notes)} note{'s' if len(file.notes) > 1 else ''}" if file.notes else "fine"
+    notes = f"{len(file.notes)} note{'s' if len(file.notes) > 1 else ''}" if file.notes else "read"
     what = {"labels": "(true labels)", "classes": "(class names)"}.get(file.holds, file.name)
     return [
         {
