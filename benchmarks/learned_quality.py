@@ -13,6 +13,7 @@ import numpy as np
 from bbshare_core.assurance.gaming import CONFIDENCE_TRICKS, TRICKS
 from bbshare_core.assurance.intervals import share_intervals
 from bbshare_core.assurance.quality import quality
+from bbshare_core.assurance.tables import points
 from bbshare_core.sharing.ensemble import Ensemble, weigh
 from bbshare_core.sharing.methods import METHODS, NEED_LABELS, Method
 from bbshare_core.sharing.predictions import Predictions
@@ -69,7 +70,7 @@ def measure(full: Predictions, labels: int, draws: int, cheating_draws: int) -> 
     return [
         *(f"{value:.3f}" for value in means[:6]),
         *(f"{value:.0%}" for value in means[6:]),
-        *(f"{100 * gain:+.1f}" for gain in best_gains),
+        *(points(gain) for gain in best_gains),
     ]
 
 

@@ -22,7 +22,7 @@ from bbshare_core.sharing.votes import hits, on_label
 # Work is counted in sums of one probability.
 _EXACT_PARTIES, _EXACT_WORK = 18, 4_000_000_000
 _SAMPLED_WORK, _LEAST_PAIRS, _MOST_PAIRS = 400_000_000, 10, 1_000
-_INNER_PARTIES = 6
+_INNER_PARTIES = 7
 _BLOCK = 4_000_000
 
 

@@ -77,6 +77,8 @@ def audit(
         notes.append("Nobody pays yet, so money is worked out with everybody paying the most.")
     if ensemble.predictions.cases < cases:
         notes.append(f"Gains and absences come from {ensemble.predictions.cases:,} sampled cases.")
+    if len(tested) < len(names):
+        notes.append(f"Only {len(tested)} of the {len(names)} parties were tested.")
 
     stages = len(tested) + 1
     outcomes, absences = [], []

@@ -67,7 +67,8 @@ def test_a_large_deal_is_audited_on_a_sample_that_keeps_its_labels(monkeypatch):
     few = with_labels(generate_predictions(3, 2_000, 2, seed=5), 40, 0)
     report = audit(settle(few, Terms(Method("majority"))), [0])
     assert trials.audited_cases(few).label_count == 40
-    assert "250 sampled cases" in report.notes[-1]
+    assert "250 sampled cases" in report.notes[-2]
+    assert "1 of the 3 parties" in report.notes[-1]
     assert report.honest.reward_rows.max() == 2_000
 
 
