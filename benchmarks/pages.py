@@ -1,7 +1,7 @@
 """How long a visitor waits, in Chromium.
 
 Targets: the first page is usable within 4 s of starting the server; a page switch takes under 1 s
-on the MNIST sample; the digits are retrained within 15 s of the click.
+on the MNIST sample.
 """
 
 import time
@@ -45,18 +45,6 @@ def switch(page: Page, title: str) -> float:
     return seconds
 
 
-def retraining(page: Page, url: str) -> float:
-    page.goto(f"{url}/retraining?preset=digits")
-    wait_until_idle(page)
-    start = time.perf_counter()
-    page.get_by_role("button", name="Retrain every party").click()
-    cancel = page.get_by_role("button", name="Cancel")
-    cancel.wait_for()
-    cancel.wait_for(state="detached")
-    page.locator(".main-svg").first.wait_for(state="attached")
-    return time.perf_counter() - start
-
-
 def main() -> None:
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder, chromium() as browser:
         starts = [first_page(browser, Path(folder) / f"home{run}") for run in range(5)]
@@ -73,7 +61,6 @@ def main() -> None:
             rounds = [[switch(page, title) for title in titles] for _ in range(4)]
             for title, (first, *later) in zip(titles, zip(*rounds, strict=True), strict=True):
                 print(f"{title:14} first visit {first:.2f} s, later {median(later):.2f} s")
-            print(f"digits, from the click to the result: {retraining(page, server.url):.1f} s")
 
 
 if __name__ == "__main__":

@@ -14,5 +14,5 @@ with st.container():
     warnings_box(deal.source.warnings)
     strengths(deal)
 navigation.link("contributions", "Next: what each party's predictions are worth")
-st.subheader("Bring your own parties", anchor=False)
+st.subheader("Bring your own parties", anchor="own")
 new_deal_tabs()

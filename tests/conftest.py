@@ -20,8 +20,9 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    """No test touches the user's own workspace."""
+    """No test touches the user's own workspace, or downloads a data set."""
     monkeypatch.setenv("BBSHARE_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("BBSHARE_OFFLINE", "1")
     monkeypatch.delenv("BBSHARE_SHARED", raising=False)
     monkeypatch.delenv("BBSHARE_SCHEDULER", raising=False)
     return tmp_path / "home"

@@ -2,7 +2,6 @@
 
 import csv
 import inspect
-import os
 import re
 import sys
 import time
@@ -16,6 +15,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from bbshare_core.cli.options import named_path
 from bbshare_core.cli.output import say
 from bbshare_core.errors import InputError
 from bbshare_core.reading.api import gather
@@ -119,7 +119,7 @@ class Inputs:
     def _named_paths(self) -> list[tuple[str | None, Path]]:
         if not self.paths:
             raise InputError("PATH", "none was given.", "Give the parties' prediction files.")
-        return [_named_path(text) for text in self.paths]
+        return [named_path(text) for text in self.paths]
 
     def _corrections(self, names: list[str]) -> Corrections:
         said: dict[str, dict[str, Any]] = defaultdict(dict)
@@ -163,17 +163,6 @@ def takes_inputs(command: Callable[..., None]) -> Callable[..., None]:
     vars(run)["__signature__"] = inspect.Signature(parameters)
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
-
-
-def _named_path(text: str) -> tuple[str | None, Path]:
-    """Both a name and a path may hold `=`: the cut is where the rest exists."""
-    if os.path.exists(text) or "=" not in text:  # noqa: PTH110 (Path.exists raises on long names)
-        return None, Path(text)
-    cuts = [position for position, mark in enumerate(text) if mark == "="]
-    cut = next((c for c in cuts if os.path.exists(text[c + 1 :])), cuts[-1])  # noqa: PTH110
-    if not text[cut + 1 :]:
-        raise InputError(text, "it gives no path.", "Write NAME=PATH.")
-    return text[:cut], Path(text[cut + 1 :]).expanduser()
 
 
 def _scoped(text: str, mark: str, names: list[str]) -> tuple[str, str]:

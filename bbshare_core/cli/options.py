@@ -1,7 +1,9 @@
 """Options that several commands share, and the parsing of their values."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -54,6 +56,24 @@ def named_amounts(option: str, values: Sequence[str] | None) -> dict[str, Amount
                 "Write digits and a decimal point only, as in 1250.50.",
             ) from None
     return amounts
+
+
+def named_numbers(option: str, values: Sequence[str] | None) -> dict[str, float]:
+    amounts = named_amounts(option, values)
+    if "max" in amounts.values():
+        raise InputError(option, "'max' is not a number.", "Write NAME=NUMBER.")
+    return {name: float(amount) for name, amount in amounts.items()}
+
+
+def named_path(text: str) -> tuple[str | None, Path]:
+    """Both a name and a path may hold `=`: the cut is where the rest exists."""
+    if os.path.exists(text) or "=" not in text:  # noqa: PTH110 (Path.exists raises on long names)
+        return None, Path(text)
+    cuts = [position for position, mark in enumerate(text) if mark == "="]
+    cut = next((c for c in cuts if os.path.exists(text[c + 1 :])), cuts[-1])  # noqa: PTH110
+    if not text[cut + 1 :]:
+        raise InputError(text, "it gives no path.", "Write NAME=PATH.")
+    return text[:cut], Path(text[cut + 1 :]).expanduser()
 
 
 def with_scenario(deal: Deal, name: str | None) -> Deal:

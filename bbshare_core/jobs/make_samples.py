@@ -7,6 +7,7 @@ from bbshare_core.experiments.collaboration import deal_out, simulate
 from bbshare_core.experiments.setup import Setup
 from bbshare_core.jobs.runner import Runner
 from bbshare_core.paths import SAMPLE_DATA
+from bbshare_core.reading.examples import write_example_files
 from bbshare_core.storage.simulation_folder import write_simulation_folder
 
 SAMPLES = ("digits", "mnist")
@@ -18,6 +19,7 @@ def main(names: list[str]) -> None:
             collaboration = deal_out(Setup(name), {}, runner.watch)
             write_simulation_folder(SAMPLE_DATA / name, *simulate(collaboration, {}, runner))
         print(f"wrote sample_data/{name}")
+    write_example_files(SAMPLE_DATA / "example_files")
 
 
 if __name__ == "__main__":

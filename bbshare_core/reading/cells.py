@@ -17,7 +17,10 @@ MISSING = frozenset(
 )
 FORMULA_GUARD = r"^'([=+@-])"  # the apostrophe that keeps a spreadsheet from running a cell
 _PLAIN = r"[+-]?((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|(?i:inf|infinity))"
-_WRITTEN = re.compile(r"\*?[+−-]?((\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?|(?i:inf|infinity))\s?%?")
+_FIXED_SPACES = "\xa0\u202f"  # between thousands, in French and other locales
+_WRITTEN = re.compile(
+    rf"\*?[+−-]?((\d[\d.,{_FIXED_SPACES}]*|[.,]\d+)([eE][+-]?\d+)?|(?i:inf|infinity))\s?%?"
+)
 _WRAPPED = r"(?:tensor|array|np\.\w+)\(([^,()]*)(?:,[^()]*)?\)"
 _GROUPED = r"[+-]?[1-9]\d{{0,2}}({0}\d{{3}})+({1}\d+)?"
 
@@ -216,7 +219,8 @@ def _parse_numbers(cells: pa.Array, decimal_comma: bool) -> pa.Array:
             return pc.replace_substring(cells, ",", ".").cast(pa.float64())
     except pa.ArrowInvalid:
         pass
-    text = pc.utf8_trim_whitespace(pc.utf8_normalize(cells, "NFKC"))
+    text = pc.replace_substring_regex(cells, rf"[{_FIXED_SPACES}](\d{{3}})", r"\1")
+    text = pc.utf8_trim_whitespace(pc.utf8_normalize(text, "NFKC"))
     text = pc.replace_substring_regex(text, f"^{_WRAPPED}$", r"\1")
     percent = pc.ends_with(text, "%")
     text = pc.replace_substring(pc.utf8_rtrim(pc.utf8_ltrim(text, "*"), "% "), "−", "-")

@@ -16,6 +16,7 @@ def read_table(name: str, content: bytes) -> "pd.DataFrame":
     """The table in `content`, with text for column names and numbers in numeric columns.
 
     A column is numeric if every cell is a number or missing; an empty cell is NaN in any column.
+    Whole numbers with leading zeros stay text.
     Columns without a header are called "column 1", "column 2" and so on.
     """
     return read_table_with_notes(name, content)[0]
@@ -39,9 +40,13 @@ def read_table_with_notes(name: str, content: bytes) -> tuple["pd.DataFrame", li
 
 
 def _typed(column: "Column") -> Any:
+    import pyarrow.compute as pc
+
     from bbshare_core.reading.cells import is_missing
 
-    if column.is_numeric or column.is_empty:
+    # 007 and 07 are codes: as numbers, two parties or categories would become one.
+    is_code = column.is_whole and pc.any(pc.match_substring_regex(column.text, r"^0\d")).as_py()
+    if (column.is_numeric and not is_code) or column.is_empty:
         numbers = column.numbers
         gaps = np.flatnonzero(np.isnan(numbers))
         if all(map(is_missing, column.text.take(gaps).unique().to_pylist())):

@@ -127,6 +127,13 @@ class Workspace:
             raise RunError(f"The deal could not be saved ({error.strerror}). Try again.") from error
         return saved
 
+    def copy_subfolders(self, origin_id: str, target_id: str) -> None:
+        """Give a copy of a deal what other parts keep beside it, such as uploaded files."""
+        with suppress(OSError):
+            for path in self.folder(origin_id).iterdir():
+                if path.is_dir() and path.name != "files":
+                    shutil.copytree(path, self.folder(target_id) / path.name, dirs_exist_ok=True)
+
     def delete(self, deal_id: str) -> None:
         shutil.rmtree(self.folder(deal_id), ignore_errors=True)
 

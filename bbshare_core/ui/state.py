@@ -182,7 +182,9 @@ def _save(deal: Deal) -> None:
     try:
         _visit().draft = workspace().save(current_draft(), deal)
     except StaleDraftError as error:
+        origin = current_draft().id
         open_new(replace(deal, name=f"{deal.name} (copy)"))
+        workspace().copy_subfolders(origin, current_draft().id)
         notify("warning", f"{error} So that nothing is lost, your change went into a copy of it.")
 
 

@@ -23,8 +23,8 @@ def go_to(page, title):
     settled(page)
 
 
-def press(page, name):
-    page.get_by_role("button", name=name).click()
+def press(page, name, exact=False):
+    page.get_by_role("button", name=name, exact=exact).click()
     settled(page)
 
 

@@ -37,7 +37,7 @@ def test_the_whole_lesson(page, server):
             press(page, "Back")
             expect(page.get_by_text(f"You predicted: {RIGHT[0]}.")).to_be_visible()
             press(page, "Next")
-            press(page, "Reset")
+            press(page, "Reset", exact=True)
             at_question(page, number)
             page.reload()
             at_question(page, number)
@@ -73,5 +73,5 @@ def test_the_whole_lesson(page, server):
 )
 def test_each_figure_of_the_paper_has_a_link(page, server, preset, shown):
     visit(page, f"{server.url}/?preset={preset}")
-    expect(page.get_by_text(shown).last).to_be_visible()
+    expect(page.get_by_role("tabpanel").get_by_text(shown)).to_be_visible()
     assert "/payments?deal=" in page.url

@@ -85,7 +85,7 @@ def test_a_saved_deal_settles_the_same_and_takes_new_terms(cli, tmp_path):
         ([*SHARES, "--cases", "0"], "number of cases is 0"),
         ([*SHARES, "--price", "-3"], "price"),
         ([*SHARES, "--method", "mwu"], "no ensemble method"),
-        ([*SHARES, "--intervals"], "typed shares"),
+        ([*SHARES, "--intervals"], "typed in"),
         ([*SHARES, "--save-ensemble", "x.csv"], "no ensemble"),
         ([*SHARES, "--save", "x.csv"], ".bbshare"),
         ([*SHARES, "--scenario", "x"], "no such scenario"),

@@ -10,7 +10,7 @@ from typer import Argument, Option
 from bbshare_core.bayes.plan import Plan, Standing, make_plan
 from bbshare_core.bayes.samples import Estimator, Model
 from bbshare_core.bayes.study import Study, singular_warnings, value_warnings
-from bbshare_core.cli.options import Json, named_amounts
+from bbshare_core.cli.options import Json, named_numbers, named_path
 from bbshare_core.cli.output import print_json, print_table, say, warn
 from bbshare_core.errors import InputError
 from bbshare_core.rate_data import report
@@ -86,7 +86,7 @@ def command(
         party=party_column,
         intercept=intercept,
     )
-    noise, shares = _numbers("--noise-sd", noise_sd), _numbers("--share", share)
+    noise, shares = named_numbers("--noise-sd", noise_sd), named_numbers("--share", share)
     chosen_prior = read_prior(*_read(prior)[:2]) if prior else None
 
     chosen = columns != Columns()
@@ -130,22 +130,13 @@ def command(
 
 def _read(argument: str) -> tuple[str, bytes, str | None]:
     """The file's name, its content, and the party that NAME= gives it."""
-    party, separator, rest = argument.partition("=")
+    party, path = named_path(argument)
     try:
-        named = bool(separator and party) and not Path(argument).exists()
-        path = Path(rest if named else argument).expanduser()
-        return path.name, path.read_bytes(), party if named else None
+        return path.name, path.read_bytes(), party
     except OSError as error:
         raise InputError(
             argument, f"it cannot be read ({error.strerror}).", "Give the path of a file."
         ) from error
-
-
-def _numbers(option: str, values: Sequence[str] | None) -> dict[str, float]:
-    amounts = named_amounts(option, values)
-    if "max" in amounts.values():
-        raise InputError(option, "'max' is not a number.", "Write NAME=NUMBER.")
-    return {name: float(amount) for name, amount in amounts.items()}
 
 
 def _study(

@@ -111,11 +111,7 @@ def _deal(inputs: Inputs, share: list[str] | None, cases: int | None) -> Deal:
     if inputs.paths:
         raise InputError("--share", "files were given too.", "Give files or shares, not both.")
     inputs.refuse_corrections("typed shares")
-    shares = {}
-    for name, value in options.named_amounts("--share", share).items():
-        if value == "max":
-            raise InputError(f"--share {name}=max", "a share is a number.", "Give one, 0 or more.")
-        shares[name] = value
+    shares = options.named_numbers("--share", share)
     return new_deal("Typed shares", typed_shares(shares, DEFAULT_CASES if cases is None else cases))
 
 

@@ -39,7 +39,7 @@ def welcome(deal: Deal) -> None:
     about = {sample.name: sample.about for sample in SAMPLES.values()}.get(deal.name)
     if about:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(f"{literal(about)} Your own files go in below.", width="content")
+            st.caption(f"{literal(about)} [Bring your own parties](#own).", width="content")
             navigation.link("lesson", "New here? Take the lesson")
 
 

@@ -75,7 +75,8 @@ def deal_controls(deal: Deal) -> None:
 
     about = (
         "It is saved as you work. The download holds every scenario and every party's predictions, "
-        "so it is for the host alone; open it from the Parties page, on any machine."
+        "and any table that they were simulated from, so it is for the host alone. Open it from "
+        "the Parties page, on any machine."
     )
     with st.card("The whole deal", caption=about, border=True):
         row = st.container(horizontal=True, vertical_alignment="bottom")

@@ -1,0 +1,49 @@
+"""A class on one server: visitors do not meet."""
+
+import pytest
+from playwright.sync_api import expect
+
+from bbshare_core.ui.navigation import PAGES
+from benchmarks.live_app import new_page, serving
+from tests.browser.steps import go_to, upload_deal, visit
+
+pytestmark = pytest.mark.browser
+
+TABLE = b"id,label,cat,dog\na,cat,0.9,0.1\nb,dog,0.%d,0.%d\n"
+FILES = [
+    {"name": f"Secret {n}.csv", "mimeType": "text/csv", "buffer": TABLE % (n, 10 - n)}
+    for n in (2, 7)
+]
+
+
+def listed_deals(page):
+    page.get_by_role("combobox", name="Deal").click()
+    expect(page.get_by_role("option").first).to_be_visible()
+    names = page.get_by_role("option").all_inner_texts()
+    page.keyboard.press("Escape")
+    return names
+
+
+def test_one_visitor_cannot_list_or_open_anothers_upload(browser, page, home):
+    with serving(home, "--shared") as server:
+        visit(page, server.url)
+        upload_deal(page, FILES, parties=2)
+        assert len(listed_deals(page)) == 2
+        deal_id = page.url.split("deal=")[1]
+
+        other = new_page(browser)
+        visit(other, server.url)
+        assert listed_deals(other) == ["Digits sample"]
+        for title, _ in PAGES.values():
+            go_to(other, title)
+            assert "Secret" not in other.content() and deal_id not in other.content()
+        for guess in (deal_id[:-1], "*", f"../deals/{deal_id}"):
+            visit(other, f"{server.url}/?deal={guess}")
+            expect(other.get_by_text("this server has no such deal")).to_be_visible()
+            assert "Secret" not in other.content()
+        for path in (f"deals/{deal_id}/draft.json", f"app/static/deals/{deal_id}/draft.json"):
+            assert "Secret" not in other.request.get(f"{server.url}/{path}").text()
+
+        visit(other, f"{server.url}/?deal={deal_id}")
+        assert "Secret" in other.content() and len(listed_deals(other)) == 1
+        other.context.close()
