@@ -3,5 +3,8 @@
 import streamlit as st
 
 from bbshare_core.paths import SHELL
+from bbshare_core.ui import warmup
+from bbshare_core.ui.board.route import ROUTE
 
-app = st.App(SHELL)
+warmup.imports()
+app = st.App(SHELL, routes=[ROUTE])

@@ -1,7 +1,10 @@
 """A visitor of the Payments page without a browser: it speaks the page's own protocol."""
 
+import asyncio
 import json
+from contextlib import closing
 from dataclasses import dataclass, field
+from http.client import HTTPConnection
 from typing import Any
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -33,17 +36,25 @@ class Visitor:
 
     async def move(self, party: int, amount: float, *, release: bool) -> None:
         """Returns when the board has its answer."""
-        self.sent += 1
-        message = {"id": str(self.sent), "edits": {party: amount}, "held": party, "save": release}
-        await self._ask(message)
-        await self._answer(str(self.sent))
-        if self.board["problem"] or abs(self.board["amounts"][party] - amount) > 0.01:
-            raise RuntimeError(f"the board did not follow: {self.board['problem']}")
+        moves = {"edits": {party: amount}, "held": party}
+        if release:
+            self.sent += 1
+            await self._ask({"id": str(self.sent), **moves})
+            await self._answer(str(self.sent))
+        answer = self.board if release else await asyncio.to_thread(self._preview, moves)
+        if answer.get("problem") or abs(answer["amounts"][party] - amount) > 0.01:
+            raise RuntimeError(f"the board did not follow: {answer.get('problem')}")
+
+    def _preview(self, moves: dict[str, Any]) -> Any:
+        with closing(HTTPConnection(*self.socket.remote_address[:2], timeout=60)) as connection:
+            body = json.dumps({"deal": self.board["deal"], **moves})
+            connection.request("POST", self.board["route"], body)
+            return json.load(connection.getresponse())
 
     async def follow(self) -> None:
         """Have the charts under the board redrawn, as the browser does when they are in view."""
         self.sent += 1
-        await self._ask({"id": str(self.sent), "save": True, "action": "follow"})
+        await self._ask({"id": str(self.sent), "action": "follow"})
         await self._answer(str(self.sent))
 
     async def _ask(self, message: dict[str, Any] | None) -> None:

@@ -24,8 +24,6 @@ from bbshare_core.sharing.predictions import Predictions, check_size, make_predi
 from bbshare_core.storage.simulation_folder import MANIFEST
 from bbshare_core.storage.versioned import damaged
 
-_GRID = 2**20  # probabilities are whole multiples of its inverse
-
 
 @dataclass(frozen=True, eq=False)
 class Collaboration:
@@ -56,7 +54,7 @@ class Collaboration:
     def predictions(self, outcomes: list[Outcome]) -> Predictions:
         """From the outcomes of `solo_tasks`. A case's id is its row in the data set."""
         return make_predictions(
-            [_on_grid(outcome.probabilities) for outcome in outcomes],
+            [outcome.probabilities for outcome in outcomes],
             self.dataset.labels[self.rows.shared],
             parties=[learner.name for learner in self.learners],
             classes=self.dataset.classes,
@@ -129,13 +127,3 @@ def simulate(
 
 def case_ids(rows: Ints) -> tuple[str, ...]:
     return tuple(map(str, rows.tolist()))
-
-
-def _on_grid(probabilities: np.ndarray) -> np.ndarray:
-    """Round to about six decimals, keeping each row's sum at exactly 1 even in single precision.
-
-    That is all that a float32 softmax knows near 1, and it makes stored predictions far smaller.
-    """
-    counts = np.rint(probabilities.astype(np.float64) * _GRID)
-    counts[np.arange(len(counts)), counts.argmax(axis=1)] += _GRID - counts.sum(axis=1)
-    return np.asarray(counts / _GRID)

@@ -16,11 +16,9 @@ ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, V
 
 
 def write_npz(file: IO[bytes], predictions: Predictions, *, compress: bool = False) -> None:
-    narrow = predictions.probabilities.astype(np.float32)
-    lossless = np.array_equal(narrow, predictions.probabilities)
     (np.savez_compressed if compress else np.savez)(
         file,
-        probabilities=narrow if lossless else predictions.probabilities,
+        probabilities=predictions.probabilities,
         labels=predictions.labels,
         parties=np.array(predictions.parties),
         classes=np.array(predictions.classes),

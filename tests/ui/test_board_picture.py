@@ -1,12 +1,16 @@
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bbshare_core import Terms, settle, typed_shares
+from bbshare_core import InputError, Terms, new_deal, settle, typed_shares
 from bbshare_core.charts.flows import reward_flow_chart, sankey
+from bbshare_core.storage.workspace import Workspace
 from bbshare_core.ui.board.moves import everybody_pays, moved, nobody_pays, slider_caps
 from bbshare_core.ui.board.picture import picture
+from bbshare_core.ui.board.preview import preview
 from tests.strategies import settlements
 
 THREE = typed_shares({"a": 0.2, "b": 0.31, "c": 0.49})
@@ -52,3 +56,20 @@ def test_the_flow_charts_lose_nothing_when_small_parties_are_pooled():
     assert sum(diagram.link.value) == pytest.approx(settlement.payments.sum())
     bought = sum(sum(bars.x) for bars in reward_flow_chart(settlement).data)
     assert bought == pytest.approx(settlement.allocation.bought_rewards.sum() * 5000, abs=0.1)
+
+
+def test_a_preview_saves_nothing_and_needs_the_deals_id(home):
+    workspace = Workspace(home)
+    deal_id = workspace.create(new_deal("d", THREE), "me").id
+    shown = preview(json.dumps({"deal": deal_id, "edits": {"0": 0.1}, "held": 0}).encode())
+    assert shown["values"]["payoff"][0] == -0.1
+    assert workspace.load(deal_id).deal.terms.payments == {}
+    for bad in (
+        {"deal": "0" * 32},
+        {"edits": {"3": 0}},
+        {"held": -1},
+        {"edits": {"0": 9}},
+        {"edits": 1},
+    ):
+        with pytest.raises(InputError):
+            preview(json.dumps({"deal": deal_id, **bad}).encode())

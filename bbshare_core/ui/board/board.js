@@ -8,7 +8,10 @@ class Board {
   constructor(root) {
     this.root = root;
     this.find = (selector) => root.querySelector(selector);
-    this.link = new Link();
+    this.link = new Link(
+      (moves) => this.fetchPreview(moves),
+      (picture) => this.show({ ...this.data, ...picture }),
+    );
     this.rows = [];
     this.answers = 0;
     this.heatmap = new Heatmap(this.find(".plot"), () => this.redraw());
@@ -17,6 +20,10 @@ class Board {
       this.planFollowing();
     });
     this.below.observe(this.find(".below"));
+    this.inSight = new WeakSet();
+    this.sight = new IntersectionObserver((entries) => {
+      for (const { target, isIntersecting } of entries) this.inSight[isIntersecting ? "add" : "delete"](target);
+    });
     this.buttons = {};
     for (const button of root.querySelectorAll("[data-action]")) {
       this.buttons[button.dataset.action] = button;
@@ -31,9 +38,9 @@ class Board {
   }
 
   receive(data, post) {
-    if (data.answers !== this.data?.answers) this.root.dataset.answers = ++this.answers;
-    this.data = data;
     this.money = moneyFormat(data.money);
+    this.heatmap.restyle();
+    this.show(data);
     this.link.post = post;
     const saved = this.link.answered(data.answers);
     if (saved) this.chartsBehind = !saved.action;
@@ -42,8 +49,18 @@ class Board {
       setText(this.find(".problem"), data.problem);
       this.find(".problem").hidden = !data.problem;
     }
+  }
+
+  async fetchPreview(moves) {
+    const { route, deal, netted } = this.data;
+    const response = await fetch(route, { method: "POST", body: JSON.stringify({ ...moves, deal, netted }) });
+    return response.ok ? response.json() : null;
+  }
+
+  show(data) {
+    this.data = data;
+    this.root.dataset.answers = ++this.answers;
     this.describe(data);
-    this.heatmap.restyle();
     this.redraw();
   }
 
@@ -52,6 +69,8 @@ class Board {
       const template = this.find(".party-template");
       this.rows = data.parties.map((_, position) => new PartyRow(template, position, this));
       this.find(".rows").replaceChildren(...this.rows.map((row) => row.element));
+      this.sight.disconnect();
+      for (const row of this.rows) this.sight.observe(row.element);
     }
     this.rows.forEach((row, position) => row.describe(data.parties[position], data));
     const widest = this.money(-Math.max(data.mostPayoff, ...data.values.utility)).length;
@@ -108,7 +127,11 @@ class Board {
         values[key] = values[key].map((value, at) => value + slopes[at] * ahead);
       }
     }
-    this.rows.forEach((row, party) => row.draw(amounts[party], values, data, money));
+    // In a drag, rows that are scrolled out of sight wait for the release.
+    const dragging = this.rows.some((row) => row.dragging);
+    this.rows.forEach((row, party) => {
+      if (!dragging || this.inSight.has(row.element)) row.draw(amounts[party], values, data, money);
+    });
     this.heatmap.draw(values.flow, data, money, this.link.held);
     this.root.ariaBusy = this.link.busy;
   }
@@ -117,6 +140,7 @@ class Board {
     clearInterval(this.link.timer);
     clearTimeout(this.followTimer);
     this.below.disconnect();
+    this.sight.disconnect();
     this.heatmap.observer.disconnect();
   }
 }

@@ -1,9 +1,8 @@
-"""Mount the board, and answer its messages.
+"""Mount the board, and save what it sends.
 
-The browser sends one message at a time: the sliders that it has moved and not yet saved, the one
-in hand, and whether to save. Each answer names the message that it answers. A slider's
-save redraws only the board: the charts under it cost several times as much, so the browser asks
-for them ("follow") once they are in view or the user pauses.
+Each answer names the message that it answers. A slider's save redraws only the board: the charts
+under it cost several times as much, so the browser asks for them ("follow") once they are in view
+or the user pauses. Pictures in mid-drag come from `route`.
 """
 
 import json
@@ -11,22 +10,20 @@ from pathlib import Path
 from typing import Literal
 
 import streamlit as st
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from bbshare_core.errors import BBShareError
 from bbshare_core.sharing.settlement import Settlement, settle
 from bbshare_core.ui import state
-from bbshare_core.ui.board.moves import everybody_pays, moved, nobody_pays
+from bbshare_core.ui.board.moves import Moves, everybody_pays, moved, nobody_pays
 from bbshare_core.ui.board.picture import picture
+from bbshare_core.ui.board.route import PATH
 
 _SCRIPTS = ("format.js", "link.js", "sliders.js", "heatmap.js", "board.js")
 
 
-class _Message(BaseModel):
+class _Message(Moves):
     id: str = ""
-    edits: dict[int, float] = {}
-    held: int | None = None
-    save: bool = False
     action: Literal["nobody", "everybody", "undo", "redo", "net", "follow"] | None = None
 
 
@@ -45,15 +42,15 @@ def board() -> None:
     message = _latest(settlement)
     problem, redraw = "", False
     try:
-        if not message.save:
-            settlement = settle(settlement.contributions, moved(settlement, message.edits))
-        elif st.session_state.get("board saved") != message.id:
+        if message.id and st.session_state.get("board saved") != message.id:
             st.session_state["board saved"] = message.id
             _save(settlement, message)
             settlement, redraw = state.current_settlement(), message.action is not None
     except BBShareError as error:
         problem = str(error)
     data = picture(settlement, message.held, netted=is_netted()) | {
+        "deal": state.current_draft().id,
+        "route": PATH,
         "answers": message.id,
         "problem": problem,
         "netted": is_netted(),
@@ -75,10 +72,7 @@ def _latest(settlement: Settlement) -> _Message:
         message = _Message.model_validate(st.session_state.get("board", {}).get("message") or {})
     except ValidationError:
         return _Message()
-    positions = range(len(settlement.parties))
-    if all(party in positions for party in (*message.edits, message.held or 0)):
-        return message
-    return _Message(id=message.id)
+    return message if message.fit(settlement) else _Message(id=message.id)
 
 
 def _save(settlement: Settlement, message: _Message) -> None:

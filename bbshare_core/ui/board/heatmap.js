@@ -1,6 +1,6 @@
 // Who pays whom, on a canvas, with a tooltip for the pointer and for the arrow keys.
 
-const HEAT = "108, 99, 217";
+const HEAT = [108, 99, 217];
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const SMALLEST_LABELLED_ROW = 11;
 
@@ -11,7 +11,6 @@ class Heatmap {
     this.hint = plot.querySelector(".hint");
     this.cell = null; // [row, column] under the pointer or the keys
     this.width = 0;
-    this.fitted = new Map();
     this.observer = new ResizeObserver(([entry]) => {
       this.width = entry.contentRect.width;
       redraw();
@@ -54,15 +53,23 @@ class Heatmap {
     this.grid = { left, top, across, down, size };
     if (this.cell?.some((at) => at >= size)) this.cell = null;
 
-    const pen = this.blankPen(height);
+    // The names in the margins are drawn again only when they would look different.
+    const margins = [this.width, devicePixelRatio, this.ink, held, data.parties.map(({ name }) => name)];
+    const look = JSON.stringify([...margins, document.fonts.status]);
+    const pen = this.pen(height);
+    if (look !== this.look) {
+      [this.look, this.valueFont] = [look, null];
+      pen.clearRect(0, 0, this.width, height);
+      this.drawNames(pen, data.parties, held);
+    }
+    pen.clearRect(left - 1, top - 1, this.width, height);
     this.drawCells(pen, flow, data.mostFlow);
     this.drawValues(pen, flow, data, money);
-    this.drawNames(pen, data.parties, held);
     this.drawTip(pen, flow, data.parties, money);
     this.hint.hidden = flow.some((amount) => amount > 0) || !data.parties.some(({ cap }) => cap);
   }
 
-  blankPen(height) {
+  pen(height) {
     const { canvas, width } = this;
     const scale = devicePixelRatio;
     const [wide, high] = [Math.round(width * scale), Math.round(height * scale)];
@@ -71,30 +78,39 @@ class Heatmap {
     }
     const pen = canvas.getContext("2d");
     pen.setTransform(scale, 0, 0, scale, 0, 0);
-    pen.clearRect(0, 0, width, height);
     pen.textBaseline = "middle";
     return pen;
   }
 
+  // One pixel a cell, scaled up: far cheaper than thousands of rectangles.
   drawCells(pen, flow, most) {
     const { left, top, across, down, size } = this.grid;
-    const gap = size <= 12 ? 2 : size <= 30 ? 1 : 0.5;
-    pen.fillStyle = `rgb(${HEAT})`;
+    if (this.pixels?.width !== size) {
+      this.pixels = new ImageData(size, size);
+      this.cells = new OffscreenCanvas(size, size);
+      for (let at = 0; at < size * size; at++) this.pixels.data.set(HEAT, 4 * at);
+    }
     flow.forEach((amount, at) => {
-      const [row, column] = [Math.floor(at / size), at % size];
-      if (row === column) return;
       // A square root, so that small amounts can still be told from none.
-      pen.globalAlpha = 0.06 + 0.66 * Math.sqrt(Math.max(0, Math.min(1, amount / (most || 1))));
-      pen.fillRect(left + column * across, top + row * down, across - gap, down - gap);
+      const heat = 0.06 + 0.66 * Math.sqrt(Math.max(0, Math.min(1, amount / (most || 1))));
+      this.pixels.data[4 * at + 3] = at % (size + 1) ? 255 * heat : 0;
     });
-    pen.globalAlpha = 1;
+    this.cells.getContext("2d").putImageData(this.pixels, 0, 0);
+    pen.imageSmoothingEnabled = false;
+    pen.drawImage(this.cells, left, top, size * across, size * down);
+    const gap = size <= 12 ? 2 : 1;
+    for (let at = 1; at <= size && size <= 30; at++) {
+      pen.clearRect(left + at * across - gap, top, gap, size * down);
+      pen.clearRect(left, top + at * down - gap, size * across, gap);
+    }
   }
 
   // In full where the largest amount fits a cell, else shortened, else left to the tooltip.
   drawValues(pen, flow, data, money) {
     const { left, top, across, down, size } = this.grid;
-    if (down < 14) return;
-    pen.font = `${size <= 6 ? 13 : 11}px ${this.font}`;
+    if (down < 14 || across < 26) return;
+    const font = `${size <= 6 ? 13 : 11}px ${this.font}`;
+    if (this.valueFont !== font) pen.font = this.valueFont = font; // setting it costs a style pass
     pen.fillStyle = this.ink;
     pen.textAlign = "center";
     const fits = (format) => pen.measureText(format(data.mostFlow)).width <= across - 8;
@@ -146,16 +162,12 @@ class Heatmap {
 
   // Long names often differ only at the end, so they are shortened in the middle.
   fit(pen, name, room) {
-    const key = `${pen.font} ${Math.round(room)} ${name}`;
-    if (!this.fitted.has(key)) {
-      const letters = [...name];
-      let text = name;
-      for (let kept = Math.min(letters.length - 1, 60); kept > 1 && pen.measureText(text).width > room; kept--) {
-        const tail = Math.floor(kept / 2);
-        text = `${letters.slice(0, kept - tail).join("")}…${letters.slice(-tail).join("")}`;
-      }
-      this.fitted.set(key, text);
+    const letters = [...name];
+    let text = name;
+    for (let kept = Math.min(letters.length - 1, 30); kept > 1 && pen.measureText(text).width > room; kept--) {
+      const tail = Math.floor(kept / 2);
+      text = `${letters.slice(0, kept - tail).join("")}…${letters.slice(-tail).join("")}`;
     }
-    return this.fitted.get(key);
+    return text;
   }
 }

@@ -8,11 +8,22 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+from pydantic import BaseModel
 
 from bbshare_core.arrays import Floats
 from bbshare_core.sharing.allocation import max_payments
 from bbshare_core.sharing.settlement import Settlement
 from bbshare_core.sharing.terms import Terms
+
+
+class Moves(BaseModel):
+    """From the browser: the amounts of the sliders that moved, and the one in hand, by position."""
+
+    edits: dict[int, float] = {}
+    held: int | None = None
+
+    def fit(self, settlement: Settlement) -> bool:
+        return all(0 <= party < len(settlement.parties) for party in (*self.edits, self.held or 0))
 
 
 def slider_caps(settlement: Settlement) -> Floats:

@@ -25,11 +25,9 @@ class PartyRow {
     const { slider, box, position } = this;
     const { link } = board;
     let timer = null;
-    slider.onfocus = () => link.hold(position);
     slider.onpointerdown = () => {
       clearTimeout(timer);
       this.dragging = true;
-      link.hold(position);
     };
     slider.oninput = () => {
       // Round amounts, but never so coarse that a key press could fail to move the thumb.
@@ -42,6 +40,7 @@ class PartyRow {
       clearTimeout(timer);
       this.dragging = false;
       link.save();
+      board.redraw();
     };
     slider.onpointerup = slider.onpointercancel = slider.onblur = release;
     // Each key press is a change of its own; a run of them is saved as one step.
