@@ -3,8 +3,6 @@
 import streamlit as st
 
 from bbshare_core.paths import SHELL
-from bbshare_core.ui import warmup
 from bbshare_core.ui.board.route import ROUTE
 
-warmup.imports()
 app = st.App(SHELL, routes=[ROUTE])

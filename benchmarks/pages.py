@@ -27,7 +27,8 @@ def first_page(browser: Browser, home: Path) -> float:
     start = time.perf_counter()
     with serving(home) as server:
         page.goto(server.url)
-        page.locator(".main-svg").first.wait_for(state="attached")
+        page.wait_for_function("document.querySelector('input[type=file]')")
+        page.wait_for_function("document.querySelector('.bb-table')")
         page.wait_for_function(_DRAWN, arg="Parties")
         seconds = time.perf_counter() - start
         page.context.close()
@@ -48,9 +49,7 @@ def switch(page: Page, title: str) -> float:
 def main() -> None:
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder, chromium() as browser:
         starts = [first_page(browser, Path(folder) / f"home{run}") for run in range(5)]
-        print(
-            f"server start to first page: median {median(starts):.2f} s, worst {max(starts):.2f} s"
-        )
+        print(f"start to first page: median {median(starts):.2f} s, worst {max(starts):.2f} s")
         with serving(Path(folder) / "home") as server:
             page = new_page(browser)
             page.goto(f"{server.url}/?preset=mnist")

@@ -3,8 +3,10 @@
 import streamlit as st
 
 from bbshare_core.ui import navigation, state
-from bbshare_core.ui.parties.overview import strengths, summary, welcome
+from bbshare_core.ui.parties.overview import summary, welcome
 from bbshare_core.ui.parties.sources import new_deal_tabs
+from bbshare_core.ui.parties.strengths import strengths
+from bbshare_core.ui.preload import preload_charts
 from bbshare_core.ui.widgets import warnings_box
 
 deal = state.current_deal()
@@ -12,7 +14,8 @@ with st.container():
     summary(deal)
     welcome(deal)
     warnings_box(deal.source.warnings)
-    strengths(deal)
+    strengths(deal.source)
 navigation.link("contributions", "Next: what each party's predictions are worth")
 st.subheader("Bring your own parties", anchor="own")
 new_deal_tabs()
+preload_charts()

@@ -96,12 +96,13 @@ def _covariances(ensemble: Ensemble) -> tuple[Floats, Floats]:
     from_cases = centred @ centred.T / known.shape[1] / cases
     if not uses_labels or labels == cases:
         return from_cases, np.zeros((parties, parties))
-    residuals = (
-        known - held_out_weights(predictions) if ensemble.method.name == "learned" else centred
-    )
+    residuals = centred
+    if ensemble.method.name == "learned":
+        checked, without_labels = held_out_weights(predictions)
+        residuals = ensemble.weights[:, checked] - without_labels
     # A few labels can miss every surprising case, so one is added: a case that one party won alone.
     surprise = (np.eye(parties) - 1 / parties) / parties
-    return from_cases, (residuals @ residuals.T + surprise) / labels
+    return from_cases, (residuals @ residuals.T + surprise) / residuals.shape[1]
 
 
 def _draw(shares: Floats, covariance: Floats) -> Floats:

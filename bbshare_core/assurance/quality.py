@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from math import sqrt
 from typing import Literal
 
+import numpy as np
+
 from bbshare_core.sharing.ensemble import Ensemble
 from bbshare_core.sharing.votes import hits
 
@@ -27,7 +29,7 @@ def quality(ensemble: Ensemble) -> Quality | None:
     accuracy, predictions = ensemble.accuracy, ensemble.predictions
     if accuracy is None:
         return None
-    count = predictions.label_count
+    count = int(np.isfinite(ensemble.case_hits).sum())
     low, high = wilson_interval(accuracy, count)
     kind = _KINDS.get(ensemble.method.name, "measured")
     basis = f"on {count:,} labelled case{'s' * (count != 1)}; 95% interval {low:.1%} to {high:.1%}"

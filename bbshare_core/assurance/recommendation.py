@@ -55,5 +55,6 @@ def recommend(rivals: Sequence[Ensemble], gains: Mapping[str, float]) -> Recomme
 
 def _clearly_worse(rival: Ensemble, best: Ensemble) -> bool:
     """Paired by case, which tells methods apart with far fewer labels than their intervals do."""
-    loss = best.labelled_hits - rival.labelled_hits
+    loss = best.case_hits - rival.case_hits
+    loss = loss[~np.isnan(loss)]
     return bool(loss.mean() > max(_TOLERABLE_LOSS, Z95 * loss.std() / np.sqrt(len(loss))))

@@ -13,6 +13,7 @@ from bbshare_core.charts.style import (
     money_axis,
     money_template,
     party_colour,
+    party_colours,
     plain,
 )
 from bbshare_core.sharing.bound import Bound
@@ -37,29 +38,29 @@ def epsilon_chart(parties: Sequence[str], bounds: Sequence[Bound]) -> Figure:
                 "name": label(name, 16),
                 "x": alphas.tolist(),
                 "y": bound.terms(alphas).sum(axis=0).round(5).tolist(),
-                "mode": "lines+markers",
+                "mode": "lines",
                 "line": {"color": party_colour(party)},
-                "marker": {
-                    "symbol": "diamond",
-                    "size": [11 * (alpha == bound.alpha_star) for alpha in alphas.tolist()],
-                    "opacity": 1,
-                    "line": {"width": 0},
-                },
                 "hovertemplate": f"{plain(name)}: ε = %{{y:,.3f}} at α = %{{x:.3f}}<extra></extra>",
             }
         )
-    chart = figure(
-        curves,
+    best = {
+        "type": "scatter",
+        "x": [bound.alpha_star for bound in bounds],
+        "y": [bound.epsilon for bound in bounds],
+        "mode": "markers",
+        "marker": {"symbol": "diamond", "size": 11, "color": party_colours(len(parties))},
+        "showlegend": False,
+        "customdata": [plain(name) for name in parties],
+        "hovertemplate": "%{customdata}: ε = %{y:,.3f} at α* = %{x:.3f}<extra></extra>",
+    }
+    limit = {"xref": "paper", "x0": 0, "x1": 1, "y0": 1, "y1": 1}
+    return figure(
+        [*curves, best],
         360,
         showlegend=len(parties) <= _MOST_IN_LEGEND,
         xaxis=_ALPHA_AXIS,
         yaxis={"title": "ε", "rangemode": "tozero"},
-    )
-    return chart.add_hline(
-        1,
-        line={"color": NEUTRAL, "dash": "dash", "width": 1.5},
-        annotation={"text": "ε = 1: above this line the bound promises nothing", "xanchor": "left"},
-        annotation_position="top left",
+        shapes=[_rule("Above ε = 1 the bound promises nothing", **limit)],
     )
 
 
@@ -78,12 +79,9 @@ def terms_chart(bound: Bound) -> Figure:
         }
         for (name, colour), values in zip(_TERMS.items(), bound.terms(alphas), strict=True)
     ]
-    chart = figure(areas, 340, hovermode="x unified", xaxis=_ALPHA_AXIS, yaxis={"title": "ε"})
-    return chart.add_vline(
-        bound.alpha_star,
-        line={"color": NEUTRAL, "dash": "dot", "width": 1.5},
-        annotation_text=f"α* = {bound.alpha_star:.2f}",
-        annotation_position="top right" if bound.alpha_star < 0.7 else "top left",
+    marks = [_upright(bound.alpha_star, f"α* = {bound.alpha_star:.2f}")]
+    return figure(
+        areas, 340, hovermode="x unified", shapes=marks, xaxis=_ALPHA_AXIS, yaxis={"title": "ε"}
     )
 
 
@@ -96,10 +94,20 @@ def drop_chart(party: int, payments: Floats, drops: Floats, now: float, money: M
         "line": {"color": party_colour(party)},
         "hovertemplate": f"Paying {money_template(money, 'x')}: Δε = %{{y:,.4f}}<extra></extra>",
     }
-    chart = figure([curve], 340, xaxis=money_axis(money, "Payment"), yaxis={"title": "Δε"})
-    return chart.add_vline(
-        now,
-        line={"color": NEUTRAL, "dash": "dot", "width": 1.5},
-        annotation_text="now",
-        annotation_position="top right" if now < payments[-1] * 0.7 else "top left",
+    return figure(
+        [curve],
+        340,
+        shapes=[_upright(now, "now")],
+        xaxis=money_axis(money, "Payment"),
+        yaxis={"title": "Δε"},
     )
+
+
+def _rule(text: str, **place: object) -> dict[str, object]:
+    line = {"color": NEUTRAL, "dash": "dot", "width": 1.5}
+    words = {"text": text, "textposition": "end", "textangle": 0, "yanchor": "bottom"}
+    return {"type": "line", "line": line, "label": words, **place}
+
+
+def _upright(x: float, text: str) -> dict[str, object]:
+    return _rule(text, x0=x, x1=x, yref="paper", y0=0, y1=0.93)

@@ -48,7 +48,7 @@ def party_bars(parties: Sequence[str], fractions: Floats) -> Figure:
     )
 
 
-def strengths_chart(
+def class_heatmap(
     parties: Sequence[str], classes: Sequence[str], fractions: Floats, meaning: str
 ) -> Figure:
     """`fractions` is (parties, classes); NaN leaves a cell empty."""

@@ -19,8 +19,14 @@ PARTY_COLOURS = (
 )  # fmt: skip
 NEUTRAL = "#8A8F98"
 ACCENT = "#6C63D9"  # for what belongs to no party
-# Translucent, so that one scale suits both themes and the theme's own text colour reads on it.
-HEAT = [[0, "rgba(108,99,217,0.04)"], [1, "rgba(108,99,217,0.6)"]]
+
+
+def heat_colour(fraction: float) -> str:
+    """Translucent, so that one scale suits both themes and the theme's text colour reads on it."""
+    return f"rgba(108,99,217,{0.04 + 0.56 * fraction:.2f})"
+
+
+HEAT = [[0, heat_colour(0)], [1, heat_colour(1)]]
 
 
 def party_colour(position: int, opacity: float = 1.0) -> str:

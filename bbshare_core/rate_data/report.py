@@ -62,6 +62,13 @@ def plan_rows(plan: Plan) -> list[list[object]]:
     return [list(PLAN_COLUMNS), *map(list, rows)]
 
 
+def plan_columns(plan: Plan) -> dict[str, list[str]]:
+    """The plan for people to read, by column."""
+    names, *numbers = zip(*plan_rows(plan)[1:], strict=True)
+    texts = [[percent(x) if isinstance(x, float) else f"{x:,}" for x in c] for c in numbers]
+    return dict(zip(PLAN_COLUMNS.values(), [list(map(str, names)), *texts], strict=True))
+
+
 def lasting_rates(standing: Standing) -> tuple[Floats, Floats] | None:
     """The determinant rule's rates and the equalising ones, where there is a limit."""
     if not has_limit(standing.fisher):

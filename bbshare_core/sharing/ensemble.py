@@ -38,17 +38,20 @@ class Ensemble:
         """
         if not self.predictions.label_count:
             return None
-        return float(self.labelled_hits.mean())
+        return float(np.nanmean(self.case_hits))
 
     @cached_property
-    def labelled_hits(self) -> Floats:
-        """What each labelled case adds to `accuracy`, from 0 to 1: (labelled cases,)."""
-        predictions, labelled = self.predictions, self.predictions.labelled
+    def case_hits(self) -> Floats:
+        """What each case adds to `accuracy`, from 0 to 1: (cases,); NaN where it does not count."""
+        predictions, cases = self.predictions, np.flatnonzero(self.predictions.labelled)
         if self.method.name == "learned":
-            rows = blend(held_out_weights(predictions), predictions.probabilities[:, labelled])
+            cases, weights = held_out_weights(predictions)
+            rows = blend(weights, predictions.probabilities[:, cases])
         else:
-            rows = self.probabilities[labelled]
-        return read_only(hits(rows, predictions.labels[labelled]))
+            rows = self.probabilities[cases]
+        scored = np.full(predictions.cases, np.nan)
+        scored[cases] = hits(rows, predictions.labels[cases])
+        return read_only(scored)
 
 
 def blend(weights: Floats, probabilities: Floats) -> Floats:

@@ -23,14 +23,19 @@ def learned_weights(predictions: Predictions) -> Floats:
     probabilities, labelled = predictions.probabilities, predictions.labelled
     if labelled.all():
         return _label_credit(probabilities, predictions.labels)
-    weights = _estimated_weights(predictions, np.arange(predictions.cases))
+    weights = np.empty(probabilities.shape[:2])
+    weights[:, ~labelled] = _estimated_weights(predictions, np.flatnonzero(~labelled))
     weights[:, labelled] = _label_credit(probabilities[:, labelled], predictions.labels[labelled])
     return weights
 
 
-def held_out_weights(predictions: Predictions) -> Floats:
-    """The weights that each labelled case would get without its label: (parties, labelled)."""
-    return _estimated_weights(predictions, np.flatnonzero(predictions.labelled))
+def held_out_weights(predictions: Predictions) -> tuple[Ints, Floats]:
+    """Labelled cases, and the weights (parties, those) that each would get without its label.
+
+    Of very many labelled cases it takes an even sample, so that the cost is bounded.
+    """
+    checked = estimate_beliefs(predictions).checked
+    return checked, _estimated_weights(predictions, checked)
 
 
 def _label_credit(probabilities: Floats, labels: Ints) -> Floats:
@@ -45,7 +50,7 @@ def _credit(cast: Floats) -> Floats:
 
 
 def _estimated_weights(predictions: Predictions, cases: Ints) -> Floats:
-    probabilities, beliefs = predictions.probabilities, estimate_beliefs(predictions)
+    probabilities, beliefs = predictions.probabilities, estimate_beliefs(predictions).rows
     step = max(1, _BLOCK // probabilities[:, 0].size)
     blocks = [cases[start : start + step] for start in range(0, len(cases), step)]
     return np.hstack([_weigh(probabilities[:, block], beliefs[block]) for block in blocks])

@@ -1,8 +1,35 @@
-"""The script that Streamlit runs for every page."""
+"""The script that runs around every page."""
 
-from importlib import import_module
+from pathlib import Path
 
-from bbshare_core.ui import warmup
+import streamlit as st
 
-warmup.imports().result()
-import_module("bbshare_core.ui.frame").draw()
+from bbshare_core.ui import navigation, state, warmup
+from bbshare_core.ui.arrival import arrive
+from bbshare_core.ui.lesson.panel import lesson_panel
+from bbshare_core.ui.notices import errors_shown, show_notices
+from bbshare_core.ui.sidebar import deal_switcher
+
+warmup.wait_for_imports()
+icon, logo = (Path(__file__).with_name(name).read_text() for name in ("icon.svg", "logo.svg"))
+st.set_page_config(page_icon=icon, layout="wide", initial_sidebar_state=232)
+st.logo(logo, icon_image=icon)
+page = st.navigation(
+    {
+        section: [navigation.page(name) for name in pages]
+        for section, pages in navigation.SECTIONS.items()
+    },
+    expanded=True,
+)
+with errors_shown():
+    arrive()
+    deal_switcher()
+    # One container for all that comes and goes, so that the page below keeps its state.
+    with st.container():
+        page_is_shown = lesson_panel(page.title)
+        if page_is_shown:
+            st.title(page.title, anchor=False)
+        show_notices()
+    if page_is_shown:
+        page.run()
+    warmup.prepare_soon(state.current_settlement())

@@ -1,36 +1,35 @@
-"""Work done while the visitor's browser is busy anyway: loading the app, or showing a page."""
+"""Work for the next pages, done while the visitor reads this one."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from importlib import import_module
-from typing import TYPE_CHECKING
+from threading import Timer
 
-if TYPE_CHECKING:
-    from bbshare_core.sharing.settlement import Settlement
+from bbshare_core.sharing.settlement import Settlement
 
-_FIRST_PAGE = ("frame", "parties.overview", "parties.sources", "upload.panel")
+_SLOW_IMPORTS = ("pandas", "pyarrow", "bbshare_core.ui.retraining.latest")
+_PAUSE_SECONDS = 1.5
 _LARGEST_PREPARED = 2_000_000  # probabilities; more would slow the page in hand for too long
 
 _background = ThreadPoolExecutor(1, thread_name_prefix="warmup")
+_imports: list[Future[object]] = []
 
 
-@cache
-def imports() -> Future[None]:
-    """The slow imports, begun when the server starts.
-
-    A script must wait for them: libraries look each other up in `sys.modules`, and fail on one
-    that another thread is half-way through importing.
-    """
-    return _background.submit(_import)
+def prepare_soon(settlement: Settlement) -> None:
+    """The pause lets a browser on the same machine finish drawing first."""
+    timer = Timer(_PAUSE_SECONDS, _prepare, [settlement])
+    timer.daemon = True
+    timer.start()
 
 
-def prepare(settlement: "Settlement") -> None:
+def _prepare(settlement: Settlement) -> None:
     """Start on the ensemble's accuracy, which under `learned` is the slowest thing on any page."""
+    if not _imports:
+        _imports.extend(_background.submit(import_module, name) for name in _SLOW_IMPORTS)
     ensemble = settlement.contributions.ensemble
     if ensemble and ensemble.predictions.probabilities.size <= _LARGEST_PREPARED:
         _background.submit(lambda: ensemble.accuracy)  # the cached ensemble keeps it
 
 
-def _import() -> None:
-    for name in ("pandas", "pyarrow", *(f"bbshare_core.ui.{name}" for name in _FIRST_PAGE)):
-        import_module(name)
+def wait_for_imports() -> None:
+    """Libraries look each other up in `sys.modules`, and fail on one that is half imported."""
+    wait(_imports)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import streamlit as st
 
+from bbshare_core.ui.html_table import cell, show_table
 from bbshare_core.ui.notices import alert, errors_noted, errors_shown
 from bbshare_core.ui.text import literal
 
@@ -66,10 +67,9 @@ def pick_party(label: str, key: str, parties: Sequence[str], default: SupportsIn
 
 def table(columns: Mapping[str, Sequence[str]], left: int = 1) -> None:
     """Plain text by column. The first `left` columns hold words; the rest align to the right."""
-    config = {
-        title: st.column_config.TextColumn(alignment="right") for title in list(columns)[left:]
-    }
-    st.dataframe(dict(columns), column_config=config, hide_index=True)
+    kinds = ["words" if position < left else "number" for position in range(len(columns))]
+    rows = (map(cell, row, kinds) for row in zip(*columns.values(), strict=True))
+    show_table(list(zip(columns, kinds, strict=True)), rows)
 
 
 def lazy_tabs(key: str, panels: Mapping[str, Callable[..., object]], *arguments: object) -> None:
@@ -79,3 +79,11 @@ def lazy_tabs(key: str, panels: Mapping[str, Callable[..., object]], *arguments:
         if tab.open:
             with tab, errors_shown():
                 panel(*arguments)
+
+
+def lazy_fold(title: str, panel: Callable[..., object], *arguments: object) -> None:
+    """An expander whose panel is computed only while it is open."""
+    fold = st.expander(title, key=f"fold {title}", on_change="rerun")
+    if fold.open:
+        with fold, errors_shown():
+            panel(*arguments)

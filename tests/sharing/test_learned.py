@@ -91,7 +91,7 @@ def test_it_keeps_up_with_average_on_weak_similar_models(confidence):
 
 def test_the_ensemble_names_the_class_that_it_believes_in(digits):
     few = with_labels(digits, 50, 1)
-    believed = estimate_beliefs(few).argmax(axis=1)
+    believed = estimate_beliefs(few).rows.argmax(axis=1)
     voted_for = hits(few.probabilities, believed).any(axis=0) & ~few.labelled
     named = weigh(few, LEARNED).probabilities.argmax(axis=1)
     assert voted_for.sum() > 400

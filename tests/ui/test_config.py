@@ -3,6 +3,7 @@ import tomllib
 from streamlit import config
 
 from bbshare_core.paths import APP_ROOT
+from bbshare_core.ui.preload import BUNDLES
 
 SETTINGS = tomllib.loads((APP_ROOT / ".streamlit" / "config.toml").read_text())
 
@@ -15,6 +16,10 @@ def test_streamlit_still_knows_every_option_that_we_set():
             )
 
     assert "runner.postScriptGC" in set(names(SETTINGS)) <= set(config.get_config_options())
+
+
+def test_streamlits_plotly_bundle_is_where_we_preload_it_from():
+    assert len(BUNDLES) == 1
 
 
 def test_the_server_is_private_by_default():

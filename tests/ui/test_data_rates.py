@@ -6,6 +6,7 @@ from bbshare_core.rate_data.setup import Columns, Inputs, Setup
 from bbshare_core.rate_data.store import RatesStore, stored_table
 from bbshare_core.reports.spreadsheet import csv_bytes
 from bbshare_core.storage.workspace import Workspace
+from tests.ui.tables import tables
 
 TABS = ("Plan", "Data and prior", "Value", "Convergence", "Round by round")
 FOLDS = ("rates prior", "rates noise", "rates groups", "rates preview")
@@ -47,7 +48,7 @@ def generated(generator):
 def test_it_opens_on_a_preset_with_something_to_do(page):
     app, _ = page()
     assert words(app.markdown).startswith("For equal shares, ask North lab for 201 more rows")
-    assert app.dataframe[0].value["extra_rows"].tolist() == [201, 201, 0]
+    assert tables(app)[0]["Extra rows"] == ["201", "201", "0"]
 
 
 @pytest.mark.parametrize(
@@ -91,11 +92,11 @@ def test_a_party_with_too_few_rows_can_be_put_right(page):
 
 def test_shares_go_to_a_new_deal_with_the_inputs(page, home):
     app, store = page(Setup(inputs=UPLOADED))
-    before, shares = app.session_state["visit"].draft, app.dataframe[0].value["share_today"] / 100
+    before, shares = app.session_state["visit"].draft, tables(app)[0]["Share today"]
     next(button for button in app.button if "today's shares" in button.label).click().run()
     after, workspace = app.session_state["visit"].draft, Workspace(home)
     assert app.title[0].value == "Payments"
-    assert after.deal.source.shares == pytest.approx(shares.tolist())
+    assert [f"{share:.1%}" for share in after.deal.source.shares] == shares
     assert workspace.load(before.id).revision == before.revision
     carried = RatesStore(workspace.folder(after.id))
     assert after.id != before.id

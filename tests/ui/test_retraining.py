@@ -12,6 +12,7 @@ from bbshare_core.sharing.deal import new_deal, with_terms
 from bbshare_core.sharing.methods import Method
 from bbshare_core.sharing.terms import Terms
 from bbshare_core.storage.workspace import Workspace
+from tests.ui.tables import tables
 
 NAMES = ("**a**", "<b>x</b>")
 
@@ -41,7 +42,7 @@ def test_a_result_is_shown_and_marked_once_its_terms_change(open_page, deal, hom
     app = open_page("retraining", deal)
     press(app, "Retrain every party")
     assert "Every party improves" in text(app.markdown)
-    assert list(app.dataframe[0].value["Party"]) == list(NAMES)
+    assert tables(app)[0]["Party"] == list(NAMES)
     assert "vacuous" in text(app.caption)
     assert not app.warning
 
@@ -51,7 +52,7 @@ def test_a_result_is_shown_and_marked_once_its_terms_change(open_page, deal, hom
     assert "terms have changed" in text(app.run().warning)
     press(app, "Retrain every party")
     assert not app.warning
-    assert list(app.dataframe[0].value["Reward rows"]) == ["500", "500"]
+    assert tables(app)[0]["Reward rows"] == ["500", "500"]
 
 
 @pytest.mark.parametrize(
@@ -69,7 +70,7 @@ def test_sweeps(open_page, deal, topic, button, column):
     app.number_input(key="deal seeds").set_value(1)
     press(app, button)
     assert not app.error
-    assert app.dataframe[0].value[column].nunique() >= 4
+    assert len(set(tables(app)[0][column])) >= 4
     assert len(app.get("plotly_chart")) == 1
 
 
@@ -96,8 +97,8 @@ def test_latest_gains(open_page, deal):
     app = open_page("retraining", deal)
     assert "Nothing has been measured" in text(AppTest.from_function(script).run().caption)
     press(app, "Retrain every party")
-    (table,) = AppTest.from_function(script).run().dataframe
-    assert list(table.value["Gain, points"]) == list(app.dataframe[0].value["Gain, points"])
+    (table,) = tables(AppTest.from_function(script).run())
+    assert table["Gain, points"] == tables(app)[0]["Gain, points"]
 
 
 def test_a_party_measures_its_own_gain(open_page, deal):
@@ -115,4 +116,4 @@ def test_a_party_measures_its_own_gain(open_page, deal):
         app.file_uploader(key=key).upload(f"{key}.csv", content, "text/csv")
     app.run()
     press(app, "Measure my gain")
-    assert list(app.dataframe[0].value["Result"]) == ["better"]
+    assert tables(app)[0]["Result"] == ["better"]

@@ -170,12 +170,8 @@ def _tables_only(place: str) -> InputError:
 
 def _print_plan(plan: Plan) -> None:
     say(f"{report.plan_sentence(plan)} {report.rates_sentence(plan)}")
-    headers = list(report.PLAN_COLUMNS.values())
-    rows = [
-        [str(name), *(report.percent(c) if isinstance(c, float) else f"{c:,}" for c in cells)]
-        for name, *cells in report.plan_rows(plan)[1:]
-    ]
-    print_table(headers, rows)
+    columns = report.plan_columns(plan)
+    print_table(list(columns), zip(*columns.values(), strict=True))
 
 
 def _print_worth(standing: Standing, shapley: Sequence[float] | None) -> None:

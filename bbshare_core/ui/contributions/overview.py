@@ -6,7 +6,7 @@ from bbshare_core.assurance.breakdown import shares_by_class
 from bbshare_core.assurance.intervals import share_intervals
 from bbshare_core.assurance.quality import quality
 from bbshare_core.assurance.tables import accuracy_text
-from bbshare_core.charts.parties import party_bars, strengths_chart
+from bbshare_core.charts.parties import class_heatmap, party_bars
 from bbshare_core.charts.shares import PERCENT_AXIS, interval_bars
 from bbshare_core.errors import listing
 from bbshare_core.sharing.contributions import Contributions
@@ -74,7 +74,7 @@ def share_charts(ensemble: Ensemble) -> None:
         by_class = shares_by_class(ensemble)
         unlabelled = predictions.label_count < predictions.cases
         chart(
-            strengths_chart(predictions.parties, predictions.classes, by_class, "of the class"),
+            class_heatmap(predictions.parties, predictions.classes, by_class, "of the class"),
             "Share by class",
             "Each column sums to 100%."
             + " An unlabelled case counts for the class that the ensemble predicts." * unlabelled,

@@ -1,15 +1,13 @@
-"""Who is in the deal at hand, and what each is good at."""
+"""The top of the Parties page: who is in the deal at hand."""
 
 import streamlit as st
 
-from bbshare_core.charts.parties import party_bars, strengths_chart
 from bbshare_core.sharing.deal import Deal
-from bbshare_core.sharing.predictions import Predictions
-from bbshare_core.sharing.scores import party_scores, vote_spread
+from bbshare_core.sharing.scores import party_scores
 from bbshare_core.storage.samples import SAMPLES
 from bbshare_core.ui import navigation
 from bbshare_core.ui.text import literal
-from bbshare_core.ui.widgets import chart, headline, lead
+from bbshare_core.ui.widgets import headline, lead
 
 
 def summary(deal: Deal) -> None:
@@ -41,35 +39,3 @@ def welcome(deal: Deal) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f"{literal(about)} [Bring your own parties](#own).", width="content")
             navigation.link("lesson", "New here? Take the lesson")
-
-
-def strengths(deal: Deal) -> None:
-    if deal.predictions:
-        _measured(deal.predictions)
-    elif not isinstance(deal.source, Predictions):
-        chart(party_bars(deal.source.parties, deal.source.shares), "Shares as typed")
-
-
-def _measured(predictions: Predictions) -> None:
-    parties, classes = predictions.parties, predictions.classes
-    scores = party_scores(predictions)
-    if scores is None:
-        chart(
-            strengths_chart(parties, classes, vote_spread(predictions), "of its votes"),
-            "What each party predicts",
-            "The part of its votes that goes to each class. Add labels to see who is right.",
-        )
-        return
-    left, right = st.columns([2, 3])
-    with left:
-        chart(
-            party_bars(parties, scores.accuracy),
-            "Accuracy alone",
-            "On the labelled cases, before any sharing.",
-        )
-    with right:
-        chart(
-            strengths_chart(parties, classes, scores.accuracy_by_class, "right"),
-            "Strengths by class",
-            "How often each party is right on each class.",
-        )

@@ -7,7 +7,7 @@ from bbshare_core.bayes.plan import Plan, target_shares
 from bbshare_core.bayes.planning import MAX_COUNT
 from bbshare_core.bayes.study import Study
 from bbshare_core.charts.rates import rows_chart, shares_chart
-from bbshare_core.rate_data.report import PLAN_COLUMNS, plan_rows
+from bbshare_core.rate_data.report import plan_columns, plan_rows
 from bbshare_core.rate_data.setup import Setup
 from bbshare_core.reports.spreadsheet import csv_bytes
 from bbshare_core.sharing.contributions import typed_shares
@@ -15,12 +15,6 @@ from bbshare_core.ui import navigation, state, widgets
 from bbshare_core.ui.notices import errors_shown, notify
 from bbshare_core.ui.rates import inputs
 from bbshare_core.ui.rates.grid import Cells, grid, names_column, number_column
-
-_HELP = {
-    "share_today": "The party's part of what the model is expected to learn from today's rows.",
-    "extra_rows": "What the party supplies once, to reach its target.",
-    "rate": "The party's part of all new rows after that.",
-}
 
 
 def plan_tab(setup: Setup, study: Study, plan: Plan | None) -> None:
@@ -103,27 +97,11 @@ def _choices(setup: Setup, study: Study, plan: Plan | None) -> None:
 
 
 def _table(plan: Plan) -> None:
-    import pandas as pd
-
-    header, *rows = plan_rows(plan)
-    frame = pd.DataFrame(rows, columns=header)
-    config = {}
-    for key, title in list(PLAN_COLUMNS.items())[1:]:
-        is_share = frame[key].dtype.kind == "f"
-        frame[key] *= 100 if is_share else 1
-        config[key] = st.column_config.NumberColumn(
-            title, format="%.1f%%" if is_share else "%,d", help=_HELP.get(key)
-        )
-    long_names = max(map(len, plan.parties)) > 14
-    config["name"] = st.column_config.TextColumn("Party", width="medium" if long_names else None)
-    st.dataframe(
-        frame,
-        column_config=config,
-        hide_index=True,
-        height="content",
-        alt="The plan for each party",
+    table(plan_columns(plan))
+    st.caption(
+        "The ongoing rate is a party's part of each further batch of rows. The plan takes future "
+        "rows to be like today's, so plan again as they arrive."
     )
-    st.caption("The plan takes future rows to be like today's. Plan again as they arrive.")
 
 
 def _actions(setup: Setup, study: Study, plan: Plan | None) -> None:

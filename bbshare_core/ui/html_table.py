@@ -1,0 +1,33 @@
+"""Tables as plain HTML: drawn at once, read by screen readers, and free to select and copy."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+import streamlit as st
+
+# Greys are translucent, so that they suit both themes.
+_STYLE = """<style>
+.bb-table { max-height: 460px; overflow: auto; font-size: 0.93rem; }
+.bb-table table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
+.bb-table :is(th, td) { padding: 6px 10px; border-bottom: 1px solid #8a8f9833; }
+.bb-table thead { position: sticky; top: 0; backdrop-filter: blur(40px); }
+.bb-table th { font-weight: 600; opacity: 0.75; vertical-align: bottom; border-color: #8a8f9888; }
+.bb-table .words { text-align: left; overflow-wrap: anywhere; min-width: 7em; }
+.bb-table .number { text-align: right; }
+.bb-table td.number { white-space: nowrap; }
+.bb-table .heat { text-align: center; padding-inline: 4px; white-space: nowrap; }
+.bb-table .bar { display: inline-block; height: 0.85em; margin-right: 6px; border-radius: 2px; }
+</style>"""
+
+
+def cell(text: str, kind: str, style: str = "", tag: str = "td") -> str:
+    """`kind` is "words", "number" or "heat"; only `text` may come from a user."""
+    return f'<{tag} class="{kind}" style="{style}">{escape(text)}</{tag}>'
+
+
+def show_table(headers: Sequence[tuple[str, str]], rows: Iterable[Iterable[str]]) -> None:
+    """`headers` holds each column's title and kind, and `rows` what `cell` returns."""
+    head = "".join(cell(title, kind, tag="th") for title, kind in headers)
+    body = "".join(f"<tr>{''.join(row)}</tr>" for row in rows)
+    table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+    st.html(f'<div class="bb-table" tabindex="0">{_STYLE}{table}</div>')

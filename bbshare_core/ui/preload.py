@@ -1,0 +1,17 @@
+"""Have an idle browser load Plotly, which takes over a second, before a page needs it."""
+
+import json
+from pathlib import Path
+
+import streamlit as st
+
+_FOLDER = Path(st.__file__).parent / "static"
+BUNDLES = [
+    f"./{path.relative_to(_FOLDER).as_posix()}"
+    for path in _FOLDER.glob("static/js/PlotlyChart.*.js")
+]
+
+
+def preload_charts() -> None:
+    script = f"setTimeout(() => {json.dumps(BUNDLES)}.forEach((url) => import(url)), 600)"
+    st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
