@@ -27,8 +27,8 @@ from bbshare_core.storage.versioned import Document, damaged, parse_document
 
 _ID = re.compile(r"[0-9a-f]{32}")
 
-# Visitors who open the same predictions share one copy in memory.
-_loaded: WeakValueDictionary[str, Predictions] = WeakValueDictionary()
+# The drafts that some tab holds, by folder and revision: a drag loads its deal on every move.
+_held: WeakValueDictionary[tuple[Path, int], "Draft"] = WeakValueDictionary()
 
 
 class StaleDraftError(BBShareError):
@@ -91,18 +91,20 @@ class Workspace:
         return parse_document(DraftRecord, content, _place(deal_id))
 
     def load(self, deal_id: str) -> Draft:
-        record, files = self.record(deal_id), self.folder(deal_id) / "files"
-        place = _place(deal_id)
+        record, folder, place = self.record(deal_id), self.folder(deal_id), _place(deal_id)
+        if held := _held.get((folder, record.revision)):
+            return held
+        files = folder / "files"
 
         def predictions(digest: str) -> Predictions:
-            found = _loaded.get(digest) or read_npz(files / f"{digest}.npz", place)
-            return _loaded.setdefault(found.digest, found)
+            return read_npz(files / f"{digest}.npz", place)
 
         try:
             deal = deal_of(record.deal, place, predictions, lambda sha: (files / sha).read_bytes())
         except OSError as error:
             raise damaged(place, "a part of it is missing") from error
-        return Draft(deal_id, record.owner, record.revision, deal)
+        draft = _held[folder, record.revision] = Draft(deal_id, record.owner, record.revision, deal)
+        return draft
 
     def create(self, deal: Deal, owner: str) -> Draft:
         draft = Draft(new_id(), owner, 1, deal)
@@ -152,6 +154,7 @@ class Workspace:
                     write_npz(file, deal.predictions)
         stored = DraftRecord(owner=draft.owner, revision=draft.revision, deal=record)
         write_atomically(folder / "draft.json", stored.to_bytes())
+        _held[folder, draft.revision] = draft
         for path in set(files.glob("*")) - named:
             with suppress(OSError):
                 path.unlink()

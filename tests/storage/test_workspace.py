@@ -19,6 +19,7 @@ def workspace(home):
 def test_every_sample_is_stored_and_loaded_whole(workspace, key):
     deal = sample_deal(key)
     back = workspace.load(workspace.create(deal, "me").id).deal
+    assert back is not deal
     assert (back.scenarios, back.simulation) == (deal.scenarios, deal.simulation)
     assert back.source.warnings == ()
 
@@ -35,6 +36,13 @@ def test_of_writers_who_read_the_same_revision_only_one_succeeds(workspace):
     with ThreadPoolExecutor(8) as pool:
         winners = list(filter(None, pool.map(write, "abcdefgh")))
     assert winners == [workspace.load(draft.id).deal.name]
+
+
+def test_a_draft_that_is_held_is_not_read_again(workspace):
+    draft = workspace.create(sample_deal(), "me")
+    assert workspace.load(draft.id) is draft
+    newer = workspace.save(draft, replace(draft.deal, name="newer"))
+    assert workspace.load(draft.id) is newer
 
 
 def test_replaced_predictions_are_swept_away(workspace):

@@ -97,7 +97,7 @@ def _choices(setup: Setup, study: Study, plan: Plan | None) -> None:
 
 
 def _table(plan: Plan) -> None:
-    table(plan_columns(plan))
+    widgets.table(plan_columns(plan))
     st.caption(
         "The ongoing rate is a party's part of each further batch of rows. The plan takes future "
         "rows to be like today's, so plan again as they arrive."
