@@ -20,7 +20,7 @@ from cachetools import LRUCache, cached
 from bbshare_core.arrays import Floats, read_only
 from bbshare_core.assurance.repricing import measured, resettle
 from bbshare_core.sharing.ensemble import Ensemble
-from bbshare_core.sharing.learned import held_out_weights
+from bbshare_core.sharing.learned.weights import held_out_weights
 from bbshare_core.sharing.methods import NEED_LABELS
 from bbshare_core.sharing.settlement import Settlement
 from bbshare_core.sharing.votes import is_top, normalised

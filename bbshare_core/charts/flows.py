@@ -7,6 +7,7 @@ from plotly.graph_objects import Figure
 
 from bbshare_core.arrays import Floats
 from bbshare_core.charts.style import (
+    MOST_NAMED,
     NEUTRAL,
     figure,
     height_for,
@@ -16,8 +17,6 @@ from bbshare_core.charts.style import (
     plain,
 )
 from bbshare_core.sharing.settlement import Settlement
-
-_MOST_NAMED = 12  # parties on each side of the Sankey diagram; the smaller ones are pooled
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +31,8 @@ class Side:
 def side_of(names: tuple[str, ...], totals: Floats) -> Side:
     active = np.flatnonzero(totals > totals.sum() * 1e-12)
     named = active
-    if len(active) > _MOST_NAMED:
-        named = np.sort(active[np.argsort(-totals[active], kind="stable")[: _MOST_NAMED - 1]])
+    if len(active) > MOST_NAMED:
+        named = np.sort(active[np.argsort(-totals[active], kind="stable")[: MOST_NAMED - 1]])
     identity, rest = np.eye(len(names)), np.setdiff1d(active, named)
     shown = [names[party] for party in named.tolist()]
     if not len(rest):
@@ -107,7 +106,7 @@ def reward_flow_chart(settlement: Settlement) -> Figure:
         bars,
         height_for(len(buyers), 330),
         barmode="stack",
-        showlegend=len(parties) <= _MOST_NAMED,
+        showlegend=len(parties) <= MOST_NAMED,
         xaxis={"title": "Rows bought", "tickformat": ",~r"},
         yaxis=name_axis([parties[buyer] for buyer in buyers], vertical=True, width=16),
     )

@@ -7,6 +7,7 @@ from plotly.graph_objects import Figure
 from bbshare_core.arrays import Floats
 from bbshare_core.charts.style import (
     ACCENT,
+    MOST_NAMED,
     NEUTRAL,
     figure,
     label,
@@ -19,7 +20,6 @@ from bbshare_core.charts.style import (
 from bbshare_core.sharing.bound import Bound
 from bbshare_core.sharing.money import Money
 
-_MOST_IN_LEGEND = 12
 _ALPHA_AXIS = {"title": "α: weight on reward rows in training", "range": [-0.02, 1.02]}
 _TERMS = {
     "Few rows for the model's size": NEUTRAL,
@@ -57,7 +57,7 @@ def epsilon_chart(parties: Sequence[str], bounds: Sequence[Bound]) -> Figure:
     return figure(
         [*curves, best],
         360,
-        showlegend=len(parties) <= _MOST_IN_LEGEND,
+        showlegend=len(parties) <= MOST_NAMED,
         xaxis=_ALPHA_AXIS,
         yaxis={"title": "ε", "rangemode": "tozero"},
         shapes=[_rule("Above ε = 1 the bound promises nothing", **limit)],

@@ -12,7 +12,6 @@ from bbshare_core.experiments.question import Measurement
 from bbshare_core.sharing.money import Money
 
 _ACCURACY = {"title": "Test accuracy", "tickformat": ".1~%"}
-_MOST_IN_LEGEND = 12
 
 
 def before_and_after(found: Sequence[Measurement]) -> go.Figure:
@@ -69,7 +68,7 @@ def accuracy_along(
         for own in _by_party(found)
     ]
     xaxis = style.money_axis(money, title) if money else {"title": title, "tickformat": ","}
-    legend = 1 < len(traces) <= _MOST_IN_LEGEND
+    legend = 1 < len(traces) <= MOST_NAMED
     return style.figure(traces, 300, xaxis=xaxis, yaxis=_ACCURACY, showlegend=legend)
 
 
@@ -89,7 +88,7 @@ def accuracy_by_method(found: Sequence[Measurement]) -> go.Figure:
         300,
         xaxis=style.name_axis(["no reward", *methods]),
         yaxis=_ACCURACY,
-        showlegend=1 < len(traces) <= _MOST_IN_LEGEND,
+        showlegend=1 < len(traces) <= MOST_NAMED,
     )
 
 

@@ -11,6 +11,7 @@ from bbshare_core.assurance.quality import Quality
 from bbshare_core.charts.style import (
     ACCENT,
     HEAT,
+    MOST_NAMED,
     NEUTRAL,
     figure,
     height_for,
@@ -21,7 +22,6 @@ from bbshare_core.charts.style import (
 )
 
 PERCENT_AXIS: dict[str, Any] = {"tickformat": ".1~%"}
-_MOST_NAMED_POINTS = 12
 # Translucent like the house scale: blue for a loss, vermilion for a gain.
 _LOSS_TO_GAIN = [
     [0, "rgba(0,114,178,0.45)"],
@@ -54,7 +54,7 @@ def interval_bars(
             "array": (high - values).tolist(),
             "arrayminus": (values - low).tolist(),
             "color": NEUTRAL,
-            "width": 4 if len(names) <= _MOST_NAMED_POINTS else 2,
+            "width": 4 if len(names) <= MOST_NAMED else 2,
         },
         "hovertext": [
             plain(f"{name}: {text(value)}" + f" ({text(start)} to {text(end)})" * int(end > start))
@@ -77,7 +77,7 @@ def interval_bars(
 def share_error_chart(parties: Sequence[str], shares: Floats, errors: Floats) -> Figure:
     points = {
         "type": "scatter",
-        "mode": "markers+text" if len(parties) <= _MOST_NAMED_POINTS else "markers",
+        "mode": "markers+text" if len(parties) <= MOST_NAMED else "markers",
         "x": errors.tolist(),
         "y": shares.tolist(),
         "text": [label(name) for name in parties],
@@ -149,7 +149,7 @@ def _grid(
     written = _texts(across, down, [plain(text) for line in texts for text in line])
     return figure(
         [cells, written],
-        60 + len(rows) * (36 if len(rows) <= _MOST_NAMED_POINTS else 22),
+        60 + len(rows) * (36 if len(rows) <= MOST_NAMED else 22),
         showlegend=False,
         xaxis=name_axis(columns) | {"side": "top"},
         yaxis=name_axis(rows, vertical=True),

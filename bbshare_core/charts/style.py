@@ -17,6 +17,7 @@ PARTY_COLOURS = (
     "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9",
     "#D55E00", "#999933", "#AA4499", "#44AA99", "#A9825A",
 )  # fmt: skip
+MOST_NAMED = 12  # parties that a legend, or the labels in a chart, can name
 NEUTRAL = "#8A8F98"
 ACCENT = "#6C63D9"  # for what belongs to no party
 
@@ -68,7 +69,7 @@ def name_axis(names: Sequence[str], *, vertical: bool = False, width: int = 22) 
 
 def height_for(rows: int, least: int = 260) -> int:
     """The height in pixels of a chart with one line of labels a row."""
-    return max(least, 90 + rows * (30 if rows <= 12 else 18))
+    return max(least, 90 + rows * (30 if rows <= MOST_NAMED else 18))
 
 
 def figure(traces: Sequence[dict[str, Any]], height: int = 320, **layout: Any) -> go.Figure:

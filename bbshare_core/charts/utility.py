@@ -4,6 +4,7 @@ from plotly.graph_objects import Figure
 
 from bbshare_core.arrays import Floats
 from bbshare_core.charts.style import (
+    MOST_NAMED,
     NEUTRAL,
     figure,
     label,
@@ -14,8 +15,6 @@ from bbshare_core.charts.style import (
     plain,
 )
 from bbshare_core.sharing.settlement import Settlement
-
-_MOST_IN_LEGEND = 12
 
 
 def utility_chart(
@@ -39,7 +38,7 @@ def utility_chart(
     return figure(
         lines,
         380,
-        showlegend=len(lines) <= _MOST_IN_LEGEND,
+        showlegend=len(lines) <= MOST_NAMED,
         xaxis=money_axis(money, f"Payment of {label(settlement.parties[payer])} (dots: now)"),
         yaxis=money_axis(money, "Utility") | {"rangemode": "tozero"},
     )

@@ -3,11 +3,8 @@
 import csv
 import inspect
 import re
-import sys
-import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import wraps
 from pathlib import Path
@@ -16,7 +13,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from bbshare_core.cli.options import named_path
-from bbshare_core.cli.output import say
+from bbshare_core.cli.progress import progress_bar
 from bbshare_core.errors import InputError
 from bbshare_core.reading.api import gather
 from bbshare_core.reading.corrections import (
@@ -32,7 +29,6 @@ from bbshare_core.sharing.deal import Deal, new_deal
 from bbshare_core.storage.deal_file import SUFFIX, open_deal
 from bbshare_core.storage.simulation_folder import is_simulation_folder, read_simulation_folder
 
-_QUIET_SECONDS = 1.0
 _Many = list[str] | None
 
 
@@ -113,7 +109,7 @@ class Inputs:
         corrections = self._corrections([file.name for file in files])
         from bbshare_core.reading.pipeline import read_files
 
-        with _progress() as progress:
+        with progress_bar(lines=True) as progress:
             return read_files(files, corrections, skipped, progress, alone=alone)
 
     def _named_paths(self) -> list[tuple[str | None, Path]]:
@@ -186,26 +182,3 @@ def _pair(flag: str, text: str, mark: str = "=") -> tuple[str, str]:
 def _renaming(text: str, names: list[str]) -> tuple[str, str]:
     old, new = _scoped(text, "=", names)
     return (old, new) if old else _pair("--rename", text)
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[float, str], None]]:
-    """A bar on a terminal; elsewhere a line a file, once the reading has proved slow."""
-    if not sys.stderr.isatty():
-        start = time.monotonic()
-
-        def tell(done: float, step: str) -> None:
-            if time.monotonic() - start > _QUIET_SECONDS:
-                say(f"{done:4.0%} {step}", err=True)
-
-        yield tell
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
-
-    columns = (SpinnerColumn(), BarColumn(), TextColumn("{task.description}", markup=False))
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("", total=1)
-        yield lambda done, step: bar.update(
-            task, completed=done, description="".join(filter(str.isprintable, step))
-        )

@@ -3,12 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
-
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+from collections.abc import Iterable, Mapping, Sequence
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -28,6 +23,11 @@ def print_json(value: object) -> None:
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> None:
     """The first `left` columns hold words; the rest hold numbers, and align to the right."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for position, header in enumerate(headers):
         title = Text(_printable(header))
@@ -35,6 +35,10 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], left: int
     for row in rows:
         table.add_row(*(Text(_printable(cell)) for cell in row))
     Console(width=None if sys.stdout.isatty() else 200).print(table)
+
+
+def print_columns(columns: Mapping[str, Sequence[str]], left: int = 1) -> None:
+    print_table(list(columns), zip(*columns.values(), strict=True), left)
 
 
 def _printable(text: str) -> str:

@@ -2,19 +2,16 @@
 
 import hashlib
 import shutil
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
-from rich.console import Console
-from rich.markup import escape
-from rich.progress import BarColumn, Progress, TextColumn
 from typer import Option
 
 from bbshare_core import paths
-from bbshare_core.cli.output import print_json, print_table, say, warn
+from bbshare_core.cli.output import print_columns, print_json, say, warn
+from bbshare_core.cli.progress import progress_bar
 from bbshare_core.errors import InputError
 from bbshare_core.experiments import wording
 from bbshare_core.experiments.own_gain import Sheet, reward_table
@@ -35,15 +32,11 @@ Ignore = Annotated[
 @contextmanager
 def runner_in(folder: Path) -> Iterator[Runner]:
     """A runner that keeps finished models in `folder`, with a progress bar in a terminal."""
-    columns = BarColumn(), TextColumn("{task.description}")
-    hidden = not sys.stderr.isatty()
-    with Progress(*columns, console=Console(stderr=True), transient=True, disable=hidden) as bar:
-        line = bar.add_task("Starting", total=1)
-        with Runner(
-            folder,
-            lambda now: bar.update(line, completed=now.fraction, description=escape(now.text)),
-        ) as runner:
-            yield runner
+    with (
+        progress_bar("Starting") as show,
+        Runner(folder, lambda now: show(now.fraction, now.text)) as runner,
+    ):
+        yield runner
 
 
 @contextmanager
@@ -85,6 +78,6 @@ def print_answer(
     warn(cautions)
     say(wording.summary(answer, question, money))
     columns = wording.answer_columns(answer, question, money)
-    print_table(list(columns), zip(*columns.values(), strict=True), left=2)
+    print_columns(columns, left=2)
     for line in (wording.how_to_read(answer, question), *remarks):
         say(line)

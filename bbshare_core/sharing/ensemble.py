@@ -12,7 +12,7 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from bbshare_core.arrays import Floats, read_only
-from bbshare_core.sharing.learned import held_out_weights
+from bbshare_core.sharing.learned.weights import held_out_weights
 from bbshare_core.sharing.methods import Method
 from bbshare_core.sharing.predictions import Predictions
 from bbshare_core.sharing.votes import hits

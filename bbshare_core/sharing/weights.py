@@ -9,7 +9,7 @@ import numpy as np
 
 from bbshare_core.arrays import Bools, Floats
 from bbshare_core.errors import InputError
-from bbshare_core.sharing.learned import learned_weights
+from bbshare_core.sharing.learned.weights import learned_weights
 from bbshare_core.sharing.methods import NEED_LABELS, Method
 from bbshare_core.sharing.predictions import Predictions
 from bbshare_core.sharing.regulariser import regularised_weights

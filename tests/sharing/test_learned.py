@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from bbshare_core.assurance.gaming import rounded, sharpened
 from bbshare_core.paths import SAMPLE_DATA
-from bbshare_core.sharing import learned_panel
 from bbshare_core.sharing.ensemble import combine, weigh
 from bbshare_core.sharing.generator import generate_predictions
-from bbshare_core.sharing.learned_beliefs import estimate_beliefs
+from bbshare_core.sharing.learned import panel
+from bbshare_core.sharing.learned.beliefs import estimate_beliefs
 from bbshare_core.sharing.methods import Method, default_method
 from bbshare_core.sharing.predictions import make_predictions
 from bbshare_core.sharing.votes import hits, votes
@@ -163,9 +163,9 @@ def test_small_awkward_deals_do_not_depend_on_order(parties, cases, classes, kin
 @pytest.mark.parametrize("bare", [False, True])
 @pytest.mark.parametrize("labels", [40, 400])
 def test_a_deal_larger_than_the_panel(monkeypatch, digits, labels, bare):
-    monkeypatch.setattr(learned_panel, "MOST_CASES", 250)
+    monkeypatch.setattr(panel, "MOST_CASES", 250)
     few = with_labels(digits, labels, 7 + bare)
-    assert len(learned_panel.choose_panel(few).cases) == pytest.approx(250, abs=2)
+    assert len(panel.choose_panel(few).cases) == pytest.approx(250, abs=2)
     assert unlabelled_accuracy(few, digits) > 0.8
     assert_order_free(votes(few.probabilities) if bare else few.probabilities, few.labels, 0)
 

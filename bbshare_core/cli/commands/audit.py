@@ -1,22 +1,17 @@
 """`bbshare audit`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
-
-import rich.console
-import rich.progress
 
 from bbshare_core.assurance import tables
 from bbshare_core.assurance.accuracy_game import SecondOpinion, second_opinion
 from bbshare_core.assurance.audit import Audit, audit
 from bbshare_core.assurance.flags import blind_spots
 from bbshare_core.assurance.gaming import TRICKS
-from bbshare_core.assurance.progress import Progress
 from bbshare_core.assurance.repricing import measured
 from bbshare_core.cli import options
 from bbshare_core.cli.inputs import Inputs, takes_inputs
-from bbshare_core.cli.output import print_json, print_table, say, warn
+from bbshare_core.cli.output import print_columns, print_json, say, warn
+from bbshare_core.cli.progress import progress_bar
 from bbshare_core.cli.terms import terms_from_options
 from bbshare_core.sharing.settlement import Settlement, settle
 
@@ -36,9 +31,9 @@ def command(
     terms, notes = terms_from_options(deal, method=method, price=price, currency=currency, pay=pay)
     settlement = settle(deal.source, terms)
     predictions = measured(settlement, "audit").predictions
-    with _progress_bar("Trying each way of cheating") as progress:
+    with progress_bar("Trying each way of cheating") as progress:
         report = audit(settlement, progress=progress)
-    with _progress_bar("Taking a second opinion") as progress:
+    with progress_bar("Taking a second opinion") as progress:
         opinion = second_opinion(predictions, progress) if predictions.label_count else None
     warnings = [*settlement.contributions.warnings, *notes]
     if as_json:
@@ -46,16 +41,6 @@ def command(
     else:
         warn(warnings)
         _print(settlement, report, opinion)
-
-
-@contextmanager
-def _progress_bar(title: str) -> Iterator[Progress]:
-    console = rich.console.Console(stderr=True)
-    with rich.progress.Progress(
-        console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task(title, total=1)
-        yield lambda done: bar.update(task, completed=done)
 
 
 def _json(settlement: Settlement, report: Audit, opinion: SecondOpinion | None) -> dict[str, Any]:
@@ -118,13 +103,13 @@ def _print(settlement: Settlement, report: Audit, opinion: SecondOpinion | None)
     say("\nWhat each party would gain by cheating alone, in points of share (and in money).")
     for note in report.notes:
         say(note)
-    _table(tables.gain_columns(report), left=2)
+    print_columns(tables.gain_columns(report), left=2)
     if report.absences:
         say(f"The deal without each party, under '{report.method}'.")
-        _table(tables.absence_columns(report))
+        print_columns(tables.absence_columns(report))
     if opinion:
         say(f"A second opinion. {tables.opinion_basis(opinion)}")
-        _table(
+        print_columns(
             {
                 "Party": list(settlement.parties),
                 "Share": [f"{share:.1%}" for share in settlement.shares],
@@ -135,7 +120,3 @@ def _print(settlement: Settlement, report: Audit, opinion: SecondOpinion | None)
             }
         )
     say(report.recommendation.sentence)
-
-
-def _table(columns: tables.Columns, left: int = 1) -> None:
-    print_table(list(columns), zip(*columns.values(), strict=True), left)

@@ -11,7 +11,7 @@ from bbshare_core.bayes.plan import Plan, Standing, make_plan
 from bbshare_core.bayes.samples import Estimator, Model
 from bbshare_core.bayes.study import Study, singular_warnings, value_warnings
 from bbshare_core.cli.options import Json, named_numbers, named_path
-from bbshare_core.cli.output import print_json, print_table, say, warn
+from bbshare_core.cli.output import print_columns, print_json, print_table, say, warn
 from bbshare_core.errors import InputError
 from bbshare_core.rate_data import report
 from bbshare_core.rate_data.assumptions import check_prior_size, with_noise, with_prior
@@ -171,7 +171,7 @@ def _tables_only(place: str) -> InputError:
 def _print_plan(plan: Plan) -> None:
     say(f"{report.plan_sentence(plan)} {report.rates_sentence(plan)}")
     columns = report.plan_columns(plan)
-    print_table(list(columns), zip(*columns.values(), strict=True))
+    print_columns(columns)
 
 
 def _print_worth(standing: Standing, shapley: Sequence[float] | None) -> None:

@@ -9,7 +9,7 @@ from bbshare_core.assurance.intervals import Intervals, intervals
 from bbshare_core.assurance.quality import quality
 from bbshare_core.cli import options
 from bbshare_core.cli.inputs import Inputs, takes_inputs
-from bbshare_core.cli.output import print_json, print_table, say, warn
+from bbshare_core.cli.output import print_columns, print_json, print_table, say, warn
 from bbshare_core.cli.terms import terms_from_options
 from bbshare_core.errors import InputError
 from bbshare_core.reports.spreadsheet import csv_bytes
@@ -145,7 +145,7 @@ def _print(settlement: Settlement, spread: Intervals | None) -> None:
     money, ensemble = settlement.terms.money, settlement.contributions.ensemble
     say(outcome(settlement))
     columns = party_columns(settlement)
-    print_table(list(columns), zip(*columns.values(), strict=True))
+    print_columns(columns)
     if spread:
         ends = zip(spread.shares, spread.rewards, spread.net_payoffs, strict=True)
         print_table(

@@ -10,7 +10,7 @@ reads votes only, so sharper probabilities buy almost nothing.
 import numpy as np
 
 from bbshare_core.arrays import Floats, Ints
-from bbshare_core.sharing.learned_beliefs import estimate_beliefs
+from bbshare_core.sharing.learned.beliefs import estimate_beliefs
 from bbshare_core.sharing.predictions import Predictions
 from bbshare_core.sharing.votes import hits, is_top, normalised, votes
 

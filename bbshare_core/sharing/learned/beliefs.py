@@ -1,8 +1,8 @@
 """q(y | x): what the parties' predictions say about each case's class.
 
-All fitting is done on a bounded panel of cases (`learned_panel`). Predictions become features
-(`learned_features`), features become six opinions (`learned_opinions`), and cross-validation
-decides how much say each opinion gets (`learned_powers`). It needs only NumPy.
+All fitting is done on a bounded panel of cases (`panel`). Predictions become features
+(`features`), features become six opinions (`opinions`), and cross-validation
+decides how much say each opinion gets (`powers`). It needs only NumPy.
 """
 
 from dataclasses import dataclass
@@ -12,10 +12,10 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from bbshare_core.arrays import Floats, Ints, read_only
-from bbshare_core.sharing.learned_features import describe, fit_lens
-from bbshare_core.sharing.learned_opinions import fit_advisers, smooth
-from bbshare_core.sharing.learned_panel import choose_panel
-from bbshare_core.sharing.learned_powers import beliefs_under, fit_powers
+from bbshare_core.sharing.learned.features import describe, fit_lens
+from bbshare_core.sharing.learned.opinions import fit_advisers, smooth
+from bbshare_core.sharing.learned.panel import choose_panel
+from bbshare_core.sharing.learned.powers import beliefs_under, fit_powers
 from bbshare_core.sharing.predictions import Predictions
 
 _DOUBT = 0.01  # the probability added to each opinion, so that none can veto a class

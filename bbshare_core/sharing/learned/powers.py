@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bbshare_core.arrays import Floats, Ints
-from bbshare_core.sharing.learned_features import softmax
+from bbshare_core.sharing.learned.features import softmax
 from bbshare_core.sharing.votes import on_label
 
 # The powers expected before the fit, in the order of the opinions.

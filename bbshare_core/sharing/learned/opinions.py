@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bbshare_core.arrays import Floats, Ints
-from bbshare_core.sharing.learned_features import Features, softmax
+from bbshare_core.sharing.learned.features import Features, softmax
 from bbshare_core.sharing.votes import normalised
 
 _GUESSED_CASES = 0.5  # a class; from the mean opinion, so that a class needs no label

@@ -1,0 +1,1 @@
+"""The `learned` method: its weights, and the estimator of unknown labels behind them."""
