@@ -46,7 +46,8 @@ class Visitor:
             raise RuntimeError(f"the board did not follow: {answer.get('problem')}")
 
     def _preview(self, moves: dict[str, Any]) -> Any:
-        with closing(HTTPConnection(*self.socket.remote_address[:2], timeout=60)) as connection:
+        host, port = self.socket.remote_address[:2]
+        with closing(HTTPConnection(host, port, timeout=60)) as connection:
             body = json.dumps({"deal": self.board["deal"], **moves})
             connection.request("POST", self.board["route"], body)
             return json.load(connection.getresponse())

@@ -68,7 +68,7 @@ def accuracy_along(
         for own in _by_party(found)
     ]
     xaxis = style.money_axis(money, title) if money else {"title": title, "tickformat": ","}
-    legend = 1 < len(traces) <= MOST_NAMED
+    legend = 1 < len(traces) <= style.MOST_NAMED
     return style.figure(traces, 300, xaxis=xaxis, yaxis=_ACCURACY, showlegend=legend)
 
 
@@ -88,7 +88,7 @@ def accuracy_by_method(found: Sequence[Measurement]) -> go.Figure:
         300,
         xaxis=style.name_axis(["no reward", *methods]),
         yaxis=_ACCURACY,
-        showlegend=1 < len(traces) <= MOST_NAMED,
+        showlegend=1 < len(traces) <= style.MOST_NAMED,
     )
 
 

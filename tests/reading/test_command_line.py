@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from bbshare_core.cli import inputs
+from bbshare_core.cli import progress
 from bbshare_core.paths import SAMPLE_DATA
 from tests.reading.samples import BINARY, THREE, clean, csv, each, write_all
 from tests.strategies import HOSTILE_NAMES
@@ -108,7 +108,7 @@ def test_a_stored_deal_is_shown_and_takes_no_corrections(cli):
 
 def test_a_long_read_shows_progress(cli, folder, monkeypatch):
     assert cli("inspect", folder).err == ""
-    monkeypatch.setattr(inputs, "_QUIET_SECONDS", -1)
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", -1)
     assert "Reading bob (2 of 3)" in cli("inspect", folder, "--json").err
 
 
