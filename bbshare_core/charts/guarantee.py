@@ -60,7 +60,7 @@ def epsilon_chart(parties: Sequence[str], bounds: Sequence[Bound]) -> Figure:
         showlegend=len(parties) <= MOST_NAMED,
         xaxis=_ALPHA_AXIS,
         yaxis={"title": "ε", "rangemode": "tozero"},
-        shapes=[_rule("Above ε = 1 the bound promises nothing", **limit)],
+        shapes=[_rule("Above ε = 1 the bound promises nothing", "right", **limit)],
     )
 
 
@@ -79,7 +79,7 @@ def terms_chart(bound: Bound) -> Figure:
         }
         for (name, colour), values in zip(_TERMS.items(), bound.terms(alphas), strict=True)
     ]
-    marks = [_upright(bound.alpha_star, f"α* = {bound.alpha_star:.2f}")]
+    marks = [_upright(bound.alpha_star, 1, f"α* = {bound.alpha_star:.2f}")]
     return figure(
         areas, 340, hovermode="x unified", shapes=marks, xaxis=_ALPHA_AXIS, yaxis={"title": "ε"}
     )
@@ -97,17 +97,24 @@ def drop_chart(party: int, payments: Floats, drops: Floats, now: float, money: M
     return figure(
         [curve],
         340,
-        shapes=[_upright(now, "now")],
+        shapes=[_upright(now, payments[-1], "now")],
         xaxis=money_axis(money, "Payment"),
         yaxis={"title": "Δε"},
     )
 
 
-def _rule(text: str, **place: object) -> dict[str, object]:
+def _rule(text: str, anchor: str, **place: object) -> dict[str, object]:
     line = {"color": NEUTRAL, "dash": "dot", "width": 1.5}
-    words = {"text": text, "textposition": "end", "textangle": 0, "yanchor": "bottom"}
+    words = {
+        "text": text,
+        "textposition": "end",
+        "textangle": 0,
+        "xanchor": anchor,
+        "yanchor": "bottom",
+    }
     return {"type": "line", "line": line, "label": words, **place}
 
 
-def _upright(x: float, text: str) -> dict[str, object]:
-    return _rule(text, x0=x, x1=x, yref="paper", y0=0, y1=0.93)
+def _upright(x: float, end: float, text: str) -> dict[str, object]:
+    """A vertical rule on an axis that runs to `end`, with its words on the roomier side."""
+    return _rule(text, "left" if x < end / 2 else "right", x0=x, x1=x, yref="paper", y0=0, y1=0.93)

@@ -58,7 +58,7 @@ def class_heatmap(
         "type": "heatmap",
         "z": fractions.round(4).tolist(),
         "zmin": 0,
-        "zmax": 1,
+        "zmax": float(np.nanmax(fractions)) or 1,
         "colorscale": HEAT,
         "showscale": not small,
         "colorbar": {"tickformat": ".0%", "thickness": 10},

@@ -45,12 +45,15 @@ def plain(text: str) -> str:
     return html.escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
 
 
+def shortened(text: str, width: int) -> str:
+    """In the middle, since long names often differ only at the end."""
+    tail = width // 3
+    return text if len(text) <= width else f"{text[: width - tail - 1]}…{text[-tail:]}"
+
+
 def label(text: str, width: int = 22) -> str:
-    """Like `plain`, shortened in the middle to fit a tick or a legend."""
-    if len(text) > width:
-        tail = width // 3
-        text = f"{text[: width - tail - 1]}…{text[-tail:]}"
-    return plain(text)
+    """Like `plain`, shortened to fit a tick or a legend."""
+    return plain(shortened(text, width))
 
 
 def name_axis(names: Sequence[str], *, vertical: bool = False, width: int = 22) -> dict[str, Any]:

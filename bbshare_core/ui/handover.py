@@ -18,14 +18,13 @@ from bbshare_core.sharing.terms import MAX_SEED
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.scenarios.managing import download_deal
-from bbshare_core.ui.widgets import bound, lazy_tabs, lead, pick_party, table
+from bbshare_core.ui.widgets import bound, cells, lazy_tabs, lead, pick_party, table
 
 
 def summary(deal: Deal, settlement: Settlement) -> None:
     transfers, money = ledger_of(settlement).transfers, settlement.terms.money
-    rows = (
-        f"each party gets {settlement.reward_rows.min():,} to {settlement.reward_rows.max():,} rows"
-    )
+    ends = dict.fromkeys(f"{end(settlement.reward_rows):,}" for end in (min, max))
+    rows = f"each party gets {' to '.join(ends)} rows"
     if not transfers:
         lead(f"Under “{deal.active}” no money changes hands, and {rows}.")
     else:
@@ -49,7 +48,7 @@ def downloads(deal: Deal) -> None:
             on_click="ignore",
         )
 
-    everyone, one, host = st.columns(3)
+    everyone, one, host = cells(3, 260)
     with everyone.card("For the meeting", caption="The term sheet prints on A4.", border=True):
         offer("Term sheet", files["term-sheet.html"], f"{stem}-term-sheet.html", first=True)
         offer("Ledger for Excel", files["ledger.xlsx"], f"{stem}-ledger.xlsx")

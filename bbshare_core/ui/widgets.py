@@ -11,6 +11,7 @@ from bbshare_core.ui.text import literal
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
+    from streamlit.delta_generator import DeltaGenerator
 
 
 def lead(answer: str) -> None:
@@ -18,9 +19,15 @@ def lead(answer: str) -> None:
     st.markdown(literal(answer), anchors=False)
 
 
+def cells(count: int = 2, narrowest: int = 400) -> list["DeltaGenerator"]:
+    """Equal columns, which go under each other where they would be narrower than so many pixels."""
+    grid = st.grid(count, min_column_width=narrowest)
+    return [grid.container(height="stretch") for _ in range(count)]
+
+
 def headline(numbers: Mapping[str, str | tuple[str, str]]) -> None:
     """A row of cards: {label: value, or (value, explanation)}, all plain text."""
-    for column, (label, entry) in zip(st.columns(len(numbers)), numbers.items(), strict=True):
+    for column, (label, entry) in zip(cells(len(numbers), 200), numbers.items(), strict=True):
         value, explanation = entry if isinstance(entry, tuple) else (entry, "")
         column.metric(
             literal(label),
@@ -60,7 +67,7 @@ def bound(key: str, value: object, apply: Callable[[Any], object]) -> dict[str, 
 def pick_party(label: str, key: str, parties: Sequence[str], default: SupportsIndex = 0) -> int:
     """The position of a chosen party. The choice starts afresh when the parties change."""
     name = st.selectbox(
-        label, parties, int(default), key=f"{key} {hash(tuple(parties))}", width=280
+        label, parties, int(default), key=f"{key} {hash(tuple(parties))}", width=380
     )
     return parties.index(name)
 

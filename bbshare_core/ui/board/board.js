@@ -1,6 +1,7 @@
 // The board: it draws the server's numbers, moved along the server's slopes between answers.
 
 const STATUS_TEXT = { holds: "✓ holds", fails: "✕ fails", "n/a": "n/a" };
+const MOST_ROWS_IN_SIGHT = 6;
 const FOLLOW_IN_VIEW_MS = 120;
 const FOLLOW_OUT_OF_VIEW_MS = 3000;
 
@@ -77,6 +78,8 @@ class Board {
     this.root.style.setProperty("--amount", `${Math.max(10, widest)}ch`);
     this.root.style.setProperty("--count", `${counts.format(data.cases).length}ch`);
     setText(this.find(".sentence"), data.sentence);
+    const scrolls = data.parties.length > MOST_ROWS_IN_SIGHT;
+    setText(this.find(".count"), scrolls ? `Party and share (${data.parties.length}: scroll)` : "Party and share");
     setText(this.find(".chosen"), data.reinvesting ? "Budget: its own money" : "Payment");
     this.buttons.undo.disabled = !data.canUndo;
     this.buttons.redo.disabled = !data.canRedo;

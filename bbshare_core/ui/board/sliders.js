@@ -68,7 +68,12 @@ class PartyRow {
     if (look === this.look) return;
     this.look = look;
     this.element.style.setProperty("--colour", party.colour);
-    this.name.textContent = this.name.title = party.name;
+    // The end of a long name stays in sight, since that is often where names differ.
+    const letters = [...party.name];
+    const cut = letters.length > 10 ? letters.length - 5 : letters.length;
+    this.name.firstChild.textContent = letters.slice(0, cut).join("");
+    this.name.lastChild.textContent = letters.slice(cut).join("");
+    this.name.title = party.name;
     this.share.textContent = party.share;
     this.slider.max = this.box.max = party.cap;
     this.slider.disabled = this.box.disabled = party.cap === 0;

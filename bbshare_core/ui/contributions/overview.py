@@ -16,7 +16,7 @@ from bbshare_core.sharing.votes import is_top
 from bbshare_core.ui import navigation
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal
-from bbshare_core.ui.widgets import chart, headline, lead
+from bbshare_core.ui.widgets import cells, chart, headline, lead
 
 
 def answer(contributions: Contributions) -> None:
@@ -61,7 +61,7 @@ def numbers(ensemble: Ensemble) -> None:
 def share_charts(ensemble: Ensemble) -> None:
     predictions = ensemble.predictions
     ends = share_intervals(ensemble).shares
-    left, right = st.columns([2, 3])
+    left, right = cells()
     with left:
         chart(
             interval_bars(

@@ -13,7 +13,7 @@ from bbshare_core.sharing.methods import NEED_LABELS
 from bbshare_core.sharing.settlement import Settlement
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import alert
-from bbshare_core.ui.widgets import chart, lead, table
+from bbshare_core.ui.widgets import cells, chart, lead, table
 
 
 def uncertainty(ensemble: Ensemble) -> None:
@@ -56,7 +56,7 @@ def payoff_intervals() -> None:
     spread = intervals(settlement)
     lead(f"{_at_stake(settlement, spread)} {_narrowing(ensemble, spread)}")
     parties, money = settlement.parties, settlement.terms.money
-    left, right = st.columns(2)
+    left, right = cells()
     with left:
         chart(
             interval_bars(

@@ -21,7 +21,7 @@ from bbshare_core.ui.contributions.uncertainty import uncertainty
 from bbshare_core.ui.contributions.waiting import progress_bar
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal
-from bbshare_core.ui.widgets import chart, lazy_tabs, lead
+from bbshare_core.ui.widgets import cells, chart, lazy_tabs, lead
 
 _WEIGHTS = {
     "average": "Every party gets the same weight.",
@@ -62,7 +62,7 @@ def _all_methods(ensemble: Ensemble) -> None:
         f"{shares[swayed].min():.1%} to {shares[swayed].max():.1%}."
     )
     qualities = {name: measured for name, (_, measured) in rivals.items() if measured}
-    left, right = st.columns([3, 2]) if qualities else (st.container(), None)
+    left, right = cells() if qualities else (st.container(), None)
     with left:
         figure = method_shares_chart(parties, list(rivals), shares)
         chart(figure, "Shares under each method", "Each column sums to 100%.")
@@ -102,7 +102,7 @@ def _second_opinion(ensemble: Ensemble) -> None:
         f"{points(values[best])} points"
         + (f"; {harmful} of the parties make{'s' * (harmful == 1)} it worse." if harmful else ".")
     )
-    left, right = st.columns(2)
+    left, right = cells()
     with left:
         title = f"Shares under '{ensemble.method.name}'"
         chart(party_bars(parties, ensemble.shares), title, "The deal pays by these.")

@@ -4,11 +4,12 @@ import numpy as np
 import streamlit as st
 
 from bbshare_core.charts.guarantee import drop_chart, epsilon_chart, terms_chart
+from bbshare_core.charts.style import shortened
 from bbshare_core.sharing.bound import Bound
 from bbshare_core.sharing.guarantee import all_hold_chance, ensemble_bound, epsilon_drops
 from bbshare_core.sharing.settlement import Settlement
 from bbshare_core.ui.notices import alert
-from bbshare_core.ui.widgets import chart, headline, lead, pick_party, table
+from bbshare_core.ui.widgets import cells, chart, headline, lead, pick_party, table
 
 
 def verdict(settlement: Settlement, bounds: list[Bound]) -> None:
@@ -35,7 +36,7 @@ def verdict(settlement: Settlement, bounds: list[Bound]) -> None:
                 f"{epsilon:,.{2 if epsilon >= 1 else 3}f}",
                 "The most that its error can rise.",
             ),
-            "Worst party": settlement.parties[worst],
+            "Worst party": shortened(settlement.parties[worst], 16),
             "Vacuous for": (
                 f"{sum(bound.vacuous for bound in bounds)} of {len(bounds)} parties",
                 "A bound of 1 or more says nothing. For real networks it is far above 1.",
@@ -46,11 +47,11 @@ def verdict(settlement: Settlement, bounds: list[Bound]) -> None:
 
 
 def curves(settlement: Settlement, bounds: list[Bound]) -> None:
-    left, right = st.columns([3, 2])
+    left, right = cells()
     with left:
         chart(
             epsilon_chart(settlement.parties, bounds),
-            "The bound for each mix of own rows and reward rows",
+            "The bound for each mix of own and reward rows",
             "The diamond is α*, the mix with the lowest bound. Retraining uses it.",
         )
     with right.card("At each party's best mix", border=True):
@@ -66,7 +67,7 @@ def curves(settlement: Settlement, bounds: list[Bound]) -> None:
 
 def one_party(settlement: Settlement, bounds: list[Bound]) -> None:
     party = pick_party("A closer look at", "bound party", settlement.parties, _worst(bounds))
-    left, right = st.columns(2)
+    left, right = cells()
     with left:
         few, unlike, errs = bounds[party].terms(np.array([bounds[party].alpha_star]))[:, 0]
         chart(

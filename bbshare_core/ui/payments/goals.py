@@ -12,7 +12,7 @@ from bbshare_core.ui import navigation, state
 from bbshare_core.ui.board.moves import moved
 from bbshare_core.ui.notices import alert, errors_noted
 from bbshare_core.ui.text import literal
-from bbshare_core.ui.widgets import lead, pick_party
+from bbshare_core.ui.widgets import cells, lead, pick_party
 
 
 def goal_seeking(settlement: Settlement) -> None:
@@ -23,7 +23,7 @@ def goal_seeking(settlement: Settlement) -> None:
         alert("info", "Goals are about chosen payments. Under Budgets, switch reinvesting off.")
         return
     party = pick_party("Party", "goal party", settlement.parties, settlement.max_payments.argmax())
-    rows, even, accuracy = st.columns(3)
+    rows, even, accuracy = cells(3, 260)
     with rows.card("What do so many rows cost?", border=True):
         _rows(settlement, party)
     with even.card("Where does it break even?", border=True):

@@ -16,7 +16,7 @@ from bbshare_core.ui.board.component import is_netted
 from bbshare_core.ui.board.moves import everybody_pays
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.payments.goals import goal_seeking
-from bbshare_core.ui.widgets import chart, headline, lazy_tabs, lead, pick_party, table
+from bbshare_core.ui.widgets import cells, chart, headline, lazy_tabs, lead, pick_party, table
 
 
 def views(settlement: Settlement) -> None:
@@ -43,7 +43,7 @@ def _flows(settlement: Settlement) -> None:
             alert("info", "No money flows: the budgets allow nobody to pay.")
             return
         alert("info", "Nobody pays yet, so these charts show everybody paying the most.")
-    left, right = st.columns(2)
+    left, right = cells()
     with left:
         chart(
             sankey(settlement, netted=is_netted()),
@@ -127,7 +127,7 @@ def _baseline(settlement: Settlement) -> None:
         )
     )
     schemes = {"This mechanism": ours, "Baseline": baseline}
-    left, right = st.columns(2)
+    left, right = cells()
     with left:
         ratios = {name: utility_per_share(scheme) / 100 for name, scheme in schemes.items()}
         chart(
@@ -139,7 +139,7 @@ def _baseline(settlement: Settlement) -> None:
         rows = {name: scheme.reward_rows.astype(float) for name, scheme in schemes.items()}
         chart(grouped_bars(ours.parties, rows, None), "Reward rows", "Under the same budgets.")
     netted = st.segmented_control("Flows", ["Gross", "Netted"], default="Gross", required=True)
-    for column, (name, scheme) in zip(st.columns(2), schemes.items(), strict=True):
+    for column, (name, scheme) in zip(cells(), schemes.items(), strict=True):
         with column:
             if (scheme.netted_flow if netted == "Netted" else scheme.flow).round(12).any():
                 chart(sankey(scheme, netted=netted == "Netted"), f"{name}: who pays whom")

@@ -27,7 +27,7 @@ def plan_tab(setup: Setup, study: Study, plan: Plan | None) -> None:
         _actions(setup, study, plan)
     if not plan:
         return
-    left, right = st.columns(2)
+    left, right = widgets.cells()
     with left:
         widgets.chart(
             rows_chart(plan),

@@ -29,7 +29,7 @@ def value_tab(study: Study) -> None:
     )
     for warning in value_warnings(study):
         alert("warning", warning)
-    left, right = st.columns(2)
+    left, right = widgets.cells()
     with left:
         widgets.chart(
             values_chart(study.parties, valuation.shapley, valuation.own_gains),

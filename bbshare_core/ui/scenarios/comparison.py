@@ -10,7 +10,7 @@ from bbshare_core.sharing.deal import Deal
 from bbshare_core.sharing.settlement import settle
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal
-from bbshare_core.ui.widgets import chart, lead, table
+from bbshare_core.ui.widgets import cells, chart, lead, table
 
 
 def summary(deal: Deal) -> None:
@@ -33,7 +33,7 @@ def side_by_side(deal: Deal) -> None:
     if not names:
         alert("info", "Choose two to four scenarios.")
         return
-    for column, name in zip(st.columns(len(names)), names, strict=True):
+    for column, name in zip(cells(len(names), 220), names, strict=True):
         settlement = settle(deal.source, deal.scenarios[name])
         terms = settlement.terms
         facts = (
@@ -67,7 +67,7 @@ def _tables(comparison: Comparison) -> None:
 
 def _charts(comparison: Comparison) -> None:
     first = comparison.settlements[0]
-    left, right = st.columns(2)
+    left, right = cells()
     with left:
         rows = dict(zip(comparison.names, comparison.rows.astype(np.float64), strict=True))
         chart(grouped_bars(first.parties, rows, None), "Reward rows")
