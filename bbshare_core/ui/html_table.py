@@ -12,7 +12,7 @@ _STYLE = """<style>
 .bb-table :is(th, td) { padding: 6px 10px; border-bottom: 1px solid #8a8f9833; }
 .bb-table thead { position: sticky; top: 0; backdrop-filter: blur(40px); }
 .bb-table th { font-weight: 600; opacity: 0.75; vertical-align: bottom; border-color: #8a8f9888; }
-.bb-table .words { text-align: left; overflow-wrap: anywhere; min-width: 9em; }
+.bb-table .words { text-align: left; overflow-wrap: anywhere; }
 .bb-table .number { text-align: right; }
 .bb-table td.number { white-space: nowrap; }
 .bb-table .heat { text-align: center; padding-inline: 4px; white-space: nowrap; }
@@ -22,6 +22,8 @@ _STYLE = """<style>
 
 def cell(text: str, kind: str, style: str = "", tag: str = "td") -> str:
     """`kind` is "words", "number" or "heat"; only `text` may come from a user."""
+    if kind == "words":
+        style = f"min-width: {min(len(text), 18) + 3}ch; {style}"  # so that it wraps only if long
     return f'<{tag} class="{kind}" style="{style}">{escape(text)}</{tag}>'
 
 
