@@ -25,6 +25,7 @@ def type_in_last_column(page, row, text):
     """Of the first table on the page, which is drawn on a canvas."""
     table = page.get_by_test_id("stDataFrame").first
     table.scroll_into_view_if_needed()
+    table.locator("td").first.wait_for(state="attached")
     box = table.bounding_box()
     line = box["height"] / table.locator("tr").count()
     page.mouse.click(box["x"] + box["width"] - 40, box["y"] + (row + 1.5) * line)

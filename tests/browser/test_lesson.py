@@ -47,9 +47,9 @@ def test_the_whole_lesson(page, server):
         expect(page.get_by_text(f"You predicted: {right}.{verdict}")).to_be_visible()
         if step.has_cheat_switch:
             board_settled(page)
-            honest = page.locator(".share").first.inner_text()
+            honest = page.locator(".share").nth(2).inner_text()
             page.get_by_text("Cheat: round the probabilities").click()
-            expect(page.locator(".share").first).not_to_have_text(honest)
+            expect(page.locator(".share").nth(2)).not_to_have_text(honest)
             assert page.locator("[data-status=fails]").count() == 0
         if number < len(STEPS):
             press(page, "Next")

@@ -11,13 +11,13 @@ from tests.strategies import HOSTILE_NAMES
 
 pytestmark = pytest.mark.browser
 
-NAMES = [*HOSTILE_NAMES, "%{x}", "$x$ :smile:"]
+NAMES = [*HOSTILE_NAMES, "%{x}", "$z$ :smile:"]
 PAGES = ["Parties", "Contributions", "Payments", "Guarantee", "Audit", "Scenarios", "Hand-over"]
 
 # Markup that one of the names would have turned into.
 RENDERED = """() => [...document.querySelectorAll("b, strong, tspan[style*=bold], .katex")]
     .map(element => element.textContent)
-    .filter(text => ["x", "a", "xxx"].includes(text))"""
+    .filter(text => ["x", "a", "zzz"].includes(text))"""
 
 
 def test_names_stay_text(page, server):

@@ -15,7 +15,7 @@ from bbshare_core.storage.samples import sample_deal
 # The cases, numbered from 1, that each of three parties gets right.
 RIGHT = {"A": {1, 2, 3}, "B": {1, 4}, "C": {3}}
 CASES = 4
-CHEAT = 0  # the party that rounds its probabilities
+CHEAT = 2  # [0-3], the party that rounds its probabilities
 
 
 def sample(key: str, method: str) -> Deal:
@@ -58,6 +58,6 @@ def one_payer() -> Deal:
 
 
 def cheating(*, on: bool) -> Deal:
-    honest = sample("mnist", "optimal")
+    honest = sample("mnist", "knowledge")
     assert isinstance(honest.source, Predictions)
     return new_deal("", rounded(honest.source, CHEAT), honest.terms) if on else honest

@@ -49,7 +49,7 @@ def _why_share(deal: Deal) -> Answer:
     return Answer(
         _nearest(best, (0.4, 0.7, 0.95)),
         f"The best is right {best:.0%} of the time: it cannot name a digit that it has never seen. "
-        f"Yet the chart of strengths below has no empty column. A host who always picked the right "
+        f"Yet the table of strengths below has no empty column. A host who always picked the right "
         f"party would reach {ensemble.accuracy:.0%}, with no data and no model changing hands.",
     )
 
@@ -116,7 +116,7 @@ def _cheat(honest: Deal) -> Answer:
             float(settle(deal.source, replace(deal.terms, method=Method(name))).shares[deals.CHEAT])
             for deal in pair
         ]
-        for name in ("optimal", "learned")
+        for name in ("knowledge", "learned")
     )
     failing = sum(check.status == "fails" for check in _settled(pair[1]).checks.values())
     return Answer(
@@ -210,10 +210,10 @@ STEPS = (
         "Can I cheat?",
         "payments",
         partial(deals.cheating, on=False),
-        "The paper's method, 'optimal', pays whoever gives the true class the highest probability. "
-        "Suppose that [0] rounds its probabilities to 0 and 1 before sending them. It knows no "
+        "A host without labels might use 'knowledge', a vote among the parties that sound sure. "
+        "Suppose that [0-3] rounds its probabilities to 0 and 1 before sending them. It knows no "
         "more than before.",
-        "What happens?",
+        "What happens when it rounds?",
         ("Nothing", "Its share rises, and a check fails", "Its share rises, and no check fails"),
         _cheat,
         has_cheat_switch=True,
