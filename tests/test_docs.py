@@ -32,6 +32,21 @@ def test_examples_run(page, cli, tmp_path, monkeypatch):
             assert outcome.code == 0, f"{command}\n{outcome.err}"
 
 
+def test_commands_that_cannot_run_here_use_real_options(cli, monkeypatch):
+    """They need the reader's own files, a data set or a network."""
+    monkeypatch.setattr("typer.rich_utils.MAX_WIDTH", 300)
+    text = "\n".join(page.read_text("utf-8") for page in PAGES)
+    code = "\n".join(re.findall(r"^```sh\n(.*?)^```", text, re.M | re.S))
+    commands = re.findall(r"^(?:\w+=\S+ )*bbshare ?([a-z]*)([^#\n]*)", code, re.M)
+    assert commands
+    for name, rest in commands:
+        known = cli(*filter(None, [name]), "--help")
+        assert known.code == 0
+        assert [flag for flag in re.findall(r"--[a-z-]+", rest) if flag not in known.out] == [], (
+            name
+        )
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))

@@ -13,6 +13,7 @@ from bbshare_core.paths import APP_ROOT
 from bbshare_core.version import __version__
 
 _LOOPBACK = "127.0.0.1"
+_EVERYWHERE = ("0.0.0.0", "::")
 
 
 def serve(
@@ -41,11 +42,14 @@ def serve(
             "without --shared, anyone who reaches the server sees the whole workspace.",
             "Add --shared.",
         )
-    address = address or ("0.0.0.0" if shared else _LOOPBACK)
+    address = address or (_EVERYWHERE[0] if shared else _LOOPBACK)
     _check_free(address, port or 0)
     flags = [f"--server.address={address}", "--browser.gatherUsageStats=false"]
     if port:
         flags.append(f"--server.port={port}")
+    if address in _EVERYWHERE:
+        # Otherwise Streamlit asks an outside service for this machine's public address.
+        flags.append(f"--browser.serverAddress={socket.gethostname()}")
     if shared or not browser:
         flags.append("--server.headless=true")
     if shared:

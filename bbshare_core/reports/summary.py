@@ -1,5 +1,8 @@
 """A settlement in plain sentences, shared by the pages, the command line and the documents."""
 
+import numpy as np
+
+from bbshare_core.sharing.comparison import Comparison
 from bbshare_core.sharing.methods import Method
 from bbshare_core.sharing.settlement import Settlement
 
@@ -41,3 +44,22 @@ def scheme_text(settlement: Settlement) -> str:
     if terms.scheme == "baseline":
         return "baseline, reinvesting"
     return "reinvesting" if terms.reinvest else "chosen payments"
+
+
+def largest_change(comparison: Comparison) -> str:
+    """Who is most affected by a move from the first scenario, by money and then by rows."""
+    rows, payoffs = comparison.row_changes, comparison.payoff_changes
+    first = comparison.settlements[0]
+    money = first.terms.money
+    at = max(
+        np.ndindex(rows.shape),
+        key=lambda at: (round(abs(payoffs[at]), money.decimals), abs(rows[at])),
+    )
+    if not rows[at] and money(payoffs[at]) == money(0):
+        return "These scenarios give every party the same rows and the same money."
+    change = f"{abs(rows[at]):,} {'fewer' if rows[at] < 0 else 'more'}" if rows[at] else "the same"
+    return (
+        f"The largest change from “{comparison.names[0]}” is for {first.parties[at[1]]} under "
+        f"“{comparison.names[at[0]]}”: {change} rows, and {money(payoffs[at], signed=True)} in net "
+        "payoff."
+    )

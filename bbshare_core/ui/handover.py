@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from bbshare_core.assurance.flags import flags
 from bbshare_core.reports.disclosure import disclosures
 from bbshare_core.reports.documents import PACKAGES, documents, package_name
 from bbshare_core.reports.file_names import safe_file_name
@@ -18,19 +19,26 @@ from bbshare_core.sharing.terms import MAX_SEED
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.scenarios.managing import download_deal
-from bbshare_core.ui.widgets import bound, cells, lazy_tabs, lead, pick_party, table
+from bbshare_core.ui.widgets import bound, cells, headline, lazy_tabs, lead, pick_party, table
 
 
 def summary(deal: Deal, settlement: Settlement) -> None:
     transfers, money = ledger_of(settlement).transfers, settlement.terms.money
     ends = dict.fromkeys(f"{end(settlement.reward_rows):,}" for end in (min, max))
     rows = f"each party gets {' to '.join(ends)} rows"
-    if not transfers:
-        lead(f"Under “{deal.active}” no money changes hands, and {rows}.")
-    else:
-        total = money(sum(transfer.amount for transfer in transfers))
-        settles = "transfer settles" if len(transfers) == 1 else "transfers settle"
-        lead(f"Under “{deal.active}”, {len(transfers)} {settles} {total}, and {rows}.")
+    total = money(sum(transfer.amount for transfer in transfers))
+    moving = f"{total} changes hands" if transfers else "no money changes hands"
+    lead(f"Under “{deal.active}”, {moving}, and {rows}.")
+    failing = sum(check.status == "fails" for check in settlement.checks.values())
+    headline(
+        {
+            "Transfers": f"{len(transfers)}",
+            "Fairness checks": f"{failing} failing" if failing else "None fails",
+            "Audit warnings": f"{len(flags(deal.predictions))}"
+            if deal.predictions
+            else "Not audited",
+        }
+    )
     for warning in disclosures(settlement.contributions.ensemble):
         alert("warning", warning)
 

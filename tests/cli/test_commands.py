@@ -6,6 +6,7 @@ import pytest
 
 import bbshare_core
 from bbshare_core import save_deal
+from bbshare_core.storage.allowance import is_shared
 from bbshare_core.storage.samples import sample_deal
 
 BOUND = ["--reward-rows=2650", "--vc-dim=203540", "--divergence=1.2", "--ensemble-error=0"]
@@ -58,3 +59,14 @@ def test_the_public_api_is_whole_and_light():
         "import sys; from bbshare_core import *; print({'torch', 'streamlit'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(("flags", "address"), [([], "127.0.0.1"), (["--shared"], "0.0.0.0")])
+def test_where_the_server_listens(cli, monkeypatch, flags, address):
+    monkeypatch.setattr("streamlit.web.cli.main", lambda: None)
+    monkeypatch.setattr("bbshare_core.cli.serve._check_free", lambda *_: None)
+    monkeypatch.setattr(sys, "argv", [])
+    monkeypatch.setenv("BBSHARE_SHARED", "")
+    assert cli(*flags).code == 0
+    assert {f"--server.address={address}", "--browser.gatherUsageStats=false"} <= set(sys.argv)
+    assert is_shared() == bool(flags) == any("serverAddress" in flag for flag in sys.argv)

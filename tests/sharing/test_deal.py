@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from bbshare_core import InputError, Method, Terms, make_predictions, new_deal, typed_shares
+from bbshare_core.reports.summary import largest_change
 from bbshare_core.sharing import deal as deals
 from bbshare_core.sharing.comparison import compare
 from bbshare_core.sharing.generator import generate_predictions
@@ -35,6 +36,8 @@ def test_comparison_gives_each_partys_difference_in_rows_and_money(deal):
     found = compare(deal, ["First offer", "Two"])
     assert found.row_changes.tolist() == [[0, 0], [200, 0]]
     assert found.payoff_changes[1] == pytest.approx([-25, 25])
+    assert "for a under “Two”: 200 more rows, and −25.00 in" in largest_change(found)
+    assert "the same rows" in largest_change(compare(deal, ["Two", "Two"]))
     with pytest.raises(InputError, match="different currencies"):
         compare(deals.with_terms(deal, Terms(currency="EUR")), ["First offer", "Two"])
 

@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 
 from bbshare_core.charts.parties import grouped_bars
-from bbshare_core.reports.summary import method_text, outcome, scheme_text
+from bbshare_core.reports.summary import largest_change, method_text, outcome, scheme_text
 from bbshare_core.sharing.comparison import MOST_COMPARED, Comparison, compare
 from bbshare_core.sharing.deal import Deal
 from bbshare_core.sharing.settlement import settle
@@ -42,6 +42,8 @@ def side_by_side(deal: Deal) -> None:
         with column.card(literal(name), caption=literal(facts), border=True):
             lead(outcome(settlement))
     comparison = compare(deal, names)
+    if len(names) > 1:
+        lead(largest_change(comparison))
     _tables(comparison)
     _charts(comparison)
 
