@@ -5,19 +5,11 @@ from bbshare_core.storage.workspace import Workspace
 from bbshare_core.ui.lesson.steps import STEPS
 from bbshare_core.ui.navigation import PAGES
 from tests.browser.steps import board_settled, press, settled, visit
+from tests.ui.test_lesson_answers import RIGHT
 
 pytestmark = pytest.mark.browser
 
-RIGHT = [
-    "About 40% of the time",
-    "Half",
-    "Next to nothing",
-    "The others, by share",
-    "Neither",
-    "Its share rises, and no check fails",
-    "More than 1",
-    "About 80% of the time",
-]
+GUESSES = [*RIGHT, "About 80% of the time"]
 
 
 def at_question(page, number):
@@ -29,7 +21,7 @@ def at_question(page, number):
 def test_the_whole_lesson(page, server):
     visit(page, f"{server.url}/lesson")
     press(page, "Start the lesson")
-    for number, (step, right) in enumerate(zip(STEPS, RIGHT, strict=True), 1):
+    for number, (step, right) in enumerate(zip(STEPS, GUESSES, strict=True), 1):
         at_question(page, number)
         if number == 2:
             press(page, "A third")
