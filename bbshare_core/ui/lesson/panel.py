@@ -21,7 +21,7 @@ def lesson_panel(page_title: str) -> bool:
     step, answered = STEPS[now.step - 1], now.step in now.guesses
     title = f"Lesson, step {now.step} of {len(STEPS)}: {step.title}"
     if not answered:
-        st.title(step.title, anchor=False)
+        st.title("Lesson", anchor=False)
     with st.card(title, icon=":material/school:", border=True, elevated=True):
         if answered:
             _explain(now)

@@ -123,8 +123,8 @@ def _cheat(honest: Deal) -> Answer:
         0 if after - before < 0.001 else 1 if failing else 2,
         f"Its share goes from {before:.1%} to {after:.1%}, and {failing or 'none'} of the checks "
         "fails: they test the money against the shares, not the shares against the truth. Under "
-        f"'learned', which reads only votes, it goes from {fair_before:.1%} to {fair_after:.1%}. "
-        "The Audit page tries this trick, and others, for every party and method.",
+        f"'learned', which reads only votes, the gain is {100 * (fair_after - fair_before):.1f} "
+        "points. The Audit page tries this trick, and others, for every party and method.",
     )
 
 
