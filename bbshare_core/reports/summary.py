@@ -53,7 +53,7 @@ def largest_change(comparison: Comparison) -> str:
     money = first.terms.money
     at = max(
         np.ndindex(rows.shape),
-        key=lambda at: (round(abs(payoffs[at]), money.decimals), abs(rows[at])),
+        key=lambda at: (round(abs(float(payoffs[at])), money.decimals), abs(rows[at])),
     )
     if not rows[at] and money(payoffs[at]) == money(0):
         return "These scenarios give every party the same rows and the same money."
