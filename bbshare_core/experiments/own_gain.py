@@ -153,13 +153,7 @@ def _read_reward(reward: Sheet) -> tuple[str, tuple[str, ...], list[str], Floats
             "its rows are not probabilities that sum to 1.",
             f"Give the {_REWARD} of your package: an id column, and one column a class.",
         )
-    ids = [_unguarded(text) for text in texts_of(frame[id_column])]
-    return id_column, tuple(map(_unguarded, table.columns)), ids, values / sums
-
-
-def _unguarded(text: str) -> str:
-    """A package puts an apostrophe before text that a spreadsheet would take for a formula."""
-    return text[1:] if text[:2] in ("'=", "'+", "'-", "'@") else text
+    return id_column, tuple(table.columns), list(texts_of(frame[id_column])), values / sums
 
 
 def _case_rows(cases: Sheet, id_column: str, ids: list[str]) -> list[int]:

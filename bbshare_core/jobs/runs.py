@@ -13,7 +13,6 @@
 A run is found only through its deal's id, which is what keeps visitors apart.
 """
 
-import re
 import shutil
 import time
 from contextlib import suppress
@@ -31,14 +30,13 @@ from bbshare_core.sharing.money import Money
 from bbshare_core.sharing.terms import Terms
 from bbshare_core.storage.deal_record import TermsRecord
 from bbshare_core.storage.versioned import Document, parse_document
-from bbshare_core.storage.workspace import Workspace
+from bbshare_core.storage.workspace import Workspace, is_id
 
 SPEC, STATUS, ANSWER, LOG = "spec.json", "status.json", "answer.json", "log.txt"
 QUEUED, CANCEL, ALIVE = "queued", "cancel", "alive.lock"
 INPUT, TASKS, SIMULATION = "input", "tasks", "simulation"
 
 STALE_SECONDS = 60
-_ID = re.compile(r"[0-9a-f]{32}")
 
 Kind = Literal["simulation", "retraining", "own gain"]
 State = Literal["queued", "running", "cancelling", "done", "cancelled", "failed", "lost"]
@@ -129,7 +127,7 @@ def read_run(folder: Path) -> Run | None:
 
 def runs_of(workspace: Workspace, deal_id: str) -> list[Run]:
     """The newest first."""
-    return _read_all(workspace, f"{deal_id}/*/{SPEC}") if _ID.fullmatch(deal_id) else []
+    return _read_all(workspace, f"{deal_id}/*/{SPEC}") if is_id(deal_id) else []
 
 
 def all_runs(workspace: Workspace) -> list[Run]:
@@ -161,7 +159,7 @@ def delete(run: Run) -> None:
 
 def delete_runs_of(workspace: Workspace, deal_id: str) -> None:
     """Stop and delete all that was run for a deal."""
-    if _ID.fullmatch(deal_id):
+    if is_id(deal_id):
         for run in runs_of(workspace, deal_id):
             delete(run)
         shutil.rmtree(workspace.runs_folder / deal_id, ignore_errors=True)

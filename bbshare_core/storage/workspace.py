@@ -25,8 +25,6 @@ from bbshare_core.storage.deal_record import DealRecord, deal_of, record_of
 from bbshare_core.storage.npz import read_npz, write_npz
 from bbshare_core.storage.versioned import Document, damaged, parse_document
 
-_ID = re.compile(r"[0-9a-f]{32}")
-
 # The drafts that some tab holds, by folder and revision: a drag loads its deal on every move.
 _held: WeakValueDictionary[tuple[Path, int], "Draft"] = WeakValueDictionary()
 
@@ -53,6 +51,11 @@ class Draft:
     deal: Deal
 
 
+def is_id(text: str) -> bool:
+    """Whether `new_id` could have made it, so that it is safe in a path."""
+    return re.fullmatch(r"[0-9a-f]{32}", text) is not None
+
+
 def new_id() -> str:
     return secrets.token_hex(16)
 
@@ -67,7 +70,7 @@ class Workspace:
 
     def folder(self, deal_id: str) -> Path:
         """A deal's own folder. Other parts may keep subfolders in it, which go when it goes."""
-        if not _ID.fullmatch(deal_id):
+        if not is_id(deal_id):
             raise _no_such_deal()
         return self.root / "deals" / deal_id
 
@@ -77,7 +80,7 @@ class Workspace:
         for path in self.root.glob("deals/*/draft.json"):
             with suppress(OSError):
                 saved[path.parent.name] = path.stat().st_mtime_ns
-        return sorted(filter(_ID.fullmatch, saved), key=saved.__getitem__, reverse=True)
+        return sorted(filter(is_id, saved), key=saved.__getitem__, reverse=True)
 
     def holds(self, deal_id: str) -> bool:
         return (self.folder(deal_id) / "draft.json").is_file()
