@@ -1,6 +1,7 @@
 """Work for the next pages, done while the visitor reads this one."""
 
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from importlib import import_module
 from threading import Timer
 
@@ -23,11 +24,12 @@ def prepare_soon(settlement: Settlement) -> None:
 
 def _prepare(settlement: Settlement) -> None:
     """Start on the ensemble's accuracy, which under `learned` is the slowest thing on any page."""
-    if not _imports:
-        _imports.extend(_background.submit(import_module, name) for name in _SLOW_IMPORTS)
-    ensemble = settlement.contributions.ensemble
-    if ensemble and ensemble.predictions.probabilities.size <= _LARGEST_PREPARED:
-        _background.submit(lambda: ensemble.accuracy)  # the cached ensemble keeps it
+    with suppress(RuntimeError):  # the pool takes no work once the server is shutting down
+        if not _imports:
+            _imports.extend(_background.submit(import_module, name) for name in _SLOW_IMPORTS)
+        ensemble = settlement.contributions.ensemble
+        if ensemble and ensemble.predictions.probabilities.size <= _LARGEST_PREPARED:
+            _background.submit(lambda: ensemble.accuracy)  # the cached ensemble keeps it
 
 
 def wait_for_imports() -> None:

@@ -1,0 +1,14 @@
+from concurrent.futures import ThreadPoolExecutor
+
+from bbshare_core import settle
+from bbshare_core.sharing.generator import generate_predictions
+from bbshare_core.ui import warmup
+
+
+def test_a_timer_that_fires_during_shutdown_does_nothing(monkeypatch):
+    closed = ThreadPoolExecutor(1)
+    closed.shutdown()
+    monkeypatch.setattr(warmup, "_background", closed)
+    settlement = settle(generate_predictions(cases=50, seed=77))
+    warmup._prepare(settlement)
+    assert "accuracy" not in vars(settlement.contributions.ensemble)
