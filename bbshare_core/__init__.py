@@ -11,15 +11,15 @@ from bbshare_core.errors import BBShareError, InputError, RunError
 from bbshare_core.version import __version__
 
 if TYPE_CHECKING:
-    from bbshare_core.reading.api import read_predictions
-    from bbshare_core.sharing.bound import Bound
-    from bbshare_core.sharing.contributions import typed_shares
-    from bbshare_core.sharing.deal import new_deal
-    from bbshare_core.sharing.methods import Method
-    from bbshare_core.sharing.predictions import make_predictions
-    from bbshare_core.sharing.settlement import settle
-    from bbshare_core.sharing.terms import Terms
+    from bbshare_core.deal.bound import Bound
+    from bbshare_core.deal.deal import new_deal
+    from bbshare_core.deal.settlement import settle
+    from bbshare_core.deal.terms import Terms
+    from bbshare_core.importing.api import read_predictions
     from bbshare_core.storage.deal_file import open_deal, save_deal
+    from bbshare_core.valuation.contributions import typed_shares
+    from bbshare_core.valuation.methods.choice import Method
+    from bbshare_core.valuation.predictions import make_predictions
 
 __all__ = [
     "BBShareError",
@@ -40,16 +40,16 @@ __all__ = [
 
 # Imported on first use, so that a worker or a command loads only what it needs.
 _HOMES = {
-    "Bound": "sharing.bound",
-    "Method": "sharing.methods",
-    "Terms": "sharing.terms",
-    "make_predictions": "sharing.predictions",
-    "new_deal": "sharing.deal",
+    "Bound": "deal.bound",
+    "Method": "valuation.methods.choice",
+    "Terms": "deal.terms",
+    "make_predictions": "valuation.predictions",
+    "new_deal": "deal.deal",
     "open_deal": "storage.deal_file",
-    "read_predictions": "reading.api",
+    "read_predictions": "importing.api",
     "save_deal": "storage.deal_file",
-    "settle": "sharing.settlement",
-    "typed_shares": "sharing.contributions",
+    "settle": "deal.settlement",
+    "typed_shares": "valuation.contributions",
 }
 
 

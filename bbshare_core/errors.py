@@ -1,30 +1,53 @@
-"""Every error that the product raises on purpose, and help in wording them."""
+"""The errors that bbshare raises on purpose, and a helper for wording them."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 
 class BBShareError(Exception):
-    """The root: its message is fit to show to a user as it is."""
+    """The base class. Its message can be shown to a user as it is."""
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A setting that would resolve an error.
+
+    A command prints it as a flag, and a page offers it as a control, so no message has to name
+    either. `Remedy("common_cases")` is printed as `--common-cases`, and
+    `Remedy("scale", "logits")` as `--scale logits`. Capitals in `value` mark a placeholder.
+    """
+
+    option: str
+    value: str = ""
 
 
 class InputError(BBShareError):
-    """Something that the user gave is unusable: where it is, what is wrong, and what to do."""
+    """The user's input cannot be used.
 
-    def __init__(self, place: str, cause: str, fix: str) -> None:
-        super().__init__(place, cause, fix)
-        self.place, self.cause, self.fix = place, cause, fix
+    `place` says where the problem is, `cause` what is wrong, and `fix` what to do about it.
+    `remedies` are alternative settings that would carry out the fix.
+    """
+
+    def __init__(self, place: str, cause: str, fix: str, *remedies: Remedy) -> None:
+        super().__init__(place, cause, fix, *remedies)
+        self.place, self.cause, self.fix, self.remedies = place, cause, fix, remedies
 
     def __str__(self) -> str:
         return f"{self.place}: {self.cause} {self.fix}"
 
 
 class RunError(BBShareError):
-    """Work on good input could not be finished: a lost worker, a full disk, no memory."""
+    """Work on valid input could not be finished: a lost worker, a full disk, no memory."""
 
 
 def listing(items: Iterable[object], most: int = 6) -> str:
-    """Name a few things in a message: "'a', 'b' and 3 more". Text is quoted, numbers are not."""
+    """List items for a message, as in "'a', 'b' and 3 more". Text is quoted; numbers are not."""
     words = [f"'{item}'" if isinstance(item, str) else str(item) for item in items]
     if len(words) > most:
         return f"{', '.join(words[:most])} and {len(words) - most:,} more"
     return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """Write a count with its noun, as in "1 case", "1,200 cases" or "3 parties"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

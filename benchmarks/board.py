@@ -11,7 +11,7 @@ from playwright.sync_api import Page
 
 from bbshare_core import Terms, new_deal, typed_shares
 from bbshare_core.storage.workspace import Workspace
-from benchmarks.live_app import chromium, new_page, serving, wait_until_idle
+from tests.support.live_app import chromium, new_page, serving, wait_until_idle
 
 SECONDS = 5
 

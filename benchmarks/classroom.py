@@ -21,12 +21,12 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import psutil
 
-from bbshare_core.experiments.question import MAX_SEEDS, Question
 from bbshare_core.jobs import runs, submit
+from bbshare_core.retraining.question import MAX_SEEDS, Question
 from bbshare_core.storage.samples import sample_deal
 from bbshare_core.storage.workspace import Workspace
-from benchmarks.live_app import Server, serving
 from benchmarks.visitor import Visitor
+from tests.support.live_app import Server, serving
 
 VISITORS = 30
 MOVES_A_REDRAW = 10

@@ -14,11 +14,12 @@ from bbshare_core.assurance.gaming import CONFIDENCE_TRICKS, TRICKS
 from bbshare_core.assurance.intervals import share_intervals
 from bbshare_core.assurance.quality import quality
 from bbshare_core.assurance.tables import points
-from bbshare_core.sharing.ensemble import Ensemble, weigh
-from bbshare_core.sharing.methods import METHODS, NEED_LABELS, Method
-from bbshare_core.sharing.predictions import Predictions
-from bbshare_core.sharing.votes import hits
-from benchmarks.prediction_sets import SETS, with_labels
+from bbshare_core.valuation.ensemble import Ensemble, weigh
+from bbshare_core.valuation.methods.choice import METHODS, NEED_LABELS, Method
+from bbshare_core.valuation.predictions import Predictions
+from bbshare_core.valuation.votes import hits
+from benchmarks.prediction_sets import SETS
+from tests.support.labels import with_labels
 
 LEARNED = Method("learned")
 COLUMNS = (

@@ -5,10 +5,10 @@ Run with `python -m benchmarks.learned_speed`.
 
 import time
 
-from bbshare_core.sharing.ensemble import weigh
-from bbshare_core.sharing.generator import generate_predictions
-from bbshare_core.sharing.methods import Method
-from benchmarks.prediction_sets import with_labels
+from bbshare_core.valuation.ensemble import weigh
+from bbshare_core.valuation.generator import generate_predictions
+from bbshare_core.valuation.methods.choice import Method
+from tests.support.labels import with_labels
 
 SIZES = ((5, 5_000), (5, 20_000), (5, 80_000), (50, 5_000))  # parties and cases
 REPEATS = 3

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import Browser, Page
 
 from bbshare_core.ui.navigation import PAGES
-from benchmarks.live_app import chromium, new_page, serving, wait_until_idle
+from tests.support.live_app import chromium, new_page, serving, wait_until_idle
 
 # The title is there, the script has ended, nothing of the last page is left, and charts are drawn.
 _DRAWN = """title => document.querySelector("h1")?.textContent === title

@@ -17,9 +17,9 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from bbshare_core.sharing.generator import generate_predictions
-from bbshare_core.sharing.predictions import Predictions, make_predictions
 from bbshare_core.storage.simulation_folder import is_simulation_folder, read_simulation_folder
+from bbshare_core.valuation.generator import generate_predictions
+from bbshare_core.valuation.predictions import Predictions, make_predictions
 
 CASES = 5_000
 
@@ -85,10 +85,3 @@ SETS: dict[str, Maker] = {
     "Noisy, 5 forests": noisy(8, _forests),
     "Noisy, 4 kinds, 2 classes": noisy(2, _mixed),
 }
-
-
-def with_labels(predictions: Predictions, count: int, seed: int) -> Predictions:
-    """The same predictions with only `count` labels, drawn at random."""
-    labels = predictions.labels.copy()
-    labels[np.random.default_rng(seed).permutation(len(labels))[count:]] = -1
-    return make_predictions(predictions.probabilities, labels)

@@ -8,10 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from bbshare_core.bayes.forecast import Forecast
-from bbshare_core.bayes.normal import standard_prior
-from bbshare_core.bayes.online import RULES, Rule, Schedule, run_online
-from bbshare_core.bayes.samples import Estimator, Model, Sample
+from bbshare_core.rates.bayes.forecast import Forecast
+from bbshare_core.rates.bayes.normal import standard_prior
+from bbshare_core.rates.bayes.online import RULES, Rule, Schedule, run_online
+from bbshare_core.rates.bayes.samples import Estimator, Model, Sample
 
 FISHER = np.array([np.diag([10, 0.1]), np.diag([10, 0.1]), np.diag([0.1, 10])])
 THETA = np.array([1.0, -0.5])

@@ -9,10 +9,10 @@ import time
 
 import numpy as np
 
-from bbshare_core.bayes.plan import make_plan
-from bbshare_core.bayes.samples import MODELS, Model
-from bbshare_core.rate_data.generator import generate
-from bbshare_core.rate_data.setup import GeneratedParty, Generator
+from bbshare_core.rates.bayes.plan import make_plan
+from bbshare_core.rates.bayes.samples import MODELS, Model
+from bbshare_core.rates.generator import generate
+from bbshare_core.rates.setup import GeneratedParty, Generator
 
 TARGET_SECONDS = 1.0
 ROWS = 500  # a party

@@ -14,14 +14,14 @@ from pathlib import Path
 
 from playwright.sync_api import Page
 
-from bbshare_core.experiments.question import MAX_SEEDS, Question
+from bbshare_core.deal.deal import with_terms
 from bbshare_core.jobs import runs
 from bbshare_core.jobs.submit import submit_retraining
-from bbshare_core.sharing.deal import with_terms
-from bbshare_core.sharing.methods import Method
+from bbshare_core.retraining.question import MAX_SEEDS, Question
 from bbshare_core.storage.samples import sample_deal
 from bbshare_core.storage.workspace import Workspace
-from benchmarks.live_app import chromium, new_page, serving, wait_until_idle
+from bbshare_core.valuation.methods.choice import Method
+from tests.support.live_app import chromium, new_page, serving, wait_until_idle
 
 TARGET_SECONDS = 15
 _CHANGES = 20

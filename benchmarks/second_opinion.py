@@ -13,8 +13,8 @@ import numpy as np
 
 from bbshare_core.arrays import Bools, Floats
 from bbshare_core.assurance.accuracy_game import second_opinion
-from bbshare_core.sharing.generator import generate_predictions
-from bbshare_core.sharing.predictions import Predictions
+from bbshare_core.valuation.generator import generate_predictions
+from bbshare_core.valuation.predictions import Predictions
 
 
 def shapiq_values(predictions: Predictions) -> tuple[Floats, float]:

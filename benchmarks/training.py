@@ -15,9 +15,9 @@ from multiprocessing import get_context
 
 import numpy as np
 
-from bbshare_core.experiments.built_in import load_built_in
-from bbshare_core.experiments.collaboration import on_built_in
-from bbshare_core.experiments.setup import Setup
+from bbshare_core.datasets.built_in import load_built_in
+from bbshare_core.simulation.collaboration import on_built_in
+from bbshare_core.simulation.setup import Setup
 
 ROUNDS = 2
 TARGET_RATIO, TARGET_POINTS = 3, 1
@@ -41,7 +41,7 @@ def ours(name: str) -> Result:
 def plain(name: str, threads: int) -> Result:
     import torch
 
-    from benchmarks.plain_training import train_plainly
+    from tests.support.plain_training import train_plainly
 
     torch.set_num_threads(threads)
     torch.manual_seed(0)

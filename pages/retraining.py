@@ -1,6 +1,6 @@
 """Retraining: what the rewards really do for each party's model."""
 
-from bbshare_core.experiments.simulation import simulation_of
+from bbshare_core.simulation.manifest import simulation_of
 from bbshare_core.ui import navigation, state
 from bbshare_core.ui.notices import errors_shown
 from bbshare_core.ui.retraining.views import simulated_view, unsimulated_view

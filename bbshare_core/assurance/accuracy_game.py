@@ -12,12 +12,12 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from bbshare_core.arrays import Floats, Ints, read_only
-from bbshare_core.assurance.progress import Progress, unwatched
 from bbshare_core.assurance.quality import Z95
 from bbshare_core.errors import InputError
+from bbshare_core.progress import Progress, ignore_progress
 from bbshare_core.shapley import coalitions, shapley_values
-from bbshare_core.sharing.predictions import Predictions
-from bbshare_core.sharing.votes import hits, on_label
+from bbshare_core.valuation.predictions import Predictions
+from bbshare_core.valuation.votes import hits, on_label
 
 # Work is counted in sums of one probability.
 _EXACT_PARTIES, _EXACT_WORK = 18, 4_000_000_000
@@ -35,7 +35,7 @@ class SecondOpinion:
 
 
 @cached(LRUCache(32), key=lambda predictions, progress=None: predictions.digest, lock=Lock())
-def second_opinion(predictions: Predictions, progress: Progress = unwatched) -> SecondOpinion:
+def second_opinion(predictions: Predictions, progress: Progress = ignore_progress) -> SecondOpinion:
     if not predictions.label_count:
         raise InputError(
             "second opinion", "it measures accuracy, and no case has a label.", "Add labels."
@@ -52,7 +52,7 @@ def second_opinion(predictions: Predictions, progress: Progress = unwatched) -> 
 
 
 def coalition_accuracies(
-    probabilities: Floats, labels: Ints, progress: Progress = unwatched
+    probabilities: Floats, labels: Ints, progress: Progress = ignore_progress
 ) -> Floats:
     """Every coalition's value, by bitmask: (2ⁿ,)."""
     parties, cases, classes = probabilities.shape
@@ -105,7 +105,7 @@ def _subset_sums(tables: np.ndarray) -> np.ndarray:
 
 
 def sampled_values(
-    probabilities: Floats, labels: Ints, pairs: int, progress: Progress = unwatched
+    probabilities: Floats, labels: Ints, pairs: int, progress: Progress = ignore_progress
 ) -> tuple[Floats, Floats]:
     """Values and their 95% margins, from `pairs` random orders of joining and their reverses."""
     parties, cases, classes = probabilities.shape

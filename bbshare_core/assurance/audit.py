@@ -12,14 +12,14 @@ from bbshare_core.arrays import Floats
 from bbshare_core.assurance.breakdown import rival_ensembles
 from bbshare_core.assurance.flags import Flag, flags
 from bbshare_core.assurance.gaming import CONFIDENCE_TRICKS, TRICKS, alias_of, entered_twice
-from bbshare_core.assurance.progress import Progress, stage, unwatched
 from bbshare_core.assurance.quality import Quality, quality
 from bbshare_core.assurance.recommendation import Recommendation, recommend
 from bbshare_core.assurance.repricing import measured, resettle
 from bbshare_core.assurance.trials import Outcomes, audited_cases, cheating, leaving
-from bbshare_core.sharing.ensemble import Ensemble, combine
-from bbshare_core.sharing.settlement import Settlement
-from bbshare_core.sharing.terms import Terms
+from bbshare_core.deal.settlement import Settlement
+from bbshare_core.deal.terms import Terms
+from bbshare_core.progress import Progress, ignore_progress, stage
+from bbshare_core.valuation.ensemble import Ensemble, combine
 
 _QUICK_PROBABILITIES = 400_000
 
@@ -64,7 +64,9 @@ class Audit:
 
 
 def audit(
-    settlement: Settlement, parties: Sequence[int] | None = None, progress: Progress = unwatched
+    settlement: Settlement,
+    parties: Sequence[int] | None = None,
+    progress: Progress = ignore_progress,
 ) -> Audit:
     """Test every party, or those at the positions `parties`."""
     whole = measured(settlement, "audit")

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from bbshare_core.arrays import Floats
-from bbshare_core.assurance.progress import Progress, unwatched
-from bbshare_core.sharing.ensemble import Ensemble, combine
-from bbshare_core.sharing.methods import Method, usable_methods
-from bbshare_core.sharing.votes import votes
+from bbshare_core.progress import Progress, ignore_progress
+from bbshare_core.valuation.ensemble import Ensemble, combine
+from bbshare_core.valuation.methods.choice import Method, usable_methods
+from bbshare_core.valuation.votes import votes
 
 
 def shares_by_class(ensemble: Ensemble) -> Floats:
@@ -32,7 +32,7 @@ def rival_methods(ensemble: Ensemble) -> list[Method]:
     return [replace(ensemble.method, name=name) for name in usable_methods(ensemble.predictions)]
 
 
-def rival_ensembles(ensemble: Ensemble, progress: Progress = unwatched) -> Iterator[Ensemble]:
+def rival_ensembles(ensemble: Ensemble, progress: Progress = ignore_progress) -> Iterator[Ensemble]:
     methods = rival_methods(ensemble)
     for done, method in enumerate(methods):
         progress(done / len(methods))

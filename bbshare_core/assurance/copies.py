@@ -11,9 +11,9 @@ import numpy as np
 
 from bbshare_core.arrays import Floats
 from bbshare_core.errors import InputError, listing
-from bbshare_core.sharing.predictions import Predictions, make_predictions
-from bbshare_core.sharing.scores import party_scores
-from bbshare_core.sharing.votes import votes
+from bbshare_core.valuation.predictions import Predictions, make_predictions
+from bbshare_core.valuation.scores import party_scores
+from bbshare_core.valuation.votes import votes
 
 _SAME = 1e-6
 _WORTH_COMPARING = 0.9  # agreement of votes

@@ -13,9 +13,9 @@ from bbshare_core.arrays import Floats, Ints
 from bbshare_core.assurance.copies import copy_groups
 from bbshare_core.assurance.quality import wilson_interval
 from bbshare_core.errors import listing
-from bbshare_core.sharing.predictions import Predictions
-from bbshare_core.sharing.scores import party_scores
-from bbshare_core.sharing.votes import is_top, votes
+from bbshare_core.valuation.predictions import Predictions
+from bbshare_core.valuation.scores import party_scores
+from bbshare_core.valuation.votes import is_top, votes
 
 Kind = Literal["copy", "constant", "chance", "overconfident", "leak"]
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from bbshare_core.arrays import Floats, read_only
-from bbshare_core.sharing.predictions import Predictions
-from bbshare_core.sharing.votes import normalised, votes
+from bbshare_core.valuation.predictions import Predictions
+from bbshare_core.valuation.votes import normalised, votes
 
 SHARPENING_POWER = 5
 

@@ -19,11 +19,11 @@ from cachetools import LRUCache, cached
 
 from bbshare_core.arrays import Floats, read_only
 from bbshare_core.assurance.repricing import measured, resettle
-from bbshare_core.sharing.ensemble import Ensemble
-from bbshare_core.sharing.learned.weights import held_out_weights
-from bbshare_core.sharing.methods import NEED_LABELS
-from bbshare_core.sharing.settlement import Settlement
-from bbshare_core.sharing.votes import is_top, normalised
+from bbshare_core.deal.settlement import Settlement
+from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.methods.choice import NEED_LABELS
+from bbshare_core.valuation.methods.learned.weights import held_out_weights
+from bbshare_core.valuation.votes import is_top, normalised
 
 _DRAWS = 20_000
 _SETTLED_DRAWS = 1_000

@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from bbshare_core.sharing.ensemble import Ensemble
-from bbshare_core.sharing.votes import hits
+from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.votes import hits
 
 Kind = Literal["measured", "cross-validated", "upper bound"]
 

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from bbshare_core.assurance.quality import Z95
-from bbshare_core.sharing.ensemble import Ensemble
-from bbshare_core.sharing.methods import labels_for_learned
+from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.methods.choice import labels_for_learned
 
 # `average` comes last because it pays a party the same whatever that party sends.
 _PREFERENCE = ("learned", "knowledge", "majority", "mwu", "average")

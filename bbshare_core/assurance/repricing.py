@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from bbshare_core.arrays import Floats
+from bbshare_core.deal.editing import fit_terms
+from bbshare_core.deal.settlement import Settlement, settle
+from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import InputError
-from bbshare_core.sharing.contributions import Contributions
-from bbshare_core.sharing.editing import fit_terms
-from bbshare_core.sharing.ensemble import Ensemble
-from bbshare_core.sharing.settlement import Settlement, settle
-from bbshare_core.sharing.terms import Terms
+from bbshare_core.valuation.contributions import Contributions
+from bbshare_core.valuation.ensemble import Ensemble
 
 
 def measured(settlement: Settlement, purpose: str) -> Ensemble:

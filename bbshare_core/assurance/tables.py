@@ -6,7 +6,7 @@ from bbshare_core.assurance.accuracy_game import SecondOpinion
 from bbshare_core.assurance.audit import Absence, Audit
 from bbshare_core.assurance.gaming import TRICKS
 from bbshare_core.assurance.quality import Quality
-from bbshare_core.sharing.money import Money
+from bbshare_core.deal.money import Money
 
 Columns = dict[str, list[str]]
 

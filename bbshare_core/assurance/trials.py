@@ -13,10 +13,10 @@ from cachetools import LRUCache, cached
 from bbshare_core.arrays import Floats, read_only
 from bbshare_core.assurance.breakdown import rival_methods
 from bbshare_core.assurance.gaming import TRICKS
-from bbshare_core.assurance.progress import Progress, unwatched
 from bbshare_core.assurance.quality import Quality, quality
-from bbshare_core.sharing.ensemble import Ensemble, weigh
-from bbshare_core.sharing.predictions import Predictions
+from bbshare_core.progress import Progress, ignore_progress
+from bbshare_core.valuation.ensemble import Ensemble, weigh
+from bbshare_core.valuation.predictions import Predictions
 
 MOST_PROBABILITIES = 3_000_000  # a larger deal is audited on a sample of its cases
 _LEAST_CASES = 200
@@ -42,12 +42,12 @@ def audited_cases(predictions: Predictions) -> Predictions:
     )
 
 
-def _cheating_key(ensemble: Ensemble, party: int, progress: Progress = unwatched) -> object:
+def _cheating_key(ensemble: Ensemble, party: int, progress: Progress = ignore_progress) -> object:
     return ensemble.predictions.digest, party, *rival_methods(ensemble)
 
 
 @cached(LRUCache(1_000), key=_cheating_key, lock=Lock())
-def cheating(ensemble: Ensemble, party: int, progress: Progress = unwatched) -> Outcomes:
+def cheating(ensemble: Ensemble, party: int, progress: Progress = ignore_progress) -> Outcomes:
     outcomes = {}
     for done, (name, trick) in enumerate(TRICKS.items(), 1):
         sent = trick(ensemble.predictions, party)

@@ -7,9 +7,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from bbshare_core.arrays import Floats
-from bbshare_core.bayes.normal import Normal
-from bbshare_core.bayes.study import Study
 from bbshare_core.charts.style import ACCENT, NEUTRAL, figure, label, party_colour, plain
+from bbshare_core.rates.bayes.normal import Normal
+from bbshare_core.rates.bayes.study import Study
 
 _RADIUS = np.sqrt(-2 * np.log(0.05))  # of the circle that holds 95% of a standard normal
 

@@ -16,7 +16,7 @@ from bbshare_core.charts.style import (
     party_colour,
     plain,
 )
-from bbshare_core.sharing.settlement import Settlement
+from bbshare_core.deal.settlement import Settlement
 
 
 @dataclass(frozen=True, eq=False)

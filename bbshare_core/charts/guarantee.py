@@ -17,8 +17,8 @@ from bbshare_core.charts.style import (
     party_colours,
     plain,
 )
-from bbshare_core.sharing.bound import Bound
-from bbshare_core.sharing.money import Money
+from bbshare_core.deal.bound import Bound
+from bbshare_core.deal.money import Money
 
 _ALPHA_AXIS = {"title": "α: weight on reward rows in training", "range": [-0.02, 1.02]}
 _TERMS = {

@@ -19,7 +19,7 @@ from bbshare_core.charts.style import (
     party_colours,
     plain,
 )
-from bbshare_core.sharing.money import Money
+from bbshare_core.deal.money import Money
 
 _MOST_CLASS_TICKS = 30
 _MOST_LABELLED_BARS = 24

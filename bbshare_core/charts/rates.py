@@ -7,9 +7,6 @@ import numpy as np
 import plotly.graph_objects as go
 
 from bbshare_core.arrays import Floats, Ints
-from bbshare_core.bayes.convergence import Convergence
-from bbshare_core.bayes.online import RULES, Online
-from bbshare_core.bayes.plan import Plan
 from bbshare_core.charts.style import (
     NEUTRAL,
     figure,
@@ -19,6 +16,9 @@ from bbshare_core.charts.style import (
     party_colour,
     plain,
 )
+from bbshare_core.rates.bayes.convergence import Convergence
+from bbshare_core.rates.bayes.online import RULES, Online
+from bbshare_core.rates.bayes.plan import Plan
 
 _GAP_TITLE = "Value above the average (nats)"
 # (axis title, hover text, place from the bottom)

@@ -7,9 +7,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from bbshare_core.charts import style
-from bbshare_core.experiments.intervals import Interval
-from bbshare_core.experiments.question import Measurement
-from bbshare_core.sharing.money import Money
+from bbshare_core.deal.money import Money
+from bbshare_core.retraining.intervals import Interval
+from bbshare_core.retraining.question import Measurement
 
 _ACCURACY = {"title": "Test accuracy", "tickformat": ".1~%"}
 

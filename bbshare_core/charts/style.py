@@ -10,7 +10,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from bbshare_core.sharing.money import Money
+from bbshare_core.deal.money import Money
 
 # Okabe and Ito's colour-blind-safe set, continued from Paul Tol's; all read on light and dark.
 PARTY_COLOURS = (

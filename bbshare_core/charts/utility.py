@@ -14,7 +14,7 @@ from bbshare_core.charts.style import (
     party_colours,
     plain,
 )
-from bbshare_core.sharing.settlement import Settlement
+from bbshare_core.deal.settlement import Settlement
 
 
 def utility_chart(

@@ -14,18 +14,18 @@ from typer import Argument, Option
 
 from bbshare_core.cli.options import named_path
 from bbshare_core.cli.progress import progress_bar
+from bbshare_core.deal.deal import Deal, new_deal
 from bbshare_core.errors import InputError
-from bbshare_core.reading.api import gather
-from bbshare_core.reading.corrections import (
+from bbshare_core.importing.api import gather
+from bbshare_core.importing.corrections import (
     EVERY_FILE,
     ROLES,
     SCALES,
     Corrections,
     FileCorrections,
 )
-from bbshare_core.reading.files import deal_name
-from bbshare_core.reading.report import Reading
-from bbshare_core.sharing.deal import Deal, new_deal
+from bbshare_core.importing.files.sorting import deal_name
+from bbshare_core.importing.report import Reading
 from bbshare_core.storage.deal_file import SUFFIX, open_deal
 from bbshare_core.storage.simulation_folder import is_simulation_folder, read_simulation_folder
 
@@ -107,7 +107,7 @@ class Inputs:
         """What the prediction files hold. `alone` accepts a single party."""
         files, skipped = gather(self._named_paths(), Path(self.labels) if self.labels else None)
         corrections = self._corrections([file.name for file in files])
-        from bbshare_core.reading.pipeline import read_files
+        from bbshare_core.importing.pipeline import read_files
 
         with progress_bar(lines=True) as progress:
             return read_files(files, corrections, skipped, progress, alone=alone)

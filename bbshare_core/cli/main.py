@@ -7,7 +7,7 @@ from importlib import import_module
 import typer
 
 from bbshare_core.cli import commands
-from bbshare_core.cli.output import say
+from bbshare_core.cli.output import error_text, say
 from bbshare_core.cli.serve import serve
 from bbshare_core.errors import BBShareError, InputError
 
@@ -18,7 +18,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         _application(arguments)(arguments, prog_name="bbshare")
     except BBShareError as error:
-        say(f"error: {error}", err=True)
+        say(f"error: {error_text(error)}", err=True)
         sys.exit(2 if isinstance(error, InputError) else 1)
 
 

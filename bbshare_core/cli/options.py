@@ -8,10 +8,10 @@ from typing import Annotated
 
 from typer import Option
 
+from bbshare_core.deal.deal import Deal
+from bbshare_core.deal.terms import Amount
 from bbshare_core.errors import InputError, listing
-from bbshare_core.sharing.deal import Deal
-from bbshare_core.sharing.methods import METHODS
-from bbshare_core.sharing.terms import Amount
+from bbshare_core.valuation.methods.choice import METHODS
 
 Json = Annotated[bool, Option("--json", help="Print JSON for programs.")]
 MethodName = Annotated[

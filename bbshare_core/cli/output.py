@@ -5,6 +5,8 @@ import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 
+from bbshare_core.errors import BBShareError, InputError
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -15,6 +17,13 @@ def say(text: str = "", *, err: bool = False) -> None:
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         say(f"warning: {warning}", err=True)
+
+
+def error_text(error: BBShareError) -> str:
+    """Return the error's message, followed by its remedies as command-line flags."""
+    remedies = error.remedies if isinstance(error, InputError) else ()
+    flags = [f"--{remedy.option.replace('_', '-')} {remedy.value}".strip() for remedy in remedies]
+    return f"{error} Use {' or '.join(flags)}." if flags else str(error)
 
 
 def print_json(value: object) -> None:

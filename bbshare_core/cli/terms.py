@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any, cast
 
 from bbshare_core.cli.options import named_amounts
+from bbshare_core.deal.deal import Deal
+from bbshare_core.deal.editing import fit_terms, repriced
+from bbshare_core.deal.terms import Scheme, Terms
 from bbshare_core.errors import InputError
-from bbshare_core.sharing.deal import Deal
-from bbshare_core.sharing.editing import fit_terms, repriced
-from bbshare_core.sharing.methods import Method
-from bbshare_core.sharing.terms import Scheme, Terms
+from bbshare_core.valuation.methods.choice import Method
 
 # Which method reads each setting.
 _READERS = {

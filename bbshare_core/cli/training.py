@@ -12,13 +12,13 @@ from typer import Option
 from bbshare_core import paths
 from bbshare_core.cli.output import print_columns, print_json, say, warn
 from bbshare_core.cli.progress import progress_bar
+from bbshare_core.deal.money import Money
 from bbshare_core.errors import InputError
-from bbshare_core.experiments import wording
-from bbshare_core.experiments.own_gain import Sheet, reward_table
-from bbshare_core.experiments.question import Answer, Question
 from bbshare_core.jobs.runner import Runner
-from bbshare_core.reading.table import read_table_with_notes
-from bbshare_core.sharing.money import Money
+from bbshare_core.retraining import wording
+from bbshare_core.retraining.own_gain import Sheet, reward_table
+from bbshare_core.retraining.question import Answer, Question
+from bbshare_core.tables.frames import read_table_with_notes
 
 Seeds = Annotated[int, Option(help="How often each model is trained afresh.")]
 Alpha = Annotated[

@@ -13,11 +13,11 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any
 
+from bbshare_core.datasets.dataset import Dataset
 from bbshare_core.errors import BBShareError, RunError
-from bbshare_core.experiments.dataset import Dataset
-from bbshare_core.experiments.tasks import Outcome, Task
 from bbshare_core.jobs.local import POLL_SECONDS, Update, Updates, grouped
 from bbshare_core.jobs.progress import CancelledError
+from bbshare_core.simulation.tasks import Outcome, Task
 from bbshare_core.storage.allowance import is_shared
 from bbshare_core.version import __version__
 

@@ -10,11 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 from queue import Empty, SimpleQueue
 from threading import Event
 
+from bbshare_core.datasets.dataset import Dataset
+from bbshare_core.datasets.networks import Network
 from bbshare_core.errors import InputError
-from bbshare_core.experiments.dataset import Dataset
-from bbshare_core.experiments.networks import Network
-from bbshare_core.experiments.tasks import Outcome, Task
 from bbshare_core.jobs.progress import CancelledError
+from bbshare_core.simulation.tasks import Outcome, Task
 
 # A few times a second: the cost of the steps taken so far, and the tasks that have just ended.
 Update = tuple[float, dict[Task, Outcome]]

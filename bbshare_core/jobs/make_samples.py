@@ -3,11 +3,11 @@
 import sys
 
 from bbshare_core.errors import BBShareError
-from bbshare_core.experiments.collaboration import deal_out, simulate
-from bbshare_core.experiments.setup import Setup
+from bbshare_core.importing.examples import write_example_files
 from bbshare_core.jobs.runner import Runner
 from bbshare_core.paths import SAMPLE_DATA
-from bbshare_core.reading.examples import write_example_files
+from bbshare_core.simulation.collaboration import deal_out, simulate
+from bbshare_core.simulation.setup import Setup
 from bbshare_core.storage.simulation_folder import write_simulation_folder
 
 SAMPLES = ("digits", "mnist")

@@ -10,12 +10,12 @@ from typing import Protocol, Self
 
 import numpy as np
 
+from bbshare_core.datasets.dataset import Dataset
+from bbshare_core.datasets.table import read_arrays
 from bbshare_core.errors import InputError
-from bbshare_core.experiments.dataset import Dataset
-from bbshare_core.experiments.table import read_arrays
-from bbshare_core.experiments.tasks import Outcome, Task
 from bbshare_core.jobs.local import LocalMachine, Updates
 from bbshare_core.jobs.progress import Meter, Observer
+from bbshare_core.simulation.tasks import Outcome, Task
 from bbshare_core.storage.atomic import replacing
 
 _OUTCOME_VERSION = 1

@@ -22,12 +22,12 @@ from typing import Literal
 
 from filelock import FileLock, Timeout
 
+from bbshare_core.deal.money import Money
+from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import BBShareError
-from bbshare_core.experiments.question import Answer, Question
-from bbshare_core.experiments.setup import Setup
 from bbshare_core.jobs.progress import Progress
-from bbshare_core.sharing.money import Money
-from bbshare_core.sharing.terms import Terms
+from bbshare_core.retraining.question import Answer, Question
+from bbshare_core.simulation.setup import Setup
 from bbshare_core.storage.deal_record import TermsRecord
 from bbshare_core.storage.versioned import Document, parse_document
 from bbshare_core.storage.workspace import Workspace, is_id

@@ -9,20 +9,20 @@ from threading import RLock, Thread
 from typing import Any
 
 from bbshare_core.errors import InputError, RunError
-from bbshare_core.experiments.own_gain import SOFT_LABELS_FILE
-from bbshare_core.experiments.question import Question
-from bbshare_core.experiments.retraining import check_question
-from bbshare_core.experiments.setup import Setup
-from bbshare_core.experiments.simulation import TABLE_FILE, title_of
 from bbshare_core.jobs import runs
 from bbshare_core.jobs.runs import Run, Spec
 from bbshare_core.paths import APP_ROOT
-from bbshare_core.sharing.predictions import Predictions
+from bbshare_core.retraining.own_gain import SOFT_LABELS_FILE
+from bbshare_core.retraining.question import Question
+from bbshare_core.retraining.retraining import check_question
+from bbshare_core.simulation.manifest import TABLE_FILE, title_of
+from bbshare_core.simulation.setup import Setup
 from bbshare_core.storage.allowance import VISITOR_QUEUED_RUNS, deal_size, is_shared
 from bbshare_core.storage.atomic import write_atomically
 from bbshare_core.storage.deal_record import TermsRecord
 from bbshare_core.storage.simulation_folder import MANIFEST, write_simulation_folder
 from bbshare_core.storage.workspace import Draft, Workspace, new_id
+from bbshare_core.valuation.predictions import Predictions
 
 WORKER_LOCK = "worker.lock"
 # On a shared server:

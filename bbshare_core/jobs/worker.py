@@ -17,15 +17,15 @@ from typing import Literal
 from filelock import FileLock, Timeout
 
 from bbshare_core.errors import BBShareError
-from bbshare_core.experiments.collaboration import deal_out, simulate
-from bbshare_core.experiments.own_gain import own_gain
-from bbshare_core.experiments.question import Answer
-from bbshare_core.experiments.retraining import retrain
 from bbshare_core.jobs import runs
 from bbshare_core.jobs.progress import CancelledError, Progress
 from bbshare_core.jobs.runner import Runner
 from bbshare_core.jobs.runs import Spec, Status
 from bbshare_core.jobs.submit import RUN_COST, WORKER_LOCK, check_run_size
+from bbshare_core.retraining.own_gain import own_gain
+from bbshare_core.retraining.question import Answer
+from bbshare_core.retraining.retraining import retrain
+from bbshare_core.simulation.collaboration import deal_out, simulate
 from bbshare_core.storage.allowance import is_shared
 from bbshare_core.storage.atomic import write_atomically
 from bbshare_core.storage.simulation_folder import read_simulation_folder, write_simulation_folder

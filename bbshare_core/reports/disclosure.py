@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from bbshare_core.sharing.ensemble import Ensemble
-from bbshare_core.sharing.methods import NEED_LABELS
-from bbshare_core.sharing.votes import hits
+from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.methods.choice import NEED_LABELS
+from bbshare_core.valuation.votes import hits
 
 _VERBATIM = 1e-9
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 
+from bbshare_core.deal.deal import Deal
+from bbshare_core.deal.settlement import settle
 from bbshare_core.reports.file_names import safe_file_name
 from bbshare_core.reports.package import package_bytes
 from bbshare_core.reports.spreadsheet import Row, csv_bytes, xlsx_bytes
 from bbshare_core.reports.tables import ledger_sheets
 from bbshare_core.reports.term_sheet import term_sheet
-from bbshare_core.sharing.deal import Deal
-from bbshare_core.sharing.settlement import settle
 
 PACKAGES = "packages"
 

@@ -5,7 +5,7 @@ import json
 
 import numpy as np
 
-from bbshare_core.sharing.settlement import Settlement
+from bbshare_core.deal.settlement import Settlement
 from bbshare_core.storage.deal_record import sha256
 
 

@@ -8,16 +8,16 @@ import zipfile
 from decimal import Decimal
 
 from bbshare_core.arrays import Ints
+from bbshare_core.deal.deal import Deal
+from bbshare_core.deal.ledger import ledger_of
+from bbshare_core.deal.money import money_in
+from bbshare_core.deal.rewards import reward_order
+from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.reports.fingerprints import input_digest
 from bbshare_core.reports.html import render
 from bbshare_core.reports.spreadsheet import csv_bytes
 from bbshare_core.reports.summary import method_text
 from bbshare_core.reports.tables import ensemble_rows
-from bbshare_core.sharing.deal import Deal
-from bbshare_core.sharing.ledger import ledger_of
-from bbshare_core.sharing.money import money_in
-from bbshare_core.sharing.rewards import reward_order
-from bbshare_core.sharing.settlement import Settlement, settle
 from bbshare_core.storage.deal_record import sha256
 from bbshare_core.storage.versioned import Document
 from bbshare_core.version import __version__

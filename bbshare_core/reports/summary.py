@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from bbshare_core.sharing.comparison import Comparison
-from bbshare_core.sharing.methods import Method
-from bbshare_core.sharing.settlement import Settlement
+from bbshare_core.deal.comparison import Comparison
+from bbshare_core.deal.settlement import Settlement
+from bbshare_core.valuation.methods.choice import Method
 
 _SETTINGS = {"knowledge": "threshold", "mwu": "rounds", "optimal": "tolerance"}
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from bbshare_core.arrays import Ints
 from bbshare_core.assurance.quality import quality
+from bbshare_core.deal.ledger import ledger_of
+from bbshare_core.deal.settlement import Settlement
 from bbshare_core.reports.spreadsheet import Row
-from bbshare_core.sharing.ensemble import Ensemble
-from bbshare_core.sharing.ledger import ledger_of
-from bbshare_core.sharing.scores import Scores, party_scores
-from bbshare_core.sharing.settlement import Settlement
+from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.scores import Scores, party_scores
 
 LIMITS = {"maximum": "the maximal payment", "budget": "the budget", "choice": "its own choice"}
 

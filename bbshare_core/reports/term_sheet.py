@@ -4,16 +4,16 @@ from datetime import date
 
 from bbshare_core.assurance.flags import flags
 from bbshare_core.assurance.quality import quality
+from bbshare_core.deal.checks import CHECKS
+from bbshare_core.deal.deal import Deal
+from bbshare_core.deal.goals import row_prices
+from bbshare_core.deal.ledger import ledger_of
+from bbshare_core.deal.settlement import settle
 from bbshare_core.reports.disclosure import disclosures
 from bbshare_core.reports.fingerprints import input_digest, party_digests
 from bbshare_core.reports.html import render
 from bbshare_core.reports.summary import method_text
 from bbshare_core.reports.tables import budget_columns
-from bbshare_core.sharing.checks import CHECKS
-from bbshare_core.sharing.deal import Deal
-from bbshare_core.sharing.goals import row_prices
-from bbshare_core.sharing.ledger import ledger_of
-from bbshare_core.sharing.settlement import settle
 from bbshare_core.version import __version__
 
 _WIDEST_FLOW = 7  # parties; a wider table of who owes whom does not fit the page

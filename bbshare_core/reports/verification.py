@@ -8,6 +8,8 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import IO
 
+from bbshare_core.deal.deal import Deal
+from bbshare_core.deal.settlement import settle
 from bbshare_core.errors import listing
 from bbshare_core.reports.package import (
     CHECKSUMS,
@@ -22,8 +24,6 @@ from bbshare_core.reports.package import (
 )
 from bbshare_core.reports.spreadsheet import Row, inert
 from bbshare_core.reports.tables import ensemble_rows
-from bbshare_core.sharing.deal import Deal
-from bbshare_core.sharing.settlement import settle
 from bbshare_core.storage.npz import ZIP_FAULTS, check_unpacked_size
 from bbshare_core.storage.versioned import damaged, parse_document
 from bbshare_core.version import __version__

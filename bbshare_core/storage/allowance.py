@@ -4,8 +4,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from bbshare_core.deal.deal import Deal
 from bbshare_core.errors import BBShareError, InputError
-from bbshare_core.sharing.deal import Deal
 from bbshare_core.storage.workspace import Workspace
 
 VISITOR_MB = 200

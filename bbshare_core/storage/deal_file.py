@@ -5,13 +5,13 @@ import zipfile
 from pathlib import Path
 from typing import IO
 
+from bbshare_core.deal.deal import Deal
 from bbshare_core.errors import InputError
-from bbshare_core.sharing.deal import Deal
-from bbshare_core.sharing.predictions import Predictions
 from bbshare_core.storage.atomic import replacing
 from bbshare_core.storage.deal_record import deal_of, parse_record, record_of, sha256
 from bbshare_core.storage.npz import ZIP_FAULTS, check_unpacked_size, read_npz, write_npz
 from bbshare_core.storage.versioned import damaged
+from bbshare_core.valuation.predictions import Predictions
 
 SUFFIX = ".bbshare"
 

@@ -9,14 +9,19 @@ import numpy as np
 from pydantic import Field
 
 from bbshare_core.arrays import read_only
+from bbshare_core.deal.deal import MAX_SCENARIOS, Deal
+from bbshare_core.deal.editing import fit_terms
+from bbshare_core.deal.terms import Amount, Scheme, Terms
 from bbshare_core.errors import InputError
-from bbshare_core.sharing.contributions import Contributions, Source, contributions_of, typed_shares
-from bbshare_core.sharing.deal import MAX_SCENARIOS, Deal
-from bbshare_core.sharing.editing import fit_terms
-from bbshare_core.sharing.methods import Method
-from bbshare_core.sharing.predictions import Predictions
-from bbshare_core.sharing.terms import Amount, Scheme, Terms
 from bbshare_core.storage.versioned import Document, Record, damaged, parse_document
+from bbshare_core.valuation.contributions import (
+    Contributions,
+    Source,
+    contributions_of,
+    typed_shares,
+)
+from bbshare_core.valuation.methods.choice import Method
+from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.version import __version__
 
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]

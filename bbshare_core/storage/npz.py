@@ -8,8 +8,8 @@ from typing import IO
 import numpy as np
 
 from bbshare_core.errors import InputError
-from bbshare_core.sharing.predictions import MAX_PROBABILITIES, Predictions, make_predictions
 from bbshare_core.storage.versioned import damaged
+from bbshare_core.valuation.predictions import MAX_PROBABILITIES, Predictions, make_predictions
 
 MAX_UNPACKED_BYTES = 8 * MAX_PROBABILITIES + 400_000_000  # the probabilities, and room for ids
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)

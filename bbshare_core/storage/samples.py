@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from bbshare_core.deal.allocation import max_payments
+from bbshare_core.deal.deal import Deal, new_deal
+from bbshare_core.deal.terms import Amount, Terms
 from bbshare_core.errors import InputError, listing
 from bbshare_core.paths import SAMPLE_DATA
-from bbshare_core.sharing.allocation import max_payments
-from bbshare_core.sharing.contributions import typed_shares
-from bbshare_core.sharing.deal import Deal, new_deal
-from bbshare_core.sharing.terms import Amount, Terms
 from bbshare_core.storage.simulation_folder import read_simulation_folder
+from bbshare_core.valuation.contributions import typed_shares
 
 FIRST = "digits"
 

@@ -6,12 +6,12 @@ Those files belong to `bbshare_core.experiments`, which versions them. Here they
 from collections.abc import Mapping
 from pathlib import Path
 
+from bbshare_core.deal.deal import Deal, new_deal
+from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import InputError
-from bbshare_core.sharing.deal import Deal, new_deal
-from bbshare_core.sharing.predictions import Predictions
-from bbshare_core.sharing.terms import Terms
 from bbshare_core.storage.atomic import replacing, write_atomically
 from bbshare_core.storage.npz import read_npz, write_npz
+from bbshare_core.valuation.predictions import Predictions
 
 MANIFEST = "simulation.json"
 _PREDICTIONS = "predictions.npz"

@@ -1,7 +1,7 @@
-"""JSON documents that name their format and its version."""
+"""JSON documents that name their format and version, and upgrade older versions on reading."""
 
 import json
-from typing import TypeVar
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -9,9 +9,13 @@ from bbshare_core.errors import InputError
 
 
 class Record(BaseModel):
-    """A part of a stored document."""
+    """A part of a stored document. A field that it does not know is an error."""
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid")
+
+    def edited(self, **changes: object) -> Self:
+        """Return a validated copy with some fields changed."""
+        return self.model_validate({**dict(self), **changes})
 
 
 class Document(Record):
@@ -20,7 +24,16 @@ class Document(Record):
     format: str
     version: int
 
+    @classmethod
+    def upgrade(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:
+        """Convert the JSON of `version` to that of the next version.
+
+        The default suits a version that only adds fields with defaults.
+        """
+        return fields
+
     def to_bytes(self) -> bytes:
+        """Return the document as indented JSON."""
         return self.model_dump_json(indent=1).encode() + b"\n"
 
 
@@ -28,13 +41,27 @@ _Document = TypeVar("_Document", bound=Document)
 
 
 def damaged(place: str, finding: str) -> InputError:
+    """Return the error for a stored file that cannot be read, with the `finding` in brackets."""
     return InputError(
         place, f"it is damaged ({finding}).", "Restore it from a copy, or ask for it again."
     )
 
 
-def parse_document(model: type[_Document], content: bytes, place: str) -> _Document:
-    """Read `content`, telling apart another format, a newer version and plain damage."""
+def check_version(place: str, version: int, newest: int) -> None:
+    """Refuse a format version above the `newest` that this release reads."""
+    if version > newest:
+        raise InputError(
+            place,
+            f"a newer bbshare wrote it (format version {version}; this one reads up to {newest}).",
+            "Upgrade bbshare to open it. The file has not been changed.",
+        )
+
+
+def parse_document(model: type[_Document], content: bytes | str, place: str) -> _Document:
+    """Read `content` as the current version of `model`.
+
+    Another format, a newer version and damage each raise their own `InputError` about `place`.
+    """
     wanted, newest = (model.model_fields[name].default for name in ("format", "version"))
     try:
         fields = json.loads(content)
@@ -45,14 +72,15 @@ def parse_document(model: type[_Document], content: bytes, place: str) -> _Docum
     version = fields.get("version")
     if not isinstance(version, int) or version < 1:
         raise damaged(place, "no format version")
-    if version > newest:
-        raise InputError(
-            place,
-            f"a newer bbshare wrote it (format version {version}; this one reads up to {newest}).",
-            "Upgrade bbshare to open it. The file has not been changed.",
-        )
+    check_version(place, version, newest)
     try:
-        return model.model_validate(fields)
+        for older in range(version, newest):
+            fields = model.upgrade(fields, older)
+        return model.model_validate(fields | {"version": newest})
     except ValidationError as error:
         first = error.errors()[0]
         raise damaged(place, f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+    except InputError as error:
+        raise damaged(place, f"{error.place}: {error.cause.rstrip('.')}") from error
+    except (KeyError, TypeError) as error:
+        raise damaged(place, f"it does not follow format version {version}") from error

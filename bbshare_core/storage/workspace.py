@@ -17,13 +17,13 @@ from weakref import WeakValueDictionary
 
 from filelock import FileLock
 
+from bbshare_core.deal.deal import Deal
 from bbshare_core.errors import BBShareError, InputError, RunError
-from bbshare_core.sharing.deal import Deal
-from bbshare_core.sharing.predictions import Predictions
 from bbshare_core.storage.atomic import replacing, write_atomically
 from bbshare_core.storage.deal_record import DealRecord, deal_of, record_of
 from bbshare_core.storage.npz import read_npz, write_npz
 from bbshare_core.storage.versioned import Document, damaged, parse_document
+from bbshare_core.valuation.predictions import Predictions
 
 # The drafts that some tab holds, by folder and revision: a drag loads its deal on every move.
 _held: WeakValueDictionary[tuple[Path, int], "Draft"] = WeakValueDictionary()

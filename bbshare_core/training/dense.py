@@ -13,8 +13,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
-from bbshare_core.experiments.dataset import Dataset
-from bbshare_core.experiments.tasks import Task
+from bbshare_core.datasets.dataset import Dataset
+from bbshare_core.simulation.tasks import Task
 from bbshare_core.training.model import Adam, initial_parameters, layers_of, parts_of, scaled
 
 _SPARSE_BELOW = 0.3  # the fraction of inputs that are not 0

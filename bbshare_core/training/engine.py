@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 
 from bbshare_core.arrays import Ints
+from bbshare_core.datasets.dataset import Dataset
 from bbshare_core.errors import InputError, RunError, listing
-from bbshare_core.experiments.dataset import Dataset
-from bbshare_core.experiments.tasks import Outcome, Singles, Task
+from bbshare_core.simulation.tasks import Outcome, Singles, Task
 from bbshare_core.training.dense import fit_dense
 from bbshare_core.training.model import logits, scaled
 from bbshare_core.training.stacked import fit_stacked

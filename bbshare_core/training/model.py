@@ -12,9 +12,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from bbshare_core.experiments.dataset import Dataset
-from bbshare_core.experiments.networks import Network, outputs_of
-from bbshare_core.experiments.tasks import Task
+from bbshare_core.datasets.dataset import Dataset
+from bbshare_core.datasets.networks import Network, outputs_of
+from bbshare_core.simulation.tasks import Task
 
 
 def initial_parameters(task: Task) -> Tensor:

@@ -13,8 +13,8 @@ import torch
 from torch import Tensor
 
 from bbshare_core.arrays import Ints
-from bbshare_core.experiments.dataset import Dataset
-from bbshare_core.experiments.tasks import Task
+from bbshare_core.datasets.dataset import Dataset
+from bbshare_core.simulation.tasks import Task
 from bbshare_core.training.model import Adam, initial_parameters, logits, parts_of, scaled
 
 _PLANNED_STEPS = 64  # whose batches go to the device in one transfer

@@ -6,16 +6,16 @@ from dataclasses import replace
 import streamlit as st
 
 from bbshare_core.assurance.flags import flags
+from bbshare_core.deal.deal import Deal
+from bbshare_core.deal.ledger import ledger_of
+from bbshare_core.deal.settlement import Settlement
 from bbshare_core.reports.disclosure import disclosures
 from bbshare_core.reports.documents import PACKAGES, documents, package_name
 from bbshare_core.reports.file_names import safe_file_name
 from bbshare_core.reports.package import zip_bytes
 from bbshare_core.reports.term_sheet import term_sheet
 from bbshare_core.reports.verification import verify_package
-from bbshare_core.sharing.deal import Deal
-from bbshare_core.sharing.ledger import ledger_of
-from bbshare_core.sharing.settlement import Settlement
-from bbshare_core.sharing.terms import MAX_SEED
+from bbshare_core.seeds import MAX_SEED
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.scenarios.managing import download_deal

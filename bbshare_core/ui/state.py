@@ -10,16 +10,16 @@ from dataclasses import dataclass, field, replace
 import streamlit as st
 
 from bbshare_core import paths
+from bbshare_core.deal.deal import Deal, new_deal, with_source, with_terms
+from bbshare_core.deal.editing import fit_terms
+from bbshare_core.deal.settlement import Settlement, settle
+from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import BBShareError
-from bbshare_core.sharing.contributions import Source
-from bbshare_core.sharing.deal import Deal, new_deal, with_source, with_terms
-from bbshare_core.sharing.editing import fit_terms
-from bbshare_core.sharing.settlement import Settlement, settle
-from bbshare_core.sharing.terms import Terms
 from bbshare_core.storage.allowance import check_allowance, deal_size, is_shared
 from bbshare_core.storage.samples import sample_deal
 from bbshare_core.storage.workspace import Draft, StaleDraftError, Workspace, new_id
 from bbshare_core.ui.notices import errors_noted, notify
+from bbshare_core.valuation.contributions import Source
 
 _UNDO_DEPTH = 100
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from importlib import import_module
 from threading import Timer
 
-from bbshare_core.sharing.settlement import Settlement
+from bbshare_core.deal.settlement import Settlement
 
 _SLOW_IMPORTS = ("pandas", "pyarrow", "bbshare_core.ui.retraining.latest")
 _PAUSE_SECONDS = 1.5

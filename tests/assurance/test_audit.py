@@ -5,14 +5,14 @@ from bbshare_core.assurance import trials
 from bbshare_core.assurance.audit import audit
 from bbshare_core.assurance.breakdown import shares_by_class
 from bbshare_core.assurance.gaming import TRICKS, rounded
+from bbshare_core.deal.settlement import settle
+from bbshare_core.deal.terms import Terms
 from bbshare_core.paths import SAMPLE_DATA
-from bbshare_core.sharing.ensemble import combine
-from bbshare_core.sharing.generator import generate_predictions
-from bbshare_core.sharing.methods import METHODS, Method
-from bbshare_core.sharing.predictions import make_predictions
-from bbshare_core.sharing.settlement import settle
-from bbshare_core.sharing.terms import Terms
-from benchmarks.prediction_sets import with_labels
+from bbshare_core.valuation.ensemble import combine
+from bbshare_core.valuation.generator import generate_predictions
+from bbshare_core.valuation.methods.choice import METHODS, Method
+from bbshare_core.valuation.predictions import make_predictions
+from tests.support.labels import with_labels
 
 MADE = generate_predictions(4, 300, 4)
 ROUNDING, TWICE = map(list(TRICKS).index, ("rounding", "entering_twice"))

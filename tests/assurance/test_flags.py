@@ -4,10 +4,10 @@ import pytest
 from bbshare_core.assurance.copies import merged
 from bbshare_core.assurance.flags import blind_spots, flags
 from bbshare_core.errors import InputError
-from bbshare_core.sharing.generator import generate_predictions
-from bbshare_core.sharing.predictions import make_predictions
-from bbshare_core.sharing.votes import normalised, votes
-from benchmarks.prediction_sets import with_labels
+from bbshare_core.valuation.generator import generate_predictions
+from bbshare_core.valuation.predictions import make_predictions
+from bbshare_core.valuation.votes import normalised, votes
+from tests.support.labels import with_labels
 
 HONEST = generate_predictions(4, 1_500, 5, skill=0.5, specialisation=0, confidence=0.4)
 FEW = with_labels(HONEST, 100, 0)

@@ -5,15 +5,15 @@ import pytest
 
 from bbshare_core.assurance.intervals import intervals, share_intervals
 from bbshare_core.assurance.quality import quality, wilson_interval
+from bbshare_core.deal.settlement import settle
+from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import InputError
-from bbshare_core.sharing.contributions import typed_shares
-from bbshare_core.sharing.ensemble import combine
-from bbshare_core.sharing.generator import generate_predictions
-from bbshare_core.sharing.methods import Method
-from bbshare_core.sharing.predictions import make_predictions
-from bbshare_core.sharing.settlement import settle
-from bbshare_core.sharing.terms import Terms
-from benchmarks.prediction_sets import with_labels
+from bbshare_core.valuation.contributions import typed_shares
+from bbshare_core.valuation.ensemble import combine
+from bbshare_core.valuation.generator import generate_predictions
+from bbshare_core.valuation.methods.choice import Method
+from bbshare_core.valuation.predictions import make_predictions
+from tests.support.labels import with_labels
 
 FULL = generate_predictions(4, 600, 4)
 FEW = with_labels(FULL, 60, 0)

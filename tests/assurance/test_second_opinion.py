@@ -8,9 +8,9 @@ from bbshare_core.assurance.accuracy_game import (
 )
 from bbshare_core.errors import InputError
 from bbshare_core.shapley import coalitions
-from bbshare_core.sharing.generator import generate_predictions
-from bbshare_core.sharing.predictions import make_predictions
-from bbshare_core.sharing.votes import hits, votes
+from bbshare_core.valuation.generator import generate_predictions
+from bbshare_core.valuation.predictions import make_predictions
+from bbshare_core.valuation.votes import hits, votes
 
 
 @pytest.mark.parametrize("kind", ["smooth", "saturated", "votes"])

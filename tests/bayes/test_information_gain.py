@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy import integrate, special, stats
 
-from bbshare_core.bayes.normal import make_prior, standard_prior
-from bbshare_core.bayes.planning import planning_game
-from bbshare_core.bayes.samples import Sample
-from bbshare_core.bayes.valuation import joint_posterior, value_samples
 from bbshare_core.errors import InputError
+from bbshare_core.rates.bayes.normal import make_prior, standard_prior
+from bbshare_core.rates.bayes.planning import planning_game
+from bbshare_core.rates.bayes.samples import Sample
+from bbshare_core.rates.bayes.valuation import joint_posterior, value_samples
 
 MEAN, COVARIANCE = np.array([0.5, -0.3]), np.array([[2.0, 0.6], [0.6, 1.0]])
 PRIOR = make_prior(MEAN, COVARIANCE)

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bbshare_core.bayes.limit import equalising_rates, has_limit, limiting_gaps
-from bbshare_core.bayes.normal import make_prior, standard_prior
-from bbshare_core.bayes.plan import Standing, make_plan
 from bbshare_core.errors import InputError
+from bbshare_core.rates.bayes.limit import equalising_rates, has_limit, limiting_gaps
+from bbshare_core.rates.bayes.normal import make_prior, standard_prior
+from bbshare_core.rates.bayes.plan import Standing, make_plan
 
 SEEDS = st.integers(0, 10**6)
 

@@ -1,23 +1,23 @@
 import numpy as np
 import pytest
 
-from bbshare_core.bayes.limit import (
+from bbshare_core.rates.bayes.limit import (
     determinant_rule_rates,
     equalising_rates,
     gaps,
     limiting_game,
     limiting_gaps,
 )
-from bbshare_core.bayes.normal import make_prior
-from bbshare_core.bayes.online import next_counts
-from bbshare_core.bayes.planning import (
+from bbshare_core.rates.bayes.normal import make_prior
+from bbshare_core.rates.bayes.online import next_counts
+from bbshare_core.rates.bayes.planning import (
     counts_for_total,
     planning_game,
     planning_shares,
     smallest_top_up,
 )
-from bbshare_core.bayes.samples import Sample
-from bbshare_core.bayes.valuation import estimate_fisher, value_samples
+from bbshare_core.rates.bayes.samples import Sample
+from bbshare_core.rates.bayes.valuation import estimate_fisher, value_samples
 from bbshare_core.shapley import shapley_values
 from tests.reference import reference
 

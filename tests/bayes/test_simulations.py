@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from bbshare_core.bayes import convergence, online
-from bbshare_core.bayes.convergence import simulate_convergence
-from bbshare_core.bayes.forecast import forecast_from
-from bbshare_core.bayes.online import Schedule, run_online
 from bbshare_core.errors import InputError
-from bbshare_core.rate_data.generator import generate
-from bbshare_core.rate_data.presets import FARMS, LENDERS
+from bbshare_core.rates.bayes import convergence, online
+from bbshare_core.rates.bayes.convergence import simulate_convergence
+from bbshare_core.rates.bayes.forecast import forecast_from
+from bbshare_core.rates.bayes.online import Schedule, run_online
+from bbshare_core.rates.generator import generate
+from bbshare_core.rates.presets import FARMS, LENDERS
 from benchmarks.rates_fairness import FISHER, example, mean_spreads
 
 

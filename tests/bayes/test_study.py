@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from bbshare_core.bayes.normal import standard_prior
-from bbshare_core.bayes.samples import Sample
-from bbshare_core.bayes.study import Study, value_warnings
-from bbshare_core.bayes.valuation import estimate_fisher
 from bbshare_core.charts.beliefs import outline
 from bbshare_core.errors import InputError
+from bbshare_core.rates.bayes.normal import standard_prior
+from bbshare_core.rates.bayes.samples import Sample
+from bbshare_core.rates.bayes.study import Study, value_warnings
+from bbshare_core.rates.bayes.valuation import estimate_fisher
 
 
 def regression(name, rows, deviation, declared=None, slope=1.0):

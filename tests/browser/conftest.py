@@ -3,7 +3,7 @@ import os
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.live_app import chromium, chromium_path, new_page, serving
+from tests.support.live_app import chromium, chromium_path, new_page, serving
 
 expect.set_options(timeout=60_000)
 

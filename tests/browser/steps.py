@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.live_app import wait_until_idle
+from tests.support.live_app import wait_until_idle
 
 
 def settled(page):

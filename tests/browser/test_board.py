@@ -3,7 +3,6 @@ from playwright.sync_api import expect
 
 from bbshare_core import Terms, new_deal, typed_shares
 from bbshare_core.storage.workspace import Workspace
-from benchmarks.live_app import serving
 from tests.browser.steps import (
     board_numbers,
     board_settled,
@@ -14,6 +13,7 @@ from tests.browser.steps import (
     type_amount,
     visit,
 )
+from tests.support.live_app import serving
 
 pytestmark = pytest.mark.browser
 

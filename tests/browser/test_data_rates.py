@@ -3,10 +3,10 @@ import csv
 import pytest
 from playwright.sync_api import expect
 
-from bbshare_core.rate_data.presets import example_table
+from bbshare_core.rates.presets import example_table
 from bbshare_core.reports.spreadsheet import csv_bytes
-from benchmarks.live_app import serving
 from tests.browser.steps import go_to, press, settled, visit
+from tests.support.live_app import serving
 
 pytestmark = pytest.mark.browser
 

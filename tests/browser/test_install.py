@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 
 from bbshare_core.paths import APP_ROOT
 from bbshare_core.ui.navigation import PAGES
-from benchmarks.live_app import serving
 from tests.browser.steps import board_settled, go_to, visit
+from tests.support.live_app import serving
 
 pytestmark = [pytest.mark.browser, pytest.mark.install]
 

@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 from bbshare_core.reports.package import zip_bytes
 from bbshare_core.reports.spreadsheet import csv_bytes
-from bbshare_core.sharing.generator import generate_predictions
 from bbshare_core.storage.workspace import Workspace
+from bbshare_core.valuation.generator import generate_predictions
 from tests.browser.steps import (
     board_numbers,
     board_settled,

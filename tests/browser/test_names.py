@@ -3,9 +3,9 @@
 import pytest
 
 from bbshare_core import Terms, make_predictions, new_deal
-from bbshare_core.sharing.deal import duplicate_scenario
-from bbshare_core.sharing.generator import generate_predictions
+from bbshare_core.deal.deal import duplicate_scenario
 from bbshare_core.storage.workspace import Workspace
+from bbshare_core.valuation.generator import generate_predictions
 from tests.browser.steps import go_to, settled, visit
 from tests.strategies import HOSTILE_NAMES
 

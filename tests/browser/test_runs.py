@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 
 from bbshare_core.jobs import runs
 from bbshare_core.storage.workspace import Workspace
-from benchmarks.live_app import serving
 from tests.browser.steps import visit
+from tests.support.live_app import serving
 
 pytestmark = pytest.mark.browser
 

@@ -1,7 +1,6 @@
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.live_app import serving
 from tests.browser.steps import (
     board_numbers,
     board_settled,
@@ -13,6 +12,7 @@ from tests.browser.steps import (
     type_amount,
     visit,
 )
+from tests.support.live_app import serving
 
 pytestmark = pytest.mark.browser
 

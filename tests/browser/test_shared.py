@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from bbshare_core.ui.navigation import PAGES
-from benchmarks.live_app import new_page, serving
 from tests.browser.steps import go_to, upload_deal, visit
+from tests.support.live_app import new_page, serving
 
 pytestmark = pytest.mark.browser
 

@@ -1,10 +1,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from bbshare_core.sharing.deal import new_deal
-from bbshare_core.sharing.generator import generate_predictions
-from bbshare_core.sharing.predictions import make_predictions
+from bbshare_core.deal.deal import new_deal
 from bbshare_core.storage.workspace import Workspace
+from bbshare_core.valuation.generator import generate_predictions
+from bbshare_core.valuation.predictions import make_predictions
 from tests.browser.steps import go_to, press, settled, visit
 
 pytestmark = pytest.mark.browser

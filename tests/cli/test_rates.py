@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from bbshare_core.rate_data.presets import example_table
+from bbshare_core.rates.presets import example_table
 from bbshare_core.reports.spreadsheet import csv_bytes
 from tests.reference import reference
 

@@ -12,11 +12,11 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 
+from bbshare_core.datasets import built_in
+from bbshare_core.datasets.built_in import load_built_in, missing_files
+from bbshare_core.datasets.download import IDX_FILES, SOURCES, Source
+from bbshare_core.datasets.image_files import CIFAR_ARCHIVE, CIFAR_PICKLES
 from bbshare_core.errors import InputError
-from bbshare_core.experiments import built_in
-from bbshare_core.experiments.built_in import load_built_in, missing_files
-from bbshare_core.experiments.download import IDX_FILES, SOURCES, Source
-from bbshare_core.experiments.image_files import CIFAR_ARCHIVE, CIFAR_PICKLES
 from bbshare_core.jobs.progress import CancelledError
 
 RANDOM = np.random.default_rng(0)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bbshare_core.experiments.intervals import accuracy_interval, difference_interval
+from bbshare_core.retraining.intervals import accuracy_interval, difference_interval
 
 
 @pytest.mark.parametrize(("seeds", "seed_spread"), [(1, 0), (3, 0), (3, 0.04), (10, 0.04)])

@@ -5,17 +5,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bbshare_core.datasets.encoding import encode_table
+from bbshare_core.datasets.table import read_stored_table
+from bbshare_core.deal.deal import new_deal
+from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import InputError
-from bbshare_core.experiments.collaboration import deal_out
-from bbshare_core.experiments.encoding import encode_table
-from bbshare_core.experiments.setup import Setup
-from bbshare_core.experiments.simulation import TABLE_FILE
-from bbshare_core.experiments.table import read_stored_table
 from bbshare_core.reports.package import package_bytes
-from bbshare_core.sharing.deal import new_deal
-from bbshare_core.sharing.methods import Method
-from bbshare_core.sharing.predictions import make_predictions
-from bbshare_core.sharing.terms import Terms
+from bbshare_core.simulation.collaboration import deal_out
+from bbshare_core.simulation.manifest import TABLE_FILE
+from bbshare_core.simulation.setup import Setup
+from bbshare_core.valuation.methods.choice import Method
+from bbshare_core.valuation.predictions import make_predictions
 
 CLASSES = ["=1+1", "01", "東京"]
 

@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from bbshare_core.experiments import paper, paper_page
-from bbshare_core.experiments.built_in import load_built_in, missing_files
-from bbshare_core.experiments.catalogue import CATALOGUE
-from bbshare_core.experiments.dataset import Dataset
-from bbshare_core.experiments.paper import Repeat
-from bbshare_core.sharing.methods import Method
-from bbshare_core.sharing.predictions import make_predictions
+from bbshare_core.datasets.built_in import load_built_in, missing_files
+from bbshare_core.datasets.catalogue import CATALOGUE
+from bbshare_core.datasets.dataset import Dataset
+from bbshare_core.retraining import paper, paper_page
+from bbshare_core.retraining.paper import Repeat
+from bbshare_core.valuation.methods.choice import Method
+from bbshare_core.valuation.predictions import make_predictions
 
 
 def test_correlations_have_known_answers():
@@ -31,12 +31,12 @@ def test_reproduce_replaces_only_the_tables(cli, tmp_path, monkeypatch):
     digits = load_built_in("digits")
     stand_in = Dataset(digits.inputs, digits.labels, digits.classes, digits.scale, test_rows=300)
     for module in ("paper", "collaboration"):
-        monkeypatch.setattr(f"bbshare_core.experiments.{module}.load_built_in", lambda *_: stand_in)
+        monkeypatch.setattr(f"bbshare_core.retraining.{module}.load_built_in", lambda *_: stand_in)
     for name in paper.RETRAINING_SEEDS:
         network = replace(CATALOGUE["digits"].network, epochs=1, batch=512)
         monkeypatch.setitem(CATALOGUE, name, replace(CATALOGUE[name], network=network, cases=100))
-    monkeypatch.setattr("bbshare_core.experiments.setup.MIXED_HIDDEN", [(), (4,)])
-    monkeypatch.setattr("bbshare_core.experiments.divergence._LEAST_STEPS", 1)
+    monkeypatch.setattr("bbshare_core.simulation.setup.MIXED_HIDDEN", [(), (4,)])
+    monkeypatch.setattr("bbshare_core.simulation.divergence._LEAST_STEPS", 1)
     page = tmp_path / "paper.md"
     page.write_text(f"# Title\n\n{paper_page.START}\nstale\n{paper_page.END}\n\nWhy.\n")
     assert cli("reproduce", "--out", page, "--repeats", 2).code == 0

@@ -4,23 +4,23 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from bbshare_core.deal.deal import new_deal, with_terms
+from bbshare_core.deal.rewards import reward_order
+from bbshare_core.deal.settlement import settle
+from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import InputError
-from bbshare_core.experiments import wording
-from bbshare_core.experiments.collaboration import deal_out, simulate
-from bbshare_core.experiments.question import Question
-from bbshare_core.experiments.retraining import retrain, same_rewards
-from bbshare_core.experiments.setup import Setup
-from bbshare_core.experiments.simulation import simulation_of
 from bbshare_core.jobs.runner import Runner
 from bbshare_core.paths import SAMPLE_DATA
-from bbshare_core.sharing.deal import new_deal, with_terms
-from bbshare_core.sharing.generator import generate_predictions
-from bbshare_core.sharing.methods import METHODS, Method
-from bbshare_core.sharing.predictions import make_predictions
-from bbshare_core.sharing.rewards import reward_order
-from bbshare_core.sharing.settlement import settle
-from bbshare_core.sharing.terms import Terms
+from bbshare_core.retraining import wording
+from bbshare_core.retraining.question import Question
+from bbshare_core.retraining.retraining import retrain, same_rewards
+from bbshare_core.simulation.collaboration import deal_out, simulate
+from bbshare_core.simulation.manifest import simulation_of
+from bbshare_core.simulation.setup import Setup
 from bbshare_core.storage.simulation_folder import MANIFEST, read_simulation_folder
+from bbshare_core.valuation.generator import generate_predictions
+from bbshare_core.valuation.methods.choice import METHODS, Method
+from bbshare_core.valuation.predictions import make_predictions
 
 OPTIMAL = Terms(Method("optimal"))
 SAMPLE = read_simulation_folder(SAMPLE_DATA / "digits", terms=OPTIMAL)

@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bbshare_core.datasets.built_in import load_built_in
+from bbshare_core.datasets.catalogue import CATALOGUE, DIGIT_NAMES
 from bbshare_core.errors import InputError
-from bbshare_core.experiments.built_in import load_built_in
-from bbshare_core.experiments.catalogue import CATALOGUE, DIGIT_NAMES
-from bbshare_core.experiments.setup import Setup
-from bbshare_core.experiments.splits import parse_classes, partition, party_names
+from bbshare_core.simulation.setup import Setup
+from bbshare_core.simulation.splits import parse_classes, partition, party_names
 
 DIGITS = load_built_in("digits")
 

@@ -10,18 +10,18 @@ from types import SimpleNamespace
 
 import pytest
 
+from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import RunError
-from bbshare_core.experiments.collaboration import deal_out
-from bbshare_core.experiments.question import Question
-from bbshare_core.experiments.retraining import retrain
-from bbshare_core.experiments.setup import Setup
 from bbshare_core.jobs.progress import CancelledError
 from bbshare_core.jobs.runner import Runner
 from bbshare_core.paths import SAMPLE_DATA
-from bbshare_core.sharing.methods import Method
-from bbshare_core.sharing.terms import Terms
+from bbshare_core.retraining.question import Question
+from bbshare_core.retraining.retraining import retrain
+from bbshare_core.simulation.collaboration import deal_out
+from bbshare_core.simulation.setup import Setup
 from bbshare_core.storage.simulation_folder import read_simulation_folder
-from benchmarks.live_app import free_port
+from bbshare_core.valuation.methods.choice import Method
+from tests.support.live_app import free_port
 
 distributed = pytest.importorskip("distributed")
 

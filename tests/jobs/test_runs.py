@@ -9,19 +9,19 @@ import psutil
 import pytest
 from filelock import FileLock
 
+from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import InputError
-from bbshare_core.experiments.collaboration import deal_out
-from bbshare_core.experiments.question import Question
-from bbshare_core.experiments.retraining import retrain
-from bbshare_core.experiments.setup import Setup
-from bbshare_core.experiments.simulation import simulation_of
 from bbshare_core.jobs import progress, runner, runs, submit, worker
 from bbshare_core.jobs.runner import Runner
 from bbshare_core.paths import SAMPLE_DATA
-from bbshare_core.sharing.methods import Method
-from bbshare_core.sharing.terms import Terms
+from bbshare_core.retraining.question import Question
+from bbshare_core.retraining.retraining import retrain
+from bbshare_core.simulation.collaboration import deal_out
+from bbshare_core.simulation.manifest import simulation_of
+from bbshare_core.simulation.setup import Setup
 from bbshare_core.storage.simulation_folder import read_simulation_folder
 from bbshare_core.storage.workspace import Workspace
+from bbshare_core.valuation.methods.choice import Method
 
 STORED = Path(__file__).with_name("stored_v1")
 SAMPLE = read_simulation_folder(SAMPLE_DATA / "digits", terms=Terms(Method("optimal")))
@@ -198,6 +198,6 @@ def test_the_first_stored_formats_still_open(workspace, no_worker, monkeypatch):
 
 
 def test_what_the_server_imports_is_light():
-    modules = "bbshare_core.jobs.submit, bbshare_core.experiments.simulation"
+    modules = "bbshare_core.jobs.submit, bbshare_core.simulation.manifest"
     script = f"import sys, {modules}; print({{'torch', 'sklearn', 'pandas'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from bbshare_core.errors import InputError
-from bbshare_core.rate_data.assumptions import edited_prior, with_assumptions
-from bbshare_core.rate_data.cells import open_table
-from bbshare_core.rate_data.presets import preset_study
-from bbshare_core.rate_data.setup import Inputs, Setup
-from bbshare_core.rate_data.store import RatesStore, stored_table
-from bbshare_core.rate_data.tables import study_from_tables
+from bbshare_core.rates.assumptions import edited_prior, with_assumptions
+from bbshare_core.rates.cells import open_table
+from bbshare_core.rates.presets import preset_study
+from bbshare_core.rates.setup import Inputs, Setup
+from bbshare_core.rates.store import RatesStore, stored_table
+from bbshare_core.rates.tables import study_from_tables
 
 EXAMPLE = RatesStore(Path(__file__).parent / "stored_v1")
 

@@ -2,14 +2,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bbshare_core.bayes.plan import make_plan
 from bbshare_core.errors import InputError
-from bbshare_core.rate_data.cells import Table
-from bbshare_core.rate_data.columns import suggest_columns
-from bbshare_core.rate_data.generator import generate, resized
-from bbshare_core.rate_data.presets import FARMS, PRESETS, preset_study
-from bbshare_core.rate_data.setup import Columns
-from bbshare_core.rate_data.tables import INTERCEPT, study_from_tables
+from bbshare_core.rates.bayes.plan import make_plan
+from bbshare_core.rates.cells import Table
+from bbshare_core.rates.columns import suggest_columns
+from bbshare_core.rates.generator import generate, resized
+from bbshare_core.rates.presets import FARMS, PRESETS, preset_study
+from bbshare_core.rates.setup import Columns
+from bbshare_core.rates.tables import INTERCEPT, study_from_tables
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bbshare_core.reading.containers import find_in_upload
-from bbshare_core.reading.corrections import Corrections
-from bbshare_core.reading.files import sort_out
-from bbshare_core.reading.pipeline import read_files
+from bbshare_core.importing.corrections import Corrections
+from bbshare_core.importing.files.sorting import sort_out
+from bbshare_core.importing.pipeline import read_files
+from bbshare_core.tables.containers import find_in_upload
 
 PARTIES = ("ann", "bob", "cyd")
 

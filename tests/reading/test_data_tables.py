@@ -1,5 +1,5 @@
-from bbshare_core.reading.table import read_table
 from bbshare_core.reports.spreadsheet import csv_bytes
+from bbshare_core.tables.frames import read_table
 
 
 def test_codes_with_leading_zeros_stay_apart():

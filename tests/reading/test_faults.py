@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from bbshare_core.errors import InputError
-from bbshare_core.reading.corrections import FileCorrections
+from bbshare_core.importing.corrections import FileCorrections
 from tests.reading.samples import (
     BINARY,
     BITS,

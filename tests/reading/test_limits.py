@@ -11,8 +11,8 @@ import pytest
 
 from bbshare_core import read_predictions
 from bbshare_core.errors import InputError
-from bbshare_core.reading import delimited, limits
 from bbshare_core.reports.spreadsheet import xlsx_bytes
+from bbshare_core.tables import delimited, limits
 from tests.reading.samples import clean, npy, read, refusal, write_all, zipped
 
 

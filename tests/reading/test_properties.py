@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 from bbshare_core import make_predictions, read_predictions
 from bbshare_core.errors import InputError
+from bbshare_core.importing.corrections import ROLES, SCALES, FileCorrections
+from bbshare_core.importing.examples import example_files, example_predictions, templates
 from bbshare_core.paths import SAMPLE_DATA
-from bbshare_core.reading.corrections import ROLES, SCALES, FileCorrections
-from bbshare_core.reading.examples import example_files, example_predictions, templates
-from bbshare_core.reading.table import read_table
 from bbshare_core.reports.spreadsheet import csv_bytes, xlsx_bytes
 from bbshare_core.storage.npz import write_npz
+from bbshare_core.tables.frames import read_table
 from tests.reading.samples import THREE, as_bytes, clean, csv, npy, read, reading, write_all, zipped
 from tests.reading.test_layouts import CONTAINERS, JSON, LABELLED, UNLABELLED, long_table, orange
 from tests.strategies import HOSTILE_NAMES, coarse_predictions, seeds

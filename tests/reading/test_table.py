@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from bbshare_core.errors import InputError
-from bbshare_core.reading.table import read_table, read_table_with_notes
+from bbshare_core.tables.frames import read_table, read_table_with_notes
 from tests.reading.samples import as_bytes, csv, saved
 
 FRAME = pd.DataFrame({"site": ["Zürich", "b", "c"], "dose": [1250.5, 2.25, None], "n": [1, 20, 3]})

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from bbshare_core.errors import InputError
-from bbshare_core.reading.pipeline import read_files
-from bbshare_core.reading.uploads import UploadStore
+from bbshare_core.importing.pipeline import read_files
+from bbshare_core.importing.uploads import UploadStore
 from tests.reading.samples import clean, read, zipped
 
 SENT = [(name, text.encode()) for name, text in clean().items()]

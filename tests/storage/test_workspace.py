@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 
 from bbshare_core import InputError, new_deal
-from bbshare_core.sharing.generator import generate_predictions
 from bbshare_core.storage import allowance
 from bbshare_core.storage.samples import SAMPLES, sample_deal
 from bbshare_core.storage.workspace import StaleDraftError, Workspace
+from bbshare_core.valuation.generator import generate_predictions
 
 
 @pytest.fixture

@@ -7,14 +7,14 @@ import pytest
 import torch
 from torch.nn.functional import cross_entropy
 
+from bbshare_core.datasets.catalogue import CATALOGUE
+from bbshare_core.datasets.dataset import Dataset
+from bbshare_core.datasets.networks import Network
 from bbshare_core.errors import InputError, RunError
-from bbshare_core.experiments.catalogue import CATALOGUE
-from bbshare_core.experiments.dataset import Dataset
-from bbshare_core.experiments.networks import Network
-from bbshare_core.experiments.tasks import Task
+from bbshare_core.simulation.tasks import Task
 from bbshare_core.training import dense, engine, stacked
 from bbshare_core.training.model import initial_parameters, parts_of
-from benchmarks.plain_training import plain_model
+from tests.support.plain_training import plain_model
 
 ROWS = 150
 NETWORKS = {

@@ -1,9 +1,9 @@
 import pytest
 
-from bbshare_core.rate_data.generator import resized
-from bbshare_core.rate_data.presets import FARMS, LABORATORIES, example_table
-from bbshare_core.rate_data.setup import Columns, Inputs, Setup
-from bbshare_core.rate_data.store import RatesStore, stored_table
+from bbshare_core.rates.generator import resized
+from bbshare_core.rates.presets import FARMS, LABORATORIES, example_table
+from bbshare_core.rates.setup import Columns, Inputs, Setup
+from bbshare_core.rates.store import RatesStore, stored_table
 from bbshare_core.reports.spreadsheet import csv_bytes
 from bbshare_core.storage.workspace import Workspace
 from tests.ui.tables import tables

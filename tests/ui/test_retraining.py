@@ -3,15 +3,15 @@ from dataclasses import replace
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from bbshare_core.experiments.collaboration import deal_out, simulate
-from bbshare_core.experiments.setup import Setup
+from bbshare_core.deal.deal import new_deal, with_terms
+from bbshare_core.deal.terms import Terms
 from bbshare_core.jobs import submit, worker
 from bbshare_core.jobs.runner import Runner
-from bbshare_core.sharing.contributions import typed_shares
-from bbshare_core.sharing.deal import new_deal, with_terms
-from bbshare_core.sharing.methods import Method
-from bbshare_core.sharing.terms import Terms
+from bbshare_core.simulation.collaboration import deal_out, simulate
+from bbshare_core.simulation.setup import Setup
 from bbshare_core.storage.workspace import Workspace
+from bbshare_core.valuation.contributions import typed_shares
+from bbshare_core.valuation.methods.choice import Method
 from tests.ui.tables import tables
 
 NAMES = ("**a**", "<b>x</b>")

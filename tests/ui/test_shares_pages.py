@@ -3,15 +3,15 @@ import json
 import numpy as np
 import pytest
 
-from bbshare_core.sharing.contributions import typed_shares
-from bbshare_core.sharing.deal import new_deal
-from bbshare_core.sharing.generator import generate_predictions
-from bbshare_core.sharing.methods import Method
-from bbshare_core.sharing.predictions import make_predictions
-from bbshare_core.sharing.settlement import settle
-from bbshare_core.sharing.terms import Terms
+from bbshare_core.deal.deal import new_deal
+from bbshare_core.deal.settlement import settle
+from bbshare_core.deal.terms import Terms
 from bbshare_core.storage.workspace import Workspace
-from benchmarks.prediction_sets import with_labels
+from bbshare_core.valuation.contributions import typed_shares
+from bbshare_core.valuation.generator import generate_predictions
+from bbshare_core.valuation.methods.choice import Method
+from bbshare_core.valuation.predictions import make_predictions
+from tests.support.labels import with_labels
 
 MADE = generate_predictions(3, 200, 3)
 SOURCES = {

@@ -3,9 +3,9 @@
 import pytest
 
 from bbshare_core import Method, Terms, make_predictions, new_deal, typed_shares
-from bbshare_core.sharing.generator import generate_predictions
 from bbshare_core.storage.workspace import Workspace
 from bbshare_core.ui.navigation import PAGES
+from bbshare_core.valuation.generator import generate_predictions
 from tests.strategies import HOSTILE_NAMES
 
 MANY = [f"A very long name of the {n}th organisation in this consortium" for n in range(50)]

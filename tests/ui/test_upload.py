@@ -2,7 +2,7 @@
 
 import pytest
 
-from bbshare_core.reading.uploads import UploadStore
+from bbshare_core.importing.uploads import UploadStore
 from bbshare_core.storage.workspace import Workspace
 from tests.reading.samples import THREE, clean, csv, each
 

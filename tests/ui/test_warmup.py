@@ -1,8 +1,8 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from bbshare_core import settle
-from bbshare_core.sharing.generator import generate_predictions
 from bbshare_core.ui import warmup
+from bbshare_core.valuation.generator import generate_predictions
 
 
 def test_a_timer_that_fires_during_shutdown_does_nothing(monkeypatch):

@@ -13,7 +13,7 @@ from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.output import print_columns, print_json, say, warn
 from bbshare_core.cli.progress import progress_bar
 from bbshare_core.cli.terms import terms_from_options
-from bbshare_core.sharing.settlement import Settlement, settle
+from bbshare_core.deal.settlement import Settlement, settle
 
 
 @takes_inputs

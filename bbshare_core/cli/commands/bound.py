@@ -6,7 +6,7 @@ from typer import Option
 
 from bbshare_core.cli.options import Json
 from bbshare_core.cli.output import print_json, say
-from bbshare_core.sharing.bound import DEFAULT_DELTA, Bound
+from bbshare_core.deal.bound import DEFAULT_DELTA, Bound
 
 
 def command(

@@ -7,10 +7,10 @@ from typer import Argument, Option
 
 from bbshare_core.cli.options import Scenario, with_scenario
 from bbshare_core.cli.output import say, warn
+from bbshare_core.deal.settlement import settle
 from bbshare_core.errors import InputError, listing
 from bbshare_core.reports.disclosure import disclosures
 from bbshare_core.reports.documents import PACKAGES, documents
-from bbshare_core.sharing.settlement import settle
 from bbshare_core.storage.atomic import write_atomically
 from bbshare_core.storage.deal_file import open_deal
 

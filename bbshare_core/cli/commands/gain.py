@@ -7,10 +7,10 @@ from typer import Argument, Option
 
 from bbshare_core.cli import options
 from bbshare_core.cli.training import Alpha, Ignore, Seeds, print_answer, read_sheet, resumable
+from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import InputError
-from bbshare_core.experiments.own_gain import likely_label, own_files, own_gain
-from bbshare_core.experiments.question import DEFAULT_SEEDS, Question
-from bbshare_core.sharing.terms import Terms
+from bbshare_core.retraining.own_gain import likely_label, own_files, own_gain
+from bbshare_core.retraining.question import DEFAULT_SEEDS, Question
 
 
 def command(

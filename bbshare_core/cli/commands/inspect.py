@@ -5,8 +5,8 @@ from typing import Any
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.options import Json
 from bbshare_core.cli.output import print_json, say
-from bbshare_core.reading.report import FileReport, Reading, reading_of
-from bbshare_core.reading.wording import facts, summary
+from bbshare_core.importing.report import FileReport, Reading, reading_of
+from bbshare_core.importing.wording import facts, summary
 
 
 @takes_inputs

@@ -7,19 +7,19 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from bbshare_core.bayes.plan import Plan, Standing, make_plan
-from bbshare_core.bayes.samples import Estimator, Model
-from bbshare_core.bayes.study import Study, singular_warnings, value_warnings
 from bbshare_core.cli.options import Json, named_numbers, named_path
 from bbshare_core.cli.output import print_columns, print_json, print_table, say, warn
 from bbshare_core.errors import InputError
-from bbshare_core.rate_data import report
-from bbshare_core.rate_data.assumptions import check_prior_size, with_noise, with_prior
-from bbshare_core.rate_data.cells import open_table
-from bbshare_core.rate_data.json_files import holds_fisher, read_fisher, read_prior
-from bbshare_core.rate_data.presets import PRESETS, preset_study
-from bbshare_core.rate_data.setup import Columns
-from bbshare_core.rate_data.tables import study_from_tables
+from bbshare_core.rates import report
+from bbshare_core.rates.assumptions import check_prior_size, with_noise, with_prior
+from bbshare_core.rates.bayes.plan import Plan, Standing, make_plan
+from bbshare_core.rates.bayes.samples import Estimator, Model
+from bbshare_core.rates.bayes.study import Study, singular_warnings, value_warnings
+from bbshare_core.rates.cells import open_table
+from bbshare_core.rates.json_files import holds_fisher, read_fisher, read_prior
+from bbshare_core.rates.presets import PRESETS, preset_study
+from bbshare_core.rates.setup import Columns
+from bbshare_core.rates.tables import study_from_tables
 from bbshare_core.reports.spreadsheet import csv_bytes
 from bbshare_core.storage.atomic import write_atomically
 

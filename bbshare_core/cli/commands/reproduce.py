@@ -8,8 +8,8 @@ from typer import Option
 from bbshare_core import paths
 from bbshare_core.cli.output import say
 from bbshare_core.cli.training import runner_in
-from bbshare_core.experiments.paper import reproduce
-from bbshare_core.experiments.paper_page import page_with
+from bbshare_core.retraining.paper import reproduce
+from bbshare_core.retraining.paper_page import page_with
 from bbshare_core.storage.atomic import write_atomically
 
 

@@ -8,9 +8,9 @@ from typer import Argument, Option
 from bbshare_core.cli import options
 from bbshare_core.cli.terms import terms_from_options
 from bbshare_core.cli.training import Alpha, Seeds, print_answer, resumable
-from bbshare_core.experiments.question import DEFAULT_SEEDS, SWEEPS, Question
-from bbshare_core.experiments.retraining import retrain
-from bbshare_core.sharing.deal import with_terms
+from bbshare_core.deal.deal import with_terms
+from bbshare_core.retraining.question import DEFAULT_SEEDS, SWEEPS, Question
+from bbshare_core.retraining.retraining import retrain
 from bbshare_core.storage.deal_file import SUFFIX, open_deal
 from bbshare_core.storage.simulation_folder import read_simulation_folder
 

@@ -11,17 +11,17 @@ from bbshare_core.cli import options
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.output import print_columns, print_json, print_table, say, warn
 from bbshare_core.cli.terms import terms_from_options
+from bbshare_core.deal.checks import CHECKS
+from bbshare_core.deal.deal import Deal, new_deal, with_terms
+from bbshare_core.deal.ledger import ledger_of
+from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.errors import InputError
 from bbshare_core.reports.spreadsheet import csv_bytes
 from bbshare_core.reports.summary import method_text, outcome
 from bbshare_core.reports.tables import ensemble_rows, party_columns, settlement_json
-from bbshare_core.sharing.checks import CHECKS
-from bbshare_core.sharing.contributions import DEFAULT_CASES, typed_shares
-from bbshare_core.sharing.deal import Deal, new_deal, with_terms
-from bbshare_core.sharing.ledger import ledger_of
-from bbshare_core.sharing.settlement import Settlement, settle
 from bbshare_core.storage.atomic import write_atomically
 from bbshare_core.storage.deal_file import SUFFIX, save_deal
+from bbshare_core.valuation.contributions import DEFAULT_CASES, typed_shares
 
 _SETTING = "Settings of the method"
 

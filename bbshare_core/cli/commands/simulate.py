@@ -9,14 +9,14 @@ from typer import Option
 from bbshare_core.cli import options
 from bbshare_core.cli.output import print_json, print_table, say, warn
 from bbshare_core.cli.training import Ignore, read_sheet, resumable
+from bbshare_core.datasets.catalogue import CATALOGUE, TABLE
+from bbshare_core.datasets.encoding import encode_table, likely_columns
+from bbshare_core.datasets.table import Table
 from bbshare_core.errors import InputError
-from bbshare_core.experiments.catalogue import CATALOGUE, TABLE
-from bbshare_core.experiments.collaboration import deal_out, simulate
-from bbshare_core.experiments.encoding import encode_table, likely_columns
-from bbshare_core.experiments.setup import Setup
-from bbshare_core.experiments.simulation import TABLE_FILE, read_simulation
-from bbshare_core.experiments.splits import parse_classes
-from bbshare_core.experiments.table import Table
+from bbshare_core.simulation.collaboration import deal_out, simulate
+from bbshare_core.simulation.manifest import TABLE_FILE, read_simulation
+from bbshare_core.simulation.setup import Setup
+from bbshare_core.simulation.splits import parse_classes
 from bbshare_core.storage.simulation_folder import is_simulation_folder, write_simulation_folder
 
 

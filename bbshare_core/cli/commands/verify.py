@@ -6,13 +6,13 @@ from typing import Annotated
 from typer import Argument, Exit
 
 from bbshare_core.cli.output import say, warn
+from bbshare_core.deal.settlement import settle
 from bbshare_core.errors import InputError
 from bbshare_core.reports.documents import PACKAGES
 from bbshare_core.reports.fingerprints import input_digest
 from bbshare_core.reports.package import STATEMENT
 from bbshare_core.reports.summary import outcome
 from bbshare_core.reports.verification import verify_package
-from bbshare_core.sharing.settlement import settle
 from bbshare_core.storage.deal_file import open_deal
 
 

@@ -6,11 +6,11 @@ import streamlit as st
 
 from bbshare_core.assurance.copies import merged
 from bbshare_core.assurance.flags import Flag, blind_spots, flags
-from bbshare_core.sharing.deal import MAX_NAME_LENGTH, with_source
-from bbshare_core.sharing.predictions import Predictions
+from bbshare_core.deal.deal import MAX_NAME_LENGTH, with_source
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import alert, errors_noted, notify
 from bbshare_core.ui.text import literal
+from bbshare_core.valuation.predictions import Predictions
 
 _MOST_UNFOLDED = 4
 

@@ -3,8 +3,8 @@
 from bbshare_core.assurance.audit import Audit
 from bbshare_core.assurance.flags import flags
 from bbshare_core.assurance.tables import points
-from bbshare_core.sharing.ensemble import Ensemble
 from bbshare_core.ui.widgets import headline, lead
+from bbshare_core.valuation.ensemble import Ensemble
 
 
 def summary(ensemble: Ensemble, report: Audit | None) -> None:

@@ -8,14 +8,14 @@ from bbshare_core.assurance.audit import Audit, audit, is_quick
 from bbshare_core.assurance.breakdown import rival_methods
 from bbshare_core.assurance.gaming import SHARPENING_POWER
 from bbshare_core.charts.shares import gains_chart
-from bbshare_core.sharing.ensemble import Ensemble
-from bbshare_core.sharing.settlement import Settlement
+from bbshare_core.deal.settlement import Settlement
 from bbshare_core.storage.allowance import is_shared
 from bbshare_core.ui.contributions.method import change_method
 from bbshare_core.ui.contributions.waiting import progress_bar
 from bbshare_core.ui.notices import alert, errors_noted
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import chart, lazy_tabs, lead, pick_party, table
+from bbshare_core.valuation.ensemble import Ensemble
 
 _MOST_BY_DEFAULT = 10  # parties; on a shared server, the most of all
 _ASKED = "audit asked for"

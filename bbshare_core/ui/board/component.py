@@ -12,8 +12,8 @@ from typing import Literal
 import streamlit as st
 from pydantic import ValidationError
 
+from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.errors import BBShareError
-from bbshare_core.sharing.settlement import Settlement, settle
 from bbshare_core.ui import state
 from bbshare_core.ui.board.moves import Moves, everybody_pays, moved, nobody_pays
 from bbshare_core.ui.board.picture import picture

@@ -11,9 +11,9 @@ import numpy as np
 from pydantic import BaseModel
 
 from bbshare_core.arrays import Floats
-from bbshare_core.sharing.allocation import max_payments
-from bbshare_core.sharing.settlement import Settlement
-from bbshare_core.sharing.terms import Terms
+from bbshare_core.deal.allocation import max_payments
+from bbshare_core.deal.settlement import Settlement
+from bbshare_core.deal.terms import Terms
 
 
 class Moves(BaseModel):

@@ -11,10 +11,10 @@ import numpy as np
 
 from bbshare_core.arrays import Floats
 from bbshare_core.charts.style import party_colour
+from bbshare_core.deal.checks import CHECKS
+from bbshare_core.deal.goals import exchange_rate
+from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.reports.summary import outcome
-from bbshare_core.sharing.checks import CHECKS
-from bbshare_core.sharing.goals import exchange_rate
-from bbshare_core.sharing.settlement import Settlement, settle
 from bbshare_core.ui.board.moves import everybody_pays, moved, slider_amounts, slider_caps
 
 _SLOPE_STEP = 0.01  # of the slider's range

@@ -5,8 +5,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from bbshare_core import paths
+from bbshare_core.deal.settlement import settle
 from bbshare_core.errors import InputError
-from bbshare_core.sharing.settlement import settle
 from bbshare_core.storage.workspace import Workspace
 from bbshare_core.ui.board.moves import Moves, moved
 from bbshare_core.ui.board.picture import picture

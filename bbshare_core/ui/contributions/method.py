@@ -5,17 +5,17 @@ from typing import Any
 
 import streamlit as st
 
-from bbshare_core.sharing.ensemble import Ensemble
-from bbshare_core.sharing.methods import (
+from bbshare_core.ui import state
+from bbshare_core.ui.notices import alert
+from bbshare_core.ui.text import literal
+from bbshare_core.ui.widgets import bound
+from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.methods.choice import (
     MAX_MWU_ROUNDS,
     METHODS,
     labels_for_learned,
     usable_methods,
 )
-from bbshare_core.ui import state
-from bbshare_core.ui.notices import alert
-from bbshare_core.ui.text import literal
-from bbshare_core.ui.widgets import bound
 
 # method: {setting: the arguments of its number box}
 _SETTINGS: dict[str, dict[str, dict[str, Any]]] = {

@@ -9,14 +9,14 @@ from bbshare_core.assurance.tables import accuracy_text
 from bbshare_core.charts.parties import class_heatmap, party_bars
 from bbshare_core.charts.shares import PERCENT_AXIS, interval_bars
 from bbshare_core.errors import listing
-from bbshare_core.sharing.contributions import Contributions
-from bbshare_core.sharing.ensemble import Ensemble
-from bbshare_core.sharing.scores import party_scores
-from bbshare_core.sharing.votes import is_top
 from bbshare_core.ui import navigation
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import cells, chart, headline, lead
+from bbshare_core.valuation.contributions import Contributions
+from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.scores import party_scores
+from bbshare_core.valuation.votes import is_top
 
 
 def answer(contributions: Contributions) -> None:

@@ -8,12 +8,12 @@ from bbshare_core.arrays import Floats
 from bbshare_core.assurance.intervals import Intervals, intervals
 from bbshare_core.charts.shares import PERCENT_AXIS, interval_bars
 from bbshare_core.charts.style import money_axis
-from bbshare_core.sharing.ensemble import Ensemble
-from bbshare_core.sharing.methods import NEED_LABELS
-from bbshare_core.sharing.settlement import Settlement
+from bbshare_core.deal.settlement import Settlement
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.widgets import cells, chart, lead, table
+from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.methods.choice import NEED_LABELS
 
 
 def uncertainty(ensemble: Ensemble) -> None:

@@ -14,14 +14,14 @@ from bbshare_core.charts.shares import (
     method_shares_chart,
     share_error_chart,
 )
-from bbshare_core.sharing.ensemble import Ensemble
-from bbshare_core.sharing.scores import party_scores
 from bbshare_core.ui import navigation
 from bbshare_core.ui.contributions.uncertainty import uncertainty
 from bbshare_core.ui.contributions.waiting import progress_bar
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import cells, chart, lazy_tabs, lead
+from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.scores import party_scores
 
 _WEIGHTS = {
     "average": "Every party gets the same weight.",

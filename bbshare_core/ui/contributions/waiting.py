@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from bbshare_core.assurance.progress import Progress
+from bbshare_core.progress import Progress
 
 _SECONDS_BETWEEN_UPDATES = 0.3
 
@@ -16,7 +16,7 @@ def progress_bar(text: str) -> Iterator[Progress]:
     """Each update is also a point at which leaving the page stops the work."""
     slot, shown = st.empty(), time.monotonic()
 
-    def show(done: float) -> None:
+    def show(done: float, step: str = "") -> None:
         nonlocal shown
         if time.monotonic() - shown > _SECONDS_BETWEEN_UPDATES:
             slot.progress(done, text)

@@ -6,11 +6,11 @@ from functools import partial
 
 import streamlit as st
 
-from bbshare_core.experiments.simulation import simulation_of
-from bbshare_core.sharing.bound import Bound
-from bbshare_core.sharing.deal import Deal
-from bbshare_core.sharing.guarantee import bound_inputs, bound_of, common_inputs
-from bbshare_core.sharing.settlement import settle
+from bbshare_core.deal.bound import Bound
+from bbshare_core.deal.deal import Deal
+from bbshare_core.deal.guarantee import bound_inputs, bound_of, common_inputs
+from bbshare_core.deal.settlement import settle
+from bbshare_core.simulation.manifest import simulation_of
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import errors_noted
 from bbshare_core.ui.widgets import bound

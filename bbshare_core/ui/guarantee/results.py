@@ -5,9 +5,9 @@ import streamlit as st
 
 from bbshare_core.charts.guarantee import drop_chart, epsilon_chart, terms_chart
 from bbshare_core.charts.style import shortened
-from bbshare_core.sharing.bound import Bound
-from bbshare_core.sharing.guarantee import all_hold_chance, ensemble_bound, epsilon_drops
-from bbshare_core.sharing.settlement import Settlement
+from bbshare_core.deal.bound import Bound
+from bbshare_core.deal.guarantee import all_hold_chance, ensemble_bound, epsilon_drops
+from bbshare_core.deal.settlement import Settlement
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.widgets import cells, chart, headline, lead, pick_party, table
 

@@ -6,11 +6,11 @@ from itertools import permutations
 import numpy as np
 
 from bbshare_core.assurance.gaming import rounded
-from bbshare_core.sharing.deal import Deal, new_deal
-from bbshare_core.sharing.methods import Method
-from bbshare_core.sharing.predictions import Predictions, make_predictions
-from bbshare_core.sharing.terms import Terms
+from bbshare_core.deal.deal import Deal, new_deal
+from bbshare_core.deal.terms import Terms
 from bbshare_core.storage.samples import sample_deal
+from bbshare_core.valuation.methods.choice import Method
+from bbshare_core.valuation.predictions import Predictions, make_predictions
 
 # The cases, numbered from 1, that each of three parties gets right.
 RIGHT = {"A": {1, 2, 3}, "B": {1, 4}, "C": {3}}

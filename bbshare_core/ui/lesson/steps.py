@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from bbshare_core.sharing.contributions import contributions_of
-from bbshare_core.sharing.deal import Deal
-from bbshare_core.sharing.methods import Method
-from bbshare_core.sharing.scores import party_scores
-from bbshare_core.sharing.settlement import Settlement, settle
+from bbshare_core.deal.deal import Deal
+from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.storage.samples import sample_deal
 from bbshare_core.ui.lesson import deals
+from bbshare_core.valuation.contributions import contributions_of
+from bbshare_core.valuation.methods.choice import Method
+from bbshare_core.valuation.scores import party_scores
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from bbshare_core.sharing.deal import Deal
-from bbshare_core.sharing.scores import party_scores
+from bbshare_core.deal.deal import Deal
 from bbshare_core.storage.samples import SAMPLES
 from bbshare_core.ui import navigation
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import headline, lead
+from bbshare_core.valuation.scores import party_scores
 
 
 def summary(deal: Deal) -> None:

@@ -2,16 +2,7 @@
 
 import streamlit as st
 
-from bbshare_core.sharing.contributions import DEFAULT_CASES, Contributions, typed_shares
-from bbshare_core.sharing.generator import generate_predictions
-from bbshare_core.sharing.predictions import (
-    MAX_CASES,
-    MAX_CLASSES,
-    MAX_PARTIES,
-    check_size,
-    checked_names,
-)
-from bbshare_core.sharing.terms import MAX_SEED
+from bbshare_core.seeds import MAX_SEED
 from bbshare_core.storage.deal_file import read_deal
 from bbshare_core.storage.samples import SAMPLES
 from bbshare_core.ui import state
@@ -19,6 +10,15 @@ from bbshare_core.ui.arrival import open_sample
 from bbshare_core.ui.notices import errors_noted, notify
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import lazy_tabs
+from bbshare_core.valuation.contributions import DEFAULT_CASES, Contributions, typed_shares
+from bbshare_core.valuation.generator import generate_predictions
+from bbshare_core.valuation.predictions import (
+    MAX_CASES,
+    MAX_CLASSES,
+    MAX_PARTIES,
+    check_size,
+    checked_names,
+)
 
 
 def new_deal_tabs() -> None:

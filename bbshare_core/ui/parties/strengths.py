@@ -7,9 +7,9 @@ import streamlit as st
 
 from bbshare_core.arrays import Floats
 from bbshare_core.charts.style import heat_colour, party_colour
-from bbshare_core.sharing.contributions import Contributions, Source
-from bbshare_core.sharing.scores import party_scores, vote_spread
 from bbshare_core.ui.html_table import cell, show_table
+from bbshare_core.valuation.contributions import Contributions, Source
+from bbshare_core.valuation.scores import party_scores, vote_spread
 
 _MOST_COLUMNS = 16  # with more classes, only each party's extremes are named
 _NAMED = 3

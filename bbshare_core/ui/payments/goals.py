@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from bbshare_core.experiments.accuracy_cost import rows_needed
-from bbshare_core.experiments.question import Measurement
-from bbshare_core.sharing.goals import break_even, payment_for_rows
-from bbshare_core.sharing.settlement import Settlement, settle
+from bbshare_core.deal.goals import break_even, payment_for_rows
+from bbshare_core.deal.settlement import Settlement, settle
+from bbshare_core.retraining.accuracy_cost import rows_needed
+from bbshare_core.retraining.question import Measurement
 from bbshare_core.ui import navigation, state
 from bbshare_core.ui.board.moves import moved
 from bbshare_core.ui.notices import alert, errors_noted

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import streamlit as st
 
+from bbshare_core.deal.editing import repriced
+from bbshare_core.deal.goals import reinvesting_terms
+from bbshare_core.deal.money import currencies
+from bbshare_core.deal.settlement import Settlement
+from bbshare_core.deal.terms import Terms
 from bbshare_core.reports.summary import method_text, scheme_text
 from bbshare_core.reports.tables import budget_columns
-from bbshare_core.sharing.editing import repriced
-from bbshare_core.sharing.goals import reinvesting_terms
-from bbshare_core.sharing.money import currencies
-from bbshare_core.sharing.settlement import Settlement
-from bbshare_core.sharing.terms import Terms
 from bbshare_core.ui import navigation, state
 from bbshare_core.ui.notices import errors_noted
 from bbshare_core.ui.text import literal

@@ -8,9 +8,9 @@ from bbshare_core.charts.utility import (
     share_utility_chart,
     utility_chart,
 )
+from bbshare_core.deal.goals import both_schemes, pair_gap, utility_lines, utility_per_share
+from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.reports.tables import party_columns
-from bbshare_core.sharing.goals import both_schemes, pair_gap, utility_lines, utility_per_share
-from bbshare_core.sharing.settlement import Settlement, settle
 from bbshare_core.ui import navigation
 from bbshare_core.ui.board.component import is_netted
 from bbshare_core.ui.board.moves import everybody_pays

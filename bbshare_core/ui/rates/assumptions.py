@@ -3,12 +3,12 @@
 import numpy as np
 import streamlit as st
 
-from bbshare_core.bayes.matrices import correlation
-from bbshare_core.bayes.samples import Estimator
-from bbshare_core.bayes.study import Study
-from bbshare_core.rate_data.assumptions import edited_prior, with_noise
-from bbshare_core.rate_data.setup import Inputs
-from bbshare_core.rate_data.tables import INTERCEPT
+from bbshare_core.rates.assumptions import edited_prior, with_noise
+from bbshare_core.rates.bayes.matrices import correlation
+from bbshare_core.rates.bayes.samples import Estimator
+from bbshare_core.rates.bayes.study import Study
+from bbshare_core.rates.setup import Inputs
+from bbshare_core.rates.tables import INTERCEPT
 from bbshare_core.ui.notices import errors_noted
 from bbshare_core.ui.rates import inputs
 from bbshare_core.ui.rates.grid import Cells, grid, names_column, number_column

@@ -4,12 +4,12 @@ from contextlib import suppress
 
 import streamlit as st
 
-from bbshare_core.bayes.matrices import MAX_PARAMETERS, MAX_PARTIES
-from bbshare_core.bayes.samples import MODELS
 from bbshare_core.errors import BBShareError
-from bbshare_core.rate_data.generator import check_generator, resized, with_model
-from bbshare_core.rate_data.presets import LABORATORIES, PRESETS, find_preset
-from bbshare_core.rate_data.setup import GeneratedParty, Generator, Inputs, Origin
+from bbshare_core.rates.bayes.matrices import MAX_PARAMETERS, MAX_PARTIES
+from bbshare_core.rates.bayes.samples import MODELS
+from bbshare_core.rates.generator import check_generator, resized, with_model
+from bbshare_core.rates.presets import LABORATORIES, PRESETS, find_preset
+from bbshare_core.rates.setup import GeneratedParty, Generator, Inputs, Origin
 from bbshare_core.ui.rates import inputs
 from bbshare_core.ui.rates.assumptions import assumptions
 from bbshare_core.ui.rates.grid import Cells, Column, grid, number_column

@@ -6,19 +6,19 @@ from threading import Lock
 
 from cachetools import LRUCache, cached
 
-from bbshare_core.bayes.convergence import Convergence, simulate_convergence
-from bbshare_core.bayes.forecast import forecast_from
-from bbshare_core.bayes.online import Online, Schedule, run_online
-from bbshare_core.bayes.plan import Plan, make_plan
-from bbshare_core.bayes.study import Study
 from bbshare_core.errors import InputError
-from bbshare_core.rate_data.assumptions import with_assumptions
-from bbshare_core.rate_data.cells import Table, aligned, open_table
-from bbshare_core.rate_data.generator import generate
-from bbshare_core.rate_data.presets import LABORATORIES, preset_study
-from bbshare_core.rate_data.setup import Inputs, Setup, StoredTable
-from bbshare_core.rate_data.store import RatesStore
-from bbshare_core.rate_data.tables import study_from_tables
+from bbshare_core.rates.assumptions import with_assumptions
+from bbshare_core.rates.bayes.convergence import Convergence, simulate_convergence
+from bbshare_core.rates.bayes.forecast import forecast_from
+from bbshare_core.rates.bayes.online import Online, Schedule, run_online
+from bbshare_core.rates.bayes.plan import Plan, make_plan
+from bbshare_core.rates.bayes.study import Study
+from bbshare_core.rates.cells import Table, aligned, open_table
+from bbshare_core.rates.generator import generate
+from bbshare_core.rates.presets import LABORATORIES, preset_study
+from bbshare_core.rates.setup import Inputs, Setup, StoredTable
+from bbshare_core.rates.store import RatesStore
+from bbshare_core.rates.tables import study_from_tables
 from bbshare_core.ui import state
 
 

@@ -3,13 +3,13 @@
 import streamlit as st
 
 from bbshare_core.arrays import Floats
-from bbshare_core.bayes.plan import Plan
-from bbshare_core.bayes.samples import MODELS
-from bbshare_core.bayes.study import Study
 from bbshare_core.errors import BBShareError, listing
-from bbshare_core.rate_data.presets import find_preset
-from bbshare_core.rate_data.report import percent, plan_sentence, rates_sentence
-from bbshare_core.rate_data.setup import Inputs, Setup
+from bbshare_core.rates.bayes.plan import Plan
+from bbshare_core.rates.bayes.samples import MODELS
+from bbshare_core.rates.bayes.study import Study
+from bbshare_core.rates.presets import find_preset
+from bbshare_core.rates.report import percent, plan_sentence, rates_sentence
+from bbshare_core.rates.setup import Inputs, Setup
 from bbshare_core.ui import widgets
 from bbshare_core.ui.notices import alert, errors_noted, errors_shown
 from bbshare_core.ui.rates import inputs

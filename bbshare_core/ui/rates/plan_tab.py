@@ -3,18 +3,18 @@
 import streamlit as st
 
 from bbshare_core.arrays import Floats
-from bbshare_core.bayes.plan import Plan, target_shares
-from bbshare_core.bayes.planning import MAX_COUNT
-from bbshare_core.bayes.study import Study
 from bbshare_core.charts.rates import rows_chart, shares_chart
-from bbshare_core.rate_data.report import plan_columns, plan_rows
-from bbshare_core.rate_data.setup import Setup
+from bbshare_core.rates.bayes.plan import Plan, target_shares
+from bbshare_core.rates.bayes.planning import MAX_COUNT
+from bbshare_core.rates.bayes.study import Study
+from bbshare_core.rates.report import plan_columns, plan_rows
+from bbshare_core.rates.setup import Setup
 from bbshare_core.reports.spreadsheet import csv_bytes
-from bbshare_core.sharing.contributions import typed_shares
 from bbshare_core.ui import navigation, state, widgets
 from bbshare_core.ui.notices import errors_shown, notify
 from bbshare_core.ui.rates import inputs
 from bbshare_core.ui.rates.grid import Cells, grid, names_column, number_column
+from bbshare_core.valuation.contributions import typed_shares
 
 
 def plan_tab(setup: Setup, study: Study, plan: Plan | None) -> None:

@@ -5,10 +5,10 @@ from functools import partial
 
 import streamlit as st
 
-from bbshare_core.bayes.online import RULES, Schedule
-from bbshare_core.bayes.study import Study
 from bbshare_core.charts.rates import convergence_chart, online_chart
-from bbshare_core.rate_data.setup import Setup
+from bbshare_core.rates.bayes.online import RULES, Schedule
+from bbshare_core.rates.bayes.study import Study
+from bbshare_core.rates.setup import Setup
 from bbshare_core.ui import widgets
 from bbshare_core.ui.notices import alert, errors_noted
 from bbshare_core.ui.rates import inputs

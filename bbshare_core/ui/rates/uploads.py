@@ -6,14 +6,14 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from bbshare_core.bayes.matrices import MAX_PARTIES
-from bbshare_core.bayes.samples import MODELS
 from bbshare_core.errors import InputError
-from bbshare_core.rate_data.cells import Table, check_rows, common_columns
-from bbshare_core.rate_data.columns import default_features, suggest_columns
-from bbshare_core.rate_data.presets import example_table
-from bbshare_core.rate_data.setup import Columns, Inputs, StoredTable
-from bbshare_core.rate_data.store import stored_table
+from bbshare_core.rates.bayes.matrices import MAX_PARTIES
+from bbshare_core.rates.bayes.samples import MODELS
+from bbshare_core.rates.cells import Table, check_rows, common_columns
+from bbshare_core.rates.columns import default_features, suggest_columns
+from bbshare_core.rates.presets import example_table
+from bbshare_core.rates.setup import Columns, Inputs, StoredTable
+from bbshare_core.rates.store import stored_table
 from bbshare_core.reports.spreadsheet import csv_bytes
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import errors_noted, errors_shown

@@ -3,11 +3,11 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from bbshare_core.bayes.forecast import WORK_LIMIT, valuation_work
-from bbshare_core.bayes.study import Study, value_warnings
 from bbshare_core.charts.beliefs import beliefs_chart
 from bbshare_core.charts.rates import values_chart
 from bbshare_core.errors import InputError
+from bbshare_core.rates.bayes.forecast import WORK_LIMIT, valuation_work
+from bbshare_core.rates.bayes.study import Study, value_warnings
 from bbshare_core.shapley import coalitions
 from bbshare_core.ui import widgets
 from bbshare_core.ui.notices import alert

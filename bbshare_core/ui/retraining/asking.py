@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from bbshare_core.experiments.own_gain import likely_label, own_files, unshared_columns
-from bbshare_core.experiments.question import DEFAULT_SEEDS, MAX_SEEDS, Question
 from bbshare_core.jobs.submit import submit_own_gain, submit_retraining
+from bbshare_core.retraining.own_gain import likely_label, own_files, unshared_columns
+from bbshare_core.retraining.question import DEFAULT_SEEDS, MAX_SEEDS, Question
 from bbshare_core.ui import state, widgets
 from bbshare_core.ui.retraining.tables import uploaded_sheet
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from bbshare_core.experiments import wording
 from bbshare_core.jobs import runs
 from bbshare_core.jobs.runs import Run
+from bbshare_core.retraining import wording
 from bbshare_core.storage.allowance import is_shared
 from bbshare_core.ui import widgets
 from bbshare_core.ui.retraining.activity import restart

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from bbshare_core.experiments import wording
-from bbshare_core.experiments.retraining import same_rewards
 from bbshare_core.jobs.runs import Run
+from bbshare_core.retraining import wording
+from bbshare_core.retraining.retraining import same_rewards
 from bbshare_core.ui import state, widgets
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.retraining.activity import current_runs

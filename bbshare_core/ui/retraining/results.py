@@ -5,10 +5,10 @@ from statistics import fmean
 import streamlit as st
 
 from bbshare_core.charts import retraining as charts
-from bbshare_core.experiments import wording
-from bbshare_core.experiments.question import Answer, Question
 from bbshare_core.jobs.runs import Run
 from bbshare_core.reports.spreadsheet import csv_bytes
+from bbshare_core.retraining import wording
+from bbshare_core.retraining.question import Answer, Question
 from bbshare_core.ui import widgets
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.retraining.latest import OUTDATED, is_outdated

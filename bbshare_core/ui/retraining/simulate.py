@@ -5,24 +5,24 @@ from dataclasses import replace
 
 import streamlit as st
 
+from bbshare_core.datasets.built_in import missing_files
+from bbshare_core.datasets.catalogue import CATALOGUE, TABLE
+from bbshare_core.datasets.encoding import encode_table, likely_columns
+from bbshare_core.datasets.table import Table
 from bbshare_core.errors import listing
-from bbshare_core.experiments.built_in import missing_files
-from bbshare_core.experiments.catalogue import CATALOGUE, TABLE
-from bbshare_core.experiments.encoding import encode_table, likely_columns
-from bbshare_core.experiments.setup import MAX_EPOCHS, Setup
-from bbshare_core.experiments.simulation import TABLE_FILE
-from bbshare_core.experiments.splits import default_cases, default_ownership, party_names
-from bbshare_core.experiments.table import Table
 from bbshare_core.jobs import runs
 from bbshare_core.jobs.submit import submit_simulation
-from bbshare_core.sharing.predictions import MAX_PARTIES
-from bbshare_core.sharing.terms import MAX_SEED
+from bbshare_core.seeds import MAX_SEED
+from bbshare_core.simulation.manifest import TABLE_FILE
+from bbshare_core.simulation.setup import MAX_EPOCHS, Setup
+from bbshare_core.simulation.splits import default_cases, default_ownership, party_names
 from bbshare_core.storage.simulation_folder import read_simulation_folder
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import errors_shown, notify
 from bbshare_core.ui.retraining.activity import current_runs, show_progress, show_stop
 from bbshare_core.ui.retraining.tables import uploaded_sheet
 from bbshare_core.ui.text import literal
+from bbshare_core.valuation.predictions import MAX_PARTIES
 
 _SPLITS = {
     "column": "By party column",

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from bbshare_core.experiments.own_gain import Sheet, reward_table
-from bbshare_core.reading.table import read_table
+from bbshare_core.retraining.own_gain import Sheet, reward_table
+from bbshare_core.tables.frames import read_table
 
 if TYPE_CHECKING:
     from streamlit.runtime.uploaded_file_manager import UploadedFile

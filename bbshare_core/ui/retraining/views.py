@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from bbshare_core.experiments.setup import Setup
-from bbshare_core.experiments.simulation import Simulation
+from bbshare_core.deal.deal import MAX_NAME_LENGTH, Deal
 from bbshare_core.jobs.runs import Run
-from bbshare_core.sharing.deal import MAX_NAME_LENGTH, Deal
+from bbshare_core.simulation.manifest import Simulation
+from bbshare_core.simulation.setup import Setup
 from bbshare_core.ui import state, widgets
 from bbshare_core.ui.notices import errors_noted, errors_shown
 from bbshare_core.ui.retraining.activity import current_runs, show_progress, show_stop

@@ -4,10 +4,10 @@ import numpy as np
 import streamlit as st
 
 from bbshare_core.charts.parties import grouped_bars
+from bbshare_core.deal.comparison import MOST_COMPARED, Comparison, compare
+from bbshare_core.deal.deal import Deal
+from bbshare_core.deal.settlement import settle
 from bbshare_core.reports.summary import largest_change, method_text, outcome, scheme_text
-from bbshare_core.sharing.comparison import MOST_COMPARED, Comparison, compare
-from bbshare_core.sharing.deal import Deal
-from bbshare_core.sharing.settlement import settle
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import cells, chart, lead, table

@@ -6,14 +6,14 @@ from itertools import count
 
 import streamlit as st
 
-from bbshare_core.reports.file_names import safe_file_name
-from bbshare_core.sharing.deal import (
+from bbshare_core.deal.deal import (
     Deal,
     checked_name,
     delete_scenario,
     duplicate_scenario,
     rename_scenario,
 )
+from bbshare_core.reports.file_names import safe_file_name
 from bbshare_core.storage.deal_file import SUFFIX, deal_bytes
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import errors_noted, notify

@@ -7,11 +7,11 @@ from typing import Any
 
 import streamlit as st
 
+from bbshare_core.deal.deal import checked_name
 from bbshare_core.errors import InputError
-from bbshare_core.reading.corrections import SCALES, FileCorrections
-from bbshare_core.reading.report import FileReport, PartyReport
-from bbshare_core.reading.uploads import Sent
-from bbshare_core.sharing.deal import checked_name
+from bbshare_core.importing.corrections import SCALES, FileCorrections
+from bbshare_core.importing.report import FileReport, PartyReport
+from bbshare_core.importing.uploads import Sent
 from bbshare_core.ui.notices import alert, errors_noted
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.upload import session

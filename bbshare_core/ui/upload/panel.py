@@ -3,10 +3,10 @@
 import streamlit as st
 
 from bbshare_core.errors import BBShareError
-from bbshare_core.reading.examples import templates
-from bbshare_core.reading.report import FileReport
-from bbshare_core.reading.uploads import Sent
-from bbshare_core.reading.wording import class_mapping, summary
+from bbshare_core.importing.examples import templates
+from bbshare_core.importing.report import FileReport
+from bbshare_core.importing.uploads import Sent
+from bbshare_core.importing.wording import class_mapping, summary
 from bbshare_core.ui.notices import alert, errors_noted, errors_shown
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.upload import session

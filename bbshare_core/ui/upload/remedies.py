@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from bbshare_core.reading.corrections import CorrectableError
+from bbshare_core.importing.corrections import CorrectableError
 from bbshare_core.ui.notices import errors_noted
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.upload.session import View

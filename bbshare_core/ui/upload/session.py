@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 
 from bbshare_core.errors import BBShareError
-from bbshare_core.reading.report import Reading
-from bbshare_core.reading.uploads import Sent, Upload, UploadStore
+from bbshare_core.importing.report import Reading
+from bbshare_core.importing.uploads import Sent, Upload, UploadStore
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import alert, errors_noted, notify
 from bbshare_core.ui.text import literal
@@ -43,7 +43,7 @@ def view_of(upload: Upload, *, is_own: bool) -> View:
     key = upload.model_dump_json(exclude={"name"})
     slot = st.empty()
     if st.session_state.get(_READING, ("",))[0] != key:
-        from bbshare_core.reading.pipeline import read_files
+        from bbshare_core.importing.pipeline import read_files
 
         def progress(done: float, step: str) -> None:
             slot.progress(done, literal(step))

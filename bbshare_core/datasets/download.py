@@ -1,0 +1,119 @@
+"""Where the image data sets are kept, and fetching them there on first use."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from bbshare_core import paths
+from bbshare_core.datasets.image_files import CIFAR_ARCHIVE
+from bbshare_core.errors import InputError
+from bbshare_core.storage.allowance import is_shared
+
+# Told what is being fetched and the fraction done. It may raise, which stops the download.
+Watch = Callable[[str, float], None]
+
+IDX_FILES = (
+    "train-images-idx3-ubyte.gz",
+    "train-labels-idx1-ubyte.gz",
+    "t10k-images-idx3-ubyte.gz",
+    "t10k-labels-idx1-ubyte.gz",
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    address: str
+    files: Mapping[str, str]  # name: MD5
+
+
+def _idx(*sums: str) -> dict[str, str]:
+    return dict(zip(IDX_FILES, sums, strict=True))
+
+
+SOURCES = {
+    "mnist": Source(
+        "https://ossci-datasets.s3.amazonaws.com/mnist/",
+        _idx(
+            "f68b3c2dcbeaaa9fbdd348bbdeb94873",
+            "d53e105ee54ea40749a09fcbcd1e9432",
+            "9fb629c4189551a2d022fa330f9573f3",
+            "ec29112dd5afa0611ce80d1b7f02629c",
+        ),
+    ),
+    "fashion-mnist": Source(
+        "http://fashion-mnist.s3-website.eu-central-1.amazonaws.com/",
+        _idx(
+            "8d4fb7e6c68d591d4c3dfef9ec88bf0d",
+            "25c81989df183df01b3e8a0aad5dffbe",
+            "bef4ecab320f06d8554ea6380940ec79",
+            "bb300cfdad3c16e7a12a480ee83cd310",
+        ),
+    ),
+    "cifar10": Source(
+        "https://www.cs.toronto.edu/~kriz/", {CIFAR_ARCHIVE: "c58f30108f718f92721af3b95e74349a"}
+    ),
+    "svhn": Source(
+        "http://ufldl.stanford.edu/housenumbers/",
+        {
+            "train_32x32.mat": "e26dedcc434d2e4c54c9b2d4a06d8373",
+            "test_32x32.mat": "eb5a983be6a315427106f1b164d9cef3",
+        },
+    ),
+}
+
+
+def data_folder(name: str) -> Path:
+    chosen = os.environ.get("BBSHARE_DATA_DIR")
+    return (Path(chosen).expanduser().resolve() if chosen else paths.home() / "data") / name
+
+
+def download(name: str, files: Iterable[str], watch: Watch) -> None:
+    """Fetch `files` of a data set. A file appears in its folder only once its checksum matches."""
+    source, missing = SOURCES[name], list(files)
+    if missing and os.environ.get("BBSHARE_OFFLINE") == "1":
+        raise _unavailable(name, missing, "BBSHARE_OFFLINE forbids a download")
+    for position, file in enumerate(missing):
+        import pooch
+
+        pooch.get_logger().setLevel("WARNING")
+        fetch = pooch.HTTPDownloader(_Bar(f"Downloading {file}", watch), 2**16, timeout=20)
+        checksum = f"md5:{source.files[file]}"
+        try:
+            pooch.retrieve(source.address + file, checksum, file, data_folder(name), None, fetch)
+        except OSError as error:
+            cause = "the download failed: no connection, or no room or right to write"
+            raise _unavailable(name, missing[position:], cause) from error
+        except ValueError as error:
+            cause = f"the download of {file} did not match its checksum"
+            raise _unavailable(name, missing[position:], cause) from error
+
+
+@dataclass
+class _Bar:
+    """The part of tqdm's interface that pooch uses."""
+
+    stage: str
+    watch: Watch
+    total: int = 0
+    done: int = 0
+
+    def update(self, size: int) -> None:
+        self.done += size
+        self.watch(self.stage, min(self.done / self.total, 1.0) if self.total else 0.0)
+
+    def reset(self) -> None:
+        self.done = 0
+
+    def close(self) -> None:
+        pass
+
+
+def _unavailable(name: str, files: list[str], cause: str) -> InputError:
+    folder = f"the server's BBSHARE_DATA_DIR/{name}" if is_shared() else data_folder(name)
+    return InputError(
+        f"data set '{name}'",
+        f"it is not on this machine, and {cause}.",
+        f"Get {', '.join(files)} from {SOURCES[name].address} and put "
+        f"{'it' if len(files) == 1 else 'them'} in {folder}. BBSHARE_DATA_DIR moves that folder.",
+    )

@@ -1,0 +1,71 @@
+"""Rewards and payoffs from shares and payments (the paper's Theorem 1).
+
+All amounts are fractions of the price of the whole ensemble. With top = max phi:
+
+    base reward      r_i  = phi_i / top
+    maximal payment  p*_i = (1 − r_i)(1 − phi_i)
+    bought reward    x_i  = p_i / (1 − phi_i)
+    flow[i, j]            = x_i phi_j    for j ≠ i; the row pays the column
+    utility               = r_i + x_i + net payoff  =  phi_i (1/top + Σx)
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bbshare_core.arrays import Floats
+from bbshare_core.valuation.votes import is_top
+
+SLACK = 1e-9  # amounts this close count as equal
+
+
+@dataclass(frozen=True, eq=False)
+class Allocation:
+    """Every array is (parties,), but `flow`, which is (parties, parties)."""
+
+    shares: Floats
+    max_payments: Floats
+    payments: Floats
+    base_rewards: Floats
+    bought_rewards: Floats
+    flow: Floats
+    net_payoffs: Floats
+    utilities: Floats
+
+    @property
+    def rewards(self) -> Floats:
+        return np.minimum(self.base_rewards + self.bought_rewards, 1.0)
+
+    @property
+    def reward_flow(self) -> Floats:
+        """How much of the column's contribution the row bought; the diagonal is its own part.
+
+        Others' contributions are bought at par. A buyer's own comes along for nothing, which is
+        why a payment buys more reward than it costs.
+        """
+        own: Floats = np.diag(self.bought_rewards - self.flow.sum(axis=1))
+        return self.flow + own
+
+
+def base_rewards(shares: Floats) -> Floats:
+    return np.where(is_top(shares), 1.0, shares / shares.max())
+
+
+def max_payments(shares: Floats) -> Floats:
+    return (1 - base_rewards(shares)) * (1 - shares)
+
+
+def allocate(shares: Floats, payments: Floats) -> Allocation:
+    """`payments` must lie between 0 and `max_payments(shares)`."""
+    bought = np.divide(payments, 1 - shares, out=np.zeros(len(shares)), where=shares < 1)
+    return assemble(shares, max_payments(shares), payments, base_rewards(shares), bought, bought)
+
+
+def assemble(
+    shares: Floats, caps: Floats, payments: Floats, base: Floats, bought: Floats, charged: Floats
+) -> Allocation:
+    """Each party pays every other for the fraction `charged` of that party's contribution."""
+    flow = np.outer(charged, shares)
+    np.fill_diagonal(flow, 0.0)
+    net = flow.sum(axis=0) - flow.sum(axis=1)
+    return Allocation(shares, caps, payments, base, bought, flow, net, base + bought + net)

@@ -1,0 +1,122 @@
+"""The seven fairness checks, each computed from an allocation's own numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from bbshare_core.arrays import Bools, Floats
+from bbshare_core.deal.allocation import SLACK, Allocation, allocate
+from bbshare_core.valuation.votes import TIE, is_top
+
+Status = Literal["holds", "fails", "n/a"]
+
+_PROBE = 1e-3  # the rise in one payment with which monotonicity is tried
+
+# key: (title, what it means, why it may not apply)
+CHECKS = {
+    "shapley_fairness": (
+        "Shapley fairness",
+        "Free rewards, and gains from trade, are in proportion to shares.",
+        "",
+    ),
+    "payment_rationality": (
+        "Payment rationality",
+        "What a party buys is worth at least what it pays.",
+        "",
+    ),
+    "weak_efficiency": (
+        "Weak efficiency",
+        "Some party gets the whole ensemble without paying.",
+        "",
+    ),
+    "payoff_balance": (
+        "Payoff balance",
+        "All money paid reaches the other parties; the host keeps none.",
+        "",
+    ),
+    "dummy_payment": (
+        "Dummy payment",
+        "A party that contributes nothing gets just what it pays for.",
+        "No share is 0.",
+    ),
+    "semi_symmetry": (
+        "Semi-symmetry",
+        "Equal shares give equal utilities, whatever each pays.",
+        "No two shares are equal.",
+    ),
+    "strict_monotonicity": (
+        "Strict monotonicity",
+        "When one party pays more, every party with a share gains.",
+        "Nobody can pay more.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Check:
+    status: Status
+    deviation: float = 0.0  # the largest, as a fraction of the price
+    parties: tuple[str, ...] = ()  # those at fault, or else those that the check is about
+
+
+def run_checks(
+    parties: Sequence[str], allocation: Allocation, raised: Allocation | None
+) -> dict[str, Check]:
+    """`raised` is the same deal after one party pays a little more; None if nobody can."""
+    a = allocation
+    everyone = np.ones(len(parties), dtype=bool)
+
+    def judge(deviations: Floats, concerned: Bools, faulty: Bools | None = None) -> Check:
+        if not concerned.any():
+            return Check("n/a")
+        faulty = concerned & (~(deviations <= SLACK) if faulty is None else faulty)
+        named = np.flatnonzero(faulty if faulty.any() else concerned).tolist()
+        return Check(
+            "fails" if faulty.any() else "holds",
+            float(deviations[concerned].max()),
+            tuple(parties[i] for i in named),
+        )
+
+    gains = a.bought_rewards + a.net_payoffs
+    unfair = np.maximum(_off_proportion(a.base_rewards, a.shares), _off_proportion(gains, a.shares))
+    shortfall = np.abs(1 - a.rewards) + a.payments
+    dummy = np.maximum(np.abs(a.utilities), np.abs(a.bought_rewards - a.payments))
+    equal = np.abs(a.shares[:, None] - a.shares) <= TIE
+    unequal = (np.abs(a.utilities[:, None] - a.utilities) * equal).max(axis=1)
+    checks = {
+        "shapley_fairness": judge(unfair, everyone),
+        "payment_rationality": judge(np.maximum(a.payments - a.bought_rewards, 0), everyone),
+        "weak_efficiency": judge(shortfall, is_top(-shortfall)),
+        "payoff_balance": judge(np.full(len(parties), abs(a.net_payoffs.sum())), everyone),
+        "dummy_payment": judge(dummy, a.shares <= TIE),
+        "semi_symmetry": judge(unequal, equal.sum(axis=1) > 1),
+        "strict_monotonicity": Check("n/a"),
+    }
+    if raised is not None:
+        rise = raised.utilities - a.utilities
+        # A rise that should be smaller than rounding noise proves nothing either way.
+        visible = a.shares * (raised.payments - a.payments).max() > 1e-14
+        checks["strict_monotonicity"] = judge(np.maximum(-rise, 0), visible, ~(rise > 1e-15))
+    return checks
+
+
+def nudge(allocation: Allocation) -> Floats | None:
+    """A small extra amount (parties,) for the party with most room to pay; None if none has any."""
+    room = allocation.max_payments - allocation.payments
+    if room.max() <= SLACK:
+        return None
+    extra = np.zeros(len(room))
+    extra[room.argmax()] = min(room.max(), _PROBE)
+    return extra
+
+
+def with_one_payment_raised(allocation: Allocation) -> Allocation | None:
+    extra = nudge(allocation)
+    return None if extra is None else allocate(allocation.shares, allocation.payments + extra)
+
+
+def _off_proportion(values: Floats, shares: Floats) -> Floats:
+    """How far each value is from its share of their total."""
+    return np.abs(values - shares * float(values.sum() / shares.sum()))

@@ -1,0 +1,114 @@
+"""A negotiator's questions about one party, with everyone else's payment held as it is."""
+
+from dataclasses import dataclass, replace
+from math import ceil, floor, log10
+
+import numpy as np
+
+from bbshare_core.arrays import Floats
+from bbshare_core.deal.allocation import allocate
+from bbshare_core.deal.settlement import Settlement, settle
+from bbshare_core.deal.terms import Amount, Terms
+from bbshare_core.errors import InputError
+
+
+def row_prices(settlement: Settlement) -> Floats:
+    """What one more row costs each party. A party does not pay for its own contribution."""
+    return (1 - settlement.shares) * (settlement.terms.price / settlement.contributions.cases)
+
+
+def exchange_rate(settlement: Settlement, party: int) -> str:
+    """As in "$1,000 buys 52 rows", for a round amount that the party can really pay."""
+    cap, money = float(settlement.max_payments[party]), settlement.terms.money
+    if cap < 10.0**-money.decimals:
+        return ""
+    exponent = floor(log10(cap))
+    rows = 10.0**exponent / row_prices(settlement)[party]
+    amount = replace(money, decimals=max(0, -exponent))(10.0**exponent)
+    return f"{amount} buys {rows:,.0f} rows" if rows >= 9.5 else f"{amount} buys {rows:.2g} rows"
+
+
+def payment_for_rows(settlement: Settlement, party: int, rows: int) -> float:
+    """The payment that brings the party's reward to `rows`, rounded up to the minor unit."""
+    cases = settlement.contributions.cases
+    if not 0 <= rows <= cases:
+        raise InputError("rows", f"the ensemble has {cases:,}.", f"Ask for 0 to {cases:,}.")
+    if rows <= settlement.free_rows[party]:
+        return 0.0
+    missing = rows - settlement.allocation.base_rewards[party] * cases
+    unit = 10**settlement.terms.money.decimals
+    exact = float(missing * row_prices(settlement)[party])
+    return min(ceil(exact * unit - 1e-6) / float(unit), float(settlement.max_payments[party]))
+
+
+def break_even(settlement: Settlement, party: int) -> float | None:
+    """The payment that equals what the party receives; None if even its most leaves it ahead."""
+    income = float(settlement.flow[:, party].sum())
+    return income if income <= settlement.max_payments[party] else None
+
+
+def utility_lines(settlement: Settlement, party: int) -> tuple[Floats, Floats]:
+    """Payments (2,) of nothing and the maximum, and all utilities (2, parties) at each.
+
+    Utility is linear in between.
+    """
+    now, price = settlement.allocation, settlement.terms.price
+    ends = np.array([0, now.max_payments[party]])
+    payments = np.tile(now.payments, (2, 1))
+    payments[:, party] = ends
+    return ends * price, np.array([allocate(now.shares, row).utilities for row in payments]) * price
+
+
+@dataclass(frozen=True)
+class PairGap:
+    """Semi-symmetry for unequal shares: the utility gap is the share gap times a common ratio."""
+
+    share_gap: float
+    utility_gap: float
+    ratio: float | None  # None where the shares are equal
+    lowest_ratio: float | None  # over all pairs with unequal shares
+    highest_ratio: float | None
+
+
+def pair_gap(settlement: Settlement, first: int, second: int) -> PairGap:
+    share_gaps = np.subtract.outer(settlement.shares, settlement.shares)
+    utility_gaps = np.subtract.outer(settlement.utilities, settlement.utilities)
+    unequal = np.abs(share_gaps) > 1e-7  # a smaller gap would only magnify rounding noise
+    ratios = utility_gaps[unequal] / share_gaps[unequal]
+    share_gap, utility_gap = float(share_gaps[first, second]), float(utility_gaps[first, second])
+    return PairGap(
+        share_gap,
+        utility_gap,
+        utility_gap / share_gap if unequal[first, second] else None,
+        float(ratios.min()) if len(ratios) else None,
+        float(ratios.max()) if len(ratios) else None,
+    )
+
+
+def utility_per_share(settlement: Settlement) -> Floats:
+    """The same for every party in a fair allocation; NaN for a share of 0."""
+    shares = settlement.shares
+    ratios: Floats = settlement.utilities / np.where(shares > 0, shares, np.nan)
+    return ratios
+
+
+def reinvesting_terms(settlement: Settlement) -> Terms:
+    """The same terms with reinvesting on: what each party now pays becomes its own money."""
+    terms = settlement.terms
+    if terms.derives_payments:
+        return terms
+    budgets: dict[str, Amount] = {
+        name: paid
+        for name, paid in zip(settlement.parties, settlement.payments.tolist(), strict=True)
+        if paid > 0
+    }
+    return replace(terms, payments={}, budgets={**budgets, **terms.budgets}, reinvest=True)
+
+
+def both_schemes(settlement: Settlement) -> tuple[Settlement, Settlement]:
+    """This mechanism and the baseline, both reinvesting under the same budgets."""
+    terms = replace(reinvesting_terms(settlement), reinvest=True)
+    return (
+        settle(settlement.contributions, replace(terms, scheme="fair")),
+        settle(settlement.contributions, replace(terms, scheme="baseline")),
+    )

@@ -1,0 +1,126 @@
+"""What the paper's two propositions say about one settlement."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import log, sqrt
+from typing import Any
+
+import numpy as np
+
+from bbshare_core.arrays import Floats
+from bbshare_core.deal.bound import DEFAULT_DELTA, Bound
+from bbshare_core.deal.settlement import Settlement, rows_of
+from bbshare_core.errors import InputError
+from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.votes import on_label
+
+PARTY_INPUTS = ("own_rows", "reward_rows", "divergence", "vc_dim")
+
+# Stand-ins for what predictions cannot tell: a modest data set and a small model.
+_ASSUMED = {"own_rows": 10_000.0, "divergence": 0.5, "vc_dim": 100.0}
+_ASSUMED_ERROR = 0.1
+
+
+def ensemble_error(ensemble: Ensemble) -> float | None:
+    """L: the mean of 1 − the probability given to the true class; None without labels."""
+    predictions = ensemble.predictions
+    if not predictions.label_count:
+        return None
+    on_truth = on_label(ensemble.probabilities, predictions.labels)[predictions.labelled]
+    return float(np.clip(1 - on_truth.mean(), 0, 1))
+
+
+def bound_inputs(
+    settlement: Settlement,
+    estimates: Mapping[str, Sequence[float]] | None,
+    edits: Mapping[str, Mapping[str, float]],
+) -> list[dict[str, float]]:
+    """Each party's inputs of `Bound`: as edited, else as estimated by a simulation, else assumed.
+
+    `edits` goes by party name; under "" are δ, the ensemble's error and the VC factor c.
+    """
+    common = common_inputs(settlement, edits)
+    factor = common.pop("vc_factor")
+    inputs = []
+    for party, name in enumerate(settlement.parties):
+        own = {key: values[party] for key, values in estimates.items()} if estimates else _ASSUMED
+        derived = {"reward_rows": settlement.reward_rows[party], "vc_dim": factor * own["vc_dim"]}
+        edited = {key: value for key, value in edits.get(name, {}).items() if key in PARTY_INPUTS}
+        inputs.append({key: float(x) for key, x in {**own, **derived, **common, **edited}.items()})
+    return inputs
+
+
+def common_inputs(
+    settlement: Settlement, edits: Mapping[str, Mapping[str, float]]
+) -> dict[str, float]:
+    ensemble = settlement.contributions.ensemble
+    error = ensemble_error(ensemble) if ensemble else None
+    defaults = {
+        "ensemble_error": _ASSUMED_ERROR if error is None else error,
+        "delta": DEFAULT_DELTA,
+        "vc_factor": 1.0,
+    }
+    return {key: edits.get("", {}).get(key, default) for key, default in defaults.items()}
+
+
+def bound_of(party: str, inputs: Mapping[str, float]) -> Bound:
+    rows = {key: round(inputs[key]) for key in ("own_rows", "reward_rows")}
+    given: dict[str, Any] = {**inputs, **rows}
+    try:
+        return Bound(**given)
+    except InputError as error:
+        raise InputError(f"party '{party}', {error.place}", error.cause, error.fix) from error
+
+
+def epsilon_drops(
+    settlement: Settlement, party: int, bound: Bound, points: int = 41
+) -> tuple[Floats, Floats]:
+    """Payments from 0 to the party's maximum, and Δε at each (the paper's Appendix D.2.1).
+
+    Δε is ε without paying minus ε at that payment, each at its own α*. It can be slightly
+    negative, and is NaN where the party would have no rows at all.
+    """
+    rewards = np.linspace(settlement.allocation.base_rewards[party], 1, points)
+    epsilons = np.array(
+        [
+            replace(bound, reward_rows=rows).epsilon if rows or bound.own_rows else np.nan
+            for rows in rows_of(rewards, settlement.contributions.cases).tolist()
+        ]
+    )
+    return np.linspace(0, settlement.max_payments[party], points), epsilons[0] - epsilons
+
+
+@dataclass(frozen=True)
+class EnsembleBound:
+    """Proposition 1: the ensemble's error is at most the sum of three terms, w.p. 1 − nδ."""
+
+    weighted_error: float  # Σ share × error
+    sampling: float  # sqrt(2 log(2/δ) / T) Σ error
+    covariance: float  # Σ cov(weight, error): negative when weight goes to whoever is right
+    measured: float
+
+    @property
+    def bound(self) -> float:
+        return self.weighted_error + self.sampling + self.covariance
+
+
+def ensemble_bound(ensemble: Ensemble, delta: float) -> EnsembleBound | None:
+    """Every term is estimated on the labelled cases, whose number is T. None without labels."""
+    measured = ensemble_error(ensemble)
+    if measured is None:
+        return None
+    predictions = ensemble.predictions
+    losses = 1 - on_label(predictions.probabilities, predictions.labels)[:, predictions.labelled]
+    weights = ensemble.weights[:, predictions.labelled]
+    errors, shares = losses.mean(axis=1), weights.mean(axis=1)
+    return EnsembleBound(
+        float(shares @ errors),
+        sqrt(2 * log(2 / delta) / predictions.label_count) * float(errors.sum()),
+        float(((weights - shares[:, None]) * (losses - errors[:, None])).mean(axis=1).sum()),
+        measured,
+    )
+
+
+def all_hold_chance(bounds: Sequence[Bound]) -> float:
+    """The least chance that every party's bound holds at once: 1 − nδ."""
+    return max(0.0, 1 - sum(bound.delta for bound in bounds))

@@ -1,0 +1,71 @@
+"""The flow of money in whole minor units, rounded once so that every total follows exactly."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+
+from bbshare_core.arrays import Floats, Ints
+from bbshare_core.deal.settlement import Settlement
+
+
+@dataclass(frozen=True)
+class Transfer:
+    payer: str
+    payee: str
+    amount: Decimal
+
+
+@dataclass(frozen=True, eq=False)
+class Ledger:
+    parties: tuple[str, ...]
+    decimals: int
+    units: Ints  # (parties, parties) minor units; the row owes the column
+
+    @property
+    def flow(self) -> list[list[Decimal]]:
+        return [self._amounts(row) for row in self.units]
+
+    @property
+    def paid(self) -> list[Decimal]:
+        return self._amounts(self.units.sum(axis=1))
+
+    @property
+    def received(self) -> list[Decimal]:
+        return self._amounts(self.units.sum(axis=0))
+
+    @property
+    def net(self) -> list[Decimal]:
+        return self._amounts(self.units.sum(axis=0) - self.units.sum(axis=1))
+
+    @property
+    def transfers(self) -> list[Transfer]:
+        """At most n − 1 transfers that settle it: the largest debt goes to the largest claim."""
+        balance = dict(sorted(zip(self.parties, self.net, strict=True)))
+        transfers = []
+        while any(balance.values()):
+            payer, payee = (pick(balance, key=balance.__getitem__) for pick in (min, max))
+            amount = min(-balance[payer], balance[payee])
+            balance[payer] += amount
+            balance[payee] -= amount
+            transfers.append(Transfer(payer, payee, amount))
+        return transfers
+
+    def _amounts(self, units: Ints) -> list[Decimal]:
+        return [Decimal(count).scaleb(-self.decimals) for count in units.tolist()]
+
+
+def ledger_of(settlement: Settlement) -> Ledger:
+    """Each payment is rounded to the minor unit, then divided by largest remainders."""
+    decimals = settlement.terms.money.decimals
+    by_name = np.argsort(np.argsort(settlement.parties))
+    rows = [_apportion(row, by_name) for row in settlement.flow * 10**decimals]
+    return Ledger(settlement.parties, decimals, np.array(rows))
+
+
+def _apportion(amounts: Floats, tie_break: Ints) -> Ints:
+    units = np.floor(amounts).astype(np.int64)
+    remainders = np.round(amounts - units, 6)
+    missing = int(np.floor(remainders.sum() + 0.5 + 1e-4))
+    units[np.lexsort((tie_break, -remainders))[:missing]] += 1
+    return units

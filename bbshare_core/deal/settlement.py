@@ -1,0 +1,173 @@
+"""All that follows from contributions and terms. Cheap enough to run on every slider move."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from bbshare_core.arrays import Floats, Ints
+from bbshare_core.deal.allocation import SLACK, Allocation, allocate, max_payments
+from bbshare_core.deal.budgets import baseline, reinvest
+from bbshare_core.deal.checks import Check, nudge, run_checks, with_one_payment_raised
+from bbshare_core.deal.terms import Amount, Terms
+from bbshare_core.errors import InputError, listing
+from bbshare_core.valuation.contributions import Contributions, Source, contributions_of
+
+# What keeps a party from getting more rows.
+Limit = Literal["budget", "maximum", "choice"]
+
+
+@dataclass(frozen=True, eq=False)
+class Settlement:
+    """Arrays follow the order of `parties`. Money is in the units of `terms.price`."""
+
+    contributions: Contributions
+    terms: Terms
+    allocation: Allocation  # as fractions of the price
+
+    @property
+    def parties(self) -> tuple[str, ...]:
+        return self.contributions.parties
+
+    @property
+    def shares(self) -> Floats:
+        return self.allocation.shares
+
+    @property
+    def rewards(self) -> Floats:
+        """The fraction of the ensemble's rows that each party gets."""
+        return self.allocation.rewards
+
+    @property
+    def reward_rows(self) -> Ints:
+        return rows_of(self.rewards, self.contributions.cases)
+
+    @property
+    def free_rows(self) -> Ints:
+        """The rows that each party gets without paying."""
+        return rows_of(self.allocation.base_rewards, self.contributions.cases)
+
+    @property
+    def max_payments(self) -> Floats:
+        return self.allocation.max_payments * self.terms.price
+
+    @property
+    def payments(self) -> Floats:
+        return self.allocation.payments * self.terms.price
+
+    @property
+    def flow(self) -> Floats:
+        """(parties, parties); the row pays the column."""
+        return self.allocation.flow * self.terms.price
+
+    @property
+    def netted_flow(self) -> Floats:
+        """The flow after each pair has set off what its two parties owe each other."""
+        netted: Floats = np.maximum(self.flow - self.flow.T, 0.0)
+        return netted
+
+    @property
+    def net_payoffs(self) -> Floats:
+        return self.allocation.net_payoffs * self.terms.price
+
+    @property
+    def utilities(self) -> Floats:
+        """The reward at the ensemble's price, plus the net payoff."""
+        return self.allocation.utilities * self.terms.price
+
+    @property
+    def budgets(self) -> Floats:
+        """Infinite for a party without a limit."""
+        return _budgets(self.parties, self.terms)
+
+    @property
+    def unspent(self) -> Floats:
+        """What is left of each budget. Money received is not counted in."""
+        spent = -self.net_payoffs if self.terms.derives_payments else self.payments
+        left: Floats = np.maximum(self.budgets - np.maximum(spent, 0), 0)
+        return left
+
+    @property
+    def limits(self) -> tuple[Limit, ...]:
+        at_most = self.allocation.payments >= self.allocation.max_payments - SLACK
+        spent_all = self.unspent <= SLACK * self.terms.price
+        return tuple(
+            "maximum" if full else "budget" if spent else "choice"
+            for full, spent in zip(at_most, spent_all, strict=True)
+        )
+
+    @cached_property
+    def checks(self) -> dict[str, Check]:
+        if self.terms.scheme == "baseline":
+            extra = nudge(self.allocation)
+            budgets = self.budgets / self.terms.price
+            raised = None if extra is None else baseline(self.shares, budgets + extra)
+        else:
+            raised = with_one_payment_raised(self.allocation)
+        return run_checks(self.parties, self.allocation, raised)
+
+    @property
+    def nothing_to_buy(self) -> str | None:
+        """Why every maximal payment is 0, where that is so."""
+        if self.allocation.max_payments.max() > SLACK:
+            return None
+        ensemble = self.contributions.ensemble
+        averaged = ensemble is not None and ensemble.method.name == "average"
+        cause = "'average' gives every party the same share" if averaged else "all shares are equal"
+        return f"Nobody can pay: {cause}, so each already gets the whole ensemble for nothing."
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self.contributions.warnings + tuple(filter(None, [self.nothing_to_buy]))
+
+
+def settle(source: Source, terms: Terms | None = None) -> Settlement:
+    """Work out rewards, payoffs and checks for predictions or typed shares under `terms`."""
+    terms = terms or Terms()
+    contributions = contributions_of(source, terms.method)
+    parties, shares = contributions.parties, contributions.shares
+    for what, amounts in (("payment", terms.payments), ("budget", terms.budgets)):
+        if unknown := [name for name in amounts if name not in parties]:
+            raise InputError(
+                f"{what} of {listing(unknown)}",
+                "there is no such party.",
+                f"The parties are {listing(parties, most=12)}.",
+            )
+    if terms.derives_payments:
+        scheme = baseline if terms.scheme == "baseline" else reinvest
+        allocation = scheme(shares, _budgets(parties, terms) / terms.price)
+    else:
+        allocation = allocate(shares, _payments(parties, max_payments(shares), terms))
+    return Settlement(contributions, terms, allocation)
+
+
+def rows_of(rewards: Floats, cases: int) -> Ints:
+    """Rewards as whole rows, halves rounded up even where floating point falls just short."""
+    return np.floor(rewards * cases + 0.5 + 1e-9).astype(np.int64)
+
+
+def _budgets(parties: tuple[str, ...], terms: Terms) -> Floats:
+    return _in_order(parties, terms.budgets, missing=0.0 if terms.derives_payments else np.inf)
+
+
+def _in_order(parties: tuple[str, ...], amounts: Mapping[str, Amount], missing: float) -> Floats:
+    values = [amounts.get(name, missing) for name in parties]
+    return np.array([np.inf if value == "max" else value for value in values], dtype=np.float64)
+
+
+def _payments(parties: tuple[str, ...], caps: Floats, terms: Terms) -> Floats:
+    """What each party pays, as a fraction of the price."""
+    price, budgets = terms.price, _budgets(parties, terms) / terms.price
+    spend_budgets: dict[str, Amount] = dict.fromkeys(terms.budgets, "max")
+    chosen = _in_order(parties, {**spend_budgets, **terms.payments}, missing=0.0) / price
+    for limits, what in ((caps, "maximal payment"), (budgets, "budget")):
+        for i in np.flatnonzero(np.isfinite(chosen) & (chosen > limits + SLACK)):
+            raise InputError(
+                f"payment of '{parties[i]}'",
+                f"{chosen[i] * price:,.12g} is above its {what} of {limits[i] * price:,.12g}.",
+                "Pay no more than that; on the command line, 'max' pays exactly that.",
+            )
+    payments: Floats = np.minimum(chosen, np.minimum(caps, budgets))
+    return payments

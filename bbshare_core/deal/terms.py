@@ -1,0 +1,78 @@
+"""Everything that people choose about a deal."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from math import isfinite
+from typing import Literal, get_args
+
+from bbshare_core.deal.money import Money, check_currency, money_in
+from bbshare_core.errors import InputError, listing
+from bbshare_core.seeds import check_seed
+from bbshare_core.valuation.methods.choice import Method
+
+Amount = float | Literal["max"]
+Scheme = Literal["fair", "baseline"]
+
+MIN_PRICE, MAX_PRICE = 1e-6, 1e13  # above it, a float no longer holds every cent
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Payments and budgets go by party name, in the units of `price`.
+
+    A payment of "max" is the most that the party can pay; a budget of "max" has no limit. A party
+    with a budget and no chosen payment pays as much as its budget allows. With `reinvest`, and
+    under the baseline scheme, budgets limit net spending and all payments follow from them.
+    """
+
+    method: Method | None = None  # None: the default for the labels at hand
+    price: float = 1.0  # of the whole ensemble
+    currency: str | None = None  # an ISO 4217 code
+    payments: Mapping[str, Amount] = field(default_factory=dict)
+    budgets: Mapping[str, Amount] = field(default_factory=dict)
+    reinvest: bool = False
+    scheme: Scheme = "fair"
+    seed: int = 0  # decides which cases are in each reward
+
+    def __post_init__(self) -> None:
+        if not MIN_PRICE <= self.price <= MAX_PRICE:
+            raise InputError(
+                "price",
+                f"it is {self.price:g}.",
+                f"Give a number from {MIN_PRICE:f} to {MAX_PRICE:,.0f}.",
+            )
+        if self.currency is not None:
+            check_currency(self.currency)
+        if self.scheme not in get_args(Scheme):
+            raise InputError(
+                "scheme",
+                f"there is none called '{self.scheme}'.",
+                f"Choose from {listing(get_args(Scheme))}.",
+            )
+        check_seed(self.seed)
+        # Own copies, as plain floats: terms then read the same before and after they are stored.
+        object.__setattr__(self, "price", float(self.price))
+        object.__setattr__(self, "payments", _checked_amounts("payment", self.payments))
+        object.__setattr__(self, "budgets", _checked_amounts("budget", self.budgets))
+        if self.payments and self.derives_payments:
+            raise InputError(
+                f"payment of {listing(self.payments)}",
+                "when parties reinvest, as they always do under the baseline, payments follow "
+                "from budgets and cannot be chosen.",
+                "Give a budget instead.",
+            )
+
+    @property
+    def derives_payments(self) -> bool:
+        return self.reinvest or self.scheme == "baseline"
+
+    @property
+    def money(self) -> Money:
+        return money_in(self.currency, self.price)
+
+
+def _checked_amounts(what: str, amounts: Mapping[str, Amount]) -> dict[str, Amount]:
+    for name, amount in amounts.items():
+        if amount != "max" and (isinstance(amount, str) or not (isfinite(amount) and amount >= 0)):
+            raise InputError(f"{what} of '{name}'", f"it is {amount}.", "Give 0 or more, or 'max'.")
+    return {name: "max" if amount == "max" else float(amount) for name, amount in amounts.items()}

@@ -1,1 +1,0 @@
-"""Data sets, splits, training tasks and what their outcomes mean. No torch."""

@@ -1,0 +1,1 @@
+"""From tables to `Predictions`, in four stages: files, columns, scale and alignment."""

@@ -1,0 +1,1 @@
+"""Stage 4: all parties on the same cases and classes."""

@@ -1,0 +1,1 @@
+"""Stage 1: which files matter, and what each one holds."""

@@ -1,0 +1,1 @@
+"""Stage 3: from scores on any scale to probabilities."""

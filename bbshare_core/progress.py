@@ -1,0 +1,19 @@
+"""The one callback through which every long computation reports its progress."""
+
+from typing import Protocol
+
+
+class Progress(Protocol):
+    """A function that is told how far the work is. It may raise an exception to stop the work."""
+
+    def __call__(self, done: float, step: str = "", /) -> None:
+        """Report the fraction `done`, from 0 to 1, and optionally the current `step` in words."""
+
+
+def ignore_progress(done: float, step: str = "", /) -> None:
+    """The default callback, for work that nobody is watching."""
+
+
+def stage(progress: Progress, position: int, stages: int) -> Progress:
+    """Return the callback for the stage at `position`, from 0, among several of equal length."""
+    return lambda done, step="": progress((position + done) / stages, step)

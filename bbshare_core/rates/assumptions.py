@@ -1,0 +1,82 @@
+"""What a user may say about a study beyond its rows: the prior, and each party's noise."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from bbshare_core.errors import InputError, listing
+from bbshare_core.rates.bayes.normal import Normal, make_prior
+from bbshare_core.rates.bayes.plan import check_known
+from bbshare_core.rates.bayes.samples import Sample
+from bbshare_core.rates.bayes.study import Study
+from bbshare_core.rates.setup import EditedPrior, Inputs
+
+
+def with_prior(study: Study, prior: Normal, place: str = "prior") -> Study:
+    check_prior_size(prior, study.parameters, place)
+    return replace(study, prior=prior)
+
+
+def check_prior_size(prior: Normal, parameters: tuple[str, ...], place: str) -> None:
+    if len(prior.mean) != len(parameters):
+        raise InputError(
+            place,
+            f"the prior has {len(prior.mean)} parameters, and the model has {len(parameters)}.",
+            f"Give it these, in order: {listing(parameters, len(parameters))}.",
+        )
+
+
+def with_noise(study: Study, deviations: Mapping[str, float]) -> Study:
+    """Declare some parties' noise as a standard deviation, the same for each measurement."""
+    if deviations and study.model == "logistic":
+        raise InputError("noise", "logistic regression has none to declare.", "Leave it out.")
+    check_known(deviations, study.parties, "noise")
+
+    def declared(sample: Sample) -> Sample:
+        if (deviation := deviations.get(sample.party)) is None:
+            return sample
+        if not 1e-40 < deviation < 1e40:
+            raise InputError(
+                f"noise of '{sample.party}'",
+                f"it is {deviation:g}.",
+                "Give a standard deviation above 0, or leave it to be estimated.",
+            )
+        size = len(study.parameters) if study.model == "mean" else 1
+        return replace(sample, declared_noise=deviation**2 * np.eye(size))
+
+    return replace(study, samples=tuple(map(declared, study.samples)))
+
+
+def with_assumptions(study: Study, inputs: Inputs) -> Study:
+    """Apply those of the stored choices that are about this study's parties and parameters."""
+    notes = list(study.notes)
+    if inputs.prior and inputs.prior.parameters == study.parameters:
+        study = with_prior(study, make_prior(inputs.prior.mean, inputs.prior.covariance))
+        notes.append("The prior is edited.")
+    noise = {party: deviation for party, deviation in inputs.noise if party in study.parties}
+    if noise and study.model != "logistic":
+        study = with_noise(study, noise)
+        notes.append(f"Noise is declared for {listing(noise)}.")
+    if inputs.estimator == "scores":
+        notes.append("The worth of a row is estimated from the outer product of scores.")
+    return replace(study, estimator=inputs.estimator, notes=tuple(notes))
+
+
+def edited_prior(
+    parameters: tuple[str, ...], mean: object, deviations: object, correlations: object
+) -> EditedPrior:
+    """A prior from means, standard deviations and correlations, checked."""
+    scale = np.array(deviations, dtype=np.float64)
+    for name, deviation in zip(parameters, scale, strict=True):
+        if not 0 < deviation < 1e40:
+            raise InputError(
+                f"prior of '{name}'",
+                f"a standard deviation of {deviation:g} gives no positive definite covariance.",
+                "Give a number above 0.",
+            )
+    covariance = np.array(correlations, dtype=np.float64) * np.outer(scale, scale)
+    prior = make_prior(mean, covariance)
+    return EditedPrior(
+        parameters=parameters, mean=prior.mean.tolist(), covariance=covariance.tolist()
+    )

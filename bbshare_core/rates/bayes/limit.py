@@ -1,0 +1,60 @@
+"""The limiting game V(S) = ½ logdet Σ r_i I_i, and the rates r that make it fair.
+
+As the rows grow at rates r, differences of Shapley values tend to those of V. Only differences
+mean anything here, and only where every party's Fisher information I_i is regular.
+"""
+
+import numpy as np
+
+from bbshare_core.arrays import Floats
+from bbshare_core.rates.bayes.matrices import coalition_sums, is_singular, log_determinants
+from bbshare_core.shapley import shapley_values
+
+
+def has_limit(fisher: Floats) -> bool:
+    return not any(map(is_singular, fisher))
+
+
+def limiting_game(fisher: Floats, rates: Floats) -> Floats:
+    """V (2ⁿ,) by bitmask, for `fisher` (parties, k, k) and `rates` (parties,)."""
+    sums = coalition_sums(rates[:, None, None] * fisher)
+    return np.concatenate([[0.0], log_determinants(sums[1:]) / 2])
+
+
+def gaps(shapley: Floats) -> Floats:
+    """How far each Shapley value (..., parties) is ahead of the average."""
+    ahead: Floats = shapley - shapley.mean(axis=-1, keepdims=True)
+    return ahead
+
+
+def limiting_gaps(fisher: Floats, rates: Floats) -> Floats:
+    return gaps(shapley_values(limiting_game(fisher, rates)))
+
+
+def determinant_rule_rates(fisher: Floats) -> Floats:
+    """r_i ∝ det(I_i)^(−1/k): exact for two parties, and generally wrong for more."""
+    return _summing_to_one(-log_determinants(fisher) / fisher.shape[-1])
+
+
+def equalising_rates(
+    fisher: Floats, wanted_gaps: Floats | None = None, tolerance: float = 1e-12
+) -> Floats:
+    """The rates, summing to 1, at which the limiting Shapley values are equal or as wanted.
+
+    Each step shrinks the range of the errors by a factor of 1 − 1/n or better, so a step that
+    does not has met rounding error.
+    """
+    wanted = np.zeros(len(fisher)) if wanted_gaps is None else gaps(wanted_gaps)
+    log_rates = -log_determinants(fisher) / fisher.shape[-1]
+    before = np.inf
+    while True:
+        error = wanted - limiting_gaps(fisher, np.exp(log_rates))
+        if np.abs(error).max() < tolerance or not np.ptp(error) < before:
+            return _summing_to_one(log_rates)
+        before = np.ptp(error)
+        log_rates += 2 / fisher.shape[-1] * error
+
+
+def _summing_to_one(log_rates: Floats) -> Floats:
+    rates: Floats = np.exp(log_rates - log_rates.max())
+    return rates / float(rates.sum())

@@ -1,0 +1,1 @@
+"""Measuring what reward rows do for a model. No torch."""

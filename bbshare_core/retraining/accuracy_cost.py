@@ -1,0 +1,31 @@
+"""What a target accuracy costs, read off a sweep over one party's payment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+
+from bbshare_core.retraining.question import Measurement
+
+
+@dataclass(frozen=True)
+class RowsNeeded:
+    likely: int | None  # where the measured accuracy first reaches the target; None if never
+    safe: int | None  # where the low end of its interval does
+
+
+def rows_needed(sweep: Sequence[Measurement], target: float) -> RowsNeeded:
+    """Straight lines join the measured points; nothing is read beyond them."""
+    points = sorted(sweep, key=lambda point: point.reward_rows)
+    rows = [point.reward_rows for point in points]
+    return RowsNeeded(
+        first_crossing(rows, [point.after.value for point in points], target),
+        first_crossing(rows, [point.after.low for point in points], target),
+    )
+
+
+def first_crossing(rows: Sequence[int], accuracies: Sequence[float], target: float) -> int | None:
+    reached = next((at for at, accuracy in enumerate(accuracies) if accuracy >= target), None)
+    if not reached:
+        return None if reached is None else rows[0]
+    part = (target - accuracies[reached - 1]) / (accuracies[reached] - accuracies[reached - 1])
+    return ceil(rows[reached - 1] + part * (rows[reached] - rows[reached - 1]) - 1e-9)

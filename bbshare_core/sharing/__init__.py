@@ -1,1 +1,0 @@
-"""The sharing mechanism: predictions → ensemble → contributions → settlement. No I/O."""

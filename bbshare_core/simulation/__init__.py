@@ -1,0 +1,1 @@
+"""Simulated collaborations: split a data set, train each party, collect predictions. No torch."""

@@ -1,0 +1,1 @@
+"""What each party contributes: predictions, the ensemble methods, and shares. No I/O."""

@@ -1,0 +1,45 @@
+"""Made-up predictions, for asking "what if" before any real files exist."""
+
+import numpy as np
+
+from bbshare_core.errors import InputError
+from bbshare_core.seeds import check_seed
+from bbshare_core.valuation.predictions import Predictions, check_size, make_predictions
+from bbshare_core.valuation.votes import normalised
+
+_SIGNAL = 5.0  # the true class's lead at skill 1, in standard deviations of the noise
+
+
+def generate_predictions(
+    parties: int = 5,
+    cases: int = 2_000,
+    classes: int = 6,
+    skill: float = 0.6,
+    specialisation: float = 0.6,
+    confidence: float = 0.6,
+    seed: int = 0,
+) -> Predictions:
+    """Labelled predictions of unequal parties; the last three settings run from 0 to 1.
+
+    Skill sets how often the best party is right (0 is chance); the weakest has half of it.
+    Specialisation takes skill away outside a party's own range of classes. Confidence sharpens
+    the probabilities without changing any vote.
+    """
+    check_size(parties, cases, classes, "generator")
+    check_seed(seed)
+    settings = {"skill": skill, "specialisation": specialisation, "confidence": confidence}
+    for name, value in settings.items():
+        if not 0 <= value <= 1:
+            raise InputError(name, f"it is {value}.", "Give a number from 0 to 1.")
+    rng = np.random.default_rng(seed)
+    labels = rng.integers(classes, size=cases)
+    values = rng.standard_normal((parties, cases, classes))
+    for party, strength in enumerate(np.linspace(0.5, 1, parties)):
+        first = party * classes // parties
+        last = max(first, (party + 1) * classes // parties - 1)
+        familiarity = np.where((labels >= first) & (labels <= last), 1, 1 - specialisation)
+        logits = values[party]
+        logits[np.arange(cases), labels] += _SIGNAL * skill * strength * familiarity
+        logits = (logits - logits.max(axis=1, keepdims=True)) * 0.3 * 30**confidence
+        values[party] = normalised(np.exp(logits), axis=1)
+    return make_predictions(values, labels)

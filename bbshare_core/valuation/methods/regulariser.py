@@ -1,0 +1,56 @@
+"""`optimal` with the regulariser of the paper's Appendix B.2. On each case it lowers
+
+    2 (1 − Σ beta_i h_i[y])  +  λ Σ_{i≠j} |beta_i − beta_j| ^ (2 − ‖h_i − h_j‖₁)
+
+with 0⁰ = 1, so two predictions with no class in common are not pulled together. The objective is
+not convex, and no global minimum is promised. The result is never worse than an equal split among
+the top k parties, for each k that separates no tied parties, and identical predictions get
+identical weights.
+"""
+
+import numpy as np
+
+from bbshare_core.arrays import Floats
+from bbshare_core.valuation.votes import TIE, normalised
+
+_BLOCK = 1_000_000
+_STEPS = (0.5, 0.25, 0.1)  # how far each refinement moves the weights
+
+
+def regularised_weights(probabilities: Floats, on_truth: Floats, strength: float) -> Floats:
+    """Weights (parties, cases), given each party's probability for the true class likewise."""
+    parties, cases, classes = probabilities.shape
+    step = max(1, _BLOCK // (parties * parties * classes))
+    blocks = [slice(start, start + step) for start in range(0, cases, step)]
+    return np.concatenate(
+        [_minimise(probabilities[:, block], on_truth[:, block], strength) for block in blocks],
+        axis=1,
+    )
+
+
+def _minimise(probabilities: Floats, on_truth: Floats, strength: float) -> Floats:
+    first, second = np.triu_indices(len(probabilities), k=1)
+    exponents = 2 - np.abs(probabilities[first] - probabilities[second]).sum(axis=2)
+    exponents[exponents < TIE] = 0.0
+
+    def objective(weights: Floats) -> Floats:
+        penalty = 2 * (np.abs(weights[first] - weights[second]) ** exponents).sum(axis=0)
+        value: Floats = 2 * (1 - (weights * on_truth).sum(axis=0)) + strength * penalty
+        return value
+
+    splits = [normalised(on_truth >= cut - TIE, axis=0) for cut in np.sort(on_truth, axis=0)[::-1]]
+    best = splits[0].copy()
+    lowest = objective(best)
+
+    def offer(weights: Floats) -> None:
+        value = objective(weights)
+        better = value < lowest - TIE
+        best[:, better], lowest[better] = weights[:, better], value[better]
+
+    for split in splits[1:]:
+        offer(split)
+    # Between similar predictions the objective is smooth, and its minimum lies between splits.
+    for step in _STEPS:
+        for target in (splits[0], splits[-1]):
+            offer(best + step * (target - best))
+    return best
