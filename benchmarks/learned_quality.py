@@ -15,7 +15,8 @@ from bbshare_core.assurance.intervals import share_intervals
 from bbshare_core.assurance.quality import quality
 from bbshare_core.assurance.tables import points
 from bbshare_core.valuation.ensemble import Ensemble, weigh
-from bbshare_core.valuation.methods.choice import METHODS, NEED_LABELS, Method
+from bbshare_core.valuation.methods.choice import Method
+from bbshare_core.valuation.methods.registry import METHODS
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.votes import hits
 from benchmarks.prediction_sets import SETS
@@ -40,7 +41,7 @@ COLUMNS = (
 def measure(full: Predictions, labels: int, draws: int, cheating_draws: int) -> list[str]:
     """One row of the table: means over draws of the labels, on the cases left without one."""
     truth = weigh(full, LEARNED).shares
-    label_free = [weigh(full, Method(name)) for name in METHODS if name not in NEED_LABELS]
+    label_free = [weigh(full, Method(name)) for name in METHODS if not METHODS[name].needs_labels]
     rows, gains = [], []
     for draw in range(draws):
         few = with_labels(full, labels, draw)

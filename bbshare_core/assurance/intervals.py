@@ -21,8 +21,6 @@ from bbshare_core.arrays import Floats, read_only
 from bbshare_core.assurance.repricing import measured, resettle
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.valuation.ensemble import Ensemble
-from bbshare_core.valuation.methods.choice import NEED_LABELS
-from bbshare_core.valuation.methods.learned.weights import held_out_weights
 from bbshare_core.valuation.votes import is_top, normalised
 
 _DRAWS = 20_000
@@ -90,15 +88,15 @@ def _covariances(ensemble: Ensemble) -> tuple[Floats, Floats]:
     """The shares' covariance from the choice of cases, and that of one label's residual."""
     predictions, parties = ensemble.predictions, len(ensemble.shares)
     cases, labels = predictions.cases, predictions.label_count
-    uses_labels = ensemble.method.name in NEED_LABELS
+    uses_labels = ensemble.method.definition.needs_labels
     known = ensemble.weights[:, predictions.labelled] if uses_labels else ensemble.weights
     centred = known - ensemble.shares[:, None]
     from_cases = centred @ centred.T / known.shape[1] / cases
     if not uses_labels or labels == cases:
         return from_cases, np.zeros((parties, parties))
     residuals = centred
-    if ensemble.method.name == "learned":
-        checked, without_labels = held_out_weights(predictions)
+    if validation := ensemble.method.definition.validation_weights(predictions):
+        checked, without_labels = validation
         residuals = ensemble.weights[:, checked] - without_labels
     # A few labels can miss every surprising case, so one is added: a case that one party won alone.
     surprise = (np.eye(parties) - 1 / parties) / parties

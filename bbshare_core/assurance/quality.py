@@ -2,17 +2,14 @@
 
 from dataclasses import dataclass
 from math import sqrt
-from typing import Literal
 
 import numpy as np
 
 from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.methods.base import AccuracyKind
 from bbshare_core.valuation.votes import hits
 
-Kind = Literal["measured", "cross-validated", "upper bound"]
-
 Z95 = 1.959964
-_KINDS: dict[str, Kind] = {"learned": "cross-validated", "optimal": "upper bound"}
 
 
 @dataclass(frozen=True)
@@ -20,7 +17,7 @@ class Quality:
     accuracy: float
     low: float
     high: float
-    kind: Kind
+    kind: AccuracyKind
     sentence: str
 
 
@@ -31,14 +28,14 @@ def quality(ensemble: Ensemble) -> Quality | None:
         return None
     count = int(np.isfinite(ensemble.case_hits).sum())
     low, high = wilson_interval(accuracy, count)
-    kind = _KINDS.get(ensemble.method.name, "measured")
+    kind = ensemble.method.definition.accuracy_kind
     basis = f"on {count:,} labelled case{'s' * (count != 1)}; 95% interval {low:.1%} to {high:.1%}"
     if kind == "measured":
         sentence = f"The ensemble's accuracy is {accuracy:.1%} (measured {basis})."
     elif kind == "upper bound":
         sentence = (
             f"{accuracy:.1%} is an upper bound on the ensemble's accuracy, not what the parties "
-            f"will get: 'optimal' read each label before it chose its weights ({basis})."
+            f"will get: '{ensemble.method.name}' read each label before weighing ({basis})."
         )
     else:
         labelled = predictions.labelled

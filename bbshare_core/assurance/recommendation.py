@@ -12,10 +12,8 @@ import numpy as np
 
 from bbshare_core.assurance.quality import Z95
 from bbshare_core.valuation.ensemble import Ensemble
-from bbshare_core.valuation.methods.choice import labels_for_learned
+from bbshare_core.valuation.methods.registry import METHODS
 
-# `average` comes last because it pays a party the same whatever that party sends.
-_PREFERENCE = ("learned", "knowledge", "majority", "mwu", "average")
 TOLERABLE_GAIN = 0.015
 _TOLERABLE_LOSS = 0.01
 
@@ -29,9 +27,15 @@ class Recommendation:
 def recommend(rivals: Sequence[Ensemble], gains: Mapping[str, float]) -> Recommendation:
     """`gains` holds, by method, the most share that sharpening or rounding brings a party."""
     predictions = rivals[0].predictions
-    missing = labels_for_learned(predictions) - predictions.label_count
+    missing = METHODS["learned"].labels_wanted(predictions) - predictions.label_count
     by_name = {rival.method.name: rival for rival in rivals}
-    names = [name for name in _PREFERENCE if name != "learned" or missing <= 0]
+    ranks = {
+        name: rank
+        for name in by_name
+        if (rank := METHODS[name].preference) is not None
+        and METHODS[name].labels_wanted(predictions) <= predictions.label_count
+    }
+    names = sorted(ranks, key=ranks.__getitem__)
     if missing <= 0:
         best = max((by_name[name] for name in names), key=lambda rival: rival.accuracy or 0.0)
         names = [name for name in names if not _clearly_worse(by_name[name], best)]

@@ -11,7 +11,7 @@ from typer import Option
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.terms import Amount
 from bbshare_core.errors import InputError, listing
-from bbshare_core.valuation.methods.choice import METHODS
+from bbshare_core.valuation.methods.registry import METHODS
 
 Json = Annotated[bool, Option("--json", help="Print JSON for programs.")]
 MethodName = Annotated[

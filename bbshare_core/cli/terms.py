@@ -10,14 +10,7 @@ from bbshare_core.deal.editing import fit_terms, repriced
 from bbshare_core.deal.terms import Scheme, Terms
 from bbshare_core.errors import InputError
 from bbshare_core.valuation.methods.choice import Method
-
-# Which method reads each setting.
-_READERS = {
-    "threshold": "knowledge",
-    "rounds": "mwu",
-    "tolerance": "optimal",
-    "regulariser": "optimal",
-}
+from bbshare_core.valuation.methods.registry import METHODS
 
 
 def terms_from_options(
@@ -71,10 +64,11 @@ def _method(deal: Deal, name: str | None, settings: dict[str, Any]) -> Method | 
         return None
     method = replace(method, name=name or method.name, **settings)
     for setting in settings:
-        if _READERS[setting] != method.name:
+        if setting not in method.settings:
+            reader = next(name for name in METHODS if setting in Method(name).settings)
             raise InputError(
                 f"--{setting}",
                 f"the method '{method.name}' does not read it.",
-                f"Add --method {_READERS[setting]}, or leave it out.",
+                f"Add --method {reader}, or leave it out.",
             )
     return method

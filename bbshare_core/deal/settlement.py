@@ -114,8 +114,9 @@ class Settlement:
         if self.allocation.max_payments.max() > SLACK:
             return None
         ensemble = self.contributions.ensemble
-        averaged = ensemble is not None and ensemble.method.name == "average"
-        cause = "'average' gives every party the same share" if averaged else "all shares are equal"
+        cause = "all shares are equal"
+        if ensemble and ensemble.method.definition.gives_equal_shares:
+            cause = f"'{ensemble.method.name}' gives every party the same share"
         return f"Nobody can pay: {cause}, so each already gets the whole ensemble for nothing."
 
     @property

@@ -28,7 +28,6 @@ from bbshare_core.errors import BBShareError
 from bbshare_core.jobs.progress import Progress
 from bbshare_core.retraining.question import Answer, Question
 from bbshare_core.simulation.setup import Setup
-from bbshare_core.storage.deal_record import TermsRecord
 from bbshare_core.storage.versioned import Document, parse_document
 from bbshare_core.storage.workspace import Workspace, is_id
 
@@ -53,7 +52,7 @@ class Spec(Document):
     created: float  # seconds since 1970
     setup: Setup | None = None  # of a simulation
     question: Question | None = None  # of the other kinds
-    terms: TermsRecord | None = None  # of a retraining, as they stood
+    terms: Terms | None = None  # of a retraining, as they stood
     scenario: str = ""
     notes: tuple[str, ...] = ()
 
@@ -91,7 +90,7 @@ class Run:
     @property
     def money(self) -> Money:
         """As amounts were written when the run began."""
-        return (self.spec.terms.to_terms() if self.spec.terms else Terms()).money
+        return (self.spec.terms or Terms()).money
 
     def answer(self) -> Answer | None:
         """The measurements so far; None before the first."""

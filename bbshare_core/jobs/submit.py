@@ -19,7 +19,6 @@ from bbshare_core.simulation.manifest import TABLE_FILE, title_of
 from bbshare_core.simulation.setup import Setup
 from bbshare_core.storage.allowance import VISITOR_QUEUED_RUNS, deal_size, is_shared
 from bbshare_core.storage.atomic import write_atomically
-from bbshare_core.storage.deal_record import TermsRecord
 from bbshare_core.storage.simulation_folder import MANIFEST, write_simulation_folder
 from bbshare_core.storage.workspace import Draft, Workspace, new_id
 from bbshare_core.valuation.predictions import Predictions
@@ -60,7 +59,7 @@ def submit_retraining(workspace: Workspace, draft: Draft, question: Question) ->
         kind="retraining",
         title=question.title,
         question=question,
-        terms=TermsRecord.of(deal.terms),
+        terms=deal.terms,
         scenario=deal.active,
     )
 

@@ -90,7 +90,7 @@ class _Work:
         folder, given = self._folder, self._folder / runs.INPUT
         with Runner(folder / runs.TASKS, self._observe, RUN_COST if is_shared() else inf) as runner:
             if spec.question and spec.terms:
-                deal = read_simulation_folder(given, spec.title, spec.terms.to_terms())
+                deal = read_simulation_folder(given, spec.title, spec.terms)
                 retrain(deal, spec.question, runner, self._publish)
                 return
             files = {path.name: path.read_bytes() for path in given.glob("*")}

@@ -3,7 +3,6 @@
 import numpy as np
 
 from bbshare_core.valuation.ensemble import Ensemble
-from bbshare_core.valuation.methods.choice import NEED_LABELS
 from bbshare_core.valuation.votes import hits
 
 _VERBATIM = 1e-9
@@ -28,7 +27,7 @@ def disclosures(ensemble: Ensemble | None) -> list[str]:
             f"party's predictions verbatim, most often those of '{predictions.parties[most]}' "
             f"({counts[most]:,} rows). Whoever receives those rows sees that party's own output."
         )
-    if ensemble.method.name in NEED_LABELS:
+    if ensemble.method.definition.needs_labels:
         labelled = predictions.labelled
         revealed = hits(ensemble.probabilities[labelled], predictions.labels[labelled]) == 1
         warnings.append(

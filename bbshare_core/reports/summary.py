@@ -6,8 +6,6 @@ from bbshare_core.deal.comparison import Comparison
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.valuation.methods.choice import Method
 
-_SETTINGS = {"knowledge": "threshold", "mwu": "rounds", "optimal": "tolerance"}
-
 
 def outcome(settlement: Settlement) -> str:
     """Who pays and who gains, in one sentence."""
@@ -30,13 +28,8 @@ def outcome(settlement: Settlement) -> str:
 
 
 def method_text(method: Method | None) -> str:
-    """A method with the one setting that it reads: "knowledge (threshold 0.9)"."""
-    if method is None:
-        return "typed shares"
-    setting = _SETTINGS.get(method.name)
-    if method.name == "optimal" and method.regulariser:
-        setting = "regulariser"
-    return f"{method.name} ({setting} {getattr(method, setting):g})" if setting else method.name
+    """Describe where the shares come from: the method with its settings, or "typed shares"."""
+    return method.description if method else "typed shares"
 
 
 def scheme_text(settlement: Settlement) -> str:

@@ -21,7 +21,8 @@ from bbshare_core.simulation.collaboration import Collaboration, deal_out, deal_
 from bbshare_core.simulation.manifest import Simulation, simulation_of
 from bbshare_core.simulation.tasks import Trainer
 from bbshare_core.valuation.ensemble import Ensemble, combine
-from bbshare_core.valuation.methods.choice import NEED_LABELS, default_method, usable_methods
+from bbshare_core.valuation.methods.choice import default_method, usable_methods
+from bbshare_core.valuation.methods.registry import METHODS
 from bbshare_core.valuation.predictions import Predictions, make_predictions
 
 USUAL_ALPHAS = (0.0, 0.05, 0.2, 0.4, 0.6, 0.8, 1.0)
@@ -139,7 +140,8 @@ def along_alpha(trial: Trial, question: Question) -> list[Trial]:
 
 def _label_notes(predictions: Predictions, terms: Terms, question: Question) -> list[str]:
     used = (terms.method or default_method(predictions)).name
-    names = sorted(NEED_LABELS if question.sweep == "method" else NEED_LABELS & {used})
+    tried = METHODS if question.sweep == "method" else [used]
+    names = sorted(name for name in tried if METHODS[name].needs_labels)
     best_case = (
         f"Under {listing(names)} the host here knows the label of every shared case, which makes "
         "this a best case."

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -11,7 +11,7 @@ from pydantic import Field
 from bbshare_core.arrays import read_only
 from bbshare_core.deal.deal import MAX_SCENARIOS, Deal
 from bbshare_core.deal.editing import fit_terms
-from bbshare_core.deal.terms import Amount, Scheme, Terms
+from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import InputError
 from bbshare_core.storage.versioned import Document, Record, damaged, parse_document
 from bbshare_core.valuation.contributions import (
@@ -20,43 +20,15 @@ from bbshare_core.valuation.contributions import (
     contributions_of,
     typed_shares,
 )
-from bbshare_core.valuation.methods.choice import Method
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.version import __version__
 
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
 
-class MethodRecord(Record):
-    name: str
-    threshold: float
-    rounds: int
-    tolerance: float
-    regulariser: float
-
-
-class TermsRecord(Record):
-    method: MethodRecord | None
-    price: float
-    currency: str | None
-    payments: dict[str, Amount]
-    budgets: dict[str, Amount]
-    reinvest: bool
-    scheme: Scheme
-    seed: int
-
-    @classmethod
-    def of(cls, terms: Terms) -> "TermsRecord":
-        return cls.model_validate(asdict(terms))
-
-    def to_terms(self) -> Terms:
-        method = Method(**dict(self.method)) if self.method else None
-        return Terms(**{**dict(self), "method": method})
-
-
 class ScenarioRecord(Record):
     name: str
-    terms: TermsRecord
+    terms: Terms
     shares: list[float]  # as they were computed when saved, so that any later drift is seen
 
 
@@ -85,7 +57,7 @@ def record_of(deal: Deal) -> DealRecord:
         scenarios=[
             ScenarioRecord(
                 name=name,
-                terms=TermsRecord.of(terms),
+                terms=terms,
                 shares=contributions_of(deal.source, terms.method).shares.tolist(),
             )
             for name, terms in deal.scenarios.items()
@@ -116,7 +88,7 @@ def deal_of(
     scenarios, notes = {}, []
     for scenario in record.scenarios:
         try:
-            terms, changes = fit_terms(source, scenario.terms.to_terms())
+            terms, changes = fit_terms(source, scenario.terms)
         except InputError as error:
             raise damaged(place, f"scenario '{scenario.name}', {error.place}") from error
         drift = np.abs(contributions_of(source, terms.method).shares - scenario.shares).max()

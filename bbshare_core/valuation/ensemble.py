@@ -12,11 +12,10 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from bbshare_core.arrays import Floats, read_only
-from bbshare_core.valuation.methods.choice import Method
-from bbshare_core.valuation.methods.learned.weights import held_out_weights
+from bbshare_core.errors import InputError, listing
+from bbshare_core.valuation.methods.choice import Method, usable_methods
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.votes import hits
-from bbshare_core.valuation.weights import ensemble_weights
 
 _CACHE_BYTES = 2_000_000_000
 
@@ -31,11 +30,7 @@ class Ensemble:
 
     @cached_property
     def accuracy(self) -> float | None:
-        """Accuracy on the labelled cases; None without labels.
-
-        Under `learned` it is cross-validated: no case is weighted with its own label. Under
-        `optimal` every case is, so it is only an upper bound.
-        """
+        """The accuracy on labelled cases, of the method's `accuracy_kind`; None without any."""
         if not self.predictions.label_count:
             return None
         return float(np.nanmean(self.case_hits))
@@ -44,8 +39,8 @@ class Ensemble:
     def case_hits(self) -> Floats:
         """What each case adds to `accuracy`, from 0 to 1: (cases,); NaN where it does not count."""
         predictions, cases = self.predictions, np.flatnonzero(self.predictions.labelled)
-        if self.method.name == "learned":
-            cases, weights = held_out_weights(predictions)
+        if validation := self.method.definition.validation_weights(predictions):
+            cases, weights = validation
             rows = blend(weights, predictions.probabilities[:, cases])
         else:
             rows = self.probabilities[cases]
@@ -77,7 +72,13 @@ def combine(predictions: Predictions, method: Method) -> Ensemble:
 
 def weigh(predictions: Predictions, method: Method) -> Ensemble:
     """`combine` without the cache, for predictions that will not be seen again."""
-    weights = ensemble_weights(predictions, method)
+    if method.name not in usable_methods(predictions):
+        raise InputError(
+            f"method '{method.name}'",
+            "it needs true labels, and no case has one.",
+            f"Add labels, or choose from {listing(usable_methods(predictions))}.",
+        )
+    weights = method.definition.weights(predictions, method.settings)
     return Ensemble(
         predictions,
         method,

@@ -10,7 +10,8 @@ from bbshare_core.deal.terms import Terms
 from bbshare_core.paths import SAMPLE_DATA
 from bbshare_core.valuation.ensemble import combine
 from bbshare_core.valuation.generator import generate_predictions
-from bbshare_core.valuation.methods.choice import METHODS, Method
+from bbshare_core.valuation.methods.choice import Method
+from bbshare_core.valuation.methods.registry import METHODS
 from bbshare_core.valuation.predictions import make_predictions
 from tests.support.labels import with_labels
 

@@ -30,8 +30,8 @@ def test_reproduce_replaces_only_the_tables(cli, tmp_path, monkeypatch):
     """The digits, with tiny trainings, stand in for both data sets."""
     digits = load_built_in("digits")
     stand_in = Dataset(digits.inputs, digits.labels, digits.classes, digits.scale, test_rows=300)
-    for module in ("paper", "collaboration"):
-        monkeypatch.setattr(f"bbshare_core.retraining.{module}.load_built_in", lambda *_: stand_in)
+    for module in ("retraining.paper", "simulation.collaboration"):
+        monkeypatch.setattr(f"bbshare_core.{module}.load_built_in", lambda *_: stand_in)
     for name in paper.RETRAINING_SEEDS:
         network = replace(CATALOGUE["digits"].network, epochs=1, batch=512)
         monkeypatch.setitem(CATALOGUE, name, replace(CATALOGUE[name], network=network, cases=100))

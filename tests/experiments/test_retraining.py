@@ -19,7 +19,8 @@ from bbshare_core.simulation.manifest import simulation_of
 from bbshare_core.simulation.setup import Setup
 from bbshare_core.storage.simulation_folder import MANIFEST, read_simulation_folder
 from bbshare_core.valuation.generator import generate_predictions
-from bbshare_core.valuation.methods.choice import METHODS, Method
+from bbshare_core.valuation.methods.choice import Method
+from bbshare_core.valuation.methods.registry import METHODS
 from bbshare_core.valuation.predictions import make_predictions
 
 OPTIMAL = Terms(Method("optimal"))

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 from bbshare_core import InputError, Method, make_predictions
 from bbshare_core.shapley import coalitions, shapley_values
-from bbshare_core.valuation import weights
-from bbshare_core.valuation.ensemble import combine
+from bbshare_core.valuation.ensemble import combine, weigh
 from bbshare_core.valuation.generator import generate_predictions
 from bbshare_core.valuation.scores import party_scores
 from tests.reference import reference
@@ -101,9 +100,9 @@ def test_optimal_gives_unlabelled_cases_the_mean_weights():
 
 def test_weights_do_not_depend_on_the_block_size(monkeypatch):
     predictions = coarse_predictions(1, cases=50)
-    whole = weights.ensemble_weights(predictions, Method("mwu"))
-    monkeypatch.setattr(weights, "_BLOCK", 40)
-    np.testing.assert_allclose(weights.ensemble_weights(predictions, Method("mwu")), whole)
+    whole = weigh(predictions, Method("mwu")).weights
+    monkeypatch.setattr("bbshare_core.valuation.methods.base.BLOCK_SIZE", 40)
+    np.testing.assert_allclose(weigh(predictions, Method("mwu")).weights, whole)
 
 
 def test_a_change_in_one_cell_is_not_served_from_the_cache():

@@ -5,50 +5,15 @@ from typing import Any
 
 import streamlit as st
 
+from bbshare_core.errors import listing
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import bound
 from bbshare_core.valuation.ensemble import Ensemble
-from bbshare_core.valuation.methods.choice import (
-    MAX_MWU_ROUNDS,
-    METHODS,
-    labels_for_learned,
-    usable_methods,
-)
-
-# method: {setting: the arguments of its number box}
-_SETTINGS: dict[str, dict[str, dict[str, Any]]] = {
-    "knowledge": {
-        "threshold": {
-            "min_value": 0.0,
-            "max_value": 1.0,
-            "step": 0.05,
-            "help": "A party votes on a case where its top probability is above this.",
-        }
-    },
-    "mwu": {
-        "rounds": {
-            "min_value": 1,
-            "max_value": MAX_MWU_ROUNDS,
-            "help": "How often weight moves toward the parties nearest the ensemble.",
-        }
-    },
-    "optimal": {
-        "tolerance": {
-            "min_value": 0.0,
-            "max_value": 1.0,
-            "step": 0.01,
-            "help": "Parties this close to the best probability for the label share the case. "
-            "It is not read while the regulariser is on.",
-        },
-        "regulariser": {
-            "min_value": 0.0,
-            "step": 0.01,
-            "help": "Above 0, parties with similar predictions get more similar weights.",
-        },
-    },
-}
+from bbshare_core.valuation.methods.base import Setting
+from bbshare_core.valuation.methods.choice import usable_methods
+from bbshare_core.valuation.methods.registry import METHODS
 
 
 def change_method(**changes: Any) -> None:
@@ -68,26 +33,29 @@ def method_choice(ensemble: Ensemble) -> None:
             size="large",
             **bound("method", method.name, lambda name: change_method(name=name)),
         )
-        for setting in _SETTINGS.get(method.name, {}):
-            _number_box(ensemble, setting)
-    needy = (
-        "" if predictions.label_count else " With labels, you can also choose optimal or learned."
-    )
-    st.caption(literal(METHODS[method.name] + needy))
-    if method.name == "learned" and predictions.label_count < labels_for_learned(predictions):
+        for setting in method.definition.settings:
+            _setting_box(setting, method.settings[setting.name])
+    advice = method.definition.advice
+    if unusable := [name for name in METHODS if name not in usable_methods(predictions)]:
+        advice += f" With labels, you can also choose {listing(unusable)}."
+    st.caption(literal(advice))
+    if predictions.label_count < (wanted := method.definition.labels_wanted(predictions)):
         alert(
             "warning",
-            f"'learned' has little to learn from: it wants {labels_for_learned(predictions):,} "
-            f"labels or more, and this deal has {predictions.label_count:,}.",
+            f"'{method.name}' has little to learn from: it needs about {wanted:,} labels to work "
+            f"well, and this deal has {predictions.label_count:,}.",
         )
 
 
-def _number_box(ensemble: Ensemble, setting: str) -> None:
-    method = ensemble.method
+def _setting_box(setting: Setting, value: float) -> None:
+    number = type(setting.default)
     st.number_input(
-        setting.capitalize(),
-        width=150,
+        setting.name.replace("_", " ").capitalize(),
+        number(setting.minimum),
+        None if setting.maximum is None else number(setting.maximum),
+        step=number(setting.step),
         format="%g",
-        **_SETTINGS[method.name][setting],
-        **bound(setting, getattr(method, setting), lambda x: change_method(**{setting: x})),
+        help=setting.help,
+        width=150,
+        **bound(setting.name, number(value), lambda new: change_method(**{setting.name: new})),
     )

@@ -13,12 +13,11 @@ from bbshare_core.ui import state
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.widgets import cells, chart, lead, table
 from bbshare_core.valuation.ensemble import Ensemble
-from bbshare_core.valuation.methods.choice import NEED_LABELS
 
 
 def uncertainty(ensemble: Ensemble) -> None:
-    if ensemble.method.name == "average":
-        lead("Under 'average' the shares are equal by rule, so nothing about them is uncertain.")
+    if ensemble.method.definition.gives_equal_shares:
+        lead(f"Under '{ensemble.method.name}' the shares are always equal, so they are certain.")
         return
     settlement = state.current_settlement()
     spread, money = intervals(settlement), settlement.terms.money
@@ -50,7 +49,7 @@ def payoff_intervals() -> None:
     if ensemble is None:
         alert("info", "Typed shares come from no cases, so their uncertainty cannot be measured.")
         return
-    if ensemble.method.name == "average":
+    if ensemble.method.definition.gives_equal_shares:
         uncertainty(ensemble)
         return
     spread = intervals(settlement)
@@ -90,7 +89,7 @@ def _narrowing(ensemble: Ensemble, spread: Intervals) -> str:
     predictions = ensemble.predictions
     if spread.labels_to_halve:
         return f"About {spread.labels_to_halve:,} more labels would halve the intervals."
-    if ensemble.method.name in NEED_LABELS and predictions.label_count < predictions.cases:
+    if ensemble.method.definition.needs_labels and predictions.label_count < predictions.cases:
         return "More labels would narrow the intervals, but halving them takes more cases too."
     return f"About {3 * predictions.cases:,} more cases would halve the intervals."
 

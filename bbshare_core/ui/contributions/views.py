@@ -21,20 +21,8 @@ from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import cells, chart, lazy_tabs, lead
 from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.methods.registry import METHODS
 from bbshare_core.valuation.scores import party_scores
-
-_WEIGHTS = {
-    "average": "Every party gets the same weight.",
-    "majority": "The parties that voted for the class with most votes share the weight.",
-    "knowledge": "Among the parties surer than the threshold, those in the majority share the "
-    "weight. Where none is so sure, all vote.",
-    "mwu": "Weights start equal. In each round, a party's weight falls with its distance from the "
-    "ensemble.",
-    "optimal": "The parties that gave the label the highest probability share the weight. An "
-    "unlabelled case gets the mean weights of the labelled ones.",
-    "learned": "The parties that voted for the label share the weight, or all do if none did. "
-    "Without a label, each class counts by its probability, as estimated from the labelled cases.",
-}
 
 
 def views(ensemble: Ensemble) -> None:
@@ -124,7 +112,7 @@ def _how_it_works(_: Ensemble) -> None:
         "members' weights."
     )
     st.latex(r"h(x) = \sum_i \beta_i(x)\, h_i(x) \qquad \phi_i = \frac{1}{T} \sum_x \beta_i(x)")
-    st.markdown("\n".join(f"- **{name}.** {rule}" for name, rule in _WEIGHTS.items()))
+    st.markdown("\n".join(f"- **{name}.** {method.rule}" for name, method in METHODS.items()))
 
 
 def _needs_labels(what: str) -> None:

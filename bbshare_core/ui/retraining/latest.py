@@ -20,7 +20,7 @@ def is_outdated(run: Run) -> bool:
         return False
     if not (deal.simulation and deal.predictions):
         return True
-    return not same_rewards(deal.predictions, run.spec.terms.to_terms(), deal.terms, run.question)
+    return not same_rewards(deal.predictions, run.spec.terms, deal.terms, run.question)
 
 
 def latest_gains() -> None:

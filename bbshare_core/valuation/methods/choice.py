@@ -1,61 +1,63 @@
-"""The ensemble methods by name, with their settings."""
+"""A user's choice of ensemble method, and the default when they make none."""
 
-from dataclasses import dataclass
-from math import isfinite
+from dataclasses import dataclass, make_dataclass
+from typing import Any
 
 from bbshare_core.errors import InputError, listing
+from bbshare_core.valuation.methods.base import EnsembleMethod, Settings
+from bbshare_core.valuation.methods.registry import METHODS, SETTINGS
 from bbshare_core.valuation.predictions import Predictions
 
-MAX_MWU_ROUNDS = 20
-_LEAST_LABELS, _LEAST_LABELS_A_CLASS = 20, 2
-
-# Each method, and one plain sentence on when to use it.
-METHODS = {
-    "average": "Use it when the models are about equally good: everyone gets the same share.",
-    "majority": "Use it when most parties know most classes: the side with most votes is paid.",
-    "knowledge": "Use it when there are no labels and parties specialise: only sure ones vote.",
-    "mwu": "Use it when there are no labels and a few outliers: those near the consensus gain.",
-    "optimal": "Use it as a best case when every label is known: the surest right party is paid.",
-    "learned": "Use it when some labels are known: it learns whom to trust, and pays right votes.",
-}
-NEED_LABELS = frozenset({"optimal", "learned"})
+_Fields: Any = make_dataclass(
+    "_Fields",
+    [("name", str), *((s.name, type(s.default), s.default) for s in SETTINGS.values())],
+    frozen=True,
+)
 
 
 @dataclass(frozen=True)
-class Method:
-    """An ensemble method. Each setting is read by one method and ignored by the others."""
+class Method(_Fields):  # type: ignore[misc]
+    """An ensemble method by name, with settings as keywords: `Method("mwu", rounds=3)`.
+
+    It has a field for every setting in the registry. Settings of other methods are kept but have
+    no effect, so they are still there when the user switches back.
+    """
 
     name: str
-    threshold: float = 0.9  # knowledge: a party votes where its top probability exceeds this
-    rounds: int = 10  # mwu
-    tolerance: float = 0.01  # optimal: parties this close to the best share the case
-    regulariser: float = 0.0  # optimal: λ of the paper's Appendix B.2; 0 is off
 
     def __post_init__(self) -> None:
         if self.name not in METHODS:
+            choices = listing(METHODS, most=len(METHODS))
             raise InputError(
-                "method", f"there is none called '{self.name}'.", f"Choose from {listing(METHODS)}."
+                "method", f"there is none called '{self.name}'.", f"Choose from {choices}."
             )
-        whole_rounds = self.rounds in range(1, MAX_MWU_ROUNDS + 1)
-        for setting, valid, wanted in (
-            ("threshold", 0 <= self.threshold <= 1, "a number from 0 to 1"),
-            ("rounds", whole_rounds, f"a whole number from 1 to {MAX_MWU_ROUNDS}"),
-            ("tolerance", 0 <= self.tolerance <= 1, "a number from 0 to 1"),
-            ("regulariser", isfinite(self.regulariser) and self.regulariser >= 0, "0 or more"),
-        ):
-            if not valid:
-                raise InputError(setting, f"it is {getattr(self, setting)}.", f"Give {wanted}.")
+        for name, setting in SETTINGS.items():
+            setting.check(getattr(self, name))
 
+    @property
+    def definition(self) -> EnsembleMethod:
+        """The registered object that describes and computes this method."""
+        return METHODS[self.name]
 
-def labels_for_learned(predictions: Predictions) -> int:
-    """How many labels make `learned` the default."""
-    return max(_LEAST_LABELS, _LEAST_LABELS_A_CLASS * len(predictions.classes))
+    @property
+    def settings(self) -> Settings:
+        """The values of this method's own settings, by name."""
+        return {setting.name: getattr(self, setting.name) for setting in self.definition.settings}
+
+    @property
+    def description(self) -> str:
+        """The name with the settings in effect, as in "knowledge (threshold 0.9)"."""
+        in_effect = self.definition.settings_in_effect(self.settings)
+        values = ", ".join(f"{name} {value:g}" for name, value in in_effect.items())
+        return f"{self.name} ({values})" if values else self.name
 
 
 def default_method(predictions: Predictions) -> Method:
-    enough = predictions.label_count >= labels_for_learned(predictions)
+    """Return `learned` if there are enough labels for it, and `knowledge` otherwise."""
+    enough = predictions.label_count >= METHODS["learned"].labels_wanted(predictions)
     return Method("learned" if enough else "knowledge")
 
 
 def usable_methods(predictions: Predictions) -> list[str]:
-    return [name for name in METHODS if predictions.label_count or name not in NEED_LABELS]
+    """Return the names of the methods that can run with the labels in `predictions`."""
+    return [name for name, m in METHODS.items() if predictions.label_count or not m.needs_labels]

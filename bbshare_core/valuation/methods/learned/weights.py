@@ -10,6 +10,7 @@ reads votes only, so sharper probabilities buy almost nothing.
 import numpy as np
 
 from bbshare_core.arrays import Floats, Ints
+from bbshare_core.valuation.methods.base import AccuracyKind, EnsembleMethod, Settings
 from bbshare_core.valuation.methods.learned.beliefs import estimate_beliefs
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.votes import hits, is_top, normalised, votes
@@ -18,24 +19,34 @@ _BLOCK = 500_000  # probabilities handled at once
 _MARGIN = 0.05
 
 
-def learned_weights(predictions: Predictions) -> Floats:
-    """(parties, cases). Where every case is labelled, nothing needs to be estimated."""
-    probabilities, labelled = predictions.probabilities, predictions.labelled
-    if labelled.all():
-        return _label_credit(probabilities, predictions.labels)
-    weights = np.empty(probabilities.shape[:2])
-    weights[:, ~labelled] = _estimated_weights(predictions, np.flatnonzero(~labelled))
-    weights[:, labelled] = _label_credit(probabilities[:, labelled], predictions.labels[labelled])
-    return weights
+class Learned(EnsembleMethod):
+    name = "learned"
+    advice = "Use it when some labels are known: it learns whom to trust, and pays correct votes."
+    rule = (
+        "The parties that voted for the true label share the weight, or all do if none did. On an "
+        "unlabelled case, each class counts by its probability, estimated from the labelled cases."
+    )
+    needs_labels = True
+    accuracy_kind: AccuracyKind = "cross-validated"
+    preference = 1
 
+    def weights(self, predictions: Predictions, settings: Settings) -> Floats:
+        probabilities, labelled = predictions.probabilities, predictions.labelled
+        labels = predictions.labels[labelled]
+        if labelled.all():
+            return _label_credit(probabilities, labels)
+        weights = np.empty(probabilities.shape[:2])
+        weights[:, ~labelled] = _estimated_weights(predictions, np.flatnonzero(~labelled))
+        weights[:, labelled] = _label_credit(probabilities[:, labelled], labels)
+        return weights
 
-def held_out_weights(predictions: Predictions) -> tuple[Ints, Floats]:
-    """Labelled cases, and the weights (parties, those) that each would get without its label.
+    def validation_weights(self, predictions: Predictions) -> tuple[Ints, Floats]:
+        """If there are very many labelled cases, an even sample of them bounds the cost."""
+        checked = estimate_beliefs(predictions).checked
+        return checked, _estimated_weights(predictions, checked)
 
-    Of very many labelled cases it takes an even sample, so that the cost is bounded.
-    """
-    checked = estimate_beliefs(predictions).checked
-    return checked, _estimated_weights(predictions, checked)
+    def labels_wanted(self, predictions: Predictions) -> int:
+        return max(20, 2 * len(predictions.classes))
 
 
 def _label_credit(probabilities: Floats, labels: Ints) -> Floats:

@@ -1,0 +1,83 @@
+"""What every ensemble method provides. To add one, subclass it and list it in `registry`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from math import isfinite
+from typing import Literal
+
+import numpy as np
+
+from bbshare_core.arrays import Floats, Ints
+from bbshare_core.errors import InputError
+from bbshare_core.valuation.predictions import Predictions
+
+AccuracyKind = Literal["measured", "cross-validated", "upper bound"]
+Settings = Mapping[str, float]
+
+BLOCK_SIZE = 500_000  # probabilities handled at once, which bounds the temporary arrays
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A number that tunes a method. It takes only whole numbers if its `default` is an `int`."""
+
+    name: str
+    default: float
+    help: str
+    minimum: float = 0.0
+    maximum: float | None = 1.0
+    step: float = 0.01
+
+    def check(self, value: float) -> None:
+        """Refuse a value outside the setting's range."""
+        whole = isinstance(self.default, int)
+        too_high = self.maximum is not None and value > self.maximum
+        if not isfinite(value) or value < self.minimum or too_high or (whole and value % 1):
+            kind = "a whole number" if whole else "a number"
+            limit = "upwards" if self.maximum is None else f"to {self.maximum:g}"
+            fix = f"Give {kind} from {self.minimum:g} {limit}."
+            raise InputError(self.name, f"it is {value}.", fix)
+
+
+class EnsembleMethod(ABC):
+    """A rule that gives each party a weight on each case."""
+
+    name: str
+    advice: str  # one sentence on when to use it
+    rule: str  # how it weighs the parties, in plain words
+    settings: tuple[Setting, ...] = ()
+    needs_labels = False
+    gives_equal_shares = False
+    preference: int | None = None  # its rank when the audit recommends a method; None is never
+
+    @abstractmethod
+    def weights(self, predictions: Predictions, settings: Settings) -> Floats:
+        """Return the weights (parties, cases), which are not negative and sum to 1 on each case."""
+
+    def validation_weights(self, predictions: Predictions) -> tuple[Ints, Floats] | None:
+        """Return labelled cases, and the weights that each would get without its own label.
+
+        None means that the method is not cross-validated.
+        """
+        return None
+
+    @property
+    def accuracy_kind(self) -> AccuracyKind:
+        """What the accuracy on labelled cases means. Reading the labels makes it an upper bound."""
+        return "upper bound" if self.needs_labels else "measured"
+
+    def labels_wanted(self, predictions: Predictions) -> int:
+        """Return how many labels the method needs in order to work well."""
+        return int(self.needs_labels)
+
+    def settings_in_effect(self, settings: Settings) -> Settings:
+        """Return those of `settings` that influence the weights, for documents to state."""
+        return settings
+
+
+def weigh_in_blocks(probabilities: Floats, weigh: Callable[[Floats], Floats]) -> Floats:
+    """Apply `weigh` to `probabilities` (parties, cases, classes), a block of cases at a time."""
+    parties, cases, classes = probabilities.shape
+    step = max(1, BLOCK_SIZE // (parties * classes))
+    return np.hstack([weigh(probabilities[:, at : at + step]) for at in range(0, cases, step)])

@@ -1,0 +1,36 @@
+"""Multiplicative weight updates. The paper omits the normalisation in each round."""
+
+from functools import partial
+
+import numpy as np
+
+from bbshare_core.arrays import Floats
+from bbshare_core.valuation.methods.base import (
+    EnsembleMethod,
+    Setting,
+    Settings,
+    weigh_in_blocks,
+)
+from bbshare_core.valuation.predictions import Predictions
+from bbshare_core.valuation.votes import normalised
+
+
+class MultiplicativeWeights(EnsembleMethod):
+    name = "mwu"
+    advice = "Use it when there are no labels and a few outliers: parties near the consensus gain."
+    rule = "Weights start equal. In each round, parties far from the ensemble lose weight."
+    settings = (Setting("rounds", 10, "How many times the weights are updated.", 1, 20, step=1),)
+    preference = 4
+
+    def weights(self, predictions: Predictions, settings: Settings) -> Floats:
+        update = partial(_updated_weights, rounds=int(settings["rounds"]))
+        return weigh_in_blocks(predictions.probabilities, update)
+
+
+def _updated_weights(probabilities: Floats, rounds: int) -> Floats:
+    weights = np.full(probabilities.shape[:2], 1 / len(probabilities))
+    for _ in range(rounds):
+        gap = probabilities - np.einsum("pc,pck->ck", weights, probabilities)
+        distance = np.sqrt(np.einsum("pck,pck->pc", gap, gap)) + 1e-12
+        weights = normalised(-np.log(normalised(distance, axis=0)), axis=0)
+    return weights
