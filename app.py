@@ -3,6 +3,6 @@
 import streamlit as st
 
 from bbshare_core.paths import SHELL
-from bbshare_core.ui.board.route import ROUTE
+from bbshare_core.ui.sync.route import ROUTE
 
 app = st.App(SHELL, routes=[ROUTE])

@@ -1,6 +1,5 @@
 """Dragging a slider in Chromium.
 
-Targets: 45 frames a second up to 20 parties and 25 at 50, with 8 or more server answers a second.
 Frames are also given as a ratio to those of the same page at rest.
 """
 

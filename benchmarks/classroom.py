@@ -1,8 +1,7 @@
 """A class on one server: 30 visitors, each moving a slider every one to two seconds.
 
-Targets: answers within 150 ms at the 95th percentile, also during a retraining, and flat memory
-over ten minutes. A move is two answers in mid-drag and a release, which is saved. After every
-tenth move a visitor also has the charts under the board redrawn.
+A move is two answers in mid-drag and a release, which is saved. After one move in ten a visitor
+also has the whole page redrawn, and all the while it asks for changes from other tabs.
 
     python -m benchmarks.classroom [MINUTES]
 
@@ -35,6 +34,7 @@ MOVES_A_REDRAW = 10
 async def play(visitor: Visitor, seed: int, until: float, waits: list[float]) -> None:
     rng = random.Random(seed)
     due = time.monotonic() + rng.uniform(0, 2)
+    watching = asyncio.create_task(visitor.watch())
     while due < until:
         await asyncio.sleep(due - time.monotonic())
         party = rng.randrange(4)
@@ -45,8 +45,9 @@ async def play(visitor: Visitor, seed: int, until: float, waits: list[float]) ->
             waits.append(time.monotonic() - start)
             await asyncio.sleep(0.07)
         if rng.random() < 1 / MOVES_A_REDRAW:
-            await visitor.follow()
+            await visitor.redraw()
         due += rng.uniform(1, 2)
+    watching.cancel()
 
 
 async def spell(visitors: list[Visitor], server: Server, title: str, seconds: float) -> None:

@@ -14,13 +14,13 @@ from pathlib import Path
 
 from playwright.sync_api import Page
 
-from bbshare_core.deal.deal import with_terms
 from bbshare_core.jobs import runs
 from bbshare_core.jobs.submit import submit_retraining
 from bbshare_core.retraining.question import MAX_SEEDS, Question
 from bbshare_core.storage.samples import sample_deal
 from bbshare_core.storage.workspace import Workspace
 from bbshare_core.valuation.methods.choice import Method
+from tests.support.deals import with_terms
 from tests.support.live_app import chromium, new_page, serving, wait_until_idle
 
 TARGET_SECONDS = 15
@@ -39,9 +39,9 @@ def change_to_saved(page: Page, workspace: Workspace, deal_id: str) -> float:
     seconds = []
     for change in range(_CHANGES):
         name = re.compile("nobody pays" if change % 2 else "everybody pays", re.IGNORECASE)
-        revision, start = workspace.record(deal_id).revision, time.perf_counter()
+        revision, start = workspace.status(deal_id).revision, time.perf_counter()
         page.get_by_role("button", name=name).dispatch_event("click")
-        while workspace.record(deal_id).revision == revision:
+        while workspace.status(deal_id).revision == revision:
             if time.perf_counter() - start > 60:
                 raise RuntimeError("the board did not answer")
             time.sleep(0.005)

@@ -12,16 +12,15 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.typing import Subprotocol
 
+POLL_SECONDS = 0.8
+
 
 @dataclass
 class Visitor:
     socket: ClientConnection
     query: str
     page: str = ""
-    board_id: str = ""
-    fragment: str = ""
     board: dict[str, Any] = field(default_factory=dict)
-    sent: int = 0
 
     @classmethod
     async def arrive(cls, url: str, query: str) -> "Visitor":
@@ -30,50 +29,30 @@ class Visitor:
             address, subprotocols=[Subprotocol("streamlit")], max_size=None, proxy=None
         )
         visitor = cls(socket, query)
-        await visitor._ask(None)
-        await visitor._answer("")
+        await visitor.redraw()
         return visitor
 
     async def move(self, party: int, amount: float, *, release: bool) -> None:
-        """Returns when the board has its answer."""
-        moves = {"edits": {party: amount}, "held": party}
-        if release:
-            self.sent += 1
-            await self._ask({"id": str(self.sent), **moves})
-            await self._answer(str(self.sent))
-        answer = self.board if release else await asyncio.to_thread(self._preview, moves)
+        """Move a slider, and return when the board has its answer."""
+        name = self.board["parties"][party]["name"]
+        action = "save" if release else "preview"
+        answer = await asyncio.to_thread(self._post, action, edits=[(name, amount)], held=name)
         if answer.get("problem") or abs(answer["amounts"][party] - amount) > 0.01:
             raise RuntimeError(f"the board did not follow: {answer.get('problem')}")
 
-    def _preview(self, moves: dict[str, Any]) -> Any:
-        host, port = self.socket.remote_address[:2]
-        with closing(HTTPConnection(host, port, timeout=60)) as connection:
-            body = json.dumps({"deal": self.board["deal"], **moves})
-            connection.request("POST", self.board["route"], body)
-            return json.load(connection.getresponse())
+    async def watch(self) -> None:
+        """Ask for changes from other tabs as often as the browser does, until cancelled."""
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            await asyncio.to_thread(self._post, "status")
 
-    async def follow(self) -> None:
-        """Have the charts under the board redrawn, as the browser does when they are in view."""
-        self.sent += 1
-        await self._ask({"id": str(self.sent), "action": "follow"})
-        await self._answer(str(self.sent))
-
-    async def _ask(self, message: dict[str, Any] | None) -> None:
+    async def redraw(self) -> None:
+        """Have the whole page drawn, as the browser does when the charts are in view."""
         request = BackMsg()
         state = request.rerun_script
-        state.query_string, state.page_name, state.page_script_hash = (
-            self.query,
-            "payments",
-            self.page,
-        )
-        if message:
-            state.fragment_id = self.fragment
-            state.widget_states.widgets.add(
-                id=self.board_id, json_value=json.dumps({"message": message})
-            )
+        state.query_string, state.page_name = self.query, "payments"
+        state.page_script_hash = self.page
         await self.socket.send(request.SerializeToString())
-
-    async def _answer(self, wanted: str) -> None:
         while True:
             reply = ForwardMsg.FromString(await self.socket.recv(decode=False))
             element = reply.delta.new_element
@@ -83,8 +62,16 @@ class Visitor:
                 self.query = reply.page_info_changed.query_string
             elif element.HasField("exception"):
                 raise RuntimeError(element.exception.message)
-            elif element.HasField("bidi_component"):
-                self.board_id, self.fragment = element.bidi_component.id, reply.delta.fragment_id
+            elif element.bidi_component.component_name == "bbshare_board":
                 self.board = json.loads(json.loads(element.bidi_component.json))
-                if self.board["answers"] == wanted:
-                    return
+            elif reply.WhichOneof("type") == "script_finished" and self.board:
+                return
+
+    def _post(self, action: str, **fields: object) -> Any:
+        host, port = self.socket.remote_address[:2]
+        context = {key: self.board[key] for key in ("deal", "scenario", "author")}
+        with closing(HTTPConnection(host, port, timeout=60)) as connection:
+            connection.request(
+                "POST", "/deal-sync", json.dumps({"action": action, **context, **fields})
+            )
+            return json.load(connection.getresponse())

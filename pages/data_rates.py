@@ -4,4 +4,4 @@ from bbshare_core.ui import navigation
 from bbshare_core.ui.rates.page import show
 
 show()
-navigation.link("payments", "Back to the payments of the deal in hand")
+navigation.link("payments", "Back to the payments of the current deal")

@@ -5,7 +5,8 @@ import streamlit as st
 from bbshare_core.ui import navigation, state
 from bbshare_core.ui.notices import errors_shown
 from bbshare_core.ui.scenarios.comparison import side_by_side, summary
-from bbshare_core.ui.scenarios.managing import deal_controls, scenario_controls
+from bbshare_core.ui.scenarios.managing import deal_controls, history, scenario_controls
+from bbshare_core.ui.widgets import lazy_fold
 
 deal = state.current_deal()
 summary(deal)
@@ -13,4 +14,5 @@ scenario_controls(deal)
 with st.container(), errors_shown():
     side_by_side(deal)
 deal_controls(deal)
+lazy_fold("History of changes", history)
 navigation.link("handover", "Next: the term sheet and each party's package")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bbshare_core.arrays import Floats
-from bbshare_core.deal.editing import fit_terms
+from bbshare_core.deal.choices import fit_terms
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import InputError

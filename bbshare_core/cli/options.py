@@ -1,8 +1,10 @@
 """Options that several commands share, and the parsing of their values."""
 
+import inspect
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from inspect import Parameter
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +13,7 @@ from typer import Option
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.terms import Amount
 from bbshare_core.errors import InputError, listing
-from bbshare_core.valuation.methods.registry import METHODS
+from bbshare_core.valuation.methods.registry import METHODS, SETTINGS
 
 Json = Annotated[bool, Option("--json", help="Print JSON for programs.")]
 MethodName = Annotated[
@@ -33,12 +35,25 @@ Pay = Annotated[
 ]
 Scenario = Annotated[
     str | None,
-    Option("--scenario", metavar="NAME", help="Of a deal file. Default: the one last in hand."),
+    Option("--scenario", metavar="NAME", help="A scenario in a deal file. Default: the saved one."),
 ]
 
 
+def takes_method_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command that takes `**settings` an option for every registered method's settings."""
+    *parameters, _ = inspect.signature(command).parameters.values()
+    for name, setting in SETTINGS.items():
+        owners = ", ".join(method.name for method in METHODS.values() if setting in method.settings)
+        text = f"{owners}: {setting.help} Default: {setting.default:g}."
+        option = Option(help=text, rich_help_panel="Settings of the method")
+        kind = Annotated[type(setting.default) | None, option]  # type: ignore[valid-type]
+        parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=kind))
+    vars(command)["__signature__"] = inspect.Signature(parameters)
+    return command
+
+
 def named_amounts(option: str, values: Sequence[str] | None) -> dict[str, Amount]:
-    """Read repeated NAME=AMOUNT values. A name may itself hold `=`."""
+    """Read repeated NAME=AMOUNT values. A name may itself contain `=`."""
     amounts: dict[str, Amount] = {}
     for value in values or ():
         name, _, amount = value.rpartition("=")
@@ -59,6 +74,7 @@ def named_amounts(option: str, values: Sequence[str] | None) -> dict[str, Amount
 
 
 def named_numbers(option: str, values: Sequence[str] | None) -> dict[str, float]:
+    """Read repeated NAME=NUMBER values."""
     amounts = named_amounts(option, values)
     if "max" in amounts.values():
         raise InputError(option, "'max' is not a number.", "Write NAME=NUMBER.")
@@ -66,7 +82,7 @@ def named_numbers(option: str, values: Sequence[str] | None) -> dict[str, float]
 
 
 def named_path(text: str) -> tuple[str | None, Path]:
-    """Both a name and a path may hold `=`: the cut is where the rest exists."""
+    """Split [NAME=]PATH. Both parts may contain `=`, so split before a path that exists."""
     if os.path.exists(text) or "=" not in text:  # noqa: PTH110 (Path.exists raises on long names)
         return None, Path(text)
     cuts = [position for position, mark in enumerate(text) if mark == "="]
@@ -77,7 +93,7 @@ def named_path(text: str) -> tuple[str | None, Path]:
 
 
 def with_scenario(deal: Deal, name: str | None) -> Deal:
-    """`deal` with the scenario of `--scenario` in hand."""
+    """Return `deal` with the scenario that `--scenario` names as its active one."""
     if name is None:
         return deal
     if name not in deal.scenarios:

@@ -1,23 +1,22 @@
-"""Terms from the command line, laid over those that a deal already has."""
+"""Command-line options that set terms, applied as changes to the deal's active scenario."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, cast
 
 from bbshare_core.cli.options import named_amounts
 from bbshare_core.deal.deal import Deal
-from bbshare_core.deal.editing import fit_terms, repriced
-from bbshare_core.deal.terms import Scheme, Terms
-from bbshare_core.errors import InputError
+from bbshare_core.deal.settlement import settle
+from bbshare_core.deal.term_changes import SetAmounts, SetMethod, SetPrice, SetTerms, TermChange
+from bbshare_core.errors import InputError, Remedy
 from bbshare_core.valuation.methods.choice import Method
 from bbshare_core.valuation.methods.registry import METHODS
 
 
-def terms_from_options(
+def with_options(
     deal: Deal,
     *,
     method: str | None = None,
-    settings: dict[str, Any] | None = None,
+    settings: Mapping[str, float] | None = None,
     price: float | None = None,
     currency: str | None = None,
     pay: Sequence[str] | None = None,
@@ -25,50 +24,46 @@ def terms_from_options(
     reinvest: bool = False,
     scheme: str | None = None,
     seed: int | None = None,
-) -> tuple[Terms, list[str]]:
-    """A stored payment that no longer fits is lowered, with a note. What was typed never is."""
-    terms, notes = deal.terms, []
+) -> tuple[Deal, list[str]]:
+    """Return the deal with the options applied, and a note on each stored choice that gives way.
+
+    An option that cannot apply as it was typed, such as a payment above its maximum, is an error.
+    """
+    scenario, settings = deal.chosen.id, settings or {}
     payments, budgets = named_amounts("--pay", pay), named_amounts("--budget", budget)
-    chosen = _method(deal, method, {k: v for k, v in (settings or {}).items() if v is not None})
+    plain = {"currency": currency and currency.upper(), "scheme": scheme, "seed": seed}
+    plain["reinvest"] = reinvest or None
+    changes: list[TermChange] = []
+    if method or settings:
+        changes.append(SetMethod(scenario, {**settings, **({"name": method} if method else {})}))
     if price is not None:
-        terms = repriced(terms, price)
-    kept = {name: amount for name, amount in terms.payments.items() if name not in payments}
-    if kept and (reinvest or scheme == "baseline"):
-        kept = {}
-        notes.append("The deal's chosen payments were dropped: now they follow from budgets.")
-    terms = replace(
+        changes.append(SetPrice(scenario, price))
+    changes += [
+        SetTerms(scenario, {name: value for name, value in plain.items() if value is not None}),
+        SetAmounts(scenario, "budgets", budgets),
+        SetAmounts(scenario, "own_money", dict.fromkeys(budgets)),  # so that budgets are spent
+        SetAmounts(scenario, "payments", payments),
+    ]
+    for change in changes:
+        deal = change.apply(deal)
+    chosen, terms = deal.chosen.method, deal.terms
+    _check_settings_are_used(chosen, settings)
+    as_typed = replace(
         terms,
-        method=chosen,
-        currency=terms.currency if currency is None else currency.upper(),
-        payments=kept,
+        method=chosen if method else terms.method,
+        payments={**terms.payments, **payments},
         budgets={**terms.budgets, **budgets},
-        reinvest=reinvest or terms.reinvest,
-        scheme=cast(Scheme, scheme or terms.scheme),
-        seed=terms.seed if seed is None else seed,
     )
-    if kept:
-        fitted, notes = fit_terms(deal.source, terms)
-        kept = dict(fitted.payments)
-    return replace(terms, payments=kept | payments), notes
+    settle(deal.source, as_typed)  # raises for whatever does not fit
+    return deal, deal.adjustments
 
 
-def _method(deal: Deal, name: str | None, settings: dict[str, Any]) -> Method | None:
-    method = deal.terms.method
-    if method is None:
-        if name or settings:
-            raise InputError(
-                f"--{'method' if name else next(iter(settings))}",
-                "typed shares come from no ensemble method.",
-                "Leave it out, or give prediction files.",
-            )
-        return None
-    method = replace(method, name=name or method.name, **settings)
+def _check_settings_are_used(method: Method | None, settings: Mapping[str, float]) -> None:
     for setting in settings:
-        if setting not in method.settings:
-            reader = next(name for name in METHODS if setting in Method(name).settings)
+        if method and setting not in method.settings:
             raise InputError(
-                f"--{setting}",
+                f"--{setting.replace('_', '-')}",
                 f"the method '{method.name}' does not read it.",
-                f"Add --method {reader}, or leave it out.",
+                "Leave it out, or choose a method that does.",
+                *(Remedy("method", name) for name in METHODS if setting in Method(name).settings),
             )
-    return method

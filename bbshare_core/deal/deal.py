@@ -1,13 +1,12 @@
-"""A deal: what the parties brought, and the named scenarios tried on it."""
+"""A deal: the parties' predictions or shares, and the named scenarios tried on them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from bbshare_core.deal.editing import fit_terms, renamed
+from bbshare_core.deal.choices import Choices, fit_terms
 from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import InputError
 from bbshare_core.valuation.contributions import Source
-from bbshare_core.valuation.methods.choice import default_method
 from bbshare_core.valuation.predictions import Predictions
 
 FIRST_SCENARIO = "First offer"
@@ -17,23 +16,52 @@ MAX_SCENARIOS = 50
 
 @dataclass(frozen=True, eq=False)
 class Deal:
+    """A deal at one moment. Edit it by applying a `Change`."""
+
     name: str
     source: Source
-    scenarios: Mapping[str, Terms]  # by name, in the order shown
-    active: str  # the scenario in hand
+    scenarios: Mapping[str, Terms]  # the terms that apply, by scenario name, in the order shown
+    active: str  # the scenario that `terms` refers to
     # The files that describe the simulation behind the predictions, by name; empty without one.
     simulation: Mapping[str, bytes] = field(default_factory=dict)
     # Inputs of the bound that the user has edited: {party, or "" for all: {input: value}}.
     bound_inputs: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    choices: Mapping[str, Choices] = field(default_factory=dict)  # what `scenarios` follow from
+    # {old name: current name}, for changes built on a page that has not seen the renaming yet.
+    former_names: Mapping[str, str] = field(default_factory=dict)
+    # Documents that other packages keep in the deal's history, as JSON by format name.
+    attachments: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def terms(self) -> Terms:
+        """The terms that apply in the active scenario."""
         return self.scenarios[self.active]
 
     @property
+    def chosen(self) -> Choices:
+        """What the user chose in the active scenario."""
+        return self.choices[self.active]
+
+    @property
+    def adjustments(self) -> list[str]:
+        """A sentence on each way in which `terms` differ from what was chosen."""
+        return fit_terms(self.source, self.chosen)[1]
+
+    @property
     def predictions(self) -> Predictions | None:
-        """None where the shares were typed."""
+        """The parties' predictions, or None if the shares were typed."""
         return self.source if isinstance(self.source, Predictions) else None
+
+    def showing(self, scenario_id: str) -> "Deal":
+        """Return the deal with that scenario active, or raise if it has been deleted."""
+        for name, choices in self.choices.items():
+            if choices.id == scenario_id:
+                return replace(self, active=name)
+        raise InputError("scenario", "it has been deleted.", "Choose another, or use Undo.")
+
+    def current_name(self, party: str) -> str:
+        """Return the name that `party` has now, following any renaming."""
+        return party if party in self.source.parties else self.former_names.get(party, party)
 
 
 def new_deal(
@@ -42,38 +70,30 @@ def new_deal(
     terms: Terms | None = None,
     simulation: Mapping[str, bytes] | None = None,
 ) -> Deal:
-    fitted, _ = fit_terms(source, terms or Terms())
-    return Deal(name, source, {FIRST_SCENARIO: fitted}, FIRST_SCENARIO, simulation or {})
+    """Start a deal with one scenario. A payment above its maximum counts as the maximum."""
+    deal = Deal(name, source, {}, FIRST_SCENARIO, simulation or {})
+    return with_choices(deal, {FIRST_SCENARIO: Choices.of(terms or Terms()).following(source)})
 
 
-def with_terms(deal: Deal, terms: Terms) -> Deal:
-    return replace(deal, scenarios={**deal.scenarios, deal.active: terms})
+def with_choices(deal: Deal, choices: Mapping[str, Choices]) -> Deal:
+    """Return `deal` with these scenarios, and with the terms that follow from them."""
+    scenarios = {name: fit_terms(deal.source, chosen)[0] for name, chosen in choices.items()}
+    active = deal.active if deal.active in choices else next(iter(choices))
+    return replace(deal, choices=choices, scenarios=scenarios, active=active)
 
 
-def with_source(
-    deal: Deal, source: Source, renames: Mapping[str, str] | None = None
-) -> tuple[Deal, list[str]]:
-    """The same scenarios on corrected inputs, and what had to change in them.
-
-    The simulation no longer describes the predictions, so it is left behind.
-    """
-    renames = renames or {}
-    old_default = default_method(deal.predictions) if deal.predictions else None
-    scenarios, notes = {}, []
+def reconciled(deal: Deal) -> Deal:
+    """Return `deal` with choices that give its terms, in case a program has replaced the terms."""
+    choices = {}
     for name, terms in deal.scenarios.items():
-        method = None if terms.method == old_default else terms.method
-        scenarios[name], changes = fit_terms(
-            source, replace(renamed(terms, renames), method=method)
-        )
-        now = scenarios[name].method
-        if method is None and old_default and now and now.name != old_default.name:
-            changes.append(f"The method is now '{now.name}', the default for the labels at hand.")
-        notes += [f"{name}: {change}" if len(deal.scenarios) > 1 else change for change in changes]
-    edits = {renames.get(party, party): inputs for party, inputs in deal.bound_inputs.items()}
-    return Deal(deal.name, source, scenarios, deal.active, {}, edits), notes
+        chosen = deal.choices.get(name)
+        unchanged = chosen and fit_terms(deal.source, chosen)[0] == terms
+        choices[name] = chosen if chosen and unchanged else Choices.of(terms)
+    return with_choices(deal, choices)
 
 
 def checked_name(name: str, what: str) -> str:
+    """Return `name` with its spaces tidied, or raise if it is blank or too long."""
     name = " ".join(name.split())
     if not 0 < len(name) <= MAX_NAME_LENGTH:
         raise InputError(
@@ -81,34 +101,4 @@ def checked_name(name: str, what: str) -> str:
             "it is too long." if name else "it is blank.",
             f"Give 1 to {MAX_NAME_LENGTH} characters.",
         )
-    return name
-
-
-def duplicate_scenario(deal: Deal, name: str) -> Deal:
-    """Copy the scenario in hand, and take the copy in hand."""
-    if len(deal.scenarios) >= MAX_SCENARIOS:
-        raise InputError("scenarios", f"a deal holds {MAX_SCENARIOS} at most.", "Delete one first.")
-    name = _free_name(deal, name)
-    return replace(deal, scenarios={**deal.scenarios, name: deal.terms}, active=name)
-
-
-def rename_scenario(deal: Deal, name: str) -> Deal:
-    if name.strip() == deal.active:
-        return deal
-    name = _free_name(deal, name)
-    scenarios = {name if old == deal.active else old: t for old, t in deal.scenarios.items()}
-    return replace(deal, scenarios=scenarios, active=name)
-
-
-def delete_scenario(deal: Deal) -> Deal:
-    scenarios = {name: terms for name, terms in deal.scenarios.items() if name != deal.active}
-    if not scenarios:
-        raise InputError("scenario", "it is the deal's only one.", "Add another first.")
-    return replace(deal, scenarios=scenarios, active=next(iter(scenarios)))
-
-
-def _free_name(deal: Deal, name: str) -> str:
-    name = checked_name(name, "scenario")
-    if name in deal.scenarios:
-        raise InputError("scenario name", f"'{name}' is taken.", "Choose another.")
     return name

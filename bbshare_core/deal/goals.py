@@ -1,4 +1,4 @@
-"""A negotiator's questions about one party, with everyone else's payment held as it is."""
+"""Answers to a negotiator's questions about one party, with all other payments held fixed."""
 
 from dataclasses import dataclass, replace
 from math import ceil, floor, log10
@@ -13,12 +13,12 @@ from bbshare_core.errors import InputError
 
 
 def row_prices(settlement: Settlement) -> Floats:
-    """What one more row costs each party. A party does not pay for its own contribution."""
+    """Return what one more row costs each party. A party does not pay for its own contribution."""
     return (1 - settlement.shares) * (settlement.terms.price / settlement.contributions.cases)
 
 
 def exchange_rate(settlement: Settlement, party: int) -> str:
-    """As in "$1,000 buys 52 rows", for a round amount that the party can really pay."""
+    """Say what a round amount within the party's maximum buys, as in "$1,000 buys 52 rows"."""
     cap, money = float(settlement.max_payments[party]), settlement.terms.money
     if cap < 10.0**-money.decimals:
         return ""
@@ -29,7 +29,7 @@ def exchange_rate(settlement: Settlement, party: int) -> str:
 
 
 def payment_for_rows(settlement: Settlement, party: int, rows: int) -> float:
-    """The payment that brings the party's reward to `rows`, rounded up to the minor unit."""
+    """Return the payment that brings the party's reward to `rows`, rounded up to the minor unit."""
     cases = settlement.contributions.cases
     if not 0 <= rows <= cases:
         raise InputError("rows", f"the ensemble has {cases:,}.", f"Ask for 0 to {cases:,}.")
@@ -42,13 +42,13 @@ def payment_for_rows(settlement: Settlement, party: int, rows: int) -> float:
 
 
 def break_even(settlement: Settlement, party: int) -> float | None:
-    """The payment that equals what the party receives; None if even its most leaves it ahead."""
+    """Return the payment that equals the party's income, or None if that is above its maximum."""
     income = float(settlement.flow[:, party].sum())
     return income if income <= settlement.max_payments[party] else None
 
 
 def utility_lines(settlement: Settlement, party: int) -> tuple[Floats, Floats]:
-    """Payments (2,) of nothing and the maximum, and all utilities (2, parties) at each.
+    """Return the party's smallest and largest payment (2,), and all utilities (2, parties) at each.
 
     Utility is linear in between.
     """
@@ -71,6 +71,7 @@ class PairGap:
 
 
 def pair_gap(settlement: Settlement, first: int, second: int) -> PairGap:
+    """Compare the shares and utilities of the parties at two positions."""
     share_gaps = np.subtract.outer(settlement.shares, settlement.shares)
     utility_gaps = np.subtract.outer(settlement.utilities, settlement.utilities)
     unequal = np.abs(share_gaps) > 1e-7  # a smaller gap would only magnify rounding noise
@@ -86,14 +87,14 @@ def pair_gap(settlement: Settlement, first: int, second: int) -> PairGap:
 
 
 def utility_per_share(settlement: Settlement) -> Floats:
-    """The same for every party in a fair allocation; NaN for a share of 0."""
+    """Return each utility divided by its share (NaN for 0). A fair allocation makes them equal."""
     shares = settlement.shares
     ratios: Floats = settlement.utilities / np.where(shares > 0, shares, np.nan)
     return ratios
 
 
-def reinvesting_terms(settlement: Settlement) -> Terms:
-    """The same terms with reinvesting on: what each party now pays becomes its own money."""
+def _reinvesting_terms(settlement: Settlement) -> Terms:
+    """Return the terms with reinvesting on. A party without a budget adds what it now pays."""
     terms = settlement.terms
     if terms.derives_payments:
         return terms
@@ -106,8 +107,8 @@ def reinvesting_terms(settlement: Settlement) -> Terms:
 
 
 def both_schemes(settlement: Settlement) -> tuple[Settlement, Settlement]:
-    """This mechanism and the baseline, both reinvesting under the same budgets."""
-    terms = replace(reinvesting_terms(settlement), reinvest=True)
+    """Settle under this mechanism and under the baseline, both reinvesting the same budgets."""
+    terms = replace(_reinvesting_terms(settlement), reinvest=True)
     return (
         settle(settlement.contributions, replace(terms, scheme="fair")),
         settle(settlement.contributions, replace(terms, scheme="baseline")),

@@ -1,4 +1,4 @@
-"""All that follows from contributions and terms. Cheap enough to run on every slider move."""
+"""The rewards and payments that follow from shares and terms. It is fast enough for a slider."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from bbshare_core.deal.allocation import SLACK, Allocation, allocate, max_paymen
 from bbshare_core.deal.budgets import baseline, reinvest
 from bbshare_core.deal.checks import Check, nudge, run_checks, with_one_payment_raised
 from bbshare_core.deal.terms import Amount, Terms
-from bbshare_core.errors import InputError, listing
+from bbshare_core.errors import InputError, Remedy, listing
 from bbshare_core.valuation.contributions import Contributions, Source, contributions_of
 
 # What keeps a party from getting more rows.
@@ -21,7 +21,7 @@ Limit = Literal["budget", "maximum", "choice"]
 
 @dataclass(frozen=True, eq=False)
 class Settlement:
-    """Arrays follow the order of `parties`. Money is in the units of `terms.price`."""
+    """The outcome of a deal. Arrays follow `parties`, and money is in the units of the price."""
 
     contributions: Contributions
     terms: Terms
@@ -29,10 +29,12 @@ class Settlement:
 
     @property
     def parties(self) -> tuple[str, ...]:
+        """The parties' names."""
         return self.contributions.parties
 
     @property
     def shares(self) -> Floats:
+        """Each party's share of the total contribution. The shares sum to 1."""
         return self.allocation.shares
 
     @property
@@ -42,6 +44,7 @@ class Settlement:
 
     @property
     def reward_rows(self) -> Ints:
+        """How many rows each party gets."""
         return rows_of(self.rewards, self.contributions.cases)
 
     @property
@@ -51,15 +54,17 @@ class Settlement:
 
     @property
     def max_payments(self) -> Floats:
+        """The payment with which each party would get every row."""
         return self.allocation.max_payments * self.terms.price
 
     @property
     def payments(self) -> Floats:
+        """What each party pays."""
         return self.allocation.payments * self.terms.price
 
     @property
     def flow(self) -> Floats:
-        """(parties, parties); the row pays the column."""
+        """Who pays whom (parties, parties): the row pays the column."""
         return self.allocation.flow * self.terms.price
 
     @property
@@ -70,6 +75,7 @@ class Settlement:
 
     @property
     def net_payoffs(self) -> Floats:
+        """What each party receives from the others, less what it pays."""
         return self.allocation.net_payoffs * self.terms.price
 
     @property
@@ -79,18 +85,19 @@ class Settlement:
 
     @property
     def budgets(self) -> Floats:
-        """Infinite for a party without a limit."""
+        """Each party's budget, which is infinite if it has no limit."""
         return _budgets(self.parties, self.terms)
 
     @property
     def unspent(self) -> Floats:
-        """What is left of each budget. Money received is not counted in."""
+        """What is left of each budget. Money received does not add to it."""
         spent = -self.net_payoffs if self.terms.derives_payments else self.payments
         left: Floats = np.maximum(self.budgets - np.maximum(spent, 0), 0)
         return left
 
     @property
     def limits(self) -> tuple[Limit, ...]:
+        """What keeps each party from getting more rows."""
         at_most = self.allocation.payments >= self.allocation.max_payments - SLACK
         spent_all = self.unspent <= SLACK * self.terms.price
         return tuple(
@@ -100,6 +107,7 @@ class Settlement:
 
     @cached_property
     def checks(self) -> dict[str, Check]:
+        """The result of each fairness check, by key."""
         if self.terms.scheme == "baseline":
             extra = nudge(self.allocation)
             budgets = self.budgets / self.terms.price
@@ -110,17 +118,18 @@ class Settlement:
 
     @property
     def nothing_to_buy(self) -> str | None:
-        """Why every maximal payment is 0, where that is so."""
+        """A sentence on why nobody can pay, or None if somebody can."""
         if self.allocation.max_payments.max() > SLACK:
             return None
         ensemble = self.contributions.ensemble
         cause = "all shares are equal"
         if ensemble and ensemble.method.definition.gives_equal_shares:
             cause = f"'{ensemble.method.name}' gives every party the same share"
-        return f"Nobody can pay: {cause}, so each already gets the whole ensemble for nothing."
+        return f"Nobody can pay: {cause}, so each already gets the whole ensemble for free."
 
     @property
     def warnings(self) -> tuple[str, ...]:
+        """Sentences about the inputs or the outcome that the user should read."""
         return self.contributions.warnings + tuple(filter(None, [self.nothing_to_buy]))
 
 
@@ -145,7 +154,7 @@ def settle(source: Source, terms: Terms | None = None) -> Settlement:
 
 
 def rows_of(rewards: Floats, cases: int) -> Ints:
-    """Rewards as whole rows, halves rounded up even where floating point falls just short."""
+    """Convert rewards to whole rows, rounding halves up even if floating point falls just short."""
     return np.floor(rewards * cases + 0.5 + 1e-9).astype(np.int64)
 
 
@@ -168,7 +177,8 @@ def _payments(parties: tuple[str, ...], caps: Floats, terms: Terms) -> Floats:
             raise InputError(
                 f"payment of '{parties[i]}'",
                 f"{chosen[i] * price:,.12g} is above its {what} of {limits[i] * price:,.12g}.",
-                "Pay no more than that; on the command line, 'max' pays exactly that.",
+                "Pay no more than that.",
+                Remedy("pay", "NAME=max"),
             )
     payments: Floats = np.minimum(chosen, np.minimum(caps, budgets))
     return payments

@@ -1,4 +1,4 @@
-"""Everything that people choose about a deal."""
+"""The terms of a deal: everything that the parties agree on besides their predictions."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,19 +13,14 @@ from bbshare_core.valuation.methods.choice import Method
 Amount = float | Literal["max"]
 Scheme = Literal["fair", "baseline"]
 
-MIN_PRICE, MAX_PRICE = 1e-6, 1e13  # above it, a float no longer holds every cent
+MIN_PRICE, MAX_PRICE = 1e-6, 1e13  # above the maximum, a float cannot hold every cent
 
 
 @dataclass(frozen=True)
-class Terms:
-    """Payments and budgets go by party name, in the units of `price`.
+class TermFields:
+    """The fields that `Terms` and `Choices` share. A new term is a new field here."""
 
-    A payment of "max" is the most that the party can pay; a budget of "max" has no limit. A party
-    with a budget and no chosen payment pays as much as its budget allows. With `reinvest`, and
-    under the baseline scheme, budgets limit net spending and all payments follow from them.
-    """
-
-    method: Method | None = None  # None: the default for the labels at hand
+    method: Method | None = None  # None stands for the default method
     price: float = 1.0  # of the whole ensemble
     currency: str | None = None  # an ISO 4217 code
     payments: Mapping[str, Amount] = field(default_factory=dict)
@@ -50,10 +45,34 @@ class Terms:
                 f"Choose from {listing(get_args(Scheme))}.",
             )
         check_seed(self.seed)
-        # Own copies, as plain floats: terms then read the same before and after they are stored.
+        # With copies as plain floats, terms are equal before and after they are stored.
         object.__setattr__(self, "price", float(self.price))
-        object.__setattr__(self, "payments", _checked_amounts("payment", self.payments))
-        object.__setattr__(self, "budgets", _checked_amounts("budget", self.budgets))
+        object.__setattr__(self, "payments", checked_amounts("payment", self.payments))
+        object.__setattr__(self, "budgets", checked_amounts("budget", self.budgets))
+
+    @property
+    def derives_payments(self) -> bool:
+        """Whether parties reinvest, so that payments follow from budgets."""
+        return self.reinvest or self.scheme == "baseline"
+
+    @property
+    def money(self) -> Money:
+        """The function that writes an amount in this deal's currency."""
+        return money_in(self.currency, self.price)
+
+
+@dataclass(frozen=True)
+class Terms(TermFields):
+    """The terms under which a deal is settled.
+
+    Payments and budgets are keyed by party name, in the units of `price`. A payment of "max" is
+    the most that the party can pay, and a budget of "max" has no limit. A party with a budget and
+    no payment pays as much as its budget allows. With `reinvest`, and under the baseline scheme,
+    budgets limit net spending and all payments follow from them.
+    """
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
         if self.payments and self.derives_payments:
             raise InputError(
                 f"payment of {listing(self.payments)}",
@@ -62,16 +81,9 @@ class Terms:
                 "Give a budget instead.",
             )
 
-    @property
-    def derives_payments(self) -> bool:
-        return self.reinvest or self.scheme == "baseline"
 
-    @property
-    def money(self) -> Money:
-        return money_in(self.currency, self.price)
-
-
-def _checked_amounts(what: str, amounts: Mapping[str, Amount]) -> dict[str, Amount]:
+def checked_amounts(what: str, amounts: Mapping[str, Amount]) -> dict[str, Amount]:
+    """Return a copy of `amounts`, refusing any that is neither "max" nor a number of 0 or more."""
     for name, amount in amounts.items():
         if amount != "max" and (isinstance(amount, str) or not (isfinite(amount) and amount >= 0)):
             raise InputError(f"{what} of '{name}'", f"it is {amount}.", "Give 0 or more, or 'max'.")

@@ -1,30 +1,30 @@
-"""Uploaded files and their corrections, kept in a folder so that they can be read again.
+"""Uploaded prediction files and their corrections, kept with a deal so they can be read again."""
 
-uploads.json     the record
-<SHA-256>        each file's content; users' own file names are never paths here
-"""
-
-import shutil
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import Any, Self
+from threading import Lock
+from typing import Any
 
+from cachetools import LRUCache, cached
+from pydantic import Field
+
+from bbshare_core.deal.deal import Deal
 from bbshare_core.errors import InputError
 from bbshare_core.importing.corrections import Corrections
 from bbshare_core.importing.files.sorting import Holds, InputFile, deal_name, sort_out
-from bbshare_core.storage.atomic import write_atomically
+from bbshare_core.importing.report import Reading
+from bbshare_core.progress import Progress, ignore_progress
+from bbshare_core.storage.attachments import attachment
 from bbshare_core.storage.deal_file import SUFFIX
-from bbshare_core.storage.deal_record import Digest, sha256
-from bbshare_core.storage.versioned import Document, Record, damaged, parse_document
+from bbshare_core.storage.file_store import Digest, FileStore, sha256
+from bbshare_core.storage.versioned import Document, Record
 from bbshare_core.tables.containers import Found, find_in_upload
 from bbshare_core.tables.limits import check_bytes
 from bbshare_core.valuation.predictions import MAX_PARTIES
 
-_RECORD = "uploads.json"
 _MAX_FILES = 3 * MAX_PARTIES  # a party may bring its labels and class names too
+_CACHE_BYTES = 1_000_000_000
 _PLACE = "the uploaded files"
 
 Sent = tuple[str, bytes]  # a file's name and content, as the browser sent them
@@ -44,122 +44,100 @@ class StoredFile(Record):
 
 
 class Upload(Record):
+    """A set of files that are read together."""
+
     name: str  # for the deal
     files: tuple[StoredFile, ...] = ()
     skipped: tuple[str, ...] = ()
     corrections: Corrections = Corrections()
 
-    def edited(self, **changes: Any) -> Self:
-        return self.model_copy(update=changes)
-
-    def corrected(self, **changes: Any) -> Self:
+    def corrected(self, **changes: Any) -> "Upload":
+        """Return the upload with these fields of its corrections changed."""
         return self.edited(corrections=replace(self.corrections, **changes))
 
-    def with_file(self, name: str, **changes: Any) -> Self:
-        """Change what is stored of one file, and forget what was said of its columns."""
-        files = tuple(f.model_copy(update=changes) if f.name == name else f for f in self.files)
-        said = {key: own for key, own in self.corrections.files.items() if key != name}
-        return self.edited(files=files).corrected(files=said)
+    def with_file(self, name: str, **changes: Any) -> "Upload":
+        """Return the upload with one file's fields changed, and that file's corrections removed."""
+        files = tuple(file.edited(**changes) if file.name == name else file for file in self.files)
+        others = {key: own for key, own in self.corrections.files.items() if key != name}
+        return self.edited(files=files).corrected(files=others)
 
 
 class Uploads(Document):
-    """What one deal's folder holds."""
+    """A deal's attachment. Version 2 added the corrections `encoding` and `merge`."""
 
     format: str = "bbshare uploads"
-    version: int = 1
-    waiting: Upload | None = None  # uploaded beside this deal, to become another
-    own: Upload | None = None  # what this deal was read from, with any later corrections
-    applied: bool = True  # whether the deal has those corrections
-    parties: dict[str, str] = {}  # noqa: RUF012 (pydantic copies it) {name as read: in the deal}
+    version: int = 2
+    waiting: Upload | None = None  # uploaded beside this deal, to become a new one
+    own: Upload | None = None  # the files that this deal is read from
+    applied: bool = True  # False while `own` is refused, so that the deal keeps older predictions
+    parties: dict[str, str] = Field(default_factory=dict)  # {name as read: name in the deal}
 
 
-@dataclass(frozen=True)
-class UploadStore:
-    folder: Path
-    check_room: Callable[[int], None] = lambda size: None
+def uploads_of(deal: Deal) -> Uploads:
+    """Return the files that were uploaded to `deal`."""
+    return attachment(deal, Uploads, _PLACE)
 
-    def load(self) -> Uploads:
-        try:
-            return parse_document(Uploads, (self.folder / _RECORD).read_bytes(), _PLACE)
-        except FileNotFoundError:
-            return Uploads()
 
-    def change(self, **changes: Any) -> None:
-        """Store the record with these fields changed, and delete what it no longer names."""
-        record = self.load().model_copy(update=changes)
-        write_atomically(self.folder / _RECORD, record.to_bytes())
-        named = {file.digest for up in (record.waiting, record.own) if up for file in up.files}
-        for path in self.folder.glob("[0-9a-f]*"):
-            if path.name not in named:
-                with suppress(OSError):
-                    path.unlink()
+def _reading_size(reading: Reading) -> int:
+    held = reading.predictions.probabilities.nbytes if reading.predictions else 0
+    return min(held + 10**7, _CACHE_BYTES)
 
-    def clear(self) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
 
-    def with_added(self, upload: Upload | None, sent: Sequence[Sent]) -> Upload:
-        """Store the files; a zip's members one by one. One that is there already is passed over."""
-        upload = upload or Upload(name=deal_name([name for name, _ in sent]))
-        known = {(file.place, file.digest) for file in upload.files}
-        # Sorted, so that files of one name get the same party names in any order of upload.
-        found = [file for name, content in sorted(sent) for file in _found(name, content)]
-        if not sort_out(found)[0]:
-            raise InputError(
-                sent[0][0],
-                "it holds no prediction file.",
-                "Upload CSV, xlsx, Parquet, JSON or NumPy files, or a zip of them.",
-            )
-        places = {place for place, _ in known}
-        found = [
-            f for f in found if f.place not in places or (f.place, sha256(f.load())) not in known
-        ]
-        files, skipped = sort_out(found, [file.name for file in upload.files])
-        if len(upload.files) + len(files) > _MAX_FILES:
-            raise InputError(
-                _PLACE,
-                f"there are {len(upload.files) + len(files):,} of them.",
-                f"Give at most {MAX_PARTIES} parties.",
-            )
-        self.check_room(sum(file.size for file in files))
-        added = [self._stored(file, f"{len(upload.files)}/{file.folder}") for file in files]
-        notes = tuple(dict.fromkeys([*upload.skipped, *skipped]))
-        return upload.edited(files=(*upload.files, *added), skipped=notes)
+@cached(
+    LRUCache(_CACHE_BYTES, _reading_size),
+    key=lambda store, upload, progress=None: (store, upload.model_dump_json()),
+    lock=Lock(),
+)
+def read_upload(store: FileStore, upload: Upload, progress: Progress = ignore_progress) -> Reading:
+    """Read the files with their corrections, passing over any that no longer has a party."""
+    from bbshare_core.importing.pipeline import read_files
 
-    def with_replaced(self, upload: Upload, name: str, sent: Sent) -> Upload:
-        """Another content for the file called `name`, whose party keeps its name."""
-        files = sort_out(_found(*sent))[0]
-        if len(files) != 1:
-            raise InputError(sent[0], f"it holds {len(files)} files.", "Give one in place of one.")
-        self.check_room(files[0].size)
-        new = self._stored(files[0], "")
-        return upload.with_file(
-            name, place=new.place, size=new.size, digest=new.digest, incidental=False
+    files = [
+        InputFile(load=partial(store.get, f.digest, f.place), **f.model_dump(exclude={"digest"}))
+        for f in upload.files
+    ]
+    return read_files(files, upload.corrections, upload.skipped, progress, strict=False)
+
+
+def with_files_added(store: FileStore, upload: Upload | None, sent: Sequence[Sent]) -> Upload:
+    """Store the files, or a zip's members, and add those that `upload` does not have yet."""
+    upload = upload or Upload(name=deal_name([name for name, _ in sent]))
+    known = {(file.place, file.digest) for file in upload.files}
+    # Sorting gives files with the same name the same party names in any order of upload.
+    found = [file for name, content in sorted(sent) for file in _found(name, content)]
+    if not sort_out(found)[0]:
+        raise InputError(
+            sent[0][0],
+            "it holds no prediction file.",
+            "Upload CSV, xlsx, Parquet, JSON or NumPy files, or a zip of them.",
         )
+    places = {place for place, _ in known}
+    found = [f for f in found if f.place not in places or (f.place, sha256(f.load())) not in known]
+    files, skipped = sort_out(found, [file.name for file in upload.files])
+    if (count := len(upload.files) + len(files)) > _MAX_FILES:
+        raise InputError(_PLACE, f"there are {count:,}.", f"Give at most {MAX_PARTIES} parties.")
+    store.check_room(sum(file.size for file in files))
+    added = [_stored(store, file, f"{len(upload.files)}/{file.folder}") for file in files]
+    notes = tuple(dict.fromkeys([*upload.skipped, *skipped]))
+    return upload.edited(files=(*upload.files, *added), skipped=notes)
 
-    def files(self, upload: Upload) -> list[InputFile]:
-        return [
-            InputFile(load=partial(self._content, file), **file.model_dump(exclude={"digest"}))
-            for file in upload.files
-        ]
 
-    def take_over(self, other: "UploadStore", upload: Upload, parties: Mapping[str, str]) -> None:
-        """Make `upload`, whose files `other` holds, this deal's own."""
-        for file in upload.files:
-            write_atomically(self.folder / file.digest, other._content(file))
-        self.change(own=upload, applied=True, parties=dict(parties))
+def with_file_replaced(store: FileStore, upload: Upload, name: str, sent: Sent) -> Upload:
+    """Store new content for the file called `name`, whose party keeps its name."""
+    files = sort_out(_found(*sent))[0]
+    if len(files) != 1:
+        raise InputError(sent[0], f"it holds {len(files)} files.", "Give exactly one file.")
+    store.check_room(files[0].size)
+    new = _stored(store, files[0], "")
+    return upload.with_file(
+        name, place=new.place, size=new.size, digest=new.digest, incidental=False
+    )
 
-    def _stored(self, file: InputFile, folder: str) -> StoredFile:
-        check_bytes(file.place, file.size)
-        content = file.load()
-        write_atomically(self.folder / (digest := sha256(content)), content)
-        fields = {name: value for name, value in vars(file).items() if name != "load"}
-        return StoredFile.model_validate(fields | {"folder": folder, "digest": digest})
 
-    def _content(self, file: StoredFile) -> bytes:
-        try:
-            return (self.folder / file.digest).read_bytes()
-        except OSError as error:
-            raise damaged(file.place, "the stored copy is missing") from error
+def _stored(store: FileStore, file: InputFile, folder: str) -> StoredFile:
+    check_bytes(file.place, file.size)
+    fields = {name: value for name, value in vars(file).items() if name != "load"}
+    return StoredFile.model_validate(fields | {"folder": folder, "digest": store.put(file.load())})
 
 
 def _found(name: str, content: bytes) -> list[Found]:

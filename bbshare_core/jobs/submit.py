@@ -17,10 +17,10 @@ from bbshare_core.retraining.question import Question
 from bbshare_core.retraining.retraining import check_question
 from bbshare_core.simulation.manifest import TABLE_FILE, title_of
 from bbshare_core.simulation.setup import Setup
-from bbshare_core.storage.allowance import VISITOR_QUEUED_RUNS, deal_size, is_shared
+from bbshare_core.storage.allowance import VISITOR_QUEUED_RUNS, is_shared
 from bbshare_core.storage.atomic import write_atomically
 from bbshare_core.storage.simulation_folder import MANIFEST, write_simulation_folder
-from bbshare_core.storage.workspace import Draft, Workspace, new_id
+from bbshare_core.storage.workspace import Draft, Workspace, deal_size, new_id
 from bbshare_core.valuation.predictions import Predictions
 
 WORKER_LOCK = "worker.lock"

@@ -6,7 +6,7 @@ import json
 import numpy as np
 
 from bbshare_core.deal.settlement import Settlement
-from bbshare_core.storage.deal_record import sha256
+from bbshare_core.storage.file_store import sha256
 
 
 def input_digest(settlement: Settlement) -> str:

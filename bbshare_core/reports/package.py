@@ -18,7 +18,7 @@ from bbshare_core.reports.html import render
 from bbshare_core.reports.spreadsheet import csv_bytes
 from bbshare_core.reports.summary import method_text
 from bbshare_core.reports.tables import ensemble_rows
-from bbshare_core.storage.deal_record import sha256
+from bbshare_core.storage.file_store import sha256
 from bbshare_core.storage.versioned import Document
 from bbshare_core.version import __version__
 

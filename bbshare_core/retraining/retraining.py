@@ -8,8 +8,8 @@ import numpy as np
 
 from bbshare_core.arrays import Ints
 from bbshare_core.deal.bound import Bound
+from bbshare_core.deal.choices import fit_terms
 from bbshare_core.deal.deal import Deal
-from bbshare_core.deal.editing import fit_terms
 from bbshare_core.deal.guarantee import ensemble_error
 from bbshare_core.deal.rewards import reward_order
 from bbshare_core.deal.settlement import Settlement, rows_of, settle

@@ -12,7 +12,7 @@ from bbshare_core.datasets.catalogue import CATALOGUE
 from bbshare_core.deal.deal import Deal
 from bbshare_core.errors import InputError
 from bbshare_core.simulation.setup import SPLITS, Setup
-from bbshare_core.storage.deal_record import Digest
+from bbshare_core.storage.file_store import Digest
 from bbshare_core.storage.simulation_folder import MANIFEST
 from bbshare_core.storage.versioned import Document, damaged, parse_document
 

@@ -4,7 +4,6 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from bbshare_core.deal.deal import Deal
 from bbshare_core.errors import BBShareError, InputError
 from bbshare_core.storage.workspace import Workspace
 
@@ -15,29 +14,25 @@ SERVER_MB = 20_000
 
 
 def is_shared() -> bool:
+    """Return whether this server was started for many visitors, who must be kept apart."""
     return os.environ.get("BBSHARE_SHARED") == "1"
 
 
-def deal_size(deal: Deal) -> int:
-    """About how many bytes a deal takes on disk."""
-    predictions = deal.predictions.probabilities.nbytes if deal.predictions else 0
-    return predictions + sum(map(len, deal.simulation.values()))
-
-
 def check_allowance(workspace: Workspace, owner: str, extra: int) -> None:
-    """Refuse `extra` more bytes where they do not fit. One person's workspace has no limit."""
+    """Raise if `extra` more bytes do not fit. A workspace that is not shared has no limit."""
     if not is_shared():
         return
     owned = []
     for deal_id in workspace.ids():
         with suppress(BBShareError):
-            if workspace.record(deal_id).owner == owner:
+            if workspace.revisions(deal_id)[0].owner == owner:
                 owned.append(workspace.folder(deal_id))
     if len(owned) >= VISITOR_DEALS or sum(map(_size, owned)) + extra > VISITOR_MB * 10**6:
         raise InputError(
             "storage",
             f"each visitor of this server may keep {VISITOR_MB} MB in {VISITOR_DEALS} deals.",
-            "Download and delete a deal, or run bbshare on your own computer.",
+            "On the Scenarios page, clear a deal's history or delete a deal. Or run bbshare on "
+            "your own computer.",
         )
     if _size(workspace.root) + extra > SERVER_MB * 10**6:
         raise InputError("storage", "this server is full.", "Ask its owner to delete old deals.")

@@ -32,5 +32,6 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
+    """Write `content` to `path`. If that fails, the earlier file is left as it was."""
     with replacing(path) as file:
         file.write(content)

@@ -5,12 +5,13 @@ import zipfile
 from pathlib import Path
 from typing import IO
 
-from bbshare_core.deal.deal import Deal
+from bbshare_core.deal.deal import Deal, reconciled
 from bbshare_core.errors import InputError
 from bbshare_core.storage.atomic import replacing
-from bbshare_core.storage.deal_record import deal_of, parse_record, record_of, sha256
+from bbshare_core.storage.deal_record import DealRecord, deal_of, record_of
+from bbshare_core.storage.file_store import sha256
 from bbshare_core.storage.npz import ZIP_FAULTS, check_unpacked_size, read_npz, write_npz
-from bbshare_core.storage.versioned import damaged
+from bbshare_core.storage.versioned import damaged, parse_document
 from bbshare_core.valuation.predictions import Predictions
 
 SUFFIX = ".bbshare"
@@ -23,6 +24,7 @@ def save_deal(deal: Deal, path: str | Path) -> None:
 
 
 def deal_bytes(deal: Deal) -> bytes:
+    """Return the content of the deal's `.bbshare` file."""
     buffer = io.BytesIO()
     _write(deal, buffer)
     return buffer.getvalue()
@@ -37,6 +39,7 @@ def open_deal(path: str | Path) -> Deal:
 
 
 def read_deal(file: IO[bytes] | Path, place: str) -> Deal:
+    """Read a `.bbshare` file, which errors refer to as `place`."""
     try:
         with zipfile.ZipFile(file) as archive:
             check_unpacked_size(archive, place)
@@ -44,7 +47,7 @@ def read_deal(file: IO[bytes] | Path, place: str) -> Deal:
             def predictions(digest: str) -> Predictions:
                 return read_npz(io.BytesIO(archive.read(f"{digest}.npz")), place)
 
-            record = parse_record(archive.read("deal.json"), place)
+            record = parse_document(DealRecord, archive.read("deal.json"), place)
             return deal_of(record, place, predictions, archive.read)
     except KeyError as error:
         raise damaged(place, "a part of it is missing") from error
@@ -54,7 +57,7 @@ def read_deal(file: IO[bytes] | Path, place: str) -> Deal:
 
 def _write(deal: Deal, file: IO[bytes]) -> None:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("deal.json", record_of(deal).to_bytes())
+        archive.writestr("deal.json", record_of(reconciled(deal)).to_bytes())
         if deal.predictions:
             with archive.open(f"{deal.predictions.digest}.npz", "w", force_zip64=True) as member:
                 write_npz(member, deal.predictions)

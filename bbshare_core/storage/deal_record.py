@@ -1,19 +1,18 @@
-"""deal.json: all of a deal but its predictions and its simulation's files."""
+"""deal.json: all of a deal except its large files, which it names by digest."""
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Annotated
+from typing import Any
 
 import numpy as np
-from pydantic import Field
+from pydantic import ConfigDict, Field, field_validator
 
 from bbshare_core.arrays import read_only
-from bbshare_core.deal.deal import MAX_SCENARIOS, Deal
-from bbshare_core.deal.editing import fit_terms
-from bbshare_core.deal.terms import Terms
+from bbshare_core.deal.choices import Choices
+from bbshare_core.deal.deal import MAX_SCENARIOS, Deal, with_choices
 from bbshare_core.errors import InputError
-from bbshare_core.storage.versioned import Document, Record, damaged, parse_document
+from bbshare_core.storage.file_store import Digest, sha256
+from bbshare_core.storage.versioned import Document, Record, damaged
 from bbshare_core.valuation.contributions import (
     Contributions,
     Source,
@@ -23,31 +22,62 @@ from bbshare_core.valuation.contributions import (
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.version import __version__
 
-Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+_ALWAYS_STORED = {
+    "method",
+    "price",
+    "currency",
+    "payments",
+    "budgets",
+    "reinvest",
+    "scheme",
+    "seed",
+}
 
 
 class ScenarioRecord(Record):
+    model_config = ConfigDict(
+        revalidate_instances="always"
+    )  # turns NumPy's numbers into plain ones
+
     name: str
-    terms: Terms
-    shares: list[float]  # as they were computed when saved, so that any later drift is seen
+    terms: Choices
+    shares: list[float]  # as they were computed when saved, so that any later drift is noticed
+
+    @field_validator("terms", mode="before")
+    @classmethod
+    def _require_terms(cls, terms: object) -> object:
+        """A term that every release has stored must not silently take its default."""
+        if isinstance(terms, dict) and (missing := _ALWAYS_STORED - terms.keys()):
+            raise ValueError(f"{min(missing)} is missing")
+        return terms
 
 
 class DealRecord(Document):
     format: str = "bbshare deal"
-    version: int = 1
+    version: int = 2
     written_by: str = __version__
     name: str
     parties: list[str]
     cases: int
-    predictions: Digest | None  # None where the shares were typed
+    predictions: Digest | None  # None if the shares were typed
     warnings: list[str]
     scenarios: list[ScenarioRecord] = Field(min_length=1, max_length=MAX_SCENARIOS)
     active: str
-    simulation: dict[str, Digest]  # file name: SHA-256 of its content
+    simulation: dict[str, Digest]  # by file name
     bound_inputs: dict[str, dict[str, float]]
+    former_names: dict[str, str] = Field(default_factory=dict)
+
+    @classmethod
+    def upgrade(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:
+        """Version 1 did not record who picked the method, so it counts as chosen and stays."""
+        if version == 1:
+            for number, scenario in enumerate(fields["scenarios"], 1):
+                scenario["terms"] |= {"id": str(number), "method_by_hand": True}
+        return fields
 
 
 def record_of(deal: Deal) -> DealRecord:
+    """Return the record that stores `deal`."""
     return DealRecord(
         name=deal.name,
         parties=list(deal.source.parties),
@@ -57,7 +87,7 @@ def record_of(deal: Deal) -> DealRecord:
         scenarios=[
             ScenarioRecord(
                 name=name,
-                terms=terms,
+                terms=deal.choices[name],
                 shares=contributions_of(deal.source, terms.method).shares.tolist(),
             )
             for name, terms in deal.scenarios.items()
@@ -65,11 +95,8 @@ def record_of(deal: Deal) -> DealRecord:
         active=deal.active,
         simulation={name: sha256(content) for name, content in deal.simulation.items()},
         bound_inputs={party: dict(inputs) for party, inputs in deal.bound_inputs.items()},
+        former_names=dict(deal.former_names),
     )
-
-
-def parse_record(content: bytes, place: str) -> DealRecord:
-    return parse_document(DealRecord, content, place)
 
 
 def deal_of(
@@ -78,36 +105,30 @@ def deal_of(
     load_predictions: Callable[[str], Predictions],
     load_file: Callable[[str], bytes],
 ) -> Deal:
-    """Rebuild a deal. The loaders get a digest; what they return is checked against it."""
+    """Rebuild a deal. Each loader is given a digest, and its result is checked against it."""
     if any(len(scenario.shares) != len(record.parties) for scenario in record.scenarios):
         raise damaged(place, "its shares and parties differ in number")
     source = _source(record, place, load_predictions)
     simulation = {name: load_file(digest) for name, digest in record.simulation.items()}
     if {name: sha256(content) for name, content in simulation.items()} != record.simulation:
         raise damaged(place, "its simulation does not match its checksum")
-    scenarios, notes = {}, []
-    for scenario in record.scenarios:
-        try:
-            terms, changes = fit_terms(source, scenario.terms)
-        except InputError as error:
-            raise damaged(place, f"scenario '{scenario.name}', {error.place}") from error
-        drift = np.abs(contributions_of(source, terms.method).shares - scenario.shares).max()
-        if drift > 1e-6:
-            changes.append(
-                f"The shares differ by up to {100 * drift:.2g} points from those that "
-                f"bbshare {record.written_by} saved."
-            )
-        scenarios[scenario.name] = terms
-        notes += [f"{scenario.name}: {change}" for change in changes]
-    if record.active not in scenarios or len(scenarios) != len(record.scenarios):
+    choices = {scenario.name: scenario.terms for scenario in record.scenarios}
+    ids = {chosen.id for chosen in choices.values()}
+    if record.active not in choices or len(ids) != len(record.scenarios):
         raise damaged(place, "its scenarios' names do not agree")
-    if (warnings := (*record.warnings, *notes)) != source.warnings:
-        source = replace(source, warnings=warnings)
-    return Deal(record.name, source, scenarios, record.active, simulation, record.bound_inputs)
-
-
-def sha256(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+    deal = Deal(record.name, source, {}, record.active, simulation, record.bound_inputs)
+    deal = with_choices(replace(deal, former_names=record.former_names), choices)
+    warnings = list(record.warnings)
+    for scenario in record.scenarios:
+        shares = contributions_of(source, deal.scenarios[scenario.name].method).shares
+        if (drift := np.abs(shares - scenario.shares).max()) > 1e-6:
+            warnings.append(
+                f"{scenario.name}: The shares differ by up to {100 * drift:.2g} points from those "
+                f"that bbshare {record.written_by} saved."
+            )
+    if tuple(warnings) == source.warnings:
+        return deal
+    return replace(deal, source=replace(source, warnings=tuple(warnings)))
 
 
 def _source(record: DealRecord, place: str, load: Callable[[str], Predictions]) -> Source:

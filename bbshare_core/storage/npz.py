@@ -16,6 +16,7 @@ ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, V
 
 
 def write_npz(file: IO[bytes], predictions: Predictions, *, compress: bool = False) -> None:
+    """Write `predictions`, without their warnings, to an open file."""
     (np.savez_compressed if compress else np.savez)(
         file,
         probabilities=predictions.probabilities,
@@ -27,6 +28,7 @@ def write_npz(file: IO[bytes], predictions: Predictions, *, compress: bool = Fal
 
 
 def read_npz(file: IO[bytes] | Path, place: str) -> Predictions:
+    """Read what `write_npz` wrote. Errors refer to the file as `place`."""
     try:
         with zipfile.ZipFile(file) as archive:
             check_unpacked_size(archive, place)
@@ -47,6 +49,7 @@ def read_npz(file: IO[bytes] | Path, place: str) -> Predictions:
 
 
 def check_unpacked_size(archive: zipfile.ZipFile, place: str) -> None:
+    """Refuse an archive that would unpack to more than the largest possible deal."""
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
         raise InputError(
             place,

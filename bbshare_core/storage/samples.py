@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from bbshare_core.deal.allocation import max_payments
-from bbshare_core.deal.deal import Deal, new_deal
+from bbshare_core.deal.choices import Choices
+from bbshare_core.deal.deal import Deal, new_deal, with_choices
 from bbshare_core.deal.terms import Amount, Terms
 from bbshare_core.errors import InputError, listing
 from bbshare_core.paths import SAMPLE_DATA
@@ -27,9 +28,8 @@ class Sample:
     view: str | None = None  # the tab of the Payments page that shows its point
 
 
-def _scenarios(shares: dict[str, float], scenarios: dict[str, Terms]) -> Deal:
-    deal = new_deal("", typed_shares(shares))
-    return replace(deal, scenarios=scenarios, active=next(iter(scenarios)))
+def _scenarios(shares: dict[str, float], scenarios: dict[str, Choices]) -> Deal:
+    return with_choices(new_deal("", typed_shares(shares)), scenarios)
 
 
 def _figure_13() -> Deal:
@@ -38,8 +38,8 @@ def _figure_13() -> Deal:
     return _scenarios(
         _PAPER,
         {
-            "(a) All pay the most": Terms(payments=most),
-            "(b) [0] pays half of that": Terms(payments={**most, "[0]": half}),
+            "(a) All pay the most": Choices(payments=most),
+            "(b) [0] pays half of that": Choices(payments={**most, "[0]": half}),
         },
     )
 
@@ -58,7 +58,7 @@ SAMPLES = {
     "fig4": Sample(
         "Paper, Fig. 4",
         "Only [0] pays, and every party's utility rises with its payment.",
-        lambda: _scenarios(_PAPER, {"Only [0] pays": Terms(payments={"[0]": 0.5})}),
+        lambda: _scenarios(_PAPER, {"Only [0] pays": Choices(payments={"[0]": 0.5})}),
         view="Utility",
     ),
     "fig5": Sample(
@@ -67,8 +67,10 @@ SAMPLES = {
         lambda: _scenarios(
             _PAPER,
             {
-                "(a, b) [0] has 0.5": Terms(budgets={"[0]": 0.5}, reinvest=True),
-                "(c, d) [0-3] adds 0.1": Terms(budgets={"[0]": 0.5, "[0-3]": 0.1}, reinvest=True),
+                "(a, b) [0] has 0.5": Choices(own_money={"[0]": 0.5}, reinvest=True),
+                "(c, d) [0-3] adds 0.1": Choices(
+                    own_money={"[0]": 0.5, "[0-3]": 0.1}, reinvest=True
+                ),
             },
         ),
         view="Baseline",
@@ -82,13 +84,14 @@ SAMPLES = {
     "fig13cd": Sample(
         "Paper, Fig. 13 c and d",
         "Two parties with equal shares end equally well off, though only one of them pays.",
-        lambda: _scenarios(_EQUAL_PAIR, {"Party 2 pays 0.5": Terms(payments={"Party 2": 0.5})}),
+        lambda: _scenarios(_EQUAL_PAIR, {"Party 2 pays 0.5": Choices(payments={"Party 2": 0.5})}),
         view="Semi-symmetry",
     ),
 }
 
 
 def sample_deal(key: str = FIRST) -> Deal:
+    """Return a fresh copy of the sample with this key."""
     if key not in SAMPLES:
         raise InputError("preset", f"there is none called '{key}'.", f"Choose {listing(SAMPLES)}.")
     return replace(SAMPLES[key].build(), name=SAMPLES[key].name)

@@ -1,6 +1,6 @@
 """A simulation's folder: predictions.npz, beside files whose names start with `simulation`.
 
-Those files belong to `bbshare_core.experiments`, which versions them. Here they are only carried.
+Those files belong to `bbshare_core.simulation`, which versions them. This module only copies them.
 """
 
 from collections.abc import Mapping
@@ -18,13 +18,14 @@ _PREDICTIONS = "predictions.npz"
 
 
 def is_simulation_folder(path: Path) -> bool:
+    """Return whether `path` is a folder that holds a complete simulation."""
     return (path / MANIFEST).is_file()
 
 
 def write_simulation_folder(
     folder: Path, predictions: Predictions, files: Mapping[str, bytes]
 ) -> None:
-    """The manifest goes last, so that a new folder is recognised only once it is whole."""
+    """Write a simulation, its manifest last, so that a half-written folder is not taken for one."""
     with replacing(folder / _PREDICTIONS) as file:
         write_npz(file, predictions, compress=True)
     for name in sorted(files, key=lambda name: name == MANIFEST):
@@ -34,6 +35,7 @@ def write_simulation_folder(
 def read_simulation_folder(
     folder: Path, name: str | None = None, terms: Terms | None = None
 ) -> Deal:
+    """Return a new deal on the simulation in `folder`, by default named after the folder."""
     if not is_simulation_folder(folder):
         raise InputError(
             str(folder),

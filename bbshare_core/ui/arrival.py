@@ -9,6 +9,7 @@ from bbshare_core.ui.notices import errors_noted
 
 
 def arrive() -> None:
+    """Open what the URL asks for, before any page is drawn."""
     preset = st.query_params.pop("preset", None)
     if preset:
         with errors_noted():
@@ -19,7 +20,7 @@ def arrive() -> None:
 
 
 def open_sample(key: str) -> None:
-    """A figure of the paper opens on the Payments page, at the tab that shows its point."""
+    """Open a sample as a new deal. A figure of the paper opens at the tab that illustrates it."""
     state.open_new(sample_deal(key))
     if view := SAMPLES[key].view:
         navigation.send_to("payments", view)

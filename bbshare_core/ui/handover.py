@@ -1,7 +1,7 @@
 """The parts of the Hand-over page."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -9,20 +9,22 @@ from bbshare_core.assurance.flags import flags
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.ledger import ledger_of
 from bbshare_core.deal.settlement import Settlement
+from bbshare_core.deal.term_changes import SetTerms
 from bbshare_core.reports.disclosure import disclosures
-from bbshare_core.reports.documents import PACKAGES, documents, package_name
+from bbshare_core.reports.documents import documents, package_name
 from bbshare_core.reports.file_names import safe_file_name
-from bbshare_core.reports.package import zip_bytes
+from bbshare_core.reports.package import package_bytes, zip_bytes
 from bbshare_core.reports.term_sheet import term_sheet
 from bbshare_core.reports.verification import verify_package
 from bbshare_core.seeds import MAX_SEED
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import alert
-from bbshare_core.ui.scenarios.managing import download_deal
+from bbshare_core.ui.scenarios.managing import download_deal, latest_deal
 from bbshare_core.ui.widgets import bound, cells, headline, lazy_tabs, lead, pick_party, table
 
 
 def summary(deal: Deal, settlement: Settlement) -> None:
+    """Show how much money moves, the state of the checks, and what the rows disclose."""
     transfers, money = ledger_of(settlement).transfers, settlement.terms.money
     ends = dict.fromkeys(f"{end(settlement.reward_rows):,}" for end in (min, max))
     rows = f"each party gets {' to '.join(ends)} rows"
@@ -44,7 +46,15 @@ def summary(deal: Deal, settlement: Settlement) -> None:
 
 
 def downloads(deal: Deal) -> None:
-    files, stem = documents(deal), safe_file_name(f"{deal.name} {deal.active}")
+    """Show the download buttons. Each makes its file from the deal as it is stored at the click."""
+    latest, stem = latest_deal(), safe_file_name(f"{deal.name} {deal.active}")
+
+    def document(name: str) -> Callable[[], bytes]:
+        return lambda: documents(latest())[name]()
+
+    def package(party: str) -> bytes:
+        now = latest()
+        return package_bytes(now, now.source.parties.index(now.current_name(party)))
 
     def offer(label: str, make: Callable[[], bytes], name: str, *, first: bool = False) -> None:
         st.download_button(
@@ -58,24 +68,27 @@ def downloads(deal: Deal) -> None:
 
     everyone, one, host = cells(3, 260)
     with everyone.card("For the meeting", caption="The term sheet prints on A4.", border=True):
-        offer("Term sheet", files["term-sheet.html"], f"{stem}-term-sheet.html", first=True)
-        offer("Ledger for Excel", files["ledger.xlsx"], f"{stem}-ledger.xlsx")
+        offer("Term sheet", document("term-sheet.html"), f"{stem}-term-sheet.html", first=True)
+        offer("Ledger for Excel", document("ledger.xlsx"), f"{stem}-ledger.xlsx")
         with st.container(horizontal=True):
-            offer("Ledger CSV", files["ledger.csv"], f"{stem}-ledger.csv")
-            offer("Transfers CSV", files["transfers.csv"], f"{stem}-transfers.csv")
+            offer("Ledger CSV", document("ledger.csv"), f"{stem}-ledger.csv")
+            offer("Transfers CSV", document("transfers.csv"), f"{stem}-transfers.csv")
     with one.card("For each party", caption="Its reward rows and its own statement.", border=True):
-        name = package_name(deal, pick_party("Party", "package party", deal.source.parties))
-        offer("Its package", files[f"{PACKAGES}/{name}"], name)
+        party = pick_party("Party", "package party", deal.source.parties)
+        offer(
+            "Its package", partial(package, deal.source.parties[party]), package_name(deal, party)
+        )
     with host.card("For the host alone", caption="These hold every party's part.", border=True):
         offer(
             "All documents",
-            lambda: zip_bytes({name: make() for name, make in files.items()}),
+            lambda: zip_bytes({name: make() for name, make in documents(latest()).items()}),
             f"{stem}.zip",
         )
         download_deal(deal)
 
 
 def transfers(settlement: Settlement) -> None:
+    """Show the transfers that settle the deal, if there are any."""
     if found := ledger_of(settlement).transfers:
         with st.card("Transfers that settle the deal", border=True):
             amounts = [settlement.terms.money(transfer.amount) for transfer in found]
@@ -84,6 +97,7 @@ def transfers(settlement: Settlement) -> None:
 
 
 def details(deal: Deal) -> None:
+    """Show the tabs with the term sheet, the package check and the seed."""
     panels = {"Term sheet": _preview, "Verify a package": _verify, "Which cases": _seed}
     lazy_tabs("handover view", panels, deal)
 
@@ -100,7 +114,7 @@ def _verify(deal: Deal) -> None:
 
 def _seed(deal: Deal) -> None:
     def reseed(seed: int) -> None:
-        state.set_terms(replace(state.current_deal().terms, seed=seed))
+        state.apply(SetTerms(deal.chosen.id, {"seed": seed}))
 
     st.caption(
         "The seed fixes the order in which cases are handed out. It changes which rows a party "

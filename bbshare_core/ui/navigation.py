@@ -29,6 +29,7 @@ PAGES = {name: entry for section in SECTIONS.values() for name, entry in section
 
 
 def page(name: str) -> st.Page:
+    """Return the page with this name."""
     title, icon = PAGES[name]
     return st.Page(
         APP_ROOT / "pages" / f"{name}.py",
@@ -40,7 +41,7 @@ def page(name: str) -> st.Page:
 
 
 def link(name: str, label: str) -> None:
-    """A link to another page; every page ends with one to the next step."""
+    """Show a link to another page. Every page ends with one to the next step."""
     st.page_link(page(name), label=label, icon=":material/arrow_forward:", icon_position="right")
 
 
@@ -60,6 +61,7 @@ def send_to(name: str, view: str | None = None) -> None:
 
 
 def leave_if_sent() -> None:
+    """Switch to the page that `send_to` asked for, if any."""
     if name := st.session_state.pop("destination", None):
         st.switch_page(page(name), query_params=st.query_params.to_dict())
 

@@ -9,6 +9,7 @@ from bbshare_core.ui.arrival import arrive
 from bbshare_core.ui.lesson.panel import lesson_panel
 from bbshare_core.ui.notices import errors_shown, show_notices
 from bbshare_core.ui.sidebar import deal_switcher
+from bbshare_core.ui.sync.component import history_buttons
 
 warmup.wait_for_imports()
 icon, logo = (Path(__file__).with_name(name).read_text() for name in ("icon.svg", "logo.svg"))
@@ -24,8 +25,9 @@ page = st.navigation(
 with errors_shown():
     arrive()
     deal_switcher()
-    # One container for all that comes and goes, so that the page below keeps its state.
+    # Everything that comes and goes shares one container, so that the page below keeps its state.
     with st.container():
+        history_buttons()
         page_is_shown = lesson_panel(page.title)
         if page_is_shown:
             st.title(page.title, anchor=False)

@@ -1,7 +1,6 @@
-"""Which deal and which scenario are in hand, on every page."""
+"""The sidebar on every page, in which the user picks the deal and the scenario to view."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 import streamlit as st
 
@@ -12,6 +11,7 @@ from bbshare_core.ui.widgets import bound
 
 
 def deal_switcher() -> None:
+    """Draw the lists of deals and scenarios."""
     draft, names = state.current_draft(), _deal_names()
     ids = {name: deal_id for deal_id, name in names.items()}
     with st.sidebar:
@@ -20,7 +20,7 @@ def deal_switcher() -> None:
         )
         if len(draft.deal.scenarios) > 1:
             st.selectbox(
-                "Scenario", draft.deal.scenarios, **bound("scenario", draft.deal.active, _take)
+                "Scenario", draft.deal.scenarios, **bound("scenario", draft.deal.active, _view)
             )
         if is_shared():
             st.caption(
@@ -29,17 +29,17 @@ def deal_switcher() -> None:
             )
 
 
-def _take(scenario: str) -> None:
-    if scenario in state.current_deal().scenarios:
-        state.set_deal(replace(state.current_deal(), active=scenario))
+def _view(scenario: str) -> None:
+    if chosen := state.current_deal().choices.get(scenario):
+        state.view_scenario(chosen.id)
 
 
 def _deal_names() -> dict[str, str]:
-    """By id. Deals of the same name are told apart by the start of their ids."""
+    """Return names by id. Deals of the same name are told apart by the start of their ids."""
     names = {}
     for deal_id in state.reachable_ids():
         with suppress(BBShareError):
-            names[deal_id] = state.workspace().record(deal_id).deal.name
+            names[deal_id] = state.workspace().revisions(deal_id)[0].name
     names[state.current_draft().id] = state.current_deal().name
     taken = list(names.values())
     return {

@@ -1,165 +1,157 @@
-"""The deal in hand. Every change is saved at once, and the deal's id stays in the URL.
+"""The current deal of one browser tab. Its id and the scenario being viewed stay in the URL.
 
-Change it from widget callbacks, or call `st.rerun()` after the change.
+Edit the deal with `apply`, either in a widget's callback or followed by `st.rerun()`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import streamlit as st
 
 from bbshare_core import paths
-from bbshare_core.deal.deal import Deal, new_deal, with_source, with_terms
-from bbshare_core.deal.editing import fit_terms
+from bbshare_core.deal.changes import Change
+from bbshare_core.deal.deal import Deal, new_deal
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.deal.terms import Terms
-from bbshare_core.errors import BBShareError
-from bbshare_core.storage.allowance import check_allowance, deal_size, is_shared
+from bbshare_core.errors import BBShareError, InputError, counted
+from bbshare_core.storage.allowance import check_allowance, is_shared
+from bbshare_core.storage.file_store import FileStore
 from bbshare_core.storage.samples import sample_deal
-from bbshare_core.storage.workspace import Draft, StaleDraftError, Workspace, new_id
+from bbshare_core.storage.workspace import Draft, Workspace, deal_size, new_id
 from bbshare_core.ui.notices import errors_noted, notify
 from bbshare_core.valuation.contributions import Source
 
-_UNDO_DEPTH = 100
+_MOST_ANNOUNCED = 3  # at once, of changes and of adjustments
 
 
 @dataclass
 class _Visit:
-    """What one browser tab holds."""
+    """What one browser tab remembers."""
 
-    draft: Draft
-    opened: list[str] = field(default_factory=list)  # ids, oldest first
-    past: list[Deal] = field(default_factory=list)
-    future: list[Deal] = field(default_factory=list)
+    draft: Draft  # as the page shows it, with the viewed scenario active
+    scenario: str  # the id of the scenario that the user asked to see, which Redo may bring back
+    author: str  # marks this tab's changes in the history
+    opened: list[str] = field(default_factory=list)  # deal ids, the oldest first
 
 
 def workspace() -> Workspace:
+    """Return the workspace that this server uses."""
     return Workspace(paths.home())
 
 
 def current_draft() -> Draft:
+    """Return the current deal with its id, its owner and the status of its history."""
     return _visit().draft
 
 
 def current_deal() -> Deal:
+    """Return the current deal. Its active scenario is the one that this tab is viewing."""
     return current_draft().deal
 
 
 def current_settlement() -> Settlement:
+    """Settle the scenario that this tab is viewing."""
     deal = current_deal()
     return settle(deal.source, deal.terms)
 
 
+def scenario_id() -> str:
+    """Return the id of the scenario that this tab is viewing."""
+    return current_deal().chosen.id
+
+
+def author() -> str:
+    """Return the name under which this tab's changes are recorded."""
+    return _visit().author
+
+
 def reachable_ids() -> list[str]:
-    """The deals that this visitor may list: on a shared server, only those opened in this tab."""
-    return list(dict.fromkeys(reversed(_visit().opened))) if is_shared() else workspace().ids()
+    """Return the deals that this visitor may list: on a shared server, those opened in this tab."""
+    if not is_shared():
+        return workspace().ids()
+    return list(dict.fromkeys(reversed(_visit().opened))) if "visit" in st.session_state else []
 
 
 def begin() -> None:
-    """Open the deal in the URL; else keep the one in hand; else the latest; else a sample."""
-    wanted = st.query_params.get("deal")
-    with errors_noted():
-        if wanted and not ("visit" in st.session_state and wanted == current_draft().id):
-            switch_to(wanted)
-        elif "visit" in st.session_state:
-            _catch_up()
-        elif not is_shared() and (ids := workspace().ids()):
-            switch_to(ids[0])
+    """Open the deal in the URL, or else the current one, the latest one, or a sample."""
+    wanted, scenario = st.query_params.get("deal"), st.query_params.get("scenario")
+    if wanted and not ("visit" in st.session_state and wanted == current_draft().id):
+        with errors_noted():
+            _open(workspace().load(wanted), scenario)
+    elif scenario and "visit" in st.session_state:
+        _visit().scenario = scenario
+    if "visit" in st.session_state:
+        _catch_up()
+    else:
+        with errors_noted():  # a latest deal that cannot be opened must not vanish silently
+            for deal_id in reachable_ids()[:1]:
+                switch_to(deal_id)
     if "visit" not in st.session_state:
-        open_new(sample_deal())
+        _open_latest()
     _show_link()
 
 
+def apply(change: Change) -> None:
+    """Store `change` in the current deal's history. The next page that is drawn shows it."""
+    _limited_workspace().apply(current_draft().id, replace(change, author=author()))
+
+
+def files() -> FileStore:
+    """Return the store of the current deal's large files."""
+    return _limited_workspace().files(current_draft().id)
+
+
+def view_scenario(scenario: str) -> None:
+    """Show the scenario with this id in this tab. The deal itself does not change."""
+    _visit().scenario = st.query_params["scenario"] = scenario
+
+
 def switch_to(deal_id: str) -> None:
-    _take(workspace().load(deal_id))
+    """Make a stored deal the current one."""
+    _open(workspace().load(deal_id))
 
 
-def open_new(deal: Deal) -> None:
-    """Store `deal` beside the others and take it in hand. The deal before stays as it is."""
+def open_new(deal: Deal, attached: Sequence[bytes] = ()) -> None:
+    """Store `deal`, with the `attached` files that it refers to, and make it the current one."""
     owner = current_draft().owner if "visit" in st.session_state else new_id()
-    check_allowance(workspace(), owner, deal_size(deal))
-    _take(workspace().create(deal, owner))
+    check_allowance(workspace(), owner, deal_size(deal) + sum(map(len, attached)))
+    _open(workspace().create(deal, owner, attached))
+
+
+def deal_on(name: str, source: Source, simulation: Mapping[str, bytes] | None = None) -> Deal:
+    """Return a new deal on `source`, at the current deal's price and in its currency."""
+    terms = current_deal().terms
+    return new_deal(name, source, Terms(price=terms.price, currency=terms.currency), simulation)
+
+
+def start_deal(name: str, source: Source, simulation: Mapping[str, bytes] | None = None) -> None:
+    """Open a new deal on `source`. The current deal stays in the workspace as it is."""
+    open_new(deal_on(name, source, simulation))
 
 
 def delete_deal() -> None:
-    """Remove the deal in hand, and take the latest other one, or else the first sample."""
+    """Delete the current deal, and open the latest other one or else a sample."""
     discard(current_draft().id)
-    for deal_id in reachable_ids():
-        with suppress(BBShareError):
-            switch_to(deal_id)
-            return
-    open_new(sample_deal())
+    _open_latest()
 
 
 def discard(deal_id: str) -> None:
-    """Remove a deal with its runs."""
+    """Delete a deal and its runs."""
     from bbshare_core.jobs.runs import delete_runs_of
 
     delete_runs_of(workspace(), deal_id)
     workspace().delete(deal_id)
 
 
-def start_deal(name: str, source: Source, simulation: Mapping[str, bytes] | None = None) -> None:
-    """Open a new deal on `source`, at the price and in the currency of the deal in hand."""
-    terms = current_deal().terms
-    open_new(new_deal(name, source, Terms(price=terms.price, currency=terms.currency), simulation))
-
-
-def set_terms(terms: Terms) -> None:
-    """Change the scenario in hand, lowering any payment that no longer fits and saying so."""
-    deal = current_deal()
-    fitted, notes = fit_terms(deal.source, terms)
-    if fitted != deal.terms:
-        set_deal(with_terms(deal, fitted))
-    _note(notes)
-
-
-def set_source(source: Source, renames: Mapping[str, str] | None = None) -> None:
-    """Correct the inputs of the deal in hand, keeping its scenarios. `renames` is {old: new}."""
-    deal, notes = with_source(current_deal(), source, renames)
-    check_room(deal_size(deal) - deal_size(current_deal()))
-    _save(deal)
-    _visit().past.clear()
-    _visit().future.clear()
-    _note(notes)
-
-
-def set_deal(deal: Deal) -> None:
-    """Any other change to the deal in hand. It can be undone."""
-    before = current_deal()
-    _save(deal)
-    visit = _visit()
-    visit.past, visit.future = [*visit.past[-_UNDO_DEPTH:], before], []
-
-
 def check_room(size: int) -> None:
-    """Refuse to store `size` more bytes for a visitor of a shared server who has no room left."""
-    check_allowance(workspace(), current_draft().owner, size)
+    """Raise if a visitor of a shared server has no room for `size` more bytes."""
+    _limited_workspace().check_room(size)
 
 
-def can_undo() -> bool:
-    return bool(_visit().past)
-
-
-def can_redo() -> bool:
-    return bool(_visit().future)
-
-
-def undo() -> None:
-    _step(_visit().past, _visit().future)
-
-
-def redo() -> None:
-    _step(_visit().future, _visit().past)
-
-
-def _step(origin: list[Deal], target: list[Deal]) -> None:
-    if origin:
-        before = current_deal()
-        _save(origin[-1])
-        origin.pop()
-        target.append(before)
+def _limited_workspace() -> Workspace:
+    return Workspace(paths.home(), partial(check_allowance, workspace(), current_draft().owner))
 
 
 def _visit() -> _Visit:
@@ -167,38 +159,78 @@ def _visit() -> _Visit:
     return visit
 
 
-def _take(draft: Draft) -> None:
-    opened = _visit().opened if "visit" in st.session_state else []
-    st.session_state["visit"] = _Visit(draft, [*opened, draft.id])
+def _open(draft: Draft, scenario: str | None = None) -> None:
+    earlier: _Visit | None = st.session_state.get("visit")
+    scenario = scenario or draft.deal.chosen.id
+    author, opened = (earlier.author, earlier.opened) if earlier else (new_id(), [])
+    st.session_state["visit"] = _Visit(
+        _viewed(draft, scenario), scenario, author, [*opened, draft.id]
+    )
     _show_link()
 
 
+def _open_latest() -> None:
+    for deal_id in reachable_ids():
+        with suppress(BBShareError):
+            switch_to(deal_id)
+            return
+    open_new(sample_deal())
+
+
+def _viewed(draft: Draft, scenario: str) -> Draft:
+    """A scenario that no longer exists gives way to the deal's default one."""
+    with suppress(InputError):
+        return replace(draft, deal=draft.deal.showing(scenario))
+    return draft
+
+
 def _show_link() -> None:
-    if st.query_params.get("deal") != current_draft().id:
-        st.query_params["deal"] = current_draft().id
-
-
-def _save(deal: Deal) -> None:
-    try:
-        _visit().draft = workspace().save(current_draft(), deal)
-    except StaleDraftError as error:
-        origin = current_draft().id
-        open_new(replace(deal, name=f"{deal.name} (copy)"))
-        workspace().copy_subfolders(origin, current_draft().id)
-        notify("warning", f"{error} So that nothing is lost, your change went into a copy of it.")
+    visit = _visit()
+    if st.query_params.get("deal") != visit.draft.id:
+        st.query_params["deal"] = visit.draft.id
+    if len(visit.draft.deal.choices) == 1:
+        st.query_params.pop("scenario", None)
+    elif st.query_params.get("scenario") != visit.scenario:
+        st.query_params["scenario"] = visit.scenario
 
 
 def _catch_up() -> None:
-    draft = current_draft()
-    if not workspace().holds(draft.id):
-        open_new(draft.deal)
-        notify("info", "This deal was deleted in another tab. You now have a copy of it.")
-    elif workspace().record(draft.id).revision != draft.revision:
-        switch_to(draft.id)
-        notify("info", "This deal was changed in another tab. You now see that version.")
+    """Load the latest state, and tell the user what has happened to the deal meanwhile."""
+    visit, before = _visit(), current_draft()
+    try:
+        now = _viewed(workspace().load(before.id), visit.scenario)
+    except InputError as error:
+        deleted = f"The deal '{before.deal.name}' was deleted in another tab."
+        notify("warning", str(error) if workspace().folder(before.id).exists() else deleted)
+        _open_latest()
+        return
+    news = _history_news(before, now)
+    if before.deal.chosen.id not in (chosen.id for chosen in now.deal.choices.values()):
+        news.append(f"'{before.deal.active}' is gone, so this tab now shows '{now.deal.active}'.")
+    elif now.deal.chosen.id == before.deal.chosen.id and now.status != before.status:
+        known = before.deal.adjustments
+        news += _first_few([note for note in now.deal.adjustments if note not in known], "note")
+    visit.draft = now
+    for message in news:
+        notify("news", message)
 
 
-def _note(notes: list[str]) -> None:
-    if notes:
-        more = f" {len(notes) - 5} more changes of this kind were made." if len(notes) > 5 else ""
-        notify("warning", " ".join(notes[:5]) + more)
+def _history_news(before: Draft, now: Draft) -> list[str]:
+    """Every undo and redo, and every change that another tab made."""
+    seen, latest = before.status.revision, now.status.revision
+    steps = workspace().revisions(now.id, latest - seen + _MOST_ANNOUNCED) if latest > seen else []
+    news = [
+        f"{step.description}."
+        if step.author == author()
+        else f"In another tab: {step.description}."
+        for step in steps
+        if seen < step.number <= latest and (step.author != author() or not step.is_change)
+    ]
+    return _first_few(news, "earlier change")
+
+
+def _first_few(messages: list[str], noun: str) -> list[str]:
+    hidden = len(messages) - _MOST_ANNOUNCED
+    return (
+        [*messages[:_MOST_ANNOUNCED], f"And {counted(hidden, noun)}."] if hidden > 0 else messages
+    )

@@ -13,20 +13,22 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
     from streamlit.delta_generator import DeltaGenerator
 
+Edits = dict[int, dict[str, Any]]  # {row: {column: new value}}
+
 
 def lead(answer: str) -> None:
-    """The page's answer in one plain sentence, straight under its title."""
+    """Show plain text as a paragraph, such as the answer that a page leads with."""
     st.markdown(literal(answer), anchors=False)
 
 
 def cells(count: int = 2, narrowest: int = 400) -> list["DeltaGenerator"]:
-    """Equal columns, which go under each other where they would be narrower than so many pixels."""
+    """Return equal columns, which stack if they would be narrower than `narrowest` pixels."""
     grid = st.grid(count, min_column_width=narrowest)
     return [grid.container(height="stretch") for _ in range(count)]
 
 
 def headline(numbers: Mapping[str, str | tuple[str, str]]) -> None:
-    """A row of cards: {label: value, or (value, explanation)}, all plain text."""
+    """Show a row of cards: {label: value, or (value, explanation)}, all plain text."""
     for column, (label, entry) in zip(cells(len(numbers), 200), numbers.items(), strict=True):
         value, explanation = entry if isinstance(entry, tuple) else (entry, "")
         column.metric(
@@ -39,14 +41,14 @@ def headline(numbers: Mapping[str, str | tuple[str, str]]) -> None:
 
 
 def chart(figure: "Figure", title: str, caption: str = "", key: str | None = None) -> None:
-    """A figure in a card, with plain text for its title and for how to read it."""
+    """Show a figure in a card, with a plain-text title and a caption on how to read it."""
     with st.card(literal(title), caption=literal(caption) or None, border=True):
         config = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
         st.plotly_chart(figure, key=f"chart {key or title}", config=config, alt=title)
 
 
 def warnings_box(warnings: Iterable[str]) -> None:
-    """One or two warnings in full; more of them behind a fold."""
+    """Show one or two warnings in full, and a longer list in an expander."""
     texts = list(warnings)
     with st.expander(f"{len(texts)} notes on the inputs") if len(texts) > 2 else st.container():
         for text in texts:
@@ -54,18 +56,37 @@ def warnings_box(warnings: Iterable[str]) -> None:
 
 
 def bound(key: str, value: object, apply: Callable[[Any], object]) -> dict[str, Any]:
-    """Arguments that tie a widget to state kept elsewhere: `st.toggle("On", **bound(...))`.
+    """Return arguments that tie a widget to state kept elsewhere: `st.toggle("On", **bound(...))`.
 
     The widget always shows `value`. An edit calls `apply` before the page is drawn; if that
-    refuses it, the message is shown and the widget springs back.
+    refuses it, the message is shown and the widget returns to `value`.
     """
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
     return {"key": key, "on_change": errors_noted()(lambda: apply(st.session_state[key]))}
 
 
+def editable_table(
+    key: str, columns: dict[str, Any], apply: Callable[[Edits], object], **options: Any
+) -> None:
+    """Show `columns` in a data editor that is tied to state kept elsewhere, as `bound` does.
+
+    An edit calls `apply` with the edited cells only. `options` are those of `st.data_editor`.
+    """
+    # An editor lays its edits over the data that it is given, so new data needs a new key.
+    counter = f"{key} edits"
+    key = f"{key} {st.session_state.get(counter, 0)} {hash(str(columns))}"
+
+    @errors_noted()
+    def edited() -> None:
+        st.session_state[counter] = st.session_state.get(counter, 0) + 1
+        apply({int(row): cells for row, cells in st.session_state[key]["edited_rows"].items()})
+
+    st.data_editor(columns, key=key, on_change=edited, hide_index=True, **options)
+
+
 def pick_party(label: str, key: str, parties: Sequence[str], default: SupportsIndex = 0) -> int:
-    """The position of a chosen party. The choice starts afresh when the parties change."""
+    """Let the user pick a party, and return its position. New parties reset the choice."""
     name = st.selectbox(
         label, parties, int(default), key=f"{key} {hash(tuple(parties))}", width=380
     )
@@ -73,14 +94,14 @@ def pick_party(label: str, key: str, parties: Sequence[str], default: SupportsIn
 
 
 def table(columns: Mapping[str, Sequence[str]], left: int = 1) -> None:
-    """Plain text by column. The first `left` columns hold words; the rest align to the right."""
+    """Show columns of plain text. The first `left` align to the left, and the rest to the right."""
     kinds = ["words" if position < left else "number" for position in range(len(columns))]
     rows = (map(cell, row, kinds) for row in zip(*columns.values(), strict=True))
     show_table(list(zip(columns, kinds, strict=True)), rows)
 
 
 def lazy_tabs(key: str, panels: Mapping[str, Callable[..., object]], *arguments: object) -> None:
-    """Tabs by title, of which only the open one is computed. Its panel gets `arguments`."""
+    """Show tabs by title, and call only the open tab's panel, with `arguments`."""
     tabs = st.tabs(list(panels), key=key, on_change="rerun")
     for tab, panel in zip(tabs, panels.values(), strict=True):
         if tab.open:
@@ -89,7 +110,7 @@ def lazy_tabs(key: str, panels: Mapping[str, Callable[..., object]], *arguments:
 
 
 def lazy_fold(title: str, panel: Callable[..., object], *arguments: object) -> None:
-    """An expander whose panel is computed only while it is open."""
+    """Show an expander, and call its panel with `arguments` only while it is open."""
     fold = st.expander(title, key=f"fold {title}", on_change="rerun")
     if fold.open:
         with fold, errors_shown():

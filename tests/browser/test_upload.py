@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from bbshare_core.deal.deal import with_terms
 from bbshare_core.storage.workspace import Workspace
 from tests.browser.steps import go_to, press, settled, visit
 from tests.reading.samples import THREE, as_bytes, clean, csv, zipped
 from tests.strategies import HOSTILE_NAMES
+from tests.support.deals import with_terms
 from tests.support.live_app import serving
 
 pytestmark = pytest.mark.browser

@@ -13,7 +13,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bbshare_core import InputError, Method, Terms, make_predictions, new_deal, settle
-from bbshare_core.deal.deal import duplicate_scenario, rename_scenario, with_terms
 from bbshare_core.reports.disclosure import disclosures
 from bbshare_core.reports.documents import documents
 from bbshare_core.reports.file_names import safe_file_name
@@ -24,6 +23,7 @@ from bbshare_core.storage.samples import SAMPLES, sample_deal
 from bbshare_core.valuation.ensemble import combine
 from bbshare_core.valuation.generator import generate_predictions
 from tests.strategies import HOSTILE_NAMES, coarse_predictions, seeds
+from tests.support.deals import with_terms
 
 
 @pytest.fixture(scope="module")

@@ -22,11 +22,11 @@ from bbshare_core import (
     save_deal,
     settle,
 )
-from bbshare_core.deal.deal import duplicate_scenario, with_terms
 from bbshare_core.reports.tables import settlement_json
 from bbshare_core.storage.deal_file import deal_bytes, read_deal
 from bbshare_core.storage.samples import sample_deal
 from tests.strategies import HOSTILE_NAMES, coarse_predictions, settlements
+from tests.support.deals import with_terms
 
 
 def rich_deal():

@@ -90,12 +90,13 @@ def new_page(browser: Browser, *, dark: bool = False, size: tuple[int, int] = (1
 def wait_until_idle(page: Page) -> None:
     """Wait until the page's script has stopped running, and stayed so for a moment."""
     page.wait_for_selector("h1")
-    page.wait_for_function(
-        """() => new Promise(resolve => {
+    page.locator(".history").evaluate(
+        """history => new Promise(resolve => {
             let calm = 0;
             const timer = setInterval(() => {
                 const busy = !document.querySelector('[data-test-script-state="notRunning"]')
-                    || document.querySelector('[data-testid="stSkeleton"]');
+                    || document.querySelector('[data-testid="stSkeleton"]')
+                    || history.ariaBusy === "true";
                 calm = busy ? 0 : calm + 1;
                 if (calm >= 8) { clearInterval(timer); resolve(true); }
             }, 40);

@@ -12,7 +12,7 @@ from bbshare_core.cli import options
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.output import print_columns, print_json, say, warn
 from bbshare_core.cli.progress import progress_bar
-from bbshare_core.cli.terms import terms_from_options
+from bbshare_core.cli.terms import with_options
 from bbshare_core.deal.settlement import Settlement, settle
 
 
@@ -28,8 +28,8 @@ def command(
 ) -> None:
     """Flag suspect files, price each way of cheating, and recommend a method."""
     deal = options.with_scenario(inputs.load(), scenario)
-    terms, notes = terms_from_options(deal, method=method, price=price, currency=currency, pay=pay)
-    settlement = settle(deal.source, terms)
+    deal, notes = with_options(deal, method=method, price=price, currency=currency, pay=pay)
+    settlement = settle(deal.source, deal.terms)
     predictions = measured(settlement, "audit").predictions
     with progress_bar("Trying each way of cheating") as progress:
         report = audit(settlement, progress=progress)

@@ -6,9 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from bbshare_core.cli import options
-from bbshare_core.cli.terms import terms_from_options
+from bbshare_core.cli.terms import with_options
 from bbshare_core.cli.training import Alpha, Seeds, print_answer, resumable
-from bbshare_core.deal.deal import with_terms
 from bbshare_core.retraining.question import DEFAULT_SEEDS, SWEEPS, Question
 from bbshare_core.retraining.retraining import retrain
 from bbshare_core.storage.deal_file import SUFFIX, open_deal
@@ -39,7 +38,7 @@ def command(
     question = Question(sweep, party, seeds, alpha, tuple(at or ()))
     deal = open_deal(path) if path.suffix == SUFFIX else read_simulation_folder(path)
     deal = options.with_scenario(deal, scenario)
-    terms, notes = terms_from_options(deal, method=method, price=price, pay=pay)
-    with resumable(path.resolve(), terms, question) as runner:
-        answer = retrain(with_terms(deal, terms), question, runner)
-    print_answer(answer, question, terms.money, notes, as_json=as_json)
+    deal, notes = with_options(deal, method=method, price=price, pay=pay)
+    with resumable(path.resolve(), deal.terms, question) as runner:
+        answer = retrain(deal, question, runner)
+    print_answer(answer, question, deal.terms.money, notes, as_json=as_json)

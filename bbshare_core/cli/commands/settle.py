@@ -10,9 +10,9 @@ from bbshare_core.assurance.quality import quality
 from bbshare_core.cli import options
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.output import print_columns, print_json, print_table, say, warn
-from bbshare_core.cli.terms import terms_from_options
+from bbshare_core.cli.terms import with_options
 from bbshare_core.deal.checks import CHECKS
-from bbshare_core.deal.deal import Deal, new_deal, with_terms
+from bbshare_core.deal.deal import Deal, new_deal
 from bbshare_core.deal.ledger import ledger_of
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.errors import InputError
@@ -23,10 +23,9 @@ from bbshare_core.storage.atomic import write_atomically
 from bbshare_core.storage.deal_file import SUFFIX, save_deal
 from bbshare_core.valuation.contributions import DEFAULT_CASES, typed_shares
 
-_SETTING = "Settings of the method"
-
 
 @takes_inputs
+@options.takes_method_settings
 def command(
     inputs: Inputs,
     share: Annotated[
@@ -63,28 +62,14 @@ def command(
         Path | None, Option(metavar="FILE.csv", help="Save the ensemble's predictions.")
     ] = None,
     as_json: options.Json = False,
-    threshold: Annotated[
-        float | None, Option(help="knowledge; default 0.9.", rich_help_panel=_SETTING)
-    ] = None,
-    rounds: Annotated[int | None, Option(help="mwu; default 10.", rich_help_panel=_SETTING)] = None,
-    tolerance: Annotated[
-        float | None, Option(help="optimal; default 0.01.", rich_help_panel=_SETTING)
-    ] = None,
-    regulariser: Annotated[
-        float | None, Option(help="optimal; default 0.", rich_help_panel=_SETTING)
-    ] = None,
+    **settings: float | None,
 ) -> None:
     """Work out shares, rewards, payments and the fairness checks."""
     deal = options.with_scenario(_deal(inputs, share, cases), scenario)
-    terms, notes = terms_from_options(
+    deal, notes = with_options(
         deal,
         method=method,
-        settings={
-            "threshold": threshold,
-            "rounds": rounds,
-            "tolerance": tolerance,
-            "regulariser": regulariser,
-        },
+        settings={name: value for name, value in settings.items() if value is not None},
         price=price,
         currency=currency,
         pay=pay,
@@ -93,9 +78,9 @@ def command(
         scheme=scheme,
         seed=seed,
     )
-    settlement = settle(deal.source, terms)
+    settlement = settle(deal.source, deal.terms)
     spread = intervals(settlement) if with_intervals else None
-    _save(with_terms(deal, terms), settlement, save, save_ensemble)
+    _save(deal, settlement, save, save_ensemble)
     if as_json:
         print_json(_json(settlement, spread, notes))
     else:

@@ -1,14 +1,12 @@
-"""The flags on the files at hand."""
-
-from dataclasses import replace
+"""The audit's flags on the current deal's predictions."""
 
 import streamlit as st
 
-from bbshare_core.assurance.copies import merged
 from bbshare_core.assurance.flags import Flag, blind_spots, flags
-from bbshare_core.deal.deal import MAX_NAME_LENGTH, with_source
+from bbshare_core.errors import listing
+from bbshare_core.importing.changes import MergeParties
 from bbshare_core.ui import state
-from bbshare_core.ui.notices import alert, errors_noted, notify
+from bbshare_core.ui.notices import alert, errors_noted
 from bbshare_core.ui.text import literal
 from bbshare_core.valuation.predictions import Predictions
 
@@ -16,6 +14,7 @@ _MOST_UNFOLDED = 4
 
 
 def findings(predictions: Predictions) -> None:
+    """Show each flag, with a button to merge parties that are copies."""
     st.subheader("Flags on these files", anchor=False)
     found = flags(predictions)
     if not found:
@@ -26,7 +25,7 @@ def findings(predictions: Predictions) -> None:
         with st.expander(f"{len(rest)} more"):
             for flag in rest:
                 _flag(predictions, flag)
-    remarks = ["A flag is a reason to ask, not proof of bad faith."] * bool(found)
+    remarks = ["A flag is a reason to ask, not proof of bad faith."] if found else []
     if caption := " ".join([*remarks, *blind_spots(predictions)]):
         st.caption(literal(caption))
 
@@ -45,18 +44,13 @@ def _flag(predictions: Predictions, flag: Flag) -> None:
             disabled=everybody,
             help="A deal needs two parties."
             if everybody
-            else "Opens a new deal in which they send the mean of their predictions.",
+            else "They become one party, with the mean of their predictions. Undo separates them.",
             on_click=_merge,
-            args=(predictions, flag),
+            args=(flag,),
         )
 
 
 @errors_noted()
-def _merge(predictions: Predictions, flag: Flag) -> None:
-    deal = state.current_deal()
-    source, joint = merged(predictions, flag.parties)
-    fewer, notes = with_source(deal, source, {flag.parties[0]: joint})
-    name = deal.name.removesuffix(" (merged)")[: MAX_NAME_LENGTH - 9] + " (merged)"
-    state.open_new(replace(fewer, name=name))
-    done = f"'{joint}' is now one party, in a new deal; '{deal.name}' stays as it was."
-    notify("info", " ".join([done, *notes[:5]]))
+def _merge(flag: Flag) -> None:
+    state.apply(MergeParties(state.files(), flag.parties))
+    notify("success", f"{listing(flag.parties)} are now one party.")

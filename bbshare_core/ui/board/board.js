@@ -9,17 +9,11 @@ class Board {
   constructor(root) {
     this.root = root;
     this.find = (selector) => root.querySelector(selector);
-    this.link = new Link(
-      (moves) => this.fetchPreview(moves),
-      (picture) => this.show({ ...this.data, ...picture }),
-    );
+    this.link = new Link(this);
     this.rows = [];
     this.answers = 0;
     this.heatmap = new Heatmap(this.find(".plot"), () => this.redraw());
-    this.below = new IntersectionObserver((entries) => {
-      this.chartsInView = entries.at(-1).isIntersecting;
-      this.planFollowing();
-    });
+    this.below = new IntersectionObserver((entries) => (this.chartsInView = entries.at(-1).isIntersecting));
     this.below.observe(this.find(".below"));
     this.inSight = new WeakSet();
     this.sight = new IntersectionObserver((entries) => {
@@ -28,38 +22,48 @@ class Board {
     this.buttons = {};
     for (const button of root.querySelectorAll("[data-action]")) {
       this.buttons[button.dataset.action] = button;
-      button.onclick = () => this.link.save(button.dataset.action);
+      const { action } = button.dataset;
+      button.onclick = () => (action === "net" ? this.toggleNetted() : this.link.send(action));
     }
-    root.onkeydown = (event) => {
-      const undoKey = (event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "z";
-      if (!undoKey || this.rows.some((row) => row.typing)) return;
-      event.preventDefault();
-      this.link.save(event.shiftKey ? "redo" : "undo");
-    };
+    connection.board = this;
   }
 
-  receive(data, post) {
-    this.money = moneyFormat(data.money);
+  // `page` is what Streamlit sends. It may be older than the answer to a save.
+  receive(page, toggleNetted) {
+    this.toggleNetted = toggleNetted;
     this.heatmap.restyle();
-    this.show(data);
-    this.link.post = post;
-    const saved = this.link.answered(data.answers);
-    if (saved) this.chartsBehind = !saved.action;
-    this.planFollowing();
-    if (data.problem || (saved && saved.action !== "follow")) {
-      setText(this.find(".problem"), data.problem);
-      this.find(".problem").hidden = !data.problem;
-    }
+    connection.follow(page);
+    if (!this.shows(page)) this.report("");
+    if (!this.shows(page) || page.status.revision >= this.data.status.revision) this.show(page);
+    this.link.preview();
   }
 
-  async fetchPreview(moves) {
-    const { route, deal, netted } = this.data;
-    const response = await fetch(route, { method: "POST", body: JSON.stringify({ ...moves, deal, netted }) });
-    return response.ok ? response.json() : null;
+  shows({ deal, scenario }) {
+    return deal === this.data?.deal && scenario === this.data.scenario;
+  }
+
+  update(request, answer) {
+    if (this.shows(request) && answer.status.revision >= this.data.status.revision) this.show({ ...this.data, ...answer });
+  }
+
+  saved(request, answer) {
+    if (connection.board !== this) connection.problem = answer.problem ?? "";
+    this.report(answer.problem ?? "");
+    if (!answer.problem) {
+      this.lastSave = { revision: answer.status.revision, time: Date.now() };
+      this.update(request, answer);
+    }
+    this.redraw();
+  }
+
+  report(problem) {
+    setText(this.find(".problem"), problem);
+    this.find(".problem").hidden = !problem;
   }
 
   show(data) {
     this.data = data;
+    this.money = moneyFormat(data.money);
     this.root.dataset.answers = ++this.answers;
     this.describe(data);
     this.redraw();
@@ -67,6 +71,7 @@ class Board {
 
   describe(data) {
     if (this.rows.length !== data.parties.length) {
+      this.link.save(); // a drag ends with its row
       const template = this.find(".party-template");
       this.rows = data.parties.map((_, position) => new PartyRow(template, position, this));
       this.find(".rows").replaceChildren(...this.rows.map((row) => row.element));
@@ -80,9 +85,7 @@ class Board {
     setText(this.find(".sentence"), data.sentence);
     const scrolls = data.parties.length > MOST_ROWS_IN_SIGHT;
     setText(this.find(".count"), scrolls ? `Party and share (${data.parties.length}: scroll)` : "Party and share");
-    setText(this.find(".chosen"), data.reinvesting ? "Budget: its own money" : "Payment");
-    this.buttons.undo.disabled = !data.canUndo;
-    this.buttons.redo.disabled = !data.canRedo;
+    setText(this.find(".chosen"), data.reinvesting ? "Own money, added to its income" : "Payment");
     this.buttons.nobody.disabled = this.buttons.everybody.disabled = !data.parties.some(({ cap }) => cap);
     this.buttons.net.ariaPressed = data.netted;
 
@@ -98,14 +101,12 @@ class Board {
     });
   }
 
-  // Redrawing the Plotly charts stalls the page, so it never starts while a slider is in hand.
-  planFollowing() {
-    clearTimeout(this.followTimer);
-    if (!this.chartsBehind) return;
-    this.followTimer = setTimeout(() => {
-      if (this.link.busy || this.rows.some((row) => row.dragging)) this.planFollowing();
-      else this.link.save("follow");
-    }, this.chartsInView ? FOLLOW_IN_VIEW_MS : FOLLOW_OUT_OF_VIEW_MS);
+  // Redrawing the Plotly charts stalls the page, so it waits until no slider is held. After this
+  // board's own save it also waits until the charts are in view or the user pauses.
+  postponesRedraw() {
+    if (this.link.busy || this.rows.some((row) => row.dragging)) return true;
+    const delay = this.chartsInView ? FOLLOW_IN_VIEW_MS : FOLLOW_OUT_OF_VIEW_MS;
+    return connection.status.revision === this.lastSave?.revision && Date.now() - this.lastSave.time < delay;
   }
 
   move(party, amount) {
@@ -122,7 +123,7 @@ class Board {
 
   draw() {
     const { data, money } = this;
-    const amounts = data.amounts.map((amount, party) => this.link.edits[party] ?? amount);
+    const amounts = data.amounts.map((amount, party) => this.link.edits.get(data.parties[party].name) ?? amount);
     const ahead = data.slopes ? amounts[data.held] - data.amounts[data.held] : 0;
     const values = { ...data.values };
     if (ahead && amounts[data.held] >= 0 && amounts[data.held] <= data.parties[data.held].cap) {
@@ -135,13 +136,13 @@ class Board {
     this.rows.forEach((row, party) => {
       if (!dragging || this.inSight.has(row.element)) row.draw(amounts[party], values, data, money);
     });
-    this.heatmap.draw(values.flow, data, money, this.link.held);
+    this.heatmap.draw(values.flow, data, money, data.held);
     this.root.ariaBusy = this.link.busy;
   }
 
   close() {
-    clearInterval(this.link.timer);
-    clearTimeout(this.followTimer);
+    for (const row of this.rows) row.commit();
+    if (connection.board === this) connection.board = null;
     this.below.disconnect();
     this.sight.disconnect();
     this.heatmap.observer.disconnect();
@@ -150,11 +151,11 @@ class Board {
 
 const boards = new WeakMap();
 
-export default function ({ data, parentElement, setStateValue }) {
+export default function ({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".board");
   if (!boards.has(root)) boards.set(root, new Board(root));
   const board = boards.get(root);
-  board.receive(JSON.parse(data), (message) => setStateValue("message", message));
+  board.receive(JSON.parse(data), () => setTriggerValue("net", true));
   return () => {
     board.close();
     boards.delete(root);

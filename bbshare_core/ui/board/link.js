@@ -1,81 +1,64 @@
-// The two conversations with the server, each with one message in flight and nothing lost meanwhile:
-// previews while a slider moves, over HTTP, and saves, through Streamlit.
+// The board's requests: previews while a slider moves, and a save when it is released.
 
 const PREVIEW_EVERY_MS = 50;
-const RESEND_AFTER_MS = 2500;
 
 class Link {
-  // `fetchPreview` gives a promise of a picture, and `showPreview` takes that picture.
-  constructor(fetchPreview, showPreview) {
-    Object.assign(this, { fetchPreview, showPreview });
-    this.edits = {}; // sliders moved here that the server has not yet saved, by position
-    this.held = null;
-    this.saves = []; // saves that wait their turn, each with its action or null
-    this.inFlight = null;
-    this.sent = 0;
-    this.prefix = Math.random().toString(36).slice(2);
-  }
+  edits = new Map(); // amounts set here that the server has not yet saved, by party name
+  sent = new Map(); // those of them that are on their way
+  held = null;
 
-  get edited() {
-    return Object.keys(this.edits).length > 0;
+  constructor(board) {
+    this.board = board;
   }
 
   get busy() {
-    return Boolean(this.inFlight) || this.edited;
+    return this.edits.size > 0 || connection.pending > 0;
+  }
+
+  request(action, edits) {
+    const { deal, scenario, netted } = this.board.data;
+    return { action, deal, scenario, netted, edits, held: this.held };
   }
 
   move(party, amount) {
     this.held = party;
-    this.edits[party] = amount;
+    this.edits.set(party, amount);
     this.preview();
   }
 
+  // One preview is in flight at a time. One that fails is only missed: the save gives the reason.
   async preview() {
     this.moved = true;
     if (this.previewing) return;
     this.previewing = true;
-    while (this.moved && this.edited) {
+    while (this.moved && this.edits.size) {
       this.moved = false;
       const pause = new Promise((resolve) => setTimeout(resolve, PREVIEW_EVERY_MS));
-      // A preview that fails is only missed: the save that follows brings the truth, or the reason.
-      const picture = await this.fetchPreview({ edits: this.edits, held: this.held }).catch(() => null);
-      if (picture && this.edited) this.showPreview(picture);
+      const request = this.request("preview", [...this.edits]);
+      const answer = await connection.ask(request);
+      if (!answer.problem && this.edits.size) this.board.update(request, answer);
       await pause;
     }
     this.previewing = false;
   }
 
-  save(action = null) {
-    const onItsWay = this.inFlight?.edits ?? {};
-    const unsaved = Object.entries(this.edits).some(([party, amount]) => onItsWay[party] !== amount);
-    if (action || (unsaved && !this.saves.length)) this.saves.push(action);
-    this.pump();
+  async save() {
+    const edits = [...this.edits].filter(([party, amount]) => this.sent.get(party) !== amount);
+    if (!edits.length) return;
+    for (const [party, amount] of edits) this.sent.set(party, amount);
+    await this.send("save", edits);
   }
 
-  // Returns the save that this answers, if it answers one.
-  answered(id) {
-    const message = this.inFlight?.id === id ? this.inFlight : null;
-    if (message) {
-      clearInterval(this.timer);
-      this.inFlight = null;
-      // An edit made since the message left is newer than the answer, and stays.
-      for (const [party, amount] of Object.entries(message.edits)) {
-        if (this.edits[party] === amount) delete this.edits[party];
-      }
-      this.pump();
+  async send(action, edits = []) {
+    const request = this.request(action, edits);
+    const saving = connection.change(() => request);
+    this.board.redraw();
+    const answer = await saving;
+    // An edit made since the request left is newer than the answer, and stays.
+    for (const [party, amount] of edits) {
+      for (const amounts of [this.edits, this.sent]) if (amounts.get(party) === amount) amounts.delete(party);
     }
+    this.board.saved(request, answer);
     this.preview();
-    return message;
-  }
-
-  pump() {
-    if (this.inFlight || !this.saves.length) return;
-    const id = `${this.prefix}-${++this.sent}`;
-    const message = { id, edits: { ...this.edits }, held: this.held, action: this.saves.shift() };
-    this.inFlight = message;
-    this.post(message);
-    // The server acts on an id only once, so a message that may have been lost can go again.
-    let attempt = 0;
-    this.timer = setInterval(() => this.post({ ...message, attempt: ++attempt }), RESEND_AFTER_MS);
   }
 }

@@ -1,6 +1,6 @@
 """Everything that the board draws, as plain data.
 
-Between answers the browser moves each number along the slope sent for the slider in hand. Slopes
+Between answers the browser moves each number along its slope for the slider being dragged. Slopes
 are measured here by settling twice, so no formula of the mechanism is in JavaScript.
 """
 
@@ -13,29 +13,32 @@ from bbshare_core.arrays import Floats
 from bbshare_core.charts.style import party_colour
 from bbshare_core.deal.checks import CHECKS
 from bbshare_core.deal.goals import exchange_rate
-from bbshare_core.deal.settlement import Settlement, settle
+from bbshare_core.deal.settlement import Settlement
 from bbshare_core.reports.summary import outcome
-from bbshare_core.ui.board.moves import everybody_pays, moved, slider_amounts, slider_caps
+from bbshare_core.ui.board.sliders import Sliders
 
 _SLOPE_STEP = 0.01  # of the slider's range
 
 
-def picture(settlement: Settlement, held: int | None, *, netted: bool) -> dict[str, Any]:
+def picture(sliders: Sliders, held: str | None, *, netted: bool) -> dict[str, Any]:
+    """Return the board's numbers and texts, with their slopes for the slider of party `held`."""
+    settlement = sliders.settlement
     terms, money = settlement.terms, settlement.terms.money
+    position = settlement.parties.index(held) if held in settlement.parties else None
     numbers = _numbers(settlement, netted) | {"rows": settlement.reward_rows.astype(np.float64)}
-    fullest = settle(settlement.contributions, everybody_pays(settlement))
+    fullest = sliders.after(sliders.all_moved(to_most=True)).settlement
     return {
         "sentence": outcome(settlement),
         "reinvesting": terms.derives_payments,
         "money": {"symbol": money.symbol, "decimals": money.decimals},
         "step": max(10.0**-money.decimals, 10.0 ** floor(log10(terms.price / 2_000))),
         "cases": settlement.contributions.cases,
-        "parties": _parties(settlement),
-        "amounts": _rounded(slider_amounts(settlement), money.decimals),
+        "parties": _parties(sliders),
+        "amounts": _rounded(sliders.amounts, money.decimals),
         "values": {key: _rounded(values, money.decimals) for key, values in numbers.items()},
-        "held": held,
-        "slopes": None if held is None else _slopes(settlement, held, netted),
-        # Scales that stay put during a drag.
+        "held": position,
+        "slopes": None if position is None else _slopes(sliders, position, netted),
+        # These scales stay fixed during a drag.
         "mostFlow": float(fullest.flow.max()),
         "mostPayoff": float(max(fullest.payments.max(), fullest.flow.sum(axis=0).max())),
         "checks": _checks(settlement),
@@ -51,14 +54,14 @@ def _numbers(settlement: Settlement, netted: bool) -> dict[str, Floats]:
     }
 
 
-def _slopes(settlement: Settlement, held: int, netted: bool) -> dict[str, list[float]] | None:
-    amount, cap = float(slider_amounts(settlement)[held]), float(slider_caps(settlement)[held])
+def _slopes(sliders: Sliders, held: int, netted: bool) -> dict[str, list[float]] | None:
+    amount, cap = float(sliders.amounts[held]), float(sliders.caps[held])
     nearby = amount + _SLOPE_STEP * (cap if amount < cap / 2 else -cap)
-    other = settle(settlement.contributions, moved(settlement, {held: nearby}))
-    step = slider_amounts(other)[held] - amount
+    other = sliders.after(sliders.moved({sliders.settlement.parties[held]: nearby}))
+    step = other.amounts[held] - amount
     if not step:
         return None
-    here, there = _numbers(settlement, netted), _numbers(other, netted)
+    here, there = _numbers(sliders.settlement, netted), _numbers(other.settlement, netted)
     return {
         key: [float(f"{slope:.6g}") if slope else 0 for slope in (there[key] - here[key]) / step]
         for key in here
@@ -69,32 +72,38 @@ def _rounded(values: Floats, decimals: int) -> list[float]:
     return [round(value, decimals) if value else 0 for value in values.tolist()]
 
 
-def _parties(settlement: Settlement) -> list[dict[str, Any]]:
-    money, free_rows = settlement.terms.money, settlement.free_rows.tolist()
-    caps, limits, budgets = slider_caps(settlement), settlement.limits, settlement.budgets
-    parties = []
-    for party, name in enumerate(settlement.parties):
-        cap = round(float(caps[party]), money.decimals)
-        if limits[party] == "maximum" and not cap:
-            note = "Already has every row"
-        elif settlement.terms.derives_payments:
-            note = f"Pays {money(settlement.payments[party])} with what it receives"
-        else:
-            limit = "Budget" if caps[party] == budgets[party] else "Max"
-            note = "; ".join(
-                filter(None, [f"{limit} {money(cap)}", exchange_rate(settlement, party)])
-            )
-        parties.append(
-            {
-                "name": name,
-                "colour": party_colour(party),
-                "share": f"{settlement.shares[party]:.1%}",
-                "cap": cap,
-                "freeRows": free_rows[party],
-                "note": note,
-            }
-        )
-    return parties
+def _parties(sliders: Sliders) -> list[dict[str, Any]]:
+    settlement = sliders.settlement
+    free_rows, decimals = settlement.free_rows.tolist(), settlement.terms.money.decimals
+    return [
+        {
+            "name": name,
+            "colour": party_colour(party),
+            "share": f"{settlement.shares[party]:.1%}",
+            "cap": round(float(sliders.caps[party]), decimals),
+            "freeRows": free_rows[party],
+            "note": _note(sliders, party),
+        }
+        for party, name in enumerate(settlement.parties)
+    ]
+
+
+def _note(sliders: Sliders, party: int) -> str:
+    """Return the line under a party's slider."""
+    settlement, choices = sliders.settlement, sliders.deal.chosen
+    money, cap, reinvesting = choices.money, sliders.caps[party], choices.derives_payments
+    chosen = (choices.own_money if reinvesting else choices.payments).get(
+        settlement.parties[party], 0
+    )
+    if chosen != "max" and chosen > cap and money(chosen) != money(cap):
+        return f"Chose {money(chosen)}, capped at {money(cap)}"
+    has_budget = cap == sliders.budgets[party]
+    if not has_budget and not round(cap, money.decimals):
+        return "Already has every row"
+    limit = f"{'Budget' if has_budget else 'Max'} {money(cap)}"
+    if reinvesting:
+        return f"{limit}; pays {money(settlement.payments[party])} with its income"
+    return "; ".join(filter(None, [limit, exchange_rate(settlement, party)]))
 
 
 def _checks(settlement: Settlement) -> list[dict[str, str]]:

@@ -1,4 +1,4 @@
-// One row a party: its slider and number box, and its reward and payoff bars.
+// One row per party: its slider and number box, and its reward and payoff bars.
 
 const SAVE_AFTER_KEYS_MS = 300;
 
@@ -22,7 +22,7 @@ class PartyRow {
   }
 
   listen(board) {
-    const { slider, box, position } = this;
+    const { slider, box } = this;
     const { link } = board;
     let timer = null;
     slider.onpointerdown = () => {
@@ -34,7 +34,7 @@ class PartyRow {
       const step = Math.min(board.data.step, 10 ** Math.floor(Math.log10(this.cap / 100)));
       const snapped = Number((Math.round(slider.valueAsNumber / step) * step).toFixed(12));
       const atEnd = slider.valueAsNumber >= this.cap * (1 - 1e-9);
-      board.move(position, atEnd ? this.cap : Math.min(snapped, this.cap));
+      board.move(this.party, atEnd ? this.cap : Math.min(snapped, this.cap));
     };
     const release = () => {
       clearTimeout(timer);
@@ -49,19 +49,22 @@ class PartyRow {
       timer = setTimeout(release, SAVE_AFTER_KEYS_MS);
     };
 
-    box.oninput = () => (this.typing = true);
-    box.onchange = box.onblur = () => {
-      if (this.typing && Number.isFinite(box.valueAsNumber)) {
-        link.edits[position] = box.valueAsNumber;
-        link.save();
-      }
-      this.typing = false;
-      board.redraw();
+    const setTyping = (typing) => {
+      this.typing = typing;
+      box.toggleAttribute("data-saved", !typing); // then Ctrl+Z is the deal's Undo, not the text's
+    };
+    setTyping(false);
+    box.oninput = () => setTyping(true);
+    this.commit = box.onchange = box.onblur = () => {
+      if (this.typing && Number.isFinite(box.valueAsNumber)) link.edits.set(this.party, box.valueAsNumber);
+      setTyping(false);
+      release();
     };
   }
 
   describe(party, data) {
-    const label = `${data.reinvesting ? "Budget" : "Payment"} of ${party.name}`;
+    const label = `${data.reinvesting ? "Own money" : "Payment"} of ${party.name}`;
+    this.party = party.name;
     this.cap = party.cap;
     setText(this.note, party.note);
     const look = JSON.stringify([party.name, party.share, party.cap, party.freeRows, data.cases, label]);

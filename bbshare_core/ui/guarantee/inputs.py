@@ -1,19 +1,19 @@
 """The bound's inputs: where they come from, and editing them."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from bbshare_core.deal.bound import Bound
+from bbshare_core.deal.changes import SetBoundInputs
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.guarantee import bound_inputs, bound_of, common_inputs
 from bbshare_core.deal.settlement import settle
 from bbshare_core.simulation.manifest import simulation_of
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import errors_noted
-from bbshare_core.ui.widgets import bound
+from bbshare_core.ui.widgets import bound, editable_table
 
 _COLUMNS = {
     "own_rows": ("Own rows", "%d", "Rows of the party's own training data."),
@@ -29,11 +29,12 @@ _COMMON = {
 
 
 def bounds_of(deal: Deal) -> list[Bound]:
+    """Return each party's bound, from the estimates and the user's edits."""
     return [bound_of(*pair) for pair in zip(deal.source.parties, _inputs(deal), strict=True)]
 
 
 def origin(deal: Deal) -> str:
-    """Which inputs were measured and which were not, in a sentence or two."""
+    """Say which of the bound's inputs were measured, assumed or edited."""
     if simulation_of(deal):
         text = "Own rows, divergence and VC dimension are estimated from the simulation."
     else:
@@ -47,23 +48,21 @@ def origin(deal: Deal) -> str:
 
 
 def input_editor(deal: Deal) -> None:
+    """Show the bound's inputs for editing."""
     values = common_inputs(settle(deal.source, deal.terms), deal.bound_inputs)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for name, (label, step, meaning) in _COMMON.items():
             tie = bound(f"bound {name}", values[name], partial(_edit_common, name))
             st.number_input(label, step=step, format="%.4g", help=meaning, **tie)
+        cleared = {party: dict.fromkeys(row) for party, row in deal.bound_inputs.items()}
         st.button(
-            "Forget my edits",
-            disabled=not deal.bound_inputs,
-            on_click=errors_noted()(lambda: state.set_deal(replace(deal, bound_inputs={}))),
+            "Forget my edits", disabled=not cleared, on_click=errors_noted()(_edit), args=(cleared,)
         )
-    inputs, draft = _inputs(deal), state.current_draft()
-    key = f"bound inputs {draft.id} {draft.revision} {st.session_state.get('bound edits')}"
-    st.data_editor(
-        {"Party": list(deal.source.parties)} | {n: [row[n] for row in inputs] for n in _COLUMNS},
-        key=key,
-        on_change=_edit_parties,
-        args=(key,),
+    inputs, parties = _inputs(deal), deal.source.parties
+    editable_table(
+        "party bound inputs",
+        {"Party": list(parties)} | {name: [row[name] for row in inputs] for name in _COLUMNS},
+        lambda edits: _edit({parties[row]: cells for row, cells in edits.items()}),
         disabled=["Party"],
         column_config={
             name: st.column_config.NumberColumn(label, format=style, help=meaning, min_value=0)
@@ -88,20 +87,7 @@ def _edit_common(name: str, value: float) -> None:
     _edit({"": {name: value}})
 
 
-@errors_noted()
-def _edit_parties(key: str) -> None:
-    # A new key makes the table forget an edit that is refused.
-    st.session_state["bound edits"] = st.session_state.get("bound edits", 0) + 1
-    parties = state.current_deal().source.parties
-    _edit({parties[int(row)]: cells for row, cells in st.session_state[key]["edited_rows"].items()})
-
-
-def _edit(changes: Mapping[str, Mapping[str, float | None]]) -> None:
-    deal = state.current_deal()
-    edits = dict(deal.bound_inputs)
-    for party, cells in changes.items():
-        merged = {**edits.get(party, {}), **cells}
-        edits[party] = {name: float(value) for name, value in merged.items() if value is not None}
-    edited = replace(deal, bound_inputs={party: cells for party, cells in edits.items() if cells})
-    bounds_of(edited)  # refuses a value out of range
-    state.set_deal(edited)
+def _edit(edits: Mapping[str, Mapping[str, float | None]]) -> None:
+    change = SetBoundInputs(edits)
+    bounds_of(change.apply(state.current_deal()))  # raises for a value that is out of range
+    state.apply(change)

@@ -19,6 +19,7 @@ CHEAT = 2  # [0-3], the party that rounds its probabilities
 
 
 def sample(key: str, method: str) -> Deal:
+    """Return a sample deal under the named method."""
     deal = sample_deal(key)
     return new_deal(
         deal.name, deal.source, replace(deal.terms, method=Method(method)), deal.simulation
@@ -26,6 +27,7 @@ def sample(key: str, method: str) -> Deal:
 
 
 def by_hand() -> Deal:
+    """Return the deal that is small enough to value by hand."""
     labels = np.arange(CASES) % 2
     right = np.array([[case + 1 in cases for case in range(CASES)] for cases in RIGHT.values()])
     second = np.where(right == labels, 0.9, 0.1)
@@ -40,7 +42,7 @@ def by_hand() -> Deal:
 
 
 def joining_orders() -> dict[str, dict[str, int]]:
-    """For each order of joining, how many cases each party is the first to get right."""
+    """Return, for each order of joining, how many cases each party is the first to get right."""
     orders = {}
     for order in permutations(RIGHT):
         known: set[int] = set()
@@ -53,11 +55,13 @@ def joining_orders() -> dict[str, dict[str, int]]:
 
 
 def one_payer() -> Deal:
+    """Return the paper's shares with one party paying $5,000."""
     terms = Terms(price=10_000, currency="USD", payments={"[0]": 5_000})
     return new_deal("", sample_deal("fig4").source, terms)
 
 
 def cheating(*, on: bool) -> Deal:
+    """Return the MNIST sample, in which one party rounds its probabilities if `on`."""
     honest = sample("mnist", "knowledge")
     assert isinstance(honest.source, Predictions)
     return new_deal("", rounded(honest.source, CHEAT), honest.terms) if on else honest

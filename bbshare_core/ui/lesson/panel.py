@@ -1,20 +1,20 @@
 """The lesson's card above the page. The page would give the answer, so it waits for a guess."""
 
-from dataclasses import replace
 from functools import cache
 
 import streamlit as st
 
+from bbshare_core.deal.changes import ReplaceSource
 from bbshare_core.ui import navigation, state
 from bbshare_core.ui.lesson import deals
-from bbshare_core.ui.lesson.progress import Progress, enter, finish, leave, progress, reset
+from bbshare_core.ui.lesson.progress import LessonState, enter, finish, leave, progress, reset
 from bbshare_core.ui.lesson.steps import STEPS, Answer
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import bound, lead, table
 
 
 def lesson_panel(page_title: str) -> bool:
-    """Draw the step in hand, if any. Returns whether the page itself may be drawn."""
+    """Draw the current step, if any, and return whether the page itself may be drawn."""
     now = progress()
     if now is None or page_title == navigation.PAGES["lesson"][0]:
         return True
@@ -32,7 +32,7 @@ def lesson_panel(page_title: str) -> bool:
 
 
 def contents() -> None:
-    """The Lesson page: every step, each with a button to start there."""
+    """List every step, each with a button to start there."""
     with st.container(border=True):
         for number, step in enumerate(STEPS, 1):
             with st.container(horizontal=True, vertical_alignment="center"):
@@ -46,7 +46,7 @@ def _answer(number: int) -> Answer:
     return step.answer(step.deal())
 
 
-def _ask(now: Progress) -> None:
+def _ask(now: LessonState) -> None:
     step = STEPS[now.step - 1]
     lead(step.setting)
     st.markdown(f"**Your prediction: {literal(step.question)}**")
@@ -55,7 +55,7 @@ def _ask(now: Progress) -> None:
             st.button(literal(choice), on_click=now.guesses.__setitem__, args=(now.step, position))
 
 
-def _explain(now: Progress) -> None:
+def _explain(now: LessonState) -> None:
     step, answer, guess = STEPS[now.step - 1], _answer(now.step), now.guesses[now.step]
     verdict = f"You predicted: {step.choices[guess]}."
     if answer.right is not None:
@@ -73,10 +73,12 @@ def _explain(now: Progress) -> None:
 
 
 def _cheat(on: bool) -> None:
-    state.set_deal(replace(deals.cheating(on=on), name=state.current_deal().name))
+    deal = deals.cheating(on=on)
+    description = "Round the probabilities" if on else "Stop rounding the probabilities"
+    state.apply(ReplaceSource(deal.source, description, simulation=deal.simulation))
 
 
-def _buttons(now: Progress, answered: bool) -> None:
+def _buttons(now: LessonState, answered: bool) -> None:
     with st.container(horizontal=True, horizontal_alignment="right"):
         st.button("Leave the lesson", type="tertiary", size="small", on_click=leave)
         st.button("Reset", size="small", on_click=reset)

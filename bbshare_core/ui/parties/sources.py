@@ -1,7 +1,8 @@
-"""The ways to start a new deal. The deal at hand stays in the workspace as it is."""
+"""The ways to start a new deal. The current deal stays in the workspace as it is."""
 
 import streamlit as st
 
+from bbshare_core.deal.changes import ReplaceSource
 from bbshare_core.seeds import MAX_SEED
 from bbshare_core.storage.deal_file import read_deal
 from bbshare_core.storage.samples import SAMPLES
@@ -22,6 +23,7 @@ from bbshare_core.valuation.predictions import (
 
 
 def new_deal_tabs() -> None:
+    """Show a tab for each way to start a deal."""
     panels = {
         "Upload": _upload,
         "Samples": sample_cards,
@@ -52,6 +54,7 @@ def _open_sample(key: str) -> None:
 
 
 def sample_cards(*, figures_only: bool = False) -> None:
+    """Show a card for each sample, or only for the paper's figures."""
     with st.grid(min_column_width=280):
         for key, sample in SAMPLES.items():
             if figures_only and not sample.view:
@@ -102,11 +105,13 @@ def _type_shares() -> None:
             "Use any measure of contribution that the parties agree on. Numbers that do not sum "
             "to 1 are scaled so that they do."
         )
+        # The hidden third column keeps each row's old name, so that a renaming can be told apart.
+        given = {"Party": list(source.parties), "Share": shares, "Was": list(source.parties)}
         table = st.data_editor(
-            {"Party": list(source.parties), "Share": shares},
+            given,
             num_rows="dynamic",
-            key=f"typed shares {state.current_draft().id} {state.current_draft().revision}",
-            column_config={"Share": st.column_config.NumberColumn(min_value=0.0)},
+            key=f"typed shares {state.current_draft().id} {hash(str(given))}",
+            column_config={"Share": st.column_config.NumberColumn(min_value=0.0), "Was": None},
             width=520,
         )
         cases = st.number_input(
@@ -116,13 +121,14 @@ def _type_shares() -> None:
             start = st.form_submit_button("Start a deal with these shares", type="primary")
             update = typed and st.form_submit_button("Update this deal")
     if start or update:
-        rows = [(_text(name), share) for name, share in zip(*table.values(), strict=True)]
-        rows = [(name, share) for name, share in rows if name or not _blank(share)]
-        names = checked_names((name for name, _ in rows), len(rows), "parties")
-        values = (float("nan") if _blank(share) else float(str(share)) for _, share in rows)
+        rows = [(_text(name), x, was) for name, x, was in zip(*table.values(), strict=True)]
+        rows = [(name, share, was) for name, share, was in rows if name or not _blank(share)]
+        names = checked_names((name for name, _, _ in rows), len(rows), "parties")
+        values = (float("nan") if _blank(share) else float(str(share)) for _, share, _ in rows)
         entered = typed_shares(dict(zip(names, values, strict=True)), cases)
         if update:
-            state.set_source(entered)
+            renames = {str(was): name for name, _, was in rows if not _blank(was)}
+            state.apply(ReplaceSource(entered, "Edit the typed shares", renames))
         else:
             state.start_deal("Typed shares", entered)
         st.rerun()
@@ -144,7 +150,7 @@ def _open_file() -> None:
             notify("success", f"Opened {state.current_deal().name}.")
 
     st.file_uploader(
-        "A .bbshare file, saved from the Scenarios page or with `bbshare settle --save`",
+        "A .bbshare file, saved from the Scenarios page or by the bbshare command",
         key="deal file",
         on_change=opened,
     )

@@ -5,17 +5,18 @@ from collections.abc import Sequence
 import streamlit as st
 
 from bbshare_core.deal.goals import break_even, payment_for_rows
-from bbshare_core.deal.settlement import Settlement, settle
+from bbshare_core.deal.settlement import Settlement
 from bbshare_core.retraining.accuracy_cost import rows_needed
 from bbshare_core.retraining.question import Measurement
 from bbshare_core.ui import navigation, state
-from bbshare_core.ui.board.moves import moved
+from bbshare_core.ui.board.sliders import Sliders
 from bbshare_core.ui.notices import alert, errors_noted
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import cells, lead, pick_party
 
 
 def goal_seeking(settlement: Settlement) -> None:
+    """Show the three goals for a party that the user picks."""
     if settlement.nothing_to_buy:
         alert("info", settlement.nothing_to_buy)
         return
@@ -24,7 +25,7 @@ def goal_seeking(settlement: Settlement) -> None:
         return
     party = pick_party("Party", "goal party", settlement.parties, settlement.max_payments.argmax())
     rows, even, accuracy = cells(3, 260)
-    with rows.card("What do so many rows cost?", border=True):
+    with rows.card("What do more rows cost?", border=True):
         _rows(settlement, party)
     with even.card("Where does it break even?", border=True):
         _break_even(settlement, party)
@@ -68,7 +69,7 @@ def _accuracy(settlement: Settlement, party: int) -> None:
         lead(f"No payment reached it: the best that was measured is {best:.1%}.")
         return
     payment = payment_for_rows(settlement, party, needed.likely)
-    caution = "Even its most leaves that uncertain."
+    caution = "Even at its maximal payment, that is uncertain."
     if needed.safe is not None:
         safe = money(payment_for_rows(settlement, party, needed.safe))
         caution = f"For the whole 95% interval to reach it: {safe}."
@@ -77,7 +78,7 @@ def _accuracy(settlement: Settlement, party: int) -> None:
 
 
 def _latest_sweep(party: str) -> Sequence[Measurement]:
-    """The newest finished sweep over this party's payment that still fits the deal."""
+    """Return the newest finished sweep over this party's payment that still fits the deal."""
     from bbshare_core.ui.retraining.activity import current_runs
     from bbshare_core.ui.retraining.latest import is_outdated
 
@@ -91,9 +92,7 @@ def _latest_sweep(party: str) -> Sequence[Measurement]:
 def _offer(settlement: Settlement, party: int, payment: float, goal: str) -> None:
     @errors_noted()
     def pay() -> None:
-        terms = moved(state.current_settlement(), {party: payment})
-        settle(settlement.contributions, terms)  # refuses a payment above the budget
-        state.set_terms(terms)
+        state.apply(Sliders(state.current_deal()).moved({settlement.parties[party]: payment}))
 
     money = settlement.terms.money
     st.button(f"Pay {literal(money(payment))}", key=f"goal {goal} pay", on_click=pay)

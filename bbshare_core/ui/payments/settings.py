@@ -1,30 +1,31 @@
 """The terms that are not sliders: price, currency, budgets and reinvesting."""
 
-from dataclasses import replace
-
+import numpy as np
 import streamlit as st
 
-from bbshare_core.deal.editing import repriced
-from bbshare_core.deal.goals import reinvesting_terms
 from bbshare_core.deal.money import currencies
 from bbshare_core.deal.settlement import Settlement
+from bbshare_core.deal.term_changes import SetAmounts, SetPrice, SetTerms
 from bbshare_core.deal.terms import Terms
 from bbshare_core.reports.summary import method_text, scheme_text
 from bbshare_core.reports.tables import budget_columns
 from bbshare_core.ui import navigation, state
+from bbshare_core.ui.board.sliders import Sliders
 from bbshare_core.ui.notices import errors_noted
 from bbshare_core.ui.text import literal
-from bbshare_core.ui.widgets import bound
+from bbshare_core.ui.widgets import Edits, bound, editable_table
 
 _NO_CURRENCY = "None"
 _SPENDING = {
     "chosen payments": "Each party chooses its payment, within its budget if it has one.",
-    "reinvesting": "Reinvest what you receive: the sliders set each party's own money.",
+    "reinvesting": "Each party spends what it receives, plus the own money set by its slider. "
+    "Chosen payments are kept for later.",
     "baseline, reinvesting": "The scheme of Nguyen et al., for comparison. It need not be fair.",
 }
 
 
 def settings_bar(settlement: Settlement) -> None:
+    """Show the buttons that open the price and the budgets, and a link to the method."""
     terms = settlement.terms
     with st.container(horizontal=True, vertical_alignment="center"):
         price = st.popover(
@@ -50,13 +51,12 @@ def settings_bar(settlement: Settlement) -> None:
             _budgets(settlement)
 
 
-def _terms() -> Terms:
-    """A callback reads the terms afresh: the board may have changed them since it was drawn."""
-    return state.current_deal().terms
-
-
 def _set_price(price: float) -> None:
-    state.set_terms(repriced(_terms(), price))
+    state.apply(SetPrice(state.scenario_id(), price))
+
+
+def _set_currency(code: str) -> None:
+    state.apply(SetTerms(state.scenario_id(), {"currency": None if code == _NO_CURRENCY else code}))
 
 
 def _price(terms: Terms) -> None:
@@ -71,13 +71,7 @@ def _price(terms: Terms) -> None:
         "Currency",
         list(dict.fromkeys([_NO_CURRENCY, *currencies(), terms.currency or _NO_CURRENCY])),
         help="It names the unit and sets the rounding. Nothing is converted.",
-        **bound(
-            "currency",
-            terms.currency or _NO_CURRENCY,
-            lambda code: state.set_terms(
-                replace(_terms(), currency=None if code == _NO_CURRENCY else code)
-            ),
-        ),
+        **bound("currency", terms.currency or _NO_CURRENCY, _set_currency),
     )
     if total := sum(budget for budget in terms.budgets.values() if budget != "max"):
         st.button(
@@ -89,26 +83,11 @@ def _price(terms: Terms) -> None:
 
 
 def _set_spending(choice: str) -> None:
-    settlement = state.current_settlement()
-    if choice == "chosen payments":
-        state.set_terms(replace(settlement.terms, reinvest=False, scheme="fair"))
-    else:
-        terms = replace(reinvesting_terms(settlement), reinvest=True)
-        state.set_terms(replace(terms, scheme="fair" if choice == "reinvesting" else "baseline"))
-
-
-@errors_noted()
-def _set_budgets(key: str, parties: tuple[str, ...]) -> None:
-    terms = _terms()
-    budgets = dict(terms.budgets)
-    for row, cells in st.session_state[key]["edited_rows"].items():
-        if (amount := cells.get("Budget")) is not None:
-            budgets[parties[int(row)]] = float(amount)
-        elif terms.derives_payments:
-            budgets[parties[int(row)]] = "max"
-        else:
-            budgets.pop(parties[int(row)], None)
-    state.set_terms(replace(terms, budgets=budgets))
+    values = {
+        "reinvest": choice != "chosen payments",
+        "scheme": "baseline" if choice == "baseline, reinvesting" else "fair",
+    }
+    state.apply(SetTerms(state.scenario_id(), values, f"Switch to {choice}"))
 
 
 def _budgets(settlement: Settlement) -> None:
@@ -119,20 +98,25 @@ def _budgets(settlement: Settlement) -> None:
         captions=list(_SPENDING.values()),
         **bound("spending", scheme_text(settlement), _set_spending),
     )
-    key = f"budgets {state.current_draft().id} {state.current_draft().revision}"
-    amounts = [amount if amount < float("inf") else float("nan") for amount in settlement.budgets]
-    st.data_editor(
-        {"Party": list(settlement.parties)} | budget_columns(settlement) | {"Budget": amounts},
-        key=key,
-        on_change=_set_budgets,
-        args=(key, settlement.parties),
+
+    def set_budgets(edits: Edits) -> None:
+        amounts = {settlement.parties[row]: cells.get("Budget") for row, cells in edits.items()}
+        state.apply(SetAmounts(state.scenario_id(), "budgets", amounts))
+
+    typed = Sliders(state.current_deal()).budgets
+    editable_table(
+        "budgets",
+        {"Party": list(settlement.parties)}
+        | budget_columns(settlement)
+        | {"Budget": np.where(np.isfinite(typed), typed, np.nan).tolist()},
+        set_budgets,
         disabled=["Party", "Unspent", "Limited by"],
         column_config={
             "Budget": st.column_config.NumberColumn(
                 min_value=0.0, format=f"%.{settlement.terms.money.decimals}f"
             )
         },
-        placeholder="no limit",
+        placeholder="none",
         width=560,
     )
     st.caption(

@@ -9,11 +9,11 @@ from bbshare_core.charts.utility import (
     utility_chart,
 )
 from bbshare_core.deal.goals import both_schemes, pair_gap, utility_lines, utility_per_share
-from bbshare_core.deal.settlement import Settlement, settle
+from bbshare_core.deal.settlement import Settlement
 from bbshare_core.reports.tables import party_columns
-from bbshare_core.ui import navigation
+from bbshare_core.ui import navigation, state
 from bbshare_core.ui.board.component import is_netted
-from bbshare_core.ui.board.moves import everybody_pays
+from bbshare_core.ui.board.sliders import Sliders
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.payments.goals import goal_seeking
 from bbshare_core.ui.widgets import cells, chart, headline, lazy_tabs, lead, pick_party, table
@@ -38,7 +38,8 @@ def _flows(settlement: Settlement) -> None:
         alert("info", settlement.nothing_to_buy)
         return
     if not settlement.payments.any():
-        settlement = settle(settlement.contributions, everybody_pays(settlement))
+        sliders = Sliders(state.current_deal())
+        settlement = sliders.after(sliders.all_moved(to_most=True)).settlement
         if not settlement.payments.any():
             alert("info", "No money flows: the budgets allow nobody to pay.")
             return

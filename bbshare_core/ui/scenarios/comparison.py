@@ -14,6 +14,7 @@ from bbshare_core.ui.widgets import cells, chart, lead, table
 
 
 def summary(deal: Deal) -> None:
+    """Say how many scenarios there are, and which one this tab shows."""
     if len(deal.scenarios) == 1:
         lead("This deal has one scenario. Duplicate it, change the copy, and compare the two here.")
     else:
@@ -21,6 +22,7 @@ def summary(deal: Deal) -> None:
 
 
 def side_by_side(deal: Deal) -> None:
+    """Compare the scenarios that the user picks."""
     names = list(deal.scenarios)
     if len(names) > 1:
         names = st.multiselect(

@@ -1,44 +1,40 @@
 """Naming, duplicating, deleting and downloading scenarios and deals."""
 
-from dataclasses import replace
-from functools import partial
-from itertools import count
+import time
+from collections.abc import Callable
 
 import streamlit as st
 
-from bbshare_core.deal.deal import (
-    Deal,
-    checked_name,
-    delete_scenario,
-    duplicate_scenario,
-    rename_scenario,
-)
+from bbshare_core.deal.changes import DeleteScenario, DuplicateScenario, RenameDeal, RenameScenario
+from bbshare_core.deal.deal import Deal
 from bbshare_core.reports.file_names import safe_file_name
 from bbshare_core.storage.deal_file import SUFFIX, deal_bytes
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import errors_noted, notify
 from bbshare_core.ui.text import literal
-from bbshare_core.ui.widgets import bound
+from bbshare_core.ui.widgets import bound, table
+
+_MOST_LISTED = 50
 
 
 @errors_noted()
 def _duplicate() -> None:
-    deal = state.current_deal()
-    names = (f"Offer {number}" for number in count(len(deal.scenarios) + 1))
-    state.set_deal(duplicate_scenario(deal, next(n for n in names if n not in deal.scenarios)))
-    notify("success", "The copy is now in hand. Change it on the Payments page.")
+    change = DuplicateScenario(state.scenario_id())
+    state.apply(change)
+    state.view_scenario(change.copy_id)
+    notify("success", "You are now viewing the copy. Change it on the Payments page.")
 
 
 @errors_noted()
 def _delete() -> None:
-    name = state.current_deal().active
-    state.set_deal(delete_scenario(state.current_deal()))
-    notify("success", f"Deleted {name}. Undo brings it back.")
+    state.apply(DeleteScenario(state.scenario_id()))
 
 
 def scenario_controls(deal: Deal) -> None:
+    """Show the controls that rename, duplicate and delete the scenario being viewed."""
+
     def rename(name: str) -> None:
-        state.set_deal(rename_scenario(state.current_deal(), name))
+        state.apply(RenameScenario(deal.chosen.id, name))
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input(
@@ -51,27 +47,50 @@ def scenario_controls(deal: Deal) -> None:
             disabled=len(deal.scenarios) == 1,
             on_click=_delete,
         )
-        st.button(
-            "Undo",
-            icon=":material/undo:",
-            disabled=not state.can_undo(),
-            on_click=errors_noted()(state.undo),
-        )
+
+
+def latest_deal() -> Callable[[], Deal]:
+    """Return a function that loads the viewed scenario as it is stored when it is called.
+
+    Downloads use it, so that a page that has not been redrawn yet never hands out old figures.
+    """
+    workspace, deal_id, scenario = state.workspace(), state.current_draft().id, state.scenario_id()
+    return lambda: workspace.load(deal_id).deal.showing(scenario)
 
 
 def download_deal(deal: Deal) -> None:
+    """Show the button that downloads the `.bbshare` file."""
+    latest = latest_deal()
     st.download_button(
         "Download the deal",
-        partial(deal_bytes, deal),
+        lambda: deal_bytes(latest()),
         safe_file_name(deal.name) + SUFFIX,
         icon=":material/download:",
         on_click="ignore",
     )
 
 
+def history() -> None:
+    """List the latest steps in the deal's history, with a button to clear it."""
+    workspace, deal_id = state.workspace(), state.current_draft().id
+    steps = workspace.revisions(deal_id, _MOST_LISTED)
+    times = [time.strftime("%d %b %H:%M", time.localtime(step.time)) for step in steps]
+    table({"When": times, "What": [step.description for step in steps]}, left=2)
+    st.caption(
+        "The history keeps replaced and discarded files, so that Undo can bring them back. "
+        "Clearing it deletes them and frees their space. The deal stays as it is now."
+    )
+    with st.popover("Clear the history", key=f"clear {steps[0].number}"):
+        st.write("No earlier change can be undone afterwards.")
+        clear = errors_noted()(workspace.clear_history)
+        st.button("Yes, clear it", type="primary", on_click=clear, args=(deal_id, state.author()))
+
+
 def deal_controls(deal: Deal) -> None:
+    """Show the controls that rename, download and delete the deal."""
+
     def rename(name: str) -> None:
-        state.set_deal(replace(state.current_deal(), name=checked_name(name, "deal")))
+        state.apply(RenameDeal(name))
 
     about = (
         "It is saved as you work. The download holds every scenario and every party's predictions, "
@@ -84,5 +103,5 @@ def deal_controls(deal: Deal) -> None:
         st.text_input("Name of the deal", width=320, **bound("deal name", deal.name, rename))
         download_deal(deal)
         with st.popover("Delete the deal", key=f"delete {state.current_draft().id}"):
-            st.write(f"Delete **{literal(deal.name)}**, its scenarios and its runs for good?")
+            st.write(f"Delete **{literal(deal.name)}**, its scenarios and its runs permanently?")
             st.button("Yes, delete it", type="primary", on_click=errors_noted()(state.delete_deal))

@@ -2,12 +2,14 @@
 
 import streamlit as st
 
-from bbshare_core.errors import BBShareError
+from bbshare_core.errors import BBShareError, counted
+from bbshare_core.importing.changes import AddFiles, DiscardFiles, SetCorrections
 from bbshare_core.importing.examples import templates
 from bbshare_core.importing.report import FileReport
-from bbshare_core.importing.uploads import Sent
+from bbshare_core.importing.uploads import Sent, uploads_of
 from bbshare_core.importing.wording import class_mapping, summary
-from bbshare_core.ui.notices import alert, errors_noted, errors_shown
+from bbshare_core.ui import state
+from bbshare_core.ui.notices import alert, errors_noted
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.upload import session
 from bbshare_core.ui.upload.file_card import file_card, show_notes
@@ -18,16 +20,16 @@ _MOST_NOTES = 6
 
 
 def upload_panel() -> None:
-    store = session.store()
+    """Show the file box, and the waiting files or else the current deal's own."""
     try:
-        kept = store.load()
+        kept = uploads_of(state.current_deal())
     except BBShareError as error:
         alert("error", str(error))
-        st.button("Forget the uploaded files", on_click=store.clear)
+        _discard_button("Forget the uploaded files", damaged=True)
         return
 
     def add(sent: list[Sent]) -> None:
-        store.change(waiting=store.with_added(store.load().waiting, sent))
+        state.apply(AddFiles(state.files(), False, sent))
 
     label = "Prediction files for a new deal" if kept.own else "Prediction files"
     session.uploader(
@@ -37,30 +39,30 @@ def upload_panel() -> None:
     if kept.waiting:
         _waiting(session.view_of(kept.waiting, is_own=False))
     elif kept.own:
-        view = session.view_of(kept.own, is_own=True)
-        if not kept.applied and not view.reading.problem:
-            with errors_shown():
-                session.apply_to_deal(view)
-                st.rerun()
-        _own(view)
+        _own(session.view_of(kept.own, is_own=True), applied=kept.applied)
+
+
+def _discard_button(label: str, *, damaged: bool = False) -> None:
+    change = DiscardFiles("Discard the uploaded files", damaged)
+    st.button(label, on_click=errors_noted()(state.apply), args=(change,))
 
 
 def _help() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(
-            "One file a party, as its own tool wrote it, and a file of labels if you have one: "
+            "One file per party, as its own tool wrote it, and a file of labels if you have one: "
             "CSV, xlsx, Parquet, JSON or NumPy, or a zip of the whole folder.",
             width="stretch",
         )
         with st.popover("Templates", icon=":material/download:"):
-            st.caption("One row a case, with an id, an optional label and one column a class.")
+            st.caption("One row per case, with an id, an optional label and one column per class.")
             for name, (about, content) in templates().items():
                 st.download_button(about, content, name, on_click="ignore", width="stretch")
 
 
 def _waiting(view: View) -> None:
     st.markdown("**What was understood**")
-    _verdict(view, "The deal at hand is unchanged.")
+    _verdict(view, "The current deal is unchanged.")
     _overview(view)
     with st.container(horizontal=True):
         st.button(
@@ -70,20 +72,22 @@ def _waiting(view: View) -> None:
             on_click=session.start_deal,
             args=(view,),
         )
-        discard = errors_noted()(lambda: session.store().change(waiting=None))
-        st.button("Discard these files", on_click=discard)
+        _discard_button("Discard these files")
     _corrections(view)
 
 
-def _own(view: View) -> None:
+def _own(view: View, *, applied: bool) -> None:
     st.markdown("**The files of this deal**")
     st.caption("A correction changes the deal at once, and keeps its payments and scenarios.")
-    _verdict(view, "Until this is mended, the deal keeps the predictions that it had.")
+    _verdict(view, "Until this is corrected, the deal keeps the predictions that it had.")
+    if not applied and not view.reading.problem:  # an earlier release refused these files
+        arguments = SetCorrections, {}, "Use the corrected files"
+        st.button("Use the corrected files", on_click=errors_noted()(view.change), args=arguments)
     _overview(view)
     _corrections(view)
 
     def add(sent: list[Sent]) -> None:
-        view.save(session.store().with_added(view.upload, sent))
+        view.change(AddFiles, sent)
 
     session.uploader("Add a party or labels to this deal", "more", add, accept_multiple_files=True)
 
@@ -97,7 +101,7 @@ def _verdict(view: View, consequence: str) -> None:
     remedies(view)
     notes = view.reading.warnings
     if len(notes) > _MOST_NOTES:  # the others show with their files
-        notes = (*view.reading.notes, "More was inferred of single files: check each below.")
+        notes = (*view.reading.notes, "There are more notes on single files: check each one below.")
     show_notes(notes)
 
 
@@ -109,8 +113,8 @@ def _overview(view: View) -> None:
 
 
 def _rows(file: FileReport) -> list[dict[str, str]]:
-    """One for each party in the file, or one for the file if it has none."""
-    notes = f"{len(file.notes)} note{'s' if len(file.notes) > 1 else ''}" if file.notes else "read"
+    """Return a row for each party in the file, or one for the file if it has no party."""
+    notes = counted(len(file.notes), "note") if file.notes else "read"
     what = {"labels": "(true labels)", "classes": "(class names)"}.get(file.holds, file.name)
     return [
         {

@@ -1,7 +1,8 @@
-"""The board's pictures in mid-drag, over plain HTTP.
+"""The browser's direct requests about a deal, over plain HTTP.
 
 An answer through Streamlit re-renders its whole front end, which costs a drag a third of its
-frames. This route changes nothing, and like a link it needs the deal's id.
+frames, and a value sent through Streamlit is lost if the user switches page just then. Like a
+link, every request needs the deal's id.
 """
 
 from starlette.concurrency import run_in_threadpool
@@ -11,12 +12,10 @@ from starlette.routing import Route
 
 from bbshare_core.errors import BBShareError
 
-PATH = "/board-preview"
-
-_MOST_BYTES = 16_000
+_MOST_BYTES = 64_000
 
 
-async def _answer(request: Request) -> Response:
+async def _receive(request: Request) -> Response:
     body = b""
     try:
         async for chunk in request.stream():
@@ -24,16 +23,17 @@ async def _answer(request: Request) -> Response:
                 return Response(status_code=413)
     except ClientDisconnect:
         return Response(status_code=400)
-    return await run_in_threadpool(_picture, body)
+    return await run_in_threadpool(_respond, body)
 
 
-def _picture(body: bytes) -> Response:
-    from bbshare_core.ui.board.preview import preview
+def _respond(body: bytes) -> Response:
+    from bbshare_core.ui.sync.requests import answer
 
     try:
-        return JSONResponse(preview(body))
+        return JSONResponse(answer(body))
     except BBShareError as error:
         return JSONResponse({"problem": str(error)}, status_code=400)
 
 
-ROUTE = Route(PATH, _answer, methods=["POST"])
+# The browser asks relative to its page, so the route also works under a base path.
+ROUTE = Route("/{base:path}deal-sync", _receive, methods=["POST"])

@@ -1,0 +1,143 @@
+"""Changes to a deal as a whole: its name, its list of scenarios, and its predictions or shares.
+
+A change holds only what the user asked for. The workspace applies it to the latest stored deal,
+so two editors' changes to different things both hold. The changes to one scenario's terms are in
+`term_changes`; `importing` and `rates` define their own.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from bbshare_core.deal.choices import new_scenario_id
+from bbshare_core.deal.deal import MAX_SCENARIOS, Deal, checked_name, with_choices
+from bbshare_core.errors import InputError, listing
+from bbshare_core.valuation.contributions import Source
+
+
+@dataclass(frozen=True)
+class Change(ABC):
+    """One edit that a user makes to a deal."""
+
+    author: str = field(default="", kw_only=True)
+
+    @abstractmethod
+    def apply(self, deal: Deal) -> Deal:
+        """Return `deal` after the change, or raise `InputError` if it cannot be made."""
+
+    @abstractmethod
+    def describe(self, deal: Deal) -> str:
+        """Say in one line, as a command, what the change does to `deal`: "Rename the deal"."""
+
+
+@dataclass(frozen=True)
+class RenameDeal(Change):
+    name: str
+
+    def apply(self, deal: Deal) -> Deal:
+        return replace(deal, name=checked_name(self.name, "deal"))
+
+    def describe(self, deal: Deal) -> str:
+        return f"Rename the deal '{deal.name}' to '{self.name}'"
+
+
+@dataclass(frozen=True)
+class DuplicateScenario(Change):
+    scenario: str  # an id, here and in every other change
+    copy_id: str = field(default_factory=new_scenario_id)
+
+    def apply(self, deal: Deal) -> Deal:
+        if len(deal.choices) >= MAX_SCENARIOS:
+            raise InputError("scenarios", f"a deal can have {MAX_SCENARIOS}.", "Delete one first.")
+        copy = replace(deal.showing(self.scenario).chosen, id=self.copy_id)
+        return with_choices(deal, {**deal.choices, self._name(deal): copy})
+
+    def describe(self, deal: Deal) -> str:
+        return f"Add the scenario '{self._name(deal)}'"
+
+    def _name(self, deal: Deal) -> str:
+        names = (f"Offer {number}" for number in count(len(deal.choices) + 1))
+        return next(name for name in names if name not in deal.choices)
+
+
+@dataclass(frozen=True)
+class RenameScenario(Change):
+    scenario: str
+    name: str
+
+    def apply(self, deal: Deal) -> Deal:
+        old, new = deal.showing(self.scenario).active, checked_name(self.name, "scenario")
+        if new != old and new in deal.choices:
+            raise InputError("scenario name", f"'{new}' is taken.", "Choose another.")
+        choices = {new if name == old else name: chosen for name, chosen in deal.choices.items()}
+        return with_choices(replace(deal, active=new) if deal.active == old else deal, choices)
+
+    def describe(self, deal: Deal) -> str:
+        return f"Rename the scenario '{deal.showing(self.scenario).active}' to '{self.name}'"
+
+
+@dataclass(frozen=True)
+class DeleteScenario(Change):
+    scenario: str
+
+    def apply(self, deal: Deal) -> Deal:
+        kept = {name: chosen for name, chosen in deal.choices.items() if chosen.id != self.scenario}
+        if not kept:
+            raise InputError("scenario", "it is the deal's only one.", "Add another first.")
+        return with_choices(deal, kept)
+
+    def describe(self, deal: Deal) -> str:
+        return f"Delete the scenario '{deal.showing(self.scenario).active}'"
+
+
+@dataclass(frozen=True)
+class ReplaceSource(Change):
+    """Give the deal other predictions or shares, and keep everything that was chosen.
+
+    `renames` is {old party name: new}. The deal's simulation no longer describes the predictions,
+    so it is replaced by `simulation`.
+    """
+
+    source: Source
+    description: str
+    renames: Mapping[str, str] = field(default_factory=dict)
+    simulation: Mapping[str, bytes] = field(default_factory=dict)
+
+    def apply(self, deal: Deal) -> Deal:
+        names = {deal.current_name(old): new for old, new in self.renames.items() if old != new}
+        former = {old: names.get(name, name) for old, name in deal.former_names.items()} | names
+        deal = replace(
+            deal,
+            source=self.source,
+            simulation=self.simulation,
+            bound_inputs={names.get(party, party): row for party, row in deal.bound_inputs.items()},
+            former_names=former,
+        )
+        return with_choices(
+            deal,
+            {name: c.renamed(names).following(self.source) for name, c in deal.choices.items()},
+        )
+
+    def describe(self, deal: Deal) -> str:
+        return self.description
+
+
+@dataclass(frozen=True)
+class SetBoundInputs(Change):
+    """Edit inputs of the bound: {party, or "" for all: {input: value, or None to reset it}}."""
+
+    edits: Mapping[str, Mapping[str, float | None]]
+
+    def apply(self, deal: Deal) -> Deal:
+        inputs = dict(deal.bound_inputs)
+        for party, values in self.edits.items():
+            merged = {**inputs.get(deal.current_name(party), {}), **values}
+            inputs[deal.current_name(party)] = {
+                k: float(v) for k, v in merged.items() if v is not None
+            }
+        return replace(deal, bound_inputs={party: row for party, row in inputs.items() if row})
+
+    def describe(self, deal: Deal) -> str:
+        names = dict.fromkeys(name.replace("_", " ") for row in self.edits.values() for name in row)
+        return f"Change {listing(names)} in the bound"

@@ -1,0 +1,130 @@
+"""Changes to the terms of one scenario."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from bbshare_core.deal.changes import Change
+from bbshare_core.deal.choices import Choices
+from bbshare_core.deal.deal import Deal, with_choices
+from bbshare_core.deal.terms import Amount
+from bbshare_core.errors import InputError, counted
+from bbshare_core.valuation.methods.choice import Method
+
+AmountKind = Literal["payments", "budgets", "own_money"]
+
+
+@dataclass(frozen=True)
+class TermChange(Change):
+    """A change to the scenario with the id `scenario`. Subclasses get a deal that shows it."""
+
+    scenario: str
+
+    @abstractmethod
+    def edit(self, deal: Deal) -> Choices:
+        """Return `deal.chosen` after the change."""
+
+    @abstractmethod
+    def summary(self, deal: Deal) -> str:
+        """Describe the change without naming the scenario."""
+
+    def apply(self, deal: Deal) -> Deal:
+        shown = deal.showing(self.scenario)
+        return with_choices(deal, {**deal.choices, shown.active: self.edit(shown)})
+
+    def describe(self, deal: Deal) -> str:
+        shown = deal.showing(self.scenario)
+        return self.summary(shown) + (f" in '{shown.active}'" if len(deal.choices) > 1 else "")
+
+
+@dataclass(frozen=True)
+class SetAmounts(TermChange):
+    """Set payments, budgets or own money, by party name. None removes an amount."""
+
+    kind: AmountKind
+    amounts: Mapping[str, Amount | None]
+
+    def edit(self, deal: Deal) -> Choices:
+        given = {deal.current_name(party): amount for party, amount in self.amounts.items()}
+        merged = {**getattr(deal.chosen, self.kind), **given}
+        kept = {party: amount for party, amount in merged.items() if amount is not None}
+        changes: dict[str, Any] = {self.kind: kept}
+        return replace(deal.chosen, **changes)
+
+    def summary(self, deal: Deal) -> str:
+        noun = self.kind.replace("_", " ").removesuffix("s")
+        amounts = set(self.amounts.values())
+        whose = counted(len(self.amounts), "party", "parties")
+        if len(self.amounts) == 1:
+            whose = f"'{deal.current_name(next(iter(self.amounts)))}'"
+        if self.kind == "budgets" and amounts == {None}:
+            return f"Remove the budget of {whose}"
+        texts = {"the most" if x == "max" else deal.chosen.money(x or 0) for x in amounts}
+        return f"Set the {noun} of {whose}" + (f" to {texts.pop()}" if len(texts) == 1 else "")
+
+
+@dataclass(frozen=True)
+class SetPrice(TermChange):
+    """Set the price, and scale payments so that they buy the same rows. Budgets stay as typed."""
+
+    price: float
+
+    def edit(self, deal: Deal) -> Choices:
+        priced = replace(deal.chosen, price=self.price)
+        payments: dict[str, Amount] = {
+            party: amount if amount == "max" else amount * self.price / deal.chosen.price
+            for party, amount in priced.payments.items()
+        }
+        return replace(priced, payments=payments)
+
+    def summary(self, deal: Deal) -> str:
+        return f"Set the price to {self.edit(deal).money(self.price)}"
+
+
+@dataclass(frozen=True)
+class SetMethod(TermChange):
+    """Choose the method by hand, changing the given fields of `Method`: its name or settings."""
+
+    fields: Mapping[str, Any]
+
+    def edit(self, deal: Deal) -> Choices:
+        return replace(deal.chosen, method=self._method(deal), method_by_hand=True)
+
+    def summary(self, deal: Deal) -> str:
+        return f"Choose the method {self._method(deal).description}"
+
+    def _method(self, deal: Deal) -> Method:
+        if deal.terms.method is None:
+            raise InputError(
+                "method",
+                "typed shares come from no ensemble method.",
+                "Leave the method and its settings out, or give prediction files.",
+            )
+        return replace(deal.terms.method, **self.fields)
+
+
+@dataclass(frozen=True)
+class UseDefaultMethod(TermChange):
+    """Let the method follow the labels again."""
+
+    def edit(self, deal: Deal) -> Choices:
+        return replace(deal.chosen, method_by_hand=False).following(deal.source)
+
+    def summary(self, deal: Deal) -> str:
+        return "Use the default method"
+
+
+@dataclass(frozen=True)
+class SetTerms(TermChange):
+    """Set terms that need no special handling, such as the currency or the seed, by field name."""
+
+    values: Mapping[str, Any]
+    description: str = ""
+
+    def edit(self, deal: Deal) -> Choices:
+        return replace(deal.chosen, **self.values)
+
+    def summary(self, deal: Deal) -> str:
+        parts = (f"the {name} to {'none' if x is None else x}" for name, x in self.values.items())
+        return self.description or f"Set {' and '.join(parts)}"

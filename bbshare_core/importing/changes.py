@@ -1,0 +1,225 @@
+"""Changes to a deal's uploaded files and their corrections."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from bbshare_core.assurance.copies import merged
+from bbshare_core.deal.changes import Change, ReplaceSource
+from bbshare_core.deal.deal import Deal, checked_name
+from bbshare_core.errors import InputError, listing
+from bbshare_core.importing.corrections import FileCorrections
+from bbshare_core.importing.files.sorting import Holds
+from bbshare_core.importing.report import Reading
+from bbshare_core.importing.uploads import (
+    Sent,
+    Upload,
+    Uploads,
+    read_upload,
+    uploads_of,
+    with_file_replaced,
+    with_files_added,
+)
+from bbshare_core.storage.attachments import with_attachment
+from bbshare_core.storage.file_store import FileStore
+
+
+@dataclass(frozen=True)
+class UploadChange(Change):
+    """A change to the deal's own files if `is_own`, and else to those waiting to become a deal.
+
+    After a change to its own files the deal is read again. If they are then refused, the change is
+    stored all the same, and the deal keeps its predictions until they are corrected.
+    """
+
+    store: FileStore
+    is_own: bool
+
+    @abstractmethod
+    def edit(self, upload: Upload) -> Upload:
+        """Return `upload` after the change."""
+
+    def apply(self, deal: Deal) -> Deal:
+        uploads = uploads_of(deal)
+        upload = self._edited(uploads.own if self.is_own else uploads.waiting)
+        if not self.is_own:
+            return with_attachment(deal, uploads.edited(waiting=upload))
+        reading = read_upload(self.store, upload)
+        if reading.problem:
+            return with_attachment(deal, uploads.edited(own=upload, applied=False))
+        names = party_names(reading)
+        renames: dict[str, str] = {}
+        for original, name in names.items():
+            old = uploads.parties.get(original, name)
+            # Of parties that are merged or separated, the first one carries the amounts along.
+            if old not in renames and name not in renames.values():
+                renames[old] = name
+        deal = ReplaceSource(reading.result(), "", renames).apply(deal)
+        parties = uploads.parties | names
+        return with_attachment(deal, uploads.edited(own=upload, applied=True, parties=parties))
+
+    def _edited(self, upload: Upload | None) -> Upload:
+        if upload is None:
+            raise InputError("files", "they were removed in another tab.", "Upload them again.")
+        return self.edit(upload)
+
+
+def party_names(reading: Reading) -> dict[str, str]:
+    """Return each party's name in the deal, by the name that it was read under."""
+    return {party.original_name: party.name for party in reading.parties}
+
+
+@dataclass(frozen=True)
+class AddFiles(UploadChange):
+    sent: Sequence[Sent]
+
+    def edit(self, upload: Upload | None) -> Upload:
+        return with_files_added(self.store, upload, self.sent)
+
+    def _edited(self, upload: Upload | None) -> Upload:
+        return self.edit(upload)
+
+    def describe(self, deal: Deal) -> str:
+        return f"Upload {listing((name for name, _ in self.sent), most=3)}"
+
+
+@dataclass(frozen=True)
+class ReplaceFile(UploadChange):
+    name: str
+    sent: Sent
+
+    def edit(self, upload: Upload) -> Upload:
+        return with_file_replaced(self.store, upload, self.name, self.sent)
+
+    def describe(self, deal: Deal) -> str:
+        return f"Replace the file of '{self.name}' with '{self.sent[0]}'"
+
+
+@dataclass(frozen=True)
+class CorrectFile(UploadChange):
+    """Set fields of one file's `FileCorrections`."""
+
+    name: str
+    values: Mapping[str, Any]
+
+    def edit(self, upload: Upload) -> Upload:
+        files = upload.corrections.files
+        corrected = replace(files.get(self.name, FileCorrections()), **self.values)
+        return upload.corrected(files={**files, self.name: corrected})
+
+    def describe(self, deal: Deal) -> str:
+        return f"Correct the {' and '.join(self.values)} of the file '{self.name}'"
+
+
+@dataclass(frozen=True)
+class ResetFile(UploadChange):
+    """Remove one file's corrections, and optionally state what it `holds`."""
+
+    name: str
+    holds: Holds | None = None
+
+    def edit(self, upload: Upload) -> Upload:
+        if self.holds is None:
+            return upload.with_file(self.name)
+        return upload.with_file(self.name, holds=self.holds, stated=self.holds != "predictions")
+
+    def describe(self, deal: Deal) -> str:
+        how = f"as {self.holds}" if self.holds else "without corrections"
+        return f"Read the file '{self.name}' {how}"
+
+
+@dataclass(frozen=True)
+class RenameParty(UploadChange):
+    original: str  # the name that the party was read under
+    name: str
+
+    def edit(self, upload: Upload) -> Upload:
+        name, names = checked_name(self.name, "party"), upload.corrections.rename
+        dropped = {party: names.get(party, party) for party in upload.corrections.drop}
+        others = party_names(read_upload(self.store, upload)) | dropped
+        if any(shown == name for original, shown in others.items() if original != self.original):
+            raise InputError("party name", f"'{name}' is taken.", "Choose another.")
+        return upload.corrected(rename={**names, self.original: name})
+
+    def describe(self, deal: Deal) -> str:
+        old = uploads_of(deal).parties.get(self.original) if self.is_own else None
+        return f"Rename '{old or self.original}' to '{self.name}'"
+
+
+@dataclass(frozen=True)
+class ListCorrection(UploadChange):
+    """Add `entry` to the corrections' list of dropped or of merged parties, or remove it."""
+
+    field: str
+    entry: str | tuple[str, ...]
+    listed: bool
+    description: str
+
+    def edit(self, upload: Upload) -> Upload:
+        entries = [
+            entry for entry in getattr(upload.corrections, self.field) if entry != self.entry
+        ]
+        return upload.corrected(
+            **{self.field: (*entries, self.entry) if self.listed else tuple(entries)}
+        )
+
+    def describe(self, deal: Deal) -> str:
+        return self.description
+
+
+@dataclass(frozen=True)
+class SetCorrections(UploadChange):
+    """Set fields of the `Corrections` that apply to all the files."""
+
+    values: Mapping[str, Any]
+    description: str
+
+    def edit(self, upload: Upload) -> Upload:
+        return upload.corrected(**self.values)
+
+    def describe(self, deal: Deal) -> str:
+        return self.description
+
+
+@dataclass(frozen=True)
+class DiscardFiles(Change):
+    """Remove the files that wait to become a deal or, if the record is `damaged`, all of them."""
+
+    description: str
+    damaged: bool = False
+
+    def apply(self, deal: Deal) -> Deal:
+        kept = Uploads() if self.damaged else uploads_of(deal).edited(waiting=None)
+        return with_attachment(deal, kept)
+
+    def describe(self, deal: Deal) -> str:
+        return self.description
+
+
+@dataclass(frozen=True)
+class MergeParties(Change):
+    """Replace copies by one party with their mean. With files, this is a correction to them."""
+
+    store: FileStore
+    names: tuple[str, ...]
+
+    def apply(self, deal: Deal) -> Deal:
+        uploads, names = uploads_of(deal), [deal.current_name(name) for name in self.names]
+        if not (deal.predictions and set(names) <= set(deal.source.parties) and uploads.applied):
+            raise InputError(
+                f"merging {listing(self.names)}",
+                "the deal's files have changed, or one of them is refused.",
+                "Check them on the Parties page first.",
+            )
+        source, joint = merged(deal.predictions, names)
+        if uploads.own is None:
+            return ReplaceSource(source, "", {names[0]: joint}).apply(deal)
+        group = tuple(
+            read for name in names for read, now in uploads.parties.items() if now == name
+        )
+        others = [other for other in uploads.own.corrections.merge if not set(other) & set(group)]
+        return SetCorrections(self.store, True, {"merge": (*others, group)}, "").apply(deal)
+
+    def describe(self, deal: Deal) -> str:
+        return f"Merge {listing(self.names)}"

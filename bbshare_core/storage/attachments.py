@@ -1,0 +1,25 @@
+"""Documents that other packages keep with a deal, so that they share its history.
+
+A file in the deal's `FileStore` is kept for as long as its digest appears in some revision of the
+deal or of an attachment.
+"""
+
+from dataclasses import replace
+from typing import TypeVar
+
+from bbshare_core.deal.deal import Deal
+from bbshare_core.storage.versioned import Document, parse_document
+
+_Document = TypeVar("_Document", bound=Document)
+
+
+def attachment(deal: Deal, model: type[_Document], place: str) -> _Document:
+    """Return the deal's document of this format, or one with default values if it has none."""
+    text = deal.attachments.get(model.model_fields["format"].default)
+    return model.model_construct() if text is None else parse_document(model, text, place)
+
+
+def with_attachment(deal: Deal, document: Document) -> Deal:
+    """Return `deal` with `document` in place of any earlier one of its format."""
+    attachments = {**deal.attachments, document.format: document.model_dump_json()}
+    return replace(deal, attachments=attachments)
