@@ -114,7 +114,7 @@ def deal_of(
         raise damaged(place, "its simulation does not match its checksum")
     choices = {scenario.name: scenario.terms for scenario in record.scenarios}
     ids = {chosen.id for chosen in choices.values()}
-    if record.active not in choices or len(ids) != len(record.scenarios):
+    if record.active not in choices or not len(ids) == len(choices) == len(record.scenarios):
         raise damaged(place, "its scenarios' names do not agree")
     deal = Deal(record.name, source, {}, record.active, simulation, record.bound_inputs)
     deal = with_choices(replace(deal, former_names=record.former_names), choices)

@@ -176,7 +176,8 @@ class Workspace:
                     "the deal has just been changed in another tab, so nothing was done.",
                     "Check what the button says now, and press it again.",
                 )
-            history.append(step[0], author, f"{direction.capitalize()}: {expected}")
+            done = "Undone" if direction == "undo" else "Redone"
+            history.append(step[0], author, f"{done}: {expected}")
 
     def clear_history(self, deal_id: str, author: str) -> None:
         """Keep only the current state, and delete the files that only earlier states needed."""

@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.reading.samples import as_bytes
 from tests.support.live_app import wait_until_idle
 
 
@@ -29,8 +30,30 @@ def press(page, name, exact=False):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
+    box = page.get_by_role("combobox", name=label)
+    box.scroll_into_view_if_needed()
+    settled(page)  # scrolling closes an open list
+    box.click()
+    page.get_by_role("option", name=option, exact=True).click(timeout=15_000)
+    settled(page)
+
+
+def upload(page, label, files):
+    box = page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input[type=file]")
+    box.set_input_files(
+        [{"name": name, "mimeType": "", "buffer": as_bytes(text)} for name, text in files.items()]
+    )
+
+
+def type_in_grid(page, x, row, text):
+    """Edit the cell of the last data editor that is `x` pixels from its left edge."""
+    grid = page.get_by_test_id("stDataFrame").last
+    grid.scroll_into_view_if_needed()
+    settled(page)
+    box = grid.bounding_box()
+    page.mouse.dblclick(box["x"] + x, box["y"] + 33 * (row + 1.5), delay=80)
+    page.locator("#portal").locator("textarea, input").fill(text)
+    page.keyboard.press("Enter")
     settled(page)
 
 

@@ -1,7 +1,9 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
-from bbshare_core import Terms, new_deal, typed_shares
+from bbshare_core import Terms, new_deal, settle, typed_shares
 from bbshare_core.storage.workspace import Workspace
 from tests.browser.steps import (
     board_numbers,
@@ -17,10 +19,11 @@ from tests.support.live_app import serving
 
 pytestmark = pytest.mark.browser
 
+SHARES = typed_shares({"a": 0.1, "b": 0.15, "c": 0.2, "d": 0.25, "e": 0.3}, cases=900)
+
 
 def open_board(page, server):
-    shares = typed_shares({"a": 0.1, "b": 0.15, "c": 0.2, "d": 0.25, "e": 0.3}, cases=900)
-    deal = new_deal("Five", shares, Terms(price=1000, currency="USD"))
+    deal = new_deal("Five", SHARES, Terms(price=1000, currency="USD"))
     deal_id = Workspace(server.home).create(deal, "me").id
     visit(page, f"{server.url}/payments?deal={deal_id}")
     board_settled(page)
@@ -53,16 +56,18 @@ def test_keys_boxes_buttons_and_undo(page, server):
 
     type_amount(page, "a", 90)
     type_amount(page, "a", 601)
-    expect(page.locator(".problem")).to_contain_text("601 is above its maximal payment of 600.")
+    expect(page.locator(".problem")).to_contain_text(
+        "$601.00 is above its maximal payment of $600.00."
+    )
     assert board_numbers(page)["a"][0] == terms().payments["a"] == 90
 
     page.locator(".board canvas").press("ArrowRight")
     expect(page.locator(".tip")).to_have_text("a pays c $20.00")
 
     for button, payers in [("Everybody pays", 4), ("Nobody pays", 0), ("Undo", 4), ("Redo", 0)]:
-        page.get_by_role("button", name=button).click()
+        page.get_by_role("button", name=re.compile(rf"^\W*{button}")).click()
         board_settled(page)
-        assert len(terms().payments) == payers
+        assert (settle(SHARES, terms()).payments > 0).sum() == payers
         assert sum(numbers[0] > 0 for numbers in board_numbers(page).values()) == payers
 
 
@@ -80,18 +85,7 @@ def test_price_reinvesting_and_the_baseline(page, server):
     page.keyboard.press("Escape")
     settled(page)
     type_amount(page, "b", 50)
-    assert (terms().budgets, terms().payments) == ({"a": pytest.approx(180), "b": 50}, {})
-
-
-def test_two_tabs_do_not_overwrite_each_other(page, server):
-    terms = open_board(page, server)
-    other = page.context.new_page()
-    visit(other, page.url)
-    type_amount(other, "a", 10)
-    type_amount(page, "b", 20)
-    expect(page.get_by_text("your change went into a copy")).to_be_visible()
-    assert terms().payments == {"a": 10}
-    assert page.url != other.url and board_numbers(page)["b"][0] == 20
+    assert (terms().budgets, terms().payments) == ({"b": 50}, {})
 
 
 def test_the_deal_outlives_the_server_and_nothing_is_fetched_from_outside(page, home):

@@ -3,11 +3,11 @@
 import pytest
 
 from bbshare_core import Terms, make_predictions, new_deal
-from bbshare_core.deal.deal import duplicate_scenario
 from bbshare_core.storage.workspace import Workspace
 from bbshare_core.valuation.generator import generate_predictions
 from tests.browser.steps import go_to, settled, visit
 from tests.strategies import HOSTILE_NAMES
+from tests.support.deals import with_terms
 
 pytestmark = pytest.mark.browser
 
@@ -26,7 +26,7 @@ def test_names_stay_text(page, server):
         made.probabilities, made.labels, parties=NAMES, classes=NAMES[:3]
     )
     terms = Terms(price=100, currency="USD", payments=dict.fromkeys(NAMES, "max"))
-    deal = duplicate_scenario(new_deal(NAMES[0], predictions, terms), NAMES[1])
+    deal = with_terms(new_deal(NAMES[0], predictions, terms), terms, NAMES[1])
     visit(page, f"{server.url}/?deal={Workspace(server.home).create(deal, 'me').id}")
     for title in PAGES:
         go_to(page, title)

@@ -41,7 +41,10 @@ def test_one_visitor_cannot_list_or_open_anothers_upload(browser, page, home):
             visit(other, f"{server.url}/?deal={guess}")
             expect(other.get_by_text("this server has no such deal")).to_be_visible()
             assert "Secret" not in other.content()
-        for path in (f"deals/{deal_id}/draft.json", f"app/static/deals/{deal_id}/draft.json"):
+        for path in (
+            f"deals/{deal_id}/history.sqlite",
+            f"app/static/deals/{deal_id}/history.sqlite",
+        ):
             assert "Secret" not in other.request.get(f"{server.url}/{path}").text()
 
         visit(other, f"{server.url}/?deal={deal_id}")

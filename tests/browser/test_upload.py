@@ -1,37 +1,20 @@
 """Uploading, correcting and replacing prediction files, as a host does."""
 
 import re
-from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
+from bbshare_core.deal.term_changes import SetAmounts
 from bbshare_core.storage.workspace import Workspace
-from tests.browser.steps import go_to, press, settled, visit
-from tests.reading.samples import THREE, as_bytes, clean, csv, zipped
+from tests.browser.steps import choose, go_to, press, settled, upload, visit
+from tests.reading.samples import THREE, clean, csv, zipped
 from tests.strategies import HOSTILE_NAMES
-from tests.support.deals import with_terms
 from tests.support.live_app import serving
 
 pytestmark = pytest.mark.browser
 
 BOB = THREE["bob"]
-
-
-def upload(page, label, files):
-    box = page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input[type=file]")
-    box.set_input_files(
-        [{"name": name, "mimeType": "", "buffer": as_bytes(text)} for name, text in files.items()]
-    )
-
-
-def choose(page, label, option):
-    box = page.get_by_role("combobox", name=label)
-    box.scroll_into_view_if_needed()
-    settled(page)  # scrolling closes an open list
-    box.click()
-    page.get_by_role("option", name=option, exact=True).click(timeout=15_000)
-    settled(page)
 
 
 def draft_of(page, home):
@@ -57,15 +40,14 @@ def test_a_refused_upload_is_corrected_used_and_corrected_again(page, home):
         expect(page.get_by_text("The files of this deal")).to_be_visible()
         draft = draft_of(page, home)
     assert draft.deal.name == "pets"
-    terms = replace(draft.deal.terms, payments={"bob": "max"})
-    Workspace(home).save(draft, with_terms(draft.deal, terms))
+    Workspace(home).apply(draft.id, SetAmounts(draft.deal.chosen.id, "payments", {"bob": "max"}))
 
     with serving(home) as server:
         visit(page, f"{server.url}/?deal={draft.id}")
         choose(page, "Check or correct a file", "bob")
         page.get_by_role("textbox", name="Party name").fill("**Bob**")
         page.keyboard.press("Enter")
-        expect(page.get_by_text("The deal now uses the corrected files")).to_be_visible()
+        expect(page.get_by_role("button", name="Rename 'bob' to '**Bob**'")).to_be_visible()
         settled(page)
         upload(page, "Replace this file", {"second try.csv": clean()["bob.csv"]})
         expect(page.get_by_text("3 parties on 40 cases")).to_be_visible()

@@ -69,7 +69,9 @@ def test_a_saved_deal_settles_the_same_and_takes_new_terms(cli, tmp_path):
         40
     )
     averaged = cli("settle", path, "--method=average", "--json").json
-    assert any("'[0]' was lowered" in warning for warning in averaged["warnings"])
+    assert any(
+        "'[0]' chose to pay 20.00, which is capped" in warning for warning in averaged["warnings"]
+    )
     assert open_deal(path).terms.payments == {"[0]": 20}
 
 

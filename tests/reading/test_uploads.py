@@ -1,49 +1,107 @@
-"""The store of uploaded files."""
+"""Changes to a deal's uploaded files."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from bbshare_core.errors import InputError
-from bbshare_core.importing.pipeline import read_files
-from bbshare_core.importing.uploads import UploadStore
-from tests.reading.samples import clean, read, zipped
+from bbshare_core import InputError, Terms
+from bbshare_core.assurance.flags import flags
+from bbshare_core.importing.changes import ListCorrection, MergeParties, RenameParty, ReplaceFile
+from bbshare_core.importing.uploads import Uploads, read_upload, uploads_of, with_files_added
+from bbshare_core.reports.term_sheet import term_sheet
+from bbshare_core.storage.file_store import FileStore
+from bbshare_core.storage.versioned import parse_document
+from bbshare_core.storage.workspace import Workspace
+from tests.reading.samples import THREE, clean, csv, read, zipped
+from tests.support.deals import uploaded_deal
 
-SENT = [(name, text.encode()) for name, text in clean().items()]
+FILES = {name: text.encode() for name, text in clean().items()}
+PAYMENTS = {"ann": 1, "bob": 2, "cyd": 3}
 
 
-def predictions(store, upload):
-    return read_files(store.files(upload), upload.corrections).result()
+@pytest.fixture
+def uploaded(home):
+    """Upload files, and return the deal and a function that applies a change to them."""
+    workspace = Workspace(home)
+
+    def upload(files):
+        deal_id = uploaded_deal(workspace, files, Terms(price=1000, payments=PAYMENTS)).id
+        store = workspace.files(deal_id)
+
+        def change(kind, *fields):
+            own = () if kind is MergeParties else (True,)
+            return workspace.apply(deal_id, kind(store, *own, *fields)).deal
+
+        return workspace.load(deal_id).deal, change
+
+    return upload
 
 
 def test_version_1_still_opens():
-    store = UploadStore(Path(__file__).parent / "uploads_v1")
-    found = predictions(store, store.load().own)
+    folder = Path(__file__).parent / "uploads_v1"
+    uploads = parse_document(Uploads, (folder / "uploads.json").read_bytes(), "uploads")
+    found = read_upload(FileStore(folder), uploads.own).result()
     assert (found.parties, found.classes) == (("Ann & Co", "b"), ("no", "yes"))
     assert found.probabilities[:, 0].tolist() == [[0.25, 0.75], [0.5, 0.5]]
 
 
-def test_files_are_kept_under_their_digests_and_swept_when_replaced(tmp_path):
-    store = UploadStore(tmp_path)
-    store.change(waiting=store.with_added(None, [("../all.zip", zipped(clean()))]))
-    upload = store.load().waiting
-    assert predictions(store, upload).digest == read(clean()).digest
-    store.change(waiting=store.with_replaced(upload, "bob", ("new.csv", SENT[0][1])))
-    assert predictions(store, store.load().waiting).parties == ("ann", "bob", "cyd")
-    assert sorted(len(path.name) for path in tmp_path.rglob("*")) == [len("uploads.json"), 64, 64]
+def test_a_zips_members_are_kept_under_their_digests(tmp_path):
+    store = FileStore(tmp_path)
+    upload = with_files_added(store, None, [("../all.zip", zipped(clean()))])
+    assert read_upload(store, upload).result().digest == read(clean()).digest
+    assert [len(path.name) for path in tmp_path.rglob("*")] == [64] * 3
 
 
 def test_files_of_one_name_are_all_kept_in_any_order_but_none_twice(tmp_path):
-    store, sent = UploadStore(tmp_path), [("scores.csv", content) for _, content in SENT]
-    first, second = (store.with_added(None, order) for order in (sent, sent[::-1]))
-    assert predictions(store, first).parties == ("scores", "scores (2)", "scores (3)")
-    assert first == second == store.with_added(first, sent[:1])
+    store, sent = FileStore(tmp_path), [("scores.csv", content) for content in FILES.values()]
+    first, second = (with_files_added(store, None, order) for order in (sent, sent[::-1]))
+    assert read_upload(store, first).result().parties == ("scores", "scores (2)", "scores (3)")
+    assert first == second == with_files_added(store, first, sent[:1])
 
 
 def test_nothing_is_written_without_room(tmp_path):
     def full(size):
         raise InputError("storage", f"no room for {size} bytes.", "Delete a deal.")
 
-    with pytest.raises(InputError, match=f"{sum(len(content) for _, content in SENT)} bytes"):
-        UploadStore(tmp_path, full).with_added(None, [("all.zip", zipped(clean()))])
+    with pytest.raises(InputError, match=f"{sum(map(len, FILES.values()))} bytes"):
+        with_files_added(FileStore(tmp_path, full), None, [("all.zip", zipped(clean()))])
     assert not list(tmp_path.iterdir())
+
+
+def test_a_refused_file_is_stored_while_the_deal_keeps_its_predictions(uploaded):
+    before, change = uploaded(FILES)
+    deal = change(ReplaceFile, "bob", ("short.csv", csv(THREE["bob"].frame()[1:]).encode()))
+    assert deal.source is before.source and not uploads_of(deal).applied
+    assert change(RenameParty, "ann", "Anna").source is before.source
+    deal = change(ReplaceFile, "bob", ("whole.csv", FILES["bob.csv"]))
+    assert deal.chosen.payments == {"Anna": 1, "bob": 2, "cyd": 3}
+
+
+def test_a_dropped_party_keeps_its_name_and_its_payment(uploaded):
+    before, change = uploaded(FILES)
+    assert change(ListCorrection, "drop", "bob", True, "").source.parties == ("ann", "cyd")
+    with pytest.raises(InputError, match="'bob' is taken"):
+        change(RenameParty, "ann", "bob")
+    assert change(ListCorrection, "drop", "bob", False, "").terms == before.terms
+
+
+def test_merged_copies_keep_their_files_and_lose_their_warning(uploaded):
+    before, change = uploaded(FILES | {"twin.csv": FILES["ann.csv"]})
+    (warning,) = (text.split("twin' ")[1] for text in before.source.warnings if "twin" in text)
+    assert term_sheet(before).decode().count(warning) == 1
+    deal = change(MergeParties, ("ann", "twin"))
+    assert deal.source.parties == ("ann + twin", "bob", "cyd")
+    assert deal.chosen.payments["ann + twin"] == 1 and len(uploads_of(deal).own.files) == 4
+    assert not any(flag.kind == "copy" for flag in flags(deal.predictions))
+    assert warning not in term_sheet(deal).decode()
+    assert change(RenameParty, "bob", "Rob").source.parties == ("ann + twin", "Rob", "cyd")
+    separated = change(ListCorrection, "merge", ("ann", "twin"), False, "")
+    assert separated.chosen.payments == {"ann": 1, "Rob": 2, "cyd": 3}
+
+
+def test_merging_in_a_deal_without_files_also_drops_the_warning(uploaded, tmp_path):
+    before, _ = uploaded(FILES | {"twin.csv": FILES["ann.csv"]})
+    deal = MergeParties(FileStore(tmp_path), ("ann", "twin")).apply(replace(before, attachments={}))
+    assert deal.source.parties == ("ann + twin", "bob", "cyd")
+    assert not any("'twin'" in warning for warning in deal.source.warnings)

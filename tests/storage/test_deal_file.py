@@ -21,6 +21,7 @@ from bbshare_core import (
     open_deal,
     save_deal,
     settle,
+    typed_shares,
 )
 from bbshare_core.reports.tables import settlement_json
 from bbshare_core.storage.deal_file import deal_bytes, read_deal
@@ -35,10 +36,8 @@ def rich_deal():
         drawn.probabilities, drawn.labels, parties=HOSTILE_NAMES, warnings=["a note"]
     )
     terms = Terms(Method("mwu", rounds=4), 500, "JPY", {"東京": "max"}, {"0": 3}, seed=9)
-    deal = duplicate_scenario(
-        new_deal("<i>deal</i>", predictions, terms, {"simulation.x": b"1"}), "B"
-    )
-    deal = with_terms(deal, Terms(Method("optimal"), budgets={"0": "max"}, scheme="baseline"))
+    deal = new_deal("<i>deal</i>", predictions, terms, {"simulation.x": b"1"})
+    deal = with_terms(deal, Terms(Method("optimal"), budgets={"0": "max"}, scheme="baseline"), "B")
     return replace(deal, bound_inputs={"": {"delta": 0.01}})
 
 
@@ -56,7 +55,7 @@ def test_a_deal_comes_back_whole(tmp_path):
     deal = rich_deal()
     save_deal(deal, tmp_path / "a.bbshare")
     back = open_deal(tmp_path / "a.bbshare")
-    for field in ("name", "scenarios", "active", "simulation", "bound_inputs"):
+    for field in ("name", "scenarios", "choices", "active", "simulation", "bound_inputs"):
         assert getattr(back, field) == getattr(deal, field)
     assert (back.source.digest, back.source.warnings) == (deal.source.digest, ("a note",))
 
@@ -66,6 +65,18 @@ def test_typed_deals_come_back_with_the_same_numbers(settlement):
     deal = new_deal("d", settlement.contributions, settlement.terms)
     back = read_deal(io.BytesIO(deal_bytes(deal)), "f")
     assert settlement_json(settle(back.source, back.terms)) == settlement_json(settlement)
+
+
+def test_what_was_chosen_but_does_not_apply_is_saved_too():
+    deal = new_deal("d", typed_shares({"a": 1, "b": 3}), Terms(payments={"a": 9, "gone": 1}))
+    back = read_deal(io.BytesIO(deal_bytes(deal)), "f")
+    assert (back.terms.payments, back.chosen.payments) == ({"a": 0.5}, {"a": 9, "gone": 1})
+
+
+def test_numpy_numbers_in_terms_are_saved():
+    terms = Terms(Method("mwu", rounds=np.int64(3)), seed=np.int64(4))
+    deal = new_deal("d", coarse_predictions(1), terms)
+    assert read_deal(io.BytesIO(deal_bytes(deal)), "f").terms == terms
 
 
 def test_the_mnist_sample_keeps_its_digest():
@@ -83,6 +94,12 @@ def test_the_mnist_sample_keeps_its_digest():
         (lambda r: r.update(predictions="../../x"), "damaged"),
         (lambda r: r.update(scenarios=[]), "damaged"),
         (lambda r: r["scenarios"][0]["terms"].update(price=-1), "damaged .*price"),
+        (lambda r: r["scenarios"][0]["terms"].pop("price"), "price is missing"),
+        (lambda r: r["scenarios"][0]["terms"].update(fee=3), "damaged .*fee"),
+        (lambda r: r["scenarios"][0]["terms"]["method"].update(name="best"), "none called 'best'"),
+        (lambda r: r["scenarios"][0]["terms"]["method"].update(depth=2), "damaged .*depth"),
+        (lambda r: r["scenarios"][1].update(name="First offer"), "names do not agree"),
+        (lambda r: r.update(version=1, scenarios=[3]), "format version 1"),
         (lambda r: r["scenarios"][0].update(shares=[1]), "differ in number"),
         (lambda r: r["parties"].reverse(), "checksum"),
     ],

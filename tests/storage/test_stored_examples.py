@@ -1,5 +1,6 @@
 """Files that each format version wrote. Never regenerate them: add a folder for a new version."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -11,15 +12,11 @@ from bbshare_core.storage.workspace import Workspace
 V1 = Path(__file__).parent / "stored_v1"
 
 
-def from_workspace():
-    workspace = Workspace(V1 / "workspace")
+@pytest.mark.parametrize("place", ["file", "workspace"])
+def test_a_version_1_deal_opens_whole(place, home):
+    workspace = Workspace(shutil.copytree(V1 / "workspace", home))
     (deal_id,) = workspace.ids()
-    return workspace.load(deal_id).deal
-
-
-@pytest.mark.parametrize("load", [lambda: open_deal(V1 / "deal.bbshare"), from_workspace])
-def test_a_version_1_deal_opens_whole(load):
-    deal = load()
+    deal = open_deal(V1 / "deal.bbshare") if place == "file" else workspace.load(deal_id).deal
     assert (deal.name, deal.active, deal.source.warnings) == ("Stored", "First offer", ("A note.",))
     assert deal.scenarios == {
         "First offer": Terms(
@@ -48,5 +45,7 @@ def test_a_version_1_deal_of_typed_shares_opens_whole():
 
 
 def test_a_version_1_package_still_verifies():
-    verdict = verification.verify_package(from_workspace(), V1 / "package.zip", "package")
+    verdict = verification.verify_package(
+        open_deal(V1 / "deal.bbshare"), V1 / "package.zip", "package"
+    )
     assert (verdict.party, verdict.problems) == ("東京", ())

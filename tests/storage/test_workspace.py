@@ -1,12 +1,14 @@
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from bbshare_core import InputError, new_deal
+from bbshare_core.deal.changes import RenameDeal
 from bbshare_core.storage import allowance
 from bbshare_core.storage.samples import SAMPLES, sample_deal
-from bbshare_core.storage.workspace import StaleDraftError, Workspace
+from bbshare_core.storage.workspace import Workspace
 from bbshare_core.valuation.generator import generate_predictions
 
 
@@ -16,41 +18,19 @@ def workspace(home):
 
 
 @pytest.mark.parametrize("key", SAMPLES)
-def test_every_sample_is_stored_and_loaded_whole(workspace, key):
+def test_every_sample_is_stored_and_loaded_whole(workspace, key, tmp_path):
     deal = sample_deal(key)
-    back = workspace.load(workspace.create(deal, "me").id).deal
-    assert back is not deal
+    deal_id = workspace.create(deal, "me").id
+    back = Workspace(shutil.copytree(workspace.root, tmp_path / "copy")).load(deal_id).deal
     assert (back.scenarios, back.simulation) == (deal.scenarios, deal.simulation)
     assert back.source.warnings == ()
 
 
-def test_of_writers_who_read_the_same_revision_only_one_succeeds(workspace):
-    draft = workspace.create(sample_deal("fig4"), "me")
-
-    def write(name):
-        try:
-            return workspace.save(draft, replace(draft.deal, name=name)).deal.name
-        except StaleDraftError:
-            return None
-
-    with ThreadPoolExecutor(8) as pool:
-        winners = list(filter(None, pool.map(write, "abcdefgh")))
-    assert winners == [workspace.load(draft.id).deal.name]
-
-
-def test_a_draft_that_is_held_is_not_read_again(workspace):
+def test_a_deal_is_not_read_again_until_it_changes(workspace):
     draft = workspace.create(sample_deal(), "me")
     assert workspace.load(draft.id) is draft
-    newer = workspace.save(draft, replace(draft.deal, name="newer"))
+    newer = workspace.apply(draft.id, RenameDeal("newer"))
     assert workspace.load(draft.id) is newer
-
-
-def test_replaced_predictions_are_swept_away(workspace):
-    draft = workspace.create(new_deal("d", generate_predictions(seed=1)), "me")
-    second = generate_predictions(seed=2)
-    workspace.save(draft, new_deal("d", second))
-    kept = [path.stem for path in (workspace.folder(draft.id) / "files").iterdir()]
-    assert kept == [second.digest]
 
 
 @pytest.mark.parametrize("deal_id", ["../x", "", "*", "0" * 32, "0" * 32 + "\n"])
@@ -59,11 +39,27 @@ def test_an_id_that_names_no_deal_is_refused(workspace, deal_id):
         workspace.load(deal_id)
 
 
-def test_a_damaged_draft_gets_a_clear_message(workspace):
+def test_a_damaged_history_gets_a_clear_message(workspace):
     draft = workspace.create(sample_deal("fig4"), "me")
-    (workspace.folder(draft.id) / "draft.json").write_text('{"format": "bbsh')
+    (workspace.folder(draft.id) / "history.sqlite").write_text("no database" * 99)
     with pytest.raises(InputError, match="damaged"):
         workspace.load(draft.id)
+
+
+def test_a_history_from_a_newer_release_is_refused(workspace):
+    draft = workspace.create(sample_deal("fig4"), "me")
+    with closing(sqlite3.connect(workspace.folder(draft.id) / "history.sqlite")) as database:
+        database.execute("PRAGMA user_version = 99")
+    with pytest.raises(InputError, match="a newer bbshare"):
+        workspace.apply(draft.id, RenameDeal("x"))
+
+
+def test_a_change_does_not_bring_back_a_deleted_deal(workspace):
+    draft = workspace.create(sample_deal("fig4"), "me")
+    workspace.delete(draft.id)
+    with pytest.raises(InputError, match="no such deal"):
+        workspace.apply(draft.id, RenameDeal("x"))
+    assert not workspace.folder(draft.id).exists()
 
 
 def test_on_a_shared_server_each_visitor_has_an_allowance(workspace, monkeypatch):

@@ -5,23 +5,32 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bbshare_core import InputError, Terms, new_deal, settle, typed_shares
+from bbshare_core import InputError, Terms, new_deal, typed_shares
 from bbshare_core.charts.flows import reward_flow_chart, sankey
 from bbshare_core.storage.workspace import Workspace
-from bbshare_core.ui.board.moves import everybody_pays, moved, nobody_pays, slider_caps
 from bbshare_core.ui.board.picture import picture
-from bbshare_core.ui.board.preview import preview
+from bbshare_core.ui.board.sliders import Sliders
+from bbshare_core.ui.sync.requests import answer
 from tests.strategies import settlements
 
 THREE = typed_shares({"a": 0.2, "b": 0.31, "c": 0.49})
 
 
+def sliders_of(source, terms=None):
+    return Sliders(new_deal("d", source, terms))
+
+
+def all_moved(sliders, to_most):
+    return sliders.after(sliders.all_moved(to_most=to_most))
+
+
 @given(settlements(), st.data())
 def test_following_the_slopes_lands_on_the_servers_next_answer(settlement, data):
+    sliders = sliders_of(settlement.contributions, settlement.terms)
     held = data.draw(st.integers(0, len(settlement.parties) - 1))
-    target = float(slider_caps(settlement)[held]) * data.draw(st.floats(0, 1))
-    before = picture(settlement, held, netted=False)
-    after = settle(settlement.contributions, moved(settlement, {held: target}))
+    name, target = settlement.parties[held], float(sliders.caps[held]) * data.draw(st.floats(0, 1))
+    before = picture(sliders, name, netted=False)
+    after = sliders.after(sliders.moved({name: target})).settlement
     ahead = after.payments[held] - settlement.payments[held]
     slack = 10.0**-settlement.terms.money.decimals + 1e-5 * settlement.terms.price
     for key, expected in {"flow": after.flow.ravel(), "payoff": after.net_payoffs}.items():
@@ -30,27 +39,40 @@ def test_following_the_slopes_lands_on_the_servers_next_answer(settlement, data)
 
 
 def test_the_cap_as_shown_is_the_cap():
-    settlement = settle(THREE, Terms(price=1000, currency="USD"))
-    assert settlement.max_payments[0] < 473.47
-    assert settle(THREE, moved(settlement, {0: 473.47})).reward_rows[0] == 5000
+    sliders = sliders_of(THREE, Terms(price=1000, currency="USD"))
+    assert sliders.caps[0] < 473.47
+    assert sliders.after(sliders.moved({"a": 473.47})).settlement.reward_rows[0] == 5000
+
+
+def test_a_capped_payment_says_what_was_chosen():
+    sliders = sliders_of(THREE, Terms(price=1000, currency="USD", payments={"a": 2000}))
+    note = picture(sliders, None, netted=False)["parties"][0]["note"]
+    assert note == "Chose $2,000.00, capped at $473.47"
 
 
 def test_the_buttons_respect_budgets():
-    settlement = settle(THREE, Terms(budgets={"a": 0.1}))
-    assert not settle(THREE, nobody_pays(settlement)).payments.any()
-    assert settle(THREE, everybody_pays(settlement)).limits == ("budget", "maximum", "maximum")
+    sliders = sliders_of(THREE, Terms(budgets={"a": 0.1}))
+    assert not all_moved(sliders, False).settlement.payments.any()
+    assert all_moved(sliders, True).settlement.limits == ("budget", "maximum", "maximum")
 
 
 @pytest.mark.parametrize("scheme", ["fair", "baseline"])
-def test_when_reinvesting_the_sliders_set_budgets_that_reach_every_row(scheme):
-    settlement = settle(THREE, Terms(reinvest=True, scheme=scheme))
-    assert moved(settlement, {0: 0.1}).budgets == {"a": 0.1}
-    assert settle(THREE, everybody_pays(settlement)).reward_rows.tolist() == [5000] * 3
+def test_when_reinvesting_the_sliders_set_own_money_that_reaches_every_row(scheme):
+    sliders = sliders_of(THREE, Terms(reinvest=True, scheme=scheme))
+    assert sliders.after(sliders.moved({"a": 0.1})).deal.terms.budgets == {"a": 0.1}
+    assert all_moved(sliders, True).settlement.reward_rows.tolist() == [5000] * 3
+
+
+@pytest.mark.parametrize("to_most", [False, True])
+def test_when_reinvesting_the_buttons_leave_typed_budgets_alone(to_most):
+    moved = all_moved(sliders_of(THREE, Terms(budgets={"a": 0.1}, reinvest=True)), to_most)
+    assert moved.deal.chosen.budgets == {"a": 0.1}
+    assert moved.amounts[0] == (0.1 if to_most else 0)
 
 
 def test_the_flow_charts_lose_nothing_when_small_parties_are_pooled():
     source = typed_shares({f"p{i}": i + 1 for i in range(50)})
-    settlement = settle(source, everybody_pays(settle(source)))
+    settlement = all_moved(sliders_of(source), True).settlement
     diagram = sankey(settlement, netted=False).data[0]
     assert len(diagram.node.label) == 24
     assert sum(diagram.link.value) == pytest.approx(settlement.payments.sum())
@@ -60,16 +82,20 @@ def test_the_flow_charts_lose_nothing_when_small_parties_are_pooled():
 
 def test_a_preview_saves_nothing_and_needs_the_deals_id(home):
     workspace = Workspace(home)
-    deal_id = workspace.create(new_deal("d", THREE), "me").id
-    shown = preview(json.dumps({"deal": deal_id, "edits": {"0": 0.1}, "held": 0}).encode())
+    draft = workspace.create(new_deal("d", THREE), "me")
+    request = {"action": "preview", "deal": draft.id, "scenario": draft.deal.chosen.id}
+    shown = answer(json.dumps(request | {"edits": [["a", 0.1]], "held": "a"}).encode())
     assert shown["values"]["payoff"][0] == -0.1
-    assert workspace.load(deal_id).deal.terms.payments == {}
-    for bad in (
-        {"deal": "0" * 32},
-        {"edits": {"3": 0}},
-        {"held": -1},
-        {"edits": {"0": 9}},
-        {"edits": 1},
-    ):
-        with pytest.raises(InputError):
-            preview(json.dumps({"deal": deal_id, **bad}).encode())
+    for action in ("preview", "save"):
+        for bad in (
+            {"deal": "0" * 32},
+            {"scenario": "gone"},
+            {"edits": [["z", 0]]},
+            {"edits": [["a", 9]]},
+            {"edits": [["a", -1]]},
+            {"edits": [["a", float("nan")]]},
+            {"edits": 1},
+        ):
+            with pytest.raises(InputError):
+                answer(json.dumps(request | {"action": action} | bad).encode())
+    assert workspace.status(draft.id) == draft.status

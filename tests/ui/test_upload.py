@@ -2,7 +2,7 @@
 
 import pytest
 
-from bbshare_core.importing.uploads import UploadStore
+from bbshare_core.importing.changes import AddFiles
 from bbshare_core.storage.workspace import Workspace
 from tests.reading.samples import THREE, clean, csv, each
 
@@ -11,9 +11,9 @@ from tests.reading.samples import THREE, clean, csv, each
 def uploaded(open_page, home):
     def upload(files):
         app = open_page("parties")
-        store = UploadStore(Workspace(home).folder(app.session_state["visit"].draft.id) / "uploads")
+        workspace, deal_id = Workspace(home), app.session_state["visit"].draft.id
         sent = [(name, text.encode()) for name, text in files.items()]
-        store.change(waiting=store.with_added(None, sent))
+        workspace.apply(deal_id, AddFiles(workspace.files(deal_id), False, sent))
         return app.run()
 
     return upload

@@ -6,7 +6,7 @@ from bbshare_core.assurance.flags import Flag, blind_spots, flags
 from bbshare_core.errors import listing
 from bbshare_core.importing.changes import MergeParties
 from bbshare_core.ui import state
-from bbshare_core.ui.notices import alert, errors_noted
+from bbshare_core.ui.notices import alert, errors_noted, notify
 from bbshare_core.ui.text import literal
 from bbshare_core.valuation.predictions import Predictions
 

@@ -30,8 +30,8 @@ class HistoryBar {
     for (const button of this.buttons) {
       const change = connection.status[button.value];
       button.disabled = !change;
-      button.querySelector("span").textContent = change;
-      button.title = change ? `${change} (${button.ariaKeyShortcuts})` : `Nothing to ${button.value}`;
+      button.querySelector("span").textContent = change || `Nothing to ${button.value}`;
+      button.title = change && `${change} (${button.ariaKeyShortcuts})`;
     }
   }
 

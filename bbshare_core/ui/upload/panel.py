@@ -81,8 +81,8 @@ def _own(view: View, *, applied: bool) -> None:
     st.caption("A correction changes the deal at once, and keeps its payments and scenarios.")
     _verdict(view, "Until this is corrected, the deal keeps the predictions that it had.")
     if not applied and not view.reading.problem:  # an earlier release refused these files
-        arguments = SetCorrections, {}, "Use the corrected files"
-        st.button("Use the corrected files", on_click=errors_noted()(view.change), args=arguments)
+        label = "Use the corrected files"
+        st.button(label, on_click=errors_noted()(view.change), args=(SetCorrections, {}, label))
     _overview(view)
     _corrections(view)
 
