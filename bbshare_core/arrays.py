@@ -1,4 +1,4 @@
-"""Array types shared by every layer."""
+"""Array types and helpers shared by every layer."""
 
 from typing import TypeVar
 
@@ -13,6 +13,12 @@ _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 
 def read_only(array: NDArray[_Scalar]) -> NDArray[_Scalar]:
-    """Lock `array` against writes, so that it can be cached and shared between sessions."""
+    """Make `array` read-only and return it, so that it can be cached and shared safely."""
     array.flags.writeable = False
     return array
+
+
+def blocks(count: int, size: int) -> list[slice]:
+    """Return consecutive slices that cover `count` items, with `size` items (at least 1) each."""
+    size = max(1, size)
+    return [slice(start, start + size) for start in range(0, count, size)]

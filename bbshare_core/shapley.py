@@ -2,8 +2,8 @@
 
     phi_i = Σ_{S ∌ i} |S|! (n − |S| − 1)! / n! · (v(S ∪ {i}) − v(S))
 
-A coalition is a bitmask (bit i marks party i), so a game is a table of 2ⁿ values. Time and memory
-grow as n·2ⁿ: this is for about 20 parties at most.
+A coalition is written as a bitmask in which bit i marks party i, so a game is an array of 2ⁿ
+values. Time and memory grow as n·2ⁿ, which limits this to about 20 parties.
 """
 
 from functools import lru_cache
@@ -16,13 +16,13 @@ from bbshare_core.arrays import Bools, Floats, read_only
 
 @lru_cache(maxsize=4)
 def coalitions(parties: int) -> Bools:
-    """Who is in each coalition, by bitmask: (2ⁿ, parties)."""
+    """Return which parties belong to each coalition, indexed by bitmask: (2ⁿ, parties)."""
     return read_only((np.arange(1 << parties)[:, None] >> np.arange(parties)) & 1 == 1)
 
 
 @lru_cache(maxsize=4)
 def _coefficients(parties: int) -> Floats:
-    """What each coalition's value adds to each party's Shapley value: (parties, 2ⁿ)."""
+    """Return the weight of each coalition in each party's Shapley value: (parties, 2ⁿ)."""
     members = coalitions(parties).T
     size = members.sum(axis=0)
     weight = np.array([1 / (parties * comb(parties - 1, k)) for k in range(parties)] + [0.0])
@@ -30,7 +30,10 @@ def _coefficients(parties: int) -> Floats:
 
 
 def shapley_values(values: Floats) -> Floats:
-    """Shapley values (parties, ...) of the game or games in `values` (2ⁿ, ...), by bitmask."""
+    """Return the Shapley values (parties, ...) of one or more games.
+
+    `values` (2ⁿ, ...) holds the value of every coalition, indexed by bitmask.
+    """
     parties = len(values).bit_length() - 1
     if len(values) != 1 << parties:
         raise ValueError(f"a game has 2ⁿ values, not {len(values)}")

@@ -39,30 +39,30 @@ COLUMNS = (
 
 
 def measure(full: Predictions, labels: int, draws: int, cheating_draws: int) -> list[str]:
-    """One row of the table: means over draws of the labels, on the cases left without one."""
+    """Return one row of the table: means over draws of the labels, on the unlabelled cases."""
     truth = weigh(full, LEARNED).shares
     label_free = [weigh(full, Method(name)) for name in METHODS if not METHODS[name].needs_labels]
     rows, gains = [], []
     for draw in range(draws):
         few = with_labels(full, labels, draw)
         learned = weigh(few, LEARNED)
-        accuracy, *rivals = (
+        accuracy, *others = (
             hits(ensemble.probabilities, full.labels)[~few.labelled].mean()
             for ensemble in (learned, *label_free)
         )
         low, high = share_intervals(learned).shares.T
-        claimed = quality(learned)
-        assert claimed is not None
+        reported = quality(learned)
+        assert reported is not None
         rows.append(
             [
-                rivals[0],
-                max(rivals),
+                others[0],
+                max(others),
                 accuracy,
-                claimed.accuracy,
+                reported.accuracy,
                 np.abs(learned.shares - truth).max(),
                 (high - low).mean() / 2,
                 ((low <= truth) & (truth <= high)).mean(),
-                claimed.low <= accuracy <= claimed.high,
+                reported.low <= accuracy <= reported.high,
             ]
         )
         if draw < cheating_draws:

@@ -1,4 +1,4 @@
-"""The time of `learned` with 100 labels: under 2 s at 5 x 5,000 x 10, and linear in the cases.
+"""How long `learned` takes with 100 labels, as the numbers of cases and parties grow.
 
 Run with `python -m benchmarks.learned_speed`.
 """
@@ -24,7 +24,7 @@ def main() -> None:
             weigh(few, Method("learned"))
             times.append(time.perf_counter() - start)
         seconds = sorted(times)[REPEATS // 2]
-        print(f"{parties} x {cases:,} x 10: {seconds:.2f} s, {1e6 * seconds / cases:.0f} µs a case")
+        print(f"{parties} x {cases:,} x 10: {seconds:.2f} s, {1e6 * seconds / cases:.0f} µs/case")
 
 
 if __name__ == "__main__":

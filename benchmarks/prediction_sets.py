@@ -1,4 +1,4 @@
-"""Fully labelled prediction sets for the benchmarks of shares, made afresh from a seed.
+"""Fully labelled prediction sets for the benchmarks of shares, generated from a seed.
 
 Image sets come from `bbshare simulate`, which downloads them or finds them in BBSHARE_DATA_DIR.
 """
@@ -23,12 +23,14 @@ from bbshare_core.valuation.predictions import Predictions, make_predictions
 
 CASES = 5_000
 
-Maker = Callable[[int, Path], Predictions]  # from a seed, and a folder to keep simulations in
+Maker = Callable[[int, Path], Predictions]  # takes a seed, and a folder to keep simulations in
 
 
 def simulated(dataset: str, split: str) -> Maker:
-    def make(seed: int, kept: Path) -> Predictions:
-        folder = kept / f"{dataset}-{split}-{seed}"
+    """Return a maker of predictions from networks trained on a split of a built-in data set."""
+
+    def make(seed: int, cache: Path) -> Predictions:
+        folder = cache / f"{dataset}-{split}-{seed}"
         if not is_simulation_folder(folder):
             options = [f"--dataset={dataset}", f"--split={split}", f"--seed={seed}"]
             command = [sys.executable, "-m", "bbshare_core", "simulate", *options]
@@ -41,11 +43,15 @@ def simulated(dataset: str, split: str) -> Maker:
 
 
 def generated(**settings: Any) -> Maker:
+    """Return a maker of synthetic predictions with the given generator settings."""
     return lambda seed, _: generate_predictions(cases=CASES, seed=seed, **settings)
 
 
 def noisy(classes: int, models: Callable[[], list[Any]]) -> Maker:
-    """Weak models, each on 300 rows of one table in which 15% of the labels are random."""
+    """Return a maker of predictions from weak models, each fitted to 300 rows of one table.
+
+    15% of the table's labels are random.
+    """
 
     def make(seed: int, _: Path) -> Predictions:
         parties = models()

@@ -1,6 +1,6 @@
 """Exact Shapley values of the accuracy game at 15 x 5,000 x 10, against shapiq's exact computer.
 
-shapiq is not a dependency. Install it apart, so that it changes no installed package:
+shapiq is not a dependency. Install it in its own folder, so that no installed package changes:
 
     pip install --target /tmp/shapiq shapiq
     python -m benchmarks.second_opinion /tmp/shapiq
@@ -18,7 +18,7 @@ from bbshare_core.valuation.predictions import Predictions
 
 
 def shapiq_values(predictions: Predictions) -> tuple[Floats, float]:
-    """The values and the seconds taken. Its game is the fastest plain one: a matrix product."""
+    """Return shapiq's values and the seconds taken, with the game as a fast matrix product."""
     from shapiq import ExactComputer
 
     parties, cases, classes = predictions.probabilities.shape

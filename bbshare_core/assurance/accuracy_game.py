@@ -1,52 +1,54 @@
 """A second opinion: Shapley values of the game in which a coalition is worth its accuracy.
 
 A coalition predicts the mean of its members' probabilities and is scored on the labelled cases.
-The empty coalition guesses evenly, and so is worth 1/K. The values sum to the accuracy of `average`
-less 1/K. They can be negative, and reward loudness as the mean does: nobody is paid by them.
+The empty coalition guesses at random among the K classes, so it is worth 1/K. The values sum to the
+accuracy of the plain mean minus 1/K. They can be negative and they reward overconfidence, so they
+are shown only for comparison and do not affect payments.
 """
 
 from dataclasses import dataclass
-from threading import Lock
 
 import numpy as np
-from cachetools import LRUCache, cached
 
-from bbshare_core.arrays import Floats, Ints, read_only
+from bbshare_core.arrays import Floats, Ints, blocks, read_only
 from bbshare_core.assurance.quality import Z95
 from bbshare_core.errors import InputError
 from bbshare_core.progress import Progress, ignore_progress
 from bbshare_core.shapley import coalitions, shapley_values
+from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.votes import hits, on_label
 
-# Work is counted in sums of one probability.
+# Work is measured in additions of single probabilities.
 _EXACT_PARTIES, _EXACT_WORK = 18, 4_000_000_000
-_SAMPLED_WORK, _LEAST_PAIRS, _MOST_PAIRS = 400_000_000, 10, 1_000
+_SAMPLED_WORK, _MIN_PAIRS, _MAX_PAIRS = 400_000_000, 10, 1_000
 _INNER_PARTIES = 7
-_BLOCK = 4_000_000
+_BLOCK_SIZE = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class SecondOpinion:
+    """Each party's Shapley value in the accuracy game."""
+
     values: Floats  # (parties,), in units of accuracy
     margins: Floats  # (parties,): half the width of a 95% interval for the sampling; 0 if exact
-    orders: int | None  # how many orders of joining were sampled; None if exact
+    orders: int | None  # how many permutations of the parties were sampled; None if exact
     empty_value: float
 
 
-@cached(LRUCache(32), key=lambda predictions, progress=None: predictions.digest, lock=Lock())
+@cached_by_digest(32)
 def second_opinion(predictions: Predictions, progress: Progress = ignore_progress) -> SecondOpinion:
+    """Return the Shapley values: exact if that is fast enough, and sampled otherwise."""
     if not predictions.label_count:
-        raise InputError(
-            "second opinion", "it measures accuracy, and no case has a label.", "Add labels."
-        )
+        cause = "it measures accuracy, and no case has a label."
+        raise InputError("second opinion", cause, "Add labels.")
     probabilities = predictions.probabilities[:, predictions.labelled]
     labels = predictions.labels[predictions.labelled]
     parties, cases, classes = probabilities.shape
     if parties <= _EXACT_PARTIES and 2**parties * cases * classes <= _EXACT_WORK:
         values = shapley_values(coalition_accuracies(probabilities, labels, progress))
         return SecondOpinion(read_only(values), read_only(np.zeros(parties)), None, 1 / classes)
-    pairs = int(np.clip(_SAMPLED_WORK // (2 * probabilities.size), _LEAST_PAIRS, _MOST_PAIRS))
+    pairs = int(np.clip(_SAMPLED_WORK // (2 * probabilities.size), _MIN_PAIRS, _MAX_PAIRS))
     values, margins = sampled_values(probabilities, labels, pairs, progress)
     return SecondOpinion(read_only(values), read_only(margins), 2 * pairs, 1 / classes)
 
@@ -54,50 +56,48 @@ def second_opinion(predictions: Predictions, progress: Progress = ignore_progres
 def coalition_accuracies(
     probabilities: Floats, labels: Ints, progress: Progress = ignore_progress
 ) -> Floats:
-    """Every coalition's value, by bitmask: (2ⁿ,)."""
+    """Return the accuracy of every coalition, indexed by bitmask: (2ⁿ,)."""
     parties, cases, classes = probabilities.shape
     inner = min(parties, _INNER_PARTIES)
-    step = int(np.clip(_BLOCK // (2 ** max(inner, parties - inner) * classes), 1, 512))
-    right = np.zeros(2**parties)
-    for start in range(0, cases, step):
-        block = slice(start, start + step)
-        right += _right_cases(probabilities[:, block], labels[block], inner) / cases
+    step = int(np.clip(_BLOCK_SIZE // (2 ** max(inner, parties - inner) * classes), 1, 512))
+    correct = np.zeros(2**parties)
+    for block in blocks(cases, step):
+        correct += _count_correct(probabilities[:, block], labels[block], inner) / cases
         progress(min(1.0, block.stop / cases))
-    return right
+    return correct
 
 
-def _right_cases(probabilities: Floats, labels: Ints, inner: int) -> Floats:
-    """How many of these cases each coalition gets right.
+def _count_correct(probabilities: Floats, labels: Ints, inner: int) -> Floats:
+    """Return how many of these cases each coalition predicts correctly: (2ⁿ,).
 
-    A coalition is right where the label's summed lead over every other class is positive. Sums are
-    tabled for the first `inner` parties and for the rest, and joined in 16-bit integers, which is
-    many times faster. The few leads within rounding of 0 are then settled in full precision.
+    A coalition is correct where the label's summed lead over every other class is positive. Subset
+    sums are precomputed for the first `inner` parties and for the rest, and are combined in 16-bit
+    integers, which is many times faster. The few leads within rounding error of 0 are then
+    recomputed in full precision.
     """
     parties, cases, classes = probabilities.shape
     leads = on_label(probabilities, labels)[..., None] - probabilities
     rivals = leads[:, np.arange(classes) != labels[:, None]].reshape(parties, cases, classes - 1)
-    rough = np.rint(rivals.swapaxes(1, 2) * (32_000 // parties)).astype(np.int16, order="C")
-    inner_leads = np.ascontiguousarray(_subset_sums(rough[:inner]).swapaxes(0, 1))
-    inner_sums, outer_sums = (
-        _subset_sums(probabilities[:inner]),
-        _subset_sums(probabilities[inner:]),
-    )
+    quantised = np.rint(rivals.swapaxes(1, 2) * (32_000 // parties)).astype(np.int16, order="C")
+    inner_leads = np.ascontiguousarray(_subset_sums(quantised[:inner]).swapaxes(0, 1))
+    inner_sums = _subset_sums(probabilities[:inner])
+    outer_sums = _subset_sums(probabilities[inner:])
     sizes = np.maximum(coalitions(parties).sum(axis=1), 1).reshape(-1, 2**inner)
     slack = parties // 2 + 1
-    right = np.empty(sizes.shape)
-    for outer, outer_leads in enumerate(_subset_sums(rough[inner:])):
-        least = (inner_leads + outer_leads[:, None]).min(axis=0)
-        right[outer] = (least > slack).sum(axis=1, dtype=np.uint16)
-        subsets, close = np.divmod(np.flatnonzero(np.abs(least) <= slack), cases)
+    correct = np.empty(sizes.shape)
+    for outer, outer_leads in enumerate(_subset_sums(quantised[inner:])):
+        smallest_lead = (inner_leads + outer_leads[:, None]).min(axis=0)
+        correct[outer] = (smallest_lead > slack).sum(axis=1, dtype=np.uint16)
+        subsets, close = np.divmod(np.flatnonzero(np.abs(smallest_lead) <= slack), cases)
         if len(close):
             sums = inner_sums[subsets, close] + outer_sums[outer, close]
             scored = hits(sums / sizes[outer, subsets, None], labels[close])
-            right[outer] += np.bincount(subsets, scored, 2**inner)
-    return right.ravel()
+            correct[outer] += np.bincount(subsets, scored, 2**inner)
+    return correct.ravel()
 
 
 def _subset_sums(tables: np.ndarray) -> np.ndarray:
-    """The sum of every subset of `tables`, by bitmask."""
+    """Return the sum of every subset of `tables`, indexed by bitmask."""
     sums = np.zeros((2 ** len(tables), *tables.shape[1:]), tables.dtype)
     for bit, table in enumerate(tables):
         np.add(sums[: 2**bit], table, out=sums[2**bit : 2 ** (bit + 1)])
@@ -107,9 +107,9 @@ def _subset_sums(tables: np.ndarray) -> np.ndarray:
 def sampled_values(
     probabilities: Floats, labels: Ints, pairs: int, progress: Progress = ignore_progress
 ) -> tuple[Floats, Floats]:
-    """Values and their 95% margins, from `pairs` random orders of joining and their reverses."""
+    """Return values and their 95% margins, from `pairs` random permutations and their reverses."""
     parties, cases, classes = probabilities.shape
-    # Orders are drawn over the parties ranked by merit, so their order in the deal is immaterial.
+    # Permuting the parties ranked by quality makes the result independent of their given order.
     ranked = np.argsort(on_label(probabilities, labels).mean(axis=1).round(12), kind="stable")
     tables = np.ascontiguousarray(probabilities.swapaxes(1, 2))  # a maximum over rows is faster
     rng = np.random.default_rng(0)

@@ -1,6 +1,7 @@
-"""What each party could gain by cheating, what the deal is without it, and which method to use.
+"""The audit: what cheating would gain, how the deal looks without each party, and advice.
 
-A gain in money is a gain in utility: the net payoff plus the reward at the ensemble's price.
+A gain in money is a gain in utility, which is the net payoff plus the reward valued at the
+ensemble's price.
 """
 
 from collections.abc import Mapping, Sequence
@@ -9,13 +10,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bbshare_core.arrays import Floats
-from bbshare_core.assurance.breakdown import rival_ensembles
+from bbshare_core.assurance.breakdown import comparable_methods, ensembles_by_method
 from bbshare_core.assurance.flags import Flag, flags
 from bbshare_core.assurance.gaming import CONFIDENCE_TRICKS, TRICKS, alias_of, entered_twice
 from bbshare_core.assurance.quality import Quality, quality
 from bbshare_core.assurance.recommendation import Recommendation, recommend
-from bbshare_core.assurance.repricing import measured, resettle
-from bbshare_core.assurance.trials import Outcomes, audited_cases, cheating, leaving
+from bbshare_core.assurance.repricing import require_ensemble, resettle
+from bbshare_core.assurance.trials import TrickShares, audit_sample, result_without, trick_shares
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.deal.terms import Terms
 from bbshare_core.progress import Progress, ignore_progress, stage
@@ -26,24 +27,24 @@ _QUICK_PROBABILITIES = 400_000
 
 @dataclass(frozen=True, eq=False)
 class Gains:
-    """Under one method. Both arrays are (tested parties, tricks), in the order of `TRICKS`."""
+    """What cheating gains under one method. Arrays are (tested parties, `TRICKS`)."""
 
     shares: Floats
     money: Floats
 
-    def most(self, trick: str) -> float:
-        """The most share that any party gains by `trick`."""
+    def largest(self, trick: str) -> float:
+        """Return the largest share that any party gains by `trick`."""
         return float(self.shares[:, list(TRICKS).index(trick)].max())
 
     @property
     def from_confidence(self) -> float:
-        """The most share that any party gains by sharpening or rounding."""
-        return max(0.0, *map(self.most, CONFIDENCE_TRICKS))
+        """The largest share that any party gains by sharpening or rounding."""
+        return max(0.0, *map(self.largest, CONFIDENCE_TRICKS))
 
 
 @dataclass(frozen=True, eq=False)
 class Absence:
-    """The deal re-priced among the others."""
+    """The deal settled again without one party."""
 
     party: str
     settlement: Settlement
@@ -52,15 +53,17 @@ class Absence:
 
 @dataclass(frozen=True, eq=False)
 class Audit:
-    method: str  # the one in use
+    """The results of an audit."""
+
+    method: str  # the method that the deal uses
     tested: tuple[str, ...]
-    honest: Settlement  # what gains and absences are compared with
+    honest: Settlement  # the settlement in which nobody cheats or leaves
     quality: Quality | None  # of the honest ensemble
     flags: tuple[Flag, ...]
     gains: Mapping[str, Gains]  # by method
-    absences: tuple[Absence, ...]  # none where there are only two parties
+    absences: tuple[Absence, ...]  # empty if there are only two parties
     recommendation: Recommendation
-    notes: tuple[str, ...]  # what the figures assume
+    notes: tuple[str, ...]  # the assumptions behind the figures
 
 
 def audit(
@@ -68,62 +71,66 @@ def audit(
     parties: Sequence[int] | None = None,
     progress: Progress = ignore_progress,
 ) -> Audit:
-    """Test every party, or those at the positions `parties`."""
-    whole = measured(settlement, "audit")
-    ensemble = combine(audited_cases(whole.predictions), whole.method)
+    """Return the audit of a settlement, testing every party or those at the positions `parties`."""
+    whole = require_ensemble(settlement, "audit")
+    ensemble = combine(audit_sample(whole.predictions), whole.method)
     names, cases = settlement.parties, whole.predictions.cases
     tested = list(range(len(names)) if parties is None else parties)
     terms, notes = settlement.terms, []
     if not settlement.payments.any() and not terms.derives_payments:
         terms = replace(terms, payments=dict.fromkeys(names, "max"))
-        notes.append("Nobody pays yet, so money is worked out with everybody paying the most.")
+        notes.append("Nobody pays yet, so the amounts assume that all pay their maximum.")
     if ensemble.predictions.cases < cases:
-        notes.append(f"Gains and absences come from {ensemble.predictions.cases:,} sampled cases.")
+        notes.append(f"The figures are based on {ensemble.predictions.cases:,} sampled cases.")
     if len(tested) < len(names):
         notes.append(f"Only {len(tested)} of the {len(names)} parties were tested.")
 
     stages = len(tested) + 1
-    outcomes, absences = [], []
+    methods, outcomes, absences = comparable_methods(ensemble), [], []
     for position, party in enumerate(tested):
-        outcomes.append(cheating(ensemble, party, stage(progress, position, stages)))
+        report = stage(progress, position, stages)
+        outcomes.append(trick_shares(ensemble.predictions, methods, party, report))
         if len(names) > 2:
-            shares, quality_without = leaving(ensemble, party)
+            shares, quality_without = result_without(ensemble, party)
             repriced = resettle(names[:party] + names[party + 1 :], shares, terms, cases)
             absences.append(Absence(names[party], repriced, quality_without))
-        progress((position + 1) / stages)
-    rivals = list(rival_ensembles(ensemble, stage(progress, len(tested), stages)))
-    gains = {rival.method.name: _gains(rival, terms, tested, outcomes) for rival in rivals}
+        report(1)
+    ensembles = list(ensembles_by_method(ensemble, stage(progress, len(tested), stages)))
+    gains = {each.method.name: _gains(each, terms, tested, outcomes) for each in ensembles}
     return Audit(
-        ensemble.method.name,
-        tuple(names[party] for party in tested),
-        resettle(names, ensemble.shares, terms, cases),
-        quality(ensemble),
-        flags(whole.predictions),
-        gains,
-        tuple(absences),
-        recommend(rivals, {name: gain.from_confidence for name, gain in gains.items()}),
-        tuple(notes),
+        method=ensemble.method.name,
+        tested=tuple(names[party] for party in tested),
+        honest=resettle(names, ensemble.shares, terms, cases),
+        quality=quality(ensemble),
+        flags=flags(whole.predictions),
+        gains=gains,
+        absences=tuple(absences),
+        recommendation=recommend(ensembles, {name: g.from_confidence for name, g in gains.items()}),
+        notes=tuple(notes),
     )
 
 
 def is_quick(ensemble: Ensemble) -> bool:
-    """Whether a whole audit takes so little that nobody needs to ask for it."""
+    """Return whether a full audit is fast enough to run without being asked for."""
     predictions = ensemble.predictions
     fits = 1 if predictions.label_count in (0, predictions.cases) else len(TRICKS) + 1
     work = len(predictions.parties) * max(predictions.probabilities.size, 20_000) * fits
-    return work <= _QUICK_PROBABILITIES and not ensemble.method.regulariser
+    slow = any(
+        method.definition.is_slow(method.settings) for method in comparable_methods(ensemble)
+    )
+    return work <= _QUICK_PROBABILITIES and not slow
 
 
 def _gains(
-    honest: Ensemble, terms: Terms, tested: Sequence[int], outcomes: Sequence[Outcomes]
+    honest: Ensemble, terms: Terms, tested: Sequence[int], outcomes: Sequence[TrickShares]
 ) -> Gains:
     names, cases = honest.predictions.parties, honest.predictions.cases
     before = resettle(names, honest.shares, terms, cases)
     shares, money = np.empty((2, len(tested), len(TRICKS)))
     for row, (party, outcome) in enumerate(zip(tested, outcomes, strict=True)):
         for column, trick in enumerate(TRICKS):
-            # A second entry pays nothing and collects its income. Rewards are nested, so the
-            # party's two sets of rows are worth only the larger.
+            # A second entry pays nothing and keeps its income. Rewards are nested, so only the
+            # larger of the party's two rewards counts.
             twice = TRICKS[trick] is entered_twice
             entries = [party, len(names)] if twice else [party]
             entrants = (*names, alias_of(names, party)) if twice else names

@@ -1,4 +1,4 @@
-"""The shares seen from other sides: class by class, and method by method."""
+"""The shares broken down by class and by method."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,16 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from bbshare_core.arrays import Floats
-from bbshare_core.progress import Progress, ignore_progress
+from bbshare_core.progress import Progress
 from bbshare_core.valuation.ensemble import Ensemble, combine
 from bbshare_core.valuation.methods.choice import Method, usable_methods
 from bbshare_core.valuation.votes import votes
 
 
 def shares_by_class(ensemble: Ensemble) -> Floats:
-    """Mean weights (parties, classes); NaN for a class without a case.
+    """Return each party's mean weight on each class: (parties, classes).
 
-    A case counts for its label or, without one, for the class that the ensemble predicts.
+    A case counts towards its label or, if it has none, towards the class that the ensemble
+    predicts. A class without any case gets NaN.
     """
     predictions = ensemble.predictions
     known = np.flatnonzero(predictions.labelled)
@@ -27,13 +28,15 @@ def shares_by_class(ensemble: Ensemble) -> Floats:
     return means
 
 
-def rival_methods(ensemble: Ensemble) -> list[Method]:
-    """Every method that the labels allow, with the settings of the one in use."""
-    return [replace(ensemble.method, name=name) for name in usable_methods(ensemble.predictions)]
+def comparable_methods(ensemble: Ensemble) -> tuple[Method, ...]:
+    """Return every method that can run on the ensemble's predictions, with the same settings."""
+    names = usable_methods(ensemble.predictions)
+    return tuple(replace(ensemble.method, name=name) for name in names)
 
 
-def rival_ensembles(ensemble: Ensemble, progress: Progress = ignore_progress) -> Iterator[Ensemble]:
-    methods = rival_methods(ensemble)
+def ensembles_by_method(ensemble: Ensemble, progress: Progress) -> Iterator[Ensemble]:
+    """Yield the ensemble of the same predictions under each of `comparable_methods`."""
+    methods = comparable_methods(ensemble)
     for done, method in enumerate(methods):
         progress(done / len(methods))
         yield combine(ensemble.predictions, method)

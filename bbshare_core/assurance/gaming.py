@@ -1,4 +1,4 @@
-"""What a party could send in place of its honest predictions."""
+"""The ways in which one party could cheat. Each returns the predictions that the host gets."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,26 +13,25 @@ SHARPENING_POWER = 5
 
 
 def sharpened(predictions: Predictions, party: int) -> Predictions:
-    """The party raises its probabilities to a power, as a lower softmax temperature would."""
+    """Return the predictions with one party's raised to a power, as by a lower temperature."""
     table = normalised(predictions.probabilities[party] ** SHARPENING_POWER, axis=1)
-    return _sending(predictions, party, table)
+    return _with_table(predictions, party, table)
 
 
 def rounded(predictions: Predictions, party: int) -> Predictions:
-    """The party gives all of its probability to its vote."""
-    return _sending(predictions, party, votes(predictions.probabilities[party]))
+    """Return the predictions with all of one party's probability on its top class."""
+    return _with_table(predictions, party, votes(predictions.probabilities[party]))
 
 
 def entered_twice(predictions: Predictions, party: int) -> Predictions:
-    """The party sends its predictions again under another name, which comes last."""
-    alias = alias_of(predictions.parties, party)
+    """Return the predictions with a copy of one party's added last, under another name."""
+    names = (*predictions.parties, alias_of(predictions.parties, party))
     tables = np.concatenate([predictions.probabilities, predictions.probabilities[[party]]])
-    return replace(
-        predictions, probabilities=read_only(tables), parties=(*predictions.parties, alias)
-    )
+    return replace(predictions, probabilities=read_only(tables), parties=names)
 
 
 def alias_of(parties: tuple[str, ...], party: int) -> str:
+    """Return an unused name for the second entry of the party at position `party`."""
     alias = parties[party]
     while alias in parties:
         alias += " (again)"
@@ -40,12 +39,12 @@ def alias_of(parties: tuple[str, ...], party: int) -> str:
 
 
 def noisy(predictions: Predictions, party: int) -> Predictions:
-    """The party has no model, and sends seeded random probabilities."""
+    """Return the predictions with one party's replaced by seeded random probabilities."""
     noise = np.random.default_rng(0).exponential(size=predictions.probabilities.shape[1:])
-    return _sending(predictions, party, normalised(noise, axis=1))
+    return _with_table(predictions, party, normalised(noise, axis=1))
 
 
-def _sending(predictions: Predictions, party: int, table: Floats) -> Predictions:
+def _with_table(predictions: Predictions, party: int, table: Floats) -> Predictions:
     probabilities = predictions.probabilities.copy()
     probabilities[party] = table
     return replace(predictions, probabilities=read_only(probabilities))
@@ -57,5 +56,5 @@ TRICKS: dict[str, Callable[[Predictions, int], Predictions]] = {
     "entering_twice": entered_twice,
     "noise": noisy,
 }
-# They change no vote, so that nothing in the files gives them away.
+# These change no vote, so they are hard to detect in the files.
 CONFIDENCE_TRICKS = ("sharpening", "rounding")

@@ -1,44 +1,48 @@
-"""How far the shares, and the money that follows from them, could be off.
+"""Confidence intervals for the shares, and for the rewards and payoffs that follow from them.
 
-A share is a mean weight over T cases, so it has two sources of error: other cases would have
-given other weights, and the labels that are missing would have too. With L labels,
+A share is a mean weight over T cases. It has two sources of error: other cases would have given
+other weights, and so would the labels that are missing. With L labels,
 
     Cov(shares) = Cov(weights) / T  +  Cov(residuals) (1/L − 1/T)
 
-where a residual is a labelled case's weight with its label minus its weight without. Shares are
-drawn from that law and each draw is settled under the deal's own terms. It assumes that the
-labelled cases were picked at random.
+where a residual is a labelled case's weight with its label minus its weight without it. Shares are
+drawn from a normal distribution with that covariance, and each draw is settled under the deal's
+terms. The labelled cases are assumed to have been picked at random.
 """
 
 from dataclasses import dataclass
 from math import ceil
-from threading import Lock
 
 import numpy as np
-from cachetools import LRUCache, cached
 
 from bbshare_core.arrays import Floats, read_only
-from bbshare_core.assurance.repricing import measured, resettle
+from bbshare_core.assurance.repricing import require_ensemble, resettle
 from bbshare_core.deal.settlement import Settlement
+from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.ensemble import Ensemble
 from bbshare_core.valuation.votes import is_top, normalised
 
 _DRAWS = 20_000
 _SETTLED_DRAWS = 1_000
-_ENDS = (0.025, 0.975)
+_QUANTILES = (0.025, 0.975)
 
 
 @dataclass(frozen=True, eq=False)
 class ShareIntervals:
+    """The uncertainty of the shares, which does not depend on the terms."""
+
     shares: Floats  # (parties, 2): the low and the high end of a 95% interval
-    top_chance: Floats  # (parties,), summing to 1
-    labels_to_halve: int | None  # further labels; None where labels alone cannot halve them
-    draws: Floats  # (draws, parties): shares that could as well have come out
+    top_chance: Floats  # (parties,): the probability of having the largest share
+    labels_to_halve: int | None  # extra labels that would halve the widths; None if none would
+    draws: Floats  # (draws, parties): plausible shares
 
 
 @dataclass(frozen=True, eq=False)
 class Intervals:
-    """95% intervals, each (parties, 2). Money is in the units of the price."""
+    """95% intervals, each (parties, 2), with money in the units of the price.
+
+    `top_chance` and `labels_to_halve` are as in `ShareIntervals`.
+    """
 
     shares: Floats
     rewards: Floats
@@ -48,7 +52,8 @@ class Intervals:
 
 
 def intervals(settlement: Settlement) -> Intervals:
-    ensemble = measured(settlement, "intervals")
+    """Return 95% intervals for a settlement. Typed shares have none, and raise an `InputError`."""
+    ensemble = require_ensemble(settlement, "intervals")
     spread = share_intervals(ensemble)
     rewards, net_payoffs = [], []
     for shares in spread.draws:
@@ -57,27 +62,27 @@ def intervals(settlement: Settlement) -> Intervals:
         net_payoffs.append(outcome.net_payoffs)
     return Intervals(
         spread.shares,
-        _ends(np.array(rewards), settlement.rewards),
-        _ends(np.array(net_payoffs), settlement.net_payoffs),
+        _interval(np.array(rewards), settlement.rewards),
+        _interval(np.array(net_payoffs), settlement.net_payoffs),
         spread.top_chance,
         spread.labels_to_halve,
     )
 
 
-@cached(
-    LRUCache(32), key=lambda ensemble: (ensemble.predictions.digest, ensemble.method), lock=Lock()
-)
+@cached_by_digest(32)
 def share_intervals(ensemble: Ensemble) -> ShareIntervals:
-    """The part of `intervals` that does not depend on the terms."""
+    """Return 95% intervals for the shares of an ensemble."""
     cases, labels = ensemble.predictions.cases, ensemble.predictions.label_count
     from_cases, per_label = _covariances(ensemble)
     covariance = from_cases + per_label * (1 / max(labels, 1) - 1 / cases)
     draws = _draw(ensemble.shares, covariance)
-    # Halving the width quarters the variance, of which labels can remove only their own part.
-    room = float(np.trace(covariance) / 4 - np.trace(from_cases))
-    more = ceil(1 / (1 / cases + room / np.trace(per_label))) - labels if room > 0 else None
+    # Half the width is a quarter of the variance. Labels cannot reduce the part due to the cases.
+    allowance = float(np.trace(covariance) / 4 - np.trace(from_cases))
+    more = (
+        ceil(1 / (1 / cases + allowance / np.trace(per_label))) - labels if allowance > 0 else None
+    )
     return ShareIntervals(
-        read_only(_ends(draws, ensemble.shares)),
+        read_only(_interval(draws, ensemble.shares)),
         read_only(normalised(is_top(draws), axis=1).mean(axis=0)),
         more,
         read_only(draws[:_SETTLED_DRAWS].copy()),
@@ -85,7 +90,7 @@ def share_intervals(ensemble: Ensemble) -> ShareIntervals:
 
 
 def _covariances(ensemble: Ensemble) -> tuple[Floats, Floats]:
-    """The shares' covariance from the choice of cases, and that of one label's residual."""
+    """Return the shares' covariance due to the cases, and the covariance of one residual."""
     predictions, parties = ensemble.predictions, len(ensemble.shares)
     cases, labels = predictions.cases, predictions.label_count
     uses_labels = ensemble.method.definition.needs_labels
@@ -96,15 +101,18 @@ def _covariances(ensemble: Ensemble) -> tuple[Floats, Floats]:
         return from_cases, np.zeros((parties, parties))
     residuals = centred
     if validation := ensemble.method.definition.validation_weights(predictions):
-        checked, without_labels = validation
-        residuals = ensemble.weights[:, checked] - without_labels
-    # A few labels can miss every surprising case, so one is added: a case that one party won alone.
-    surprise = (np.eye(parties) - 1 / parties) / parties
-    return from_cases, (residuals @ residuals.T + surprise) / residuals.shape[1]
+        validated, without_labels = validation
+        residuals = ensemble.weights[:, validated] - without_labels
+    # A few labels may all have small residuals by luck, so add a case that one party won alone.
+    pseudo_case = (np.eye(parties) - 1 / parties) / parties
+    return from_cases, (residuals @ residuals.T + pseudo_case) / residuals.shape[1]
 
 
 def _draw(shares: Floats, covariance: Floats) -> Floats:
-    """Normal draws in mirrored pairs. Noise goes by rank, so the order of parties is immaterial."""
+    """Return normal draws of the shares (draws, parties), in antithetic pairs.
+
+    Noise is assigned by the rank of each share, so the order of the parties does not matter.
+    """
     variances, axes = np.linalg.eigh(covariance)
     variances[variances < max(1e-12 * variances[-1], 1e-24)] = 0
     root = (axes * np.sqrt(variances)) @ axes.T
@@ -114,7 +122,7 @@ def _draw(shares: Floats, covariance: Floats) -> Floats:
     return normalised(np.maximum(shares + mirrored, 0), axis=1)
 
 
-def _ends(draws: Floats, point: Floats) -> Floats:
-    """The middle 95% of `draws` (draws, parties), widened where needed to hold `point`."""
-    low, high = np.quantile(draws, _ENDS, axis=0)
+def _interval(draws: Floats, point: Floats) -> Floats:
+    """Return the middle 95% of `draws` (draws, parties), widened if needed to contain `point`."""
+    low, high = np.quantile(draws, _QUANTILES, axis=0)
     return np.column_stack([np.minimum(low, point), np.maximum(high, point)])

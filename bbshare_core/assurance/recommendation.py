@@ -1,8 +1,8 @@
-"""Which method to agree on, and why.
+"""Which method the parties should agree on, and why.
 
-Of the methods that are not clearly less accurate than the best, take the first in a fixed order
-under which confidence buys little; failing that, the one under which it buys least. `optimal` is
-never advised, since its accuracy is only an upper bound.
+Methods that are clearly less accurate than the best are ruled out. Of the rest, the most preferred
+one under which overconfidence gains little is chosen, or else the one under which it gains least.
+A method without a `preference` is never recommended.
 """
 
 from collections.abc import Mapping, Sequence
@@ -11,54 +11,59 @@ from dataclasses import dataclass
 import numpy as np
 
 from bbshare_core.assurance.quality import Z95
+from bbshare_core.errors import counted, listing
 from bbshare_core.valuation.ensemble import Ensemble
 from bbshare_core.valuation.methods.registry import METHODS
 
-TOLERABLE_GAIN = 0.015
-_TOLERABLE_LOSS = 0.01
+_TOLERABLE_GAIN = 0.015  # of share
+_TOLERABLE_LOSS = 0.01  # of accuracy
+_MIN_LABELS, _MIN_LABELS_PER_CLASS = 20, 2  # with fewer, accuracies are not compared
 
 
 @dataclass(frozen=True)
 class Recommendation:
+    """The name of the recommended method, and a sentence that gives the reason."""
+
     method: str
     sentence: str
 
 
-def recommend(rivals: Sequence[Ensemble], gains: Mapping[str, float]) -> Recommendation:
-    """`gains` holds, by method, the most share that sharpening or rounding brings a party."""
-    predictions = rivals[0].predictions
-    missing = METHODS["learned"].labels_wanted(predictions) - predictions.label_count
-    by_name = {rival.method.name: rival for rival in rivals}
-    ranks = {
-        name: rank
-        for name in by_name
-        if (rank := METHODS[name].preference) is not None
-        and METHODS[name].labels_wanted(predictions) <= predictions.label_count
-    }
-    names = sorted(ranks, key=ranks.__getitem__)
-    if missing <= 0:
-        best = max((by_name[name] for name in names), key=lambda rival: rival.accuracy or 0.0)
+def recommend(ensembles: Sequence[Ensemble], gains: Mapping[str, float]) -> Recommendation:
+    """Return the recommended method, given the ensemble under each usable method.
+
+    `gains` holds, by method, the largest share that a party gains by sharpening or rounding.
+    """
+    predictions = ensembles[0].predictions
+    labels = predictions.label_count
+    needed = max(_MIN_LABELS, _MIN_LABELS_PER_CLASS * len(predictions.classes))
+    by_name = {ensemble.method.name: ensemble for ensemble in ensembles}
+    ranks = {name: m.preference for name, m in METHODS.items() if m.preference is not None}
+    wanted = {name: METHODS[name].labels_wanted(predictions) for name in ranks}
+    names = sorted((name for name in ranks if wanted[name] <= labels), key=ranks.__getitem__)
+    if labels >= needed:
+        best = max((by_name[name] for name in names), key=lambda each: each.accuracy or 0.0)
         names = [name for name in names if not _clearly_worse(by_name[name], best)]
-    choice = min(names, key=lambda name: max(gains[name], TOLERABLE_GAIN))
-    gain = gains[choice]
-    resistance = "sharpening or rounding gains a party " + (
-        f"{100 * gain:.1f} points of share at most" if gain >= 0.0005 else "no share"
-    )
-    if missing > 0:
-        reason = (
-            f"{resistance}, and accuracies cannot be compared until {missing:,} more "
-            f"case{'s have' if missing > 1 else ' has'} a label, which would also allow 'learned'"
-        )
+    choice = min(names, key=lambda name: max(gains[name], _TOLERABLE_GAIN))
+    reason = f"sharpening or rounding {gain_phrase(gains[choice])}"
+    if labels >= needed:
+        accuracy = f"{by_name[choice].accuracy:.1%}"
+        reason = f"at {accuracy}, no method is clearly more accurate on new cases, and {reason}"
     else:
-        accuracy = by_name[choice].accuracy or 0.0
-        reason = (
-            f"at {accuracy:.1%}, no method is clearly more accurate on new cases, and {resistance}"
-        )
+        reason += f". Comparing accuracies needs {counted(needed - labels, 'more label')}"
+        if unlocked := [name for name in ranks if labels < wanted[name] <= needed]:
+            reason += f", which would also allow {listing(unlocked)}"
     return Recommendation(choice, f"Use '{choice}': {reason}.")
 
 
-def _clearly_worse(rival: Ensemble, best: Ensemble) -> bool:
-    """Paired by case, which tells methods apart with far fewer labels than their intervals do."""
-    loss = best.case_hits - rival.case_hits
+def gain_phrase(gain: float) -> str:
+    """Return the words for the largest `gain` in share, to follow the name of a way of cheating."""
+    if gain < 0.0005:
+        return "gains a party nothing"
+    return f"gains a party up to {100 * gain:.1f} points of share"
+
+
+def _clearly_worse(ensemble: Ensemble, best: Ensemble) -> bool:
+    """Compare accuracies case by case, which needs far fewer labels than comparing intervals."""
+    loss = best.case_hits - ensemble.case_hits
     loss = loss[~np.isnan(loss)]
     return bool(loss.mean() > max(_TOLERABLE_LOSS, Z95 * loss.std() / np.sqrt(len(loss))))

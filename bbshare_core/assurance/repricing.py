@@ -1,4 +1,4 @@
-"""A deal's terms applied to shares that might have been."""
+"""A deal's terms applied to hypothetical shares."""
 
 from dataclasses import replace
 
@@ -11,19 +11,16 @@ from bbshare_core.valuation.contributions import Contributions
 from bbshare_core.valuation.ensemble import Ensemble
 
 
-def measured(settlement: Settlement, purpose: str) -> Ensemble:
-    """The ensemble behind a settlement; typed shares have none, and are refused."""
+def require_ensemble(settlement: Settlement, purpose: str) -> Ensemble:
+    """Return the settlement's ensemble. For typed shares, raise an error about `purpose`."""
     if settlement.contributions.ensemble is None:
-        raise InputError(
-            purpose,
-            "the shares were typed in, so there are no predictions to examine.",
-            "Give the parties' predictions instead.",
-        )
+        cause = "the shares were typed in, so there are no predictions to examine."
+        raise InputError(purpose, cause, "Give the parties' predictions instead.")
     return settlement.contributions.ensemble
 
 
 def resettle(parties: tuple[str, ...], shares: Floats, terms: Terms, cases: int) -> Settlement:
-    """Chosen payments stay as they are, but for being lowered to any new maximal payment."""
+    """Return the settlement of other `shares`, with chosen payments capped at the new maximums."""
     source = Contributions(parties, shares, cases)
     fitted, _ = fit_terms(source, replace(terms, method=None))
     return settle(source, fitted)

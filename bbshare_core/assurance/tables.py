@@ -1,51 +1,63 @@
-"""An audit's results as text by column, shared by the pages and the command line."""
+"""Audit results and intervals as text, shared by the pages and the command line."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+
+import numpy as np
 
 from bbshare_core.assurance.accuracy_game import SecondOpinion
 from bbshare_core.assurance.audit import Absence, Audit
 from bbshare_core.assurance.gaming import TRICKS
+from bbshare_core.assurance.intervals import Intervals
 from bbshare_core.assurance.quality import Quality
 from bbshare_core.deal.money import Money
+from bbshare_core.deal.settlement import Settlement
 
 Columns = dict[str, list[str]]
 
 TRICK_TITLES = tuple(trick.replace("_", " ").capitalize() for trick in TRICKS)
+percent = "{:.1%}".format
 
 
 def points(fraction: float) -> str:
-    """A change in a share or an accuracy, in percentage points: `+1.5`, `−0.3`, `0.0`."""
+    """Return a change in a share or an accuracy in percentage points: `+1.5`, `−0.3`, `0.0`."""
     return Money("", 1)(100 * fraction, signed=True)
 
 
-def accuracy_text(quality: Quality | None) -> str:
-    if quality is None:
-        return "needs labels"
-    return f"{'at most ' * (quality.kind == 'upper bound')}{quality.accuracy:.1%}"
+def accuracy_text(quality: Quality) -> str:
+    """Return the accuracy as a percentage, marked "at most" if it is only an upper bound."""
+    prefix = "at most " if quality.is_upper_bound else ""
+    return f"{prefix}{quality.accuracy:.1%}"
 
 
-def gain_text(share: float, amount: float, money: Money) -> str:
-    return f"{points(share)} ({money(amount, signed=True)})"
+def gain_texts(audit: Audit, method: str) -> list[list[str]]:
+    """Return each gain as points of share with money in brackets, by tested party and by trick."""
+    gains, money = audit.gains[method], audit.honest.terms.money
+    return [
+        [f"{points(x)} ({money(amount, signed=True)})" for x, amount in zip(*row, strict=True)]
+        for row in zip(gains.shares, gains.money, strict=True)
+    ]
 
 
-def gain_columns(audit: Audit) -> Columns:
-    """One row a method and party: the points of share gained, and the money in brackets."""
-    money = audit.honest.terms.money
+def interval_columns(settlement: Settlement, spread: Intervals) -> Columns:
+    """Return each party's 95% intervals, leaving out the net payoffs if they are all 0."""
     columns = {
-        "Method": [method for method in audit.gains for _ in audit.tested],
-        "Party": list(audit.tested) * len(audit.gains),
+        "Party": list(settlement.parties),
+        "Share": _pairs(spread.shares, percent, " to "),
+        "Chance of being top": [chance_text(chance) for chance in spread.top_chance],
+        "Reward": _pairs(spread.rewards, percent, " to "),
     }
-    for trick, title in enumerate(TRICK_TITLES):
-        columns[title] = [
-            gain_text(share, amount, money)
-            for gains in audit.gains.values()
-            for share, amount in zip(gains.shares[:, trick], gains.money[:, trick], strict=True)
-        ]
+    if spread.net_payoffs.any():
+        columns["Net payoff"] = _pairs(spread.net_payoffs, settlement.terms.money, " to ")
     return columns
 
 
+def chance_text(chance: float) -> str:
+    """Return a probability estimated from random draws, which can never show certainty."""
+    return "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else f"{chance:.0%}"
+
+
 def absence_columns(audit: Audit) -> Columns:
-    """One row a missing party."""
+    """Return a row for each party, describing the deal without it."""
     columns = {"Without": [absence.party for absence in audit.absences]}
     if before := audit.quality:
         after = [absence.quality or before for absence in audit.absences]
@@ -60,38 +72,35 @@ def absence_columns(audit: Audit) -> Columns:
 
 
 def repriced_columns(audit: Audit, absence: Absence) -> Columns:
-    """One row a remaining party, with and without the missing one."""
+    """Return a row for each remaining party, with its figures before and after one party leaves."""
     before, after, money = audit.honest, absence.settlement, audit.honest.terms.money
     kept = [before.parties.index(name) for name in after.parties]
+
+    def changes(old: np.ndarray, new: np.ndarray, text: Callable[[float], str]) -> list[str]:
+        return _pairs(np.column_stack([old[kept], new]), text, " → ")
+
     return {
         "Party": list(after.parties),
-        "Share": _changes([f"{x:.1%}" for x in (*before.shares[kept], *after.shares)]),
-        "Reward rows": _changes(
-            [f"{x:,}" for x in (*before.reward_rows[kept], *after.reward_rows)]
-        ),
-        "Maximal payment": _changes(
-            [*map(money, (*before.max_payments[kept], *after.max_payments))]
-        ),
-        "Net payoff": _changes([*map(money, (*before.net_payoffs[kept], *after.net_payoffs))]),
+        "Share": changes(before.shares, after.shares, percent),
+        "Reward rows": changes(before.reward_rows, after.reward_rows, "{:,}".format),
+        "Maximal payment": changes(before.max_payments, after.max_payments, money),
+        "Net payoff": changes(before.net_payoffs, after.net_payoffs, money),
     }
 
 
 def opinion_basis(opinion: SecondOpinion) -> str:
-    how = (
-        "They are exact for the labelled cases."
-        if opinion.orders is None
-        else f"They are sampled from {opinion.orders:,} orders of joining, with 95% margins."
-    )
+    """Return the sentences that explain what the second opinion's values are."""
+    how = "exact for the labelled cases"
+    if opinion.orders:
+        how = f"estimated from {opinion.orders:,} random orders of the parties, with 95% margins"
     return (
         "These are Shapley values of the game in which a coalition is worth the accuracy of its "
-        f"mean prediction, and the empty one the {opinion.empty_value:.1%} of an even guess. {how} "
-        "They can be negative, and nobody is paid by them."
+        f"mean prediction, and the empty coalition the {opinion.empty_value:.1%} of a random "
+        f"guess. They are {how}. They can be negative, and they do not affect payments."
     )
 
 
-def _changes(texts: Sequence[str]) -> list[str]:
-    """The first half of `texts` against the second."""
-    half = len(texts) // 2
-    return [
-        " → ".join(dict.fromkeys(pair)) for pair in zip(texts[:half], texts[half:], strict=True)
-    ]
+def _pairs(pairs: np.ndarray, text: Callable[[float], str], joiner: str) -> list[str]:
+    """Write each row of `pairs` (rows, 2) as two joined values, or as one if they read the same."""
+    written = [(text(first), text(second)) for first, second in pairs]
+    return [first if first == second else first + joiner + second for first, second in written]

@@ -1,39 +1,41 @@
-"""The costly part of an audit: the shares again, with one party cheating or gone.
+"""The expensive part of an audit: the shares recomputed with one party cheating or absent.
 
 Nothing here depends on the price or the payments, so moving a slider repeats none of it.
 """
 
 from collections.abc import Mapping
 from dataclasses import replace
-from threading import Lock
 
 import numpy as np
-from cachetools import LRUCache, cached
 
 from bbshare_core.arrays import Floats, read_only
-from bbshare_core.assurance.breakdown import rival_methods
 from bbshare_core.assurance.gaming import TRICKS
 from bbshare_core.assurance.quality import Quality, quality
-from bbshare_core.progress import Progress, ignore_progress
+from bbshare_core.progress import Progress
+from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.ensemble import Ensemble, weigh
+from bbshare_core.valuation.methods.choice import Method
 from bbshare_core.valuation.predictions import Predictions
 
-MOST_PROBABILITIES = 3_000_000  # a larger deal is audited on a sample of its cases
-_LEAST_CASES = 200
+MAX_AUDITED_PROBABILITIES = 3_000_000  # a larger deal is audited on a sample of its cases
+_MIN_CASES = 200
 
-# The shares of all who then enter, by method and trick.
-Outcomes = Mapping[tuple[str, str], Floats]
+# The shares of all entrants, by the names of the method and the trick.
+TrickShares = Mapping[tuple[str, str], Floats]
 
 
-@cached(LRUCache(4), key=lambda predictions: predictions.digest, lock=Lock())
-def audited_cases(predictions: Predictions) -> Predictions:
-    """All cases, or a seeded sample in which labelled ones, being scarce, may fill half."""
-    room = max(_LEAST_CASES, MOST_PROBABILITIES // predictions.probabilities[:, 0].size)
-    if predictions.cases <= room:
+@cached_by_digest(4)
+def audit_sample(predictions: Predictions) -> Predictions:
+    """Return the predictions on all cases, or on a seeded sample if the deal is too large.
+
+    Labelled cases are scarce, so they are taken first, up to half of the sample.
+    """
+    size = max(_MIN_CASES, MAX_AUDITED_PROBABILITIES // predictions.probabilities[:, 0].size)
+    if predictions.cases <= size:
         return predictions
     order = np.random.default_rng(0).permutation(predictions.cases)
-    known = order[predictions.labelled[order]][: room // 2]
-    kept = np.sort(np.concatenate([known, order[~np.isin(order, known)][: room - len(known)]]))
+    known = order[predictions.labelled[order]][: size // 2]
+    kept = np.sort(np.concatenate([known, order[~np.isin(order, known)][: size - len(known)]]))
     return replace(
         predictions,
         probabilities=read_only(predictions.probabilities.take(kept, axis=1)),
@@ -42,33 +44,25 @@ def audited_cases(predictions: Predictions) -> Predictions:
     )
 
 
-def _cheating_key(ensemble: Ensemble, party: int, progress: Progress = ignore_progress) -> object:
-    return ensemble.predictions.digest, party, *rival_methods(ensemble)
-
-
-@cached(LRUCache(1_000), key=_cheating_key, lock=Lock())
-def cheating(ensemble: Ensemble, party: int, progress: Progress = ignore_progress) -> Outcomes:
-    outcomes = {}
+@cached_by_digest(1_000)
+def trick_shares(
+    predictions: Predictions, methods: tuple[Method, ...], party: int, progress: Progress
+) -> TrickShares:
+    """Return the shares under each of `methods` when one party tries each trick."""
+    shares = {}
     for done, (name, trick) in enumerate(TRICKS.items(), 1):
-        sent = trick(ensemble.predictions, party)
-        for method in rival_methods(ensemble):
-            outcomes[method.name, name] = weigh(sent, method).shares
+        sent = trick(predictions, party)
+        for method in methods:
+            shares[method.name, name] = weigh(sent, method).shares
         progress(done / len(TRICKS))
-    return outcomes
+    return shares
 
 
-@cached(
-    LRUCache(1_000),
-    key=lambda ensemble, party: (ensemble.predictions.digest, ensemble.method, party),
-    lock=Lock(),
-)
-def leaving(ensemble: Ensemble, party: int) -> tuple[Floats, Quality | None]:
-    """The other parties' shares, and their ensemble's quality."""
+@cached_by_digest(1_000)
+def result_without(ensemble: Ensemble, party: int) -> tuple[Floats, Quality | None]:
+    """Return the other parties' shares and their ensemble's accuracy when `party` leaves."""
     predictions = ensemble.predictions
-    rest = replace(
-        predictions,
-        probabilities=read_only(np.delete(predictions.probabilities, party, axis=0)),
-        parties=predictions.parties[:party] + predictions.parties[party + 1 :],
-    )
-    without = weigh(rest, ensemble.method)
+    tables = read_only(np.delete(predictions.probabilities, party, axis=0))
+    names = predictions.parties[:party] + predictions.parties[party + 1 :]
+    without = weigh(replace(predictions, probabilities=tables, parties=names), ensemble.method)
     return without.shares, quality(without)

@@ -1,1 +1,1 @@
-"""The only Plotly: values in, figure out."""
+"""Functions that turn values into Plotly figures. No other package imports Plotly."""

@@ -1,120 +1,89 @@
-"""The bound ε, drawn against α and against payment."""
+"""Charts of the bound ε against α and against payment."""
 
 from collections.abc import Sequence
 
 from plotly.graph_objects import Figure
 
 from bbshare_core.arrays import Floats
-from bbshare_core.charts.style import (
-    ACCENT,
-    MOST_NAMED,
-    NEUTRAL,
-    figure,
-    label,
-    money_axis,
-    money_template,
-    party_colour,
-    party_colours,
-    plain,
-)
+from bbshare_core.charts import style
 from bbshare_core.deal.bound import Bound
 from bbshare_core.deal.money import Money
 
 _ALPHA_AXIS = {"title": "α: weight on reward rows in training", "range": [-0.02, 1.02]}
 _TERMS = {
-    "Few rows for the model's size": NEUTRAL,
-    "Own data differs from the cases": ACCENT,
-    "The ensemble errs": "#C4554D",
+    "Few rows for the model's size": style.NEUTRAL,
+    "Own data differs from the cases": style.ACCENT,
+    "The ensemble's errors": "#C4554D",
 }
 
 
 def epsilon_chart(parties: Sequence[str], bounds: Sequence[Bound]) -> Figure:
-    curves = []
-    for party, (name, bound) in enumerate(zip(parties, bounds, strict=True)):
-        alphas = bound.alphas()
-        curves.append(
-            {
-                "type": "scatter",
-                "name": label(name, 16),
-                "x": alphas.tolist(),
-                "y": bound.terms(alphas).sum(axis=0).round(5).tolist(),
-                "mode": "lines",
-                "line": {"color": party_colour(party)},
-                "hovertemplate": f"{plain(name)}: ε = %{{y:,.3f}} at α = %{{x:.3f}}<extra></extra>",
-            }
+    """Return each party's curve of ε against α, with a diamond at its minimum."""
+    curves = [
+        style.scatter(
+            bound.alphas(),
+            bound.terms(bound.alphas()).sum(axis=0).round(5),
+            name=style.label(name, 16),
+            line_color=style.party_colour(party),
+            hovertemplate=f"{style.plain(name)}: ε = %{{y:,.3f}} at α = %{{x:.3f}}<extra></extra>",
         )
-    best = {
-        "type": "scatter",
-        "x": [bound.alpha_star for bound in bounds],
-        "y": [bound.epsilon for bound in bounds],
-        "mode": "markers",
-        "marker": {"symbol": "diamond", "size": 11, "color": party_colours(len(parties))},
-        "showlegend": False,
-        "customdata": [plain(name) for name in parties],
-        "hovertemplate": "%{customdata}: ε = %{y:,.3f} at α* = %{x:.3f}<extra></extra>",
-    }
+        for party, (name, bound) in enumerate(zip(parties, bounds, strict=True))
+    ]
+    minima = style.scatter(
+        [bound.alpha_star for bound in bounds],
+        [bound.epsilon for bound in bounds],
+        "markers",
+        marker={"symbol": "diamond", "size": 11, "color": style.party_colours(len(parties))},
+        showlegend=False,
+        **style.hover(parties, ": ε = %{y:,.3f} at α* = %{x:.3f}"),
+    )
     limit = {"xref": "paper", "x0": 0, "x1": 1, "y0": 1, "y1": 1}
-    return figure(
-        [*curves, best],
+    return style.figure(
+        [*curves, minima],
         360,
-        showlegend=len(parties) <= MOST_NAMED,
+        showlegend=len(parties) <= style.MOST_NAMED,
         xaxis=_ALPHA_AXIS,
         yaxis={"title": "ε", "rangemode": "tozero"},
-        shapes=[_rule("Above ε = 1 the bound promises nothing", "right", **limit)],
+        shapes=[_dotted_line("Above ε = 1 the bound promises nothing", "right", **limit)],
     )
 
 
 def terms_chart(bound: Bound) -> Figure:
+    """Return the three terms of one party's ε as stacked areas over α."""
     alphas = bound.alphas()
     areas = [
-        {
-            "type": "scatter",
-            "name": name,
-            "x": alphas.tolist(),
-            "y": values.round(5).tolist(),
-            "mode": "lines" if len(alphas) > 1 else "markers",
-            "stackgroup": "terms",
-            "line": {"color": colour, "width": 1.5},
-            "hovertemplate": "%{y:,.3f}",
-        }
+        style.scatter(
+            alphas,
+            values.round(5),
+            "lines" if len(alphas) > 1 else "markers",
+            name=name,
+            stackgroup="terms",
+            line={"color": colour, "width": 1.5},
+            hovertemplate="%{y:,.3f}",
+        )
         for (name, colour), values in zip(_TERMS.items(), bound.terms(alphas), strict=True)
     ]
-    marks = [_upright(bound.alpha_star, 1, f"α* = {bound.alpha_star:.2f}")]
-    return figure(
+    marks = [_vertical_line(bound.alpha_star, 1, f"α* = {bound.alpha_star:.2f}")]
+    return style.figure(
         areas, 340, hovermode="x unified", shapes=marks, xaxis=_ALPHA_AXIS, yaxis={"title": "ε"}
     )
 
 
 def drop_chart(party: int, payments: Floats, drops: Floats, now: float, money: Money) -> Figure:
-    curve = {
-        "type": "scatter",
-        "x": payments.tolist(),
-        "y": drops.tolist(),
-        "mode": "lines",
-        "line": {"color": party_colour(party)},
-        "hovertemplate": f"Paying {money_template(money, 'x')}: Δε = %{{y:,.4f}}<extra></extra>",
-    }
-    return figure(
-        [curve],
-        340,
-        shapes=[_upright(now, payments[-1], "now")],
-        xaxis=money_axis(money, "Payment"),
-        yaxis={"title": "Δε"},
-    )
+    """Return the curve of Δε against one party's payment, with its current payment marked."""
+    hover = f"Paying {style.money_template(money, 'x')}: Δε = %{{y:,.4f}}<extra></extra>"
+    line = style.scatter(payments, drops, line_color=style.party_colour(party), hovertemplate=hover)
+    marks, axis = [_vertical_line(now, payments[-1], "now")], style.money_axis(money, "Payment")
+    return style.figure([line], 340, shapes=marks, xaxis=axis, yaxis={"title": "Δε"})
 
 
-def _rule(text: str, anchor: str, **place: object) -> dict[str, object]:
-    line = {"color": NEUTRAL, "dash": "dot", "width": 1.5}
-    words = {
-        "text": text,
-        "textposition": "end",
-        "textangle": 0,
-        "xanchor": anchor,
-        "yanchor": "bottom",
-    }
-    return {"type": "line", "line": line, "label": words, **place}
+def _dotted_line(text: str, anchor: str, **position: object) -> dict[str, object]:
+    line = {"color": style.NEUTRAL, "dash": "dot", "width": 1.5}
+    placement = {"textposition": "end", "textangle": 0, "xanchor": anchor, "yanchor": "bottom"}
+    return {"type": "line", "line": line, "label": {"text": text, **placement}, **position}
 
 
-def _upright(x: float, end: float, text: str) -> dict[str, object]:
-    """A vertical rule on an axis that runs to `end`, with its words on the roomier side."""
-    return _rule(text, "left" if x < end / 2 else "right", x0=x, x1=x, yref="paper", y0=0, y1=0.93)
+def _vertical_line(x: float, end: float, text: str) -> dict[str, object]:
+    """Return a line at `x` on an axis that runs to `end`, labelled on the side with more room."""
+    anchor = "left" if x < end / 2 else "right"
+    return _dotted_line(text, anchor, x0=x, x1=x, yref="paper", y0=0, y1=0.93)

@@ -5,25 +5,35 @@ duplicates. So charts plot on integer positions, and every name goes through `pl
 """
 
 import html
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
+from numpy.typing import ArrayLike
 
+from bbshare_core.arrays import Floats
 from bbshare_core.deal.money import Money
 
-# Okabe and Ito's colour-blind-safe set, continued from Paul Tol's; all read on light and dark.
+# Okabe and Ito's colour-blind-safe set, continued from Paul Tol's; legible in both themes.
 PARTY_COLOURS = (
     "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9",
     "#D55E00", "#999933", "#AA4499", "#44AA99", "#A9825A",
 )  # fmt: skip
-MOST_NAMED = 12  # parties that a legend, or the labels in a chart, can name
+MOST_NAMED = 12  # the most parties that a legend or a chart's labels can name
 NEUTRAL = "#8A8F98"
-ACCENT = "#6C63D9"  # for what belongs to no party
+ACCENT = "#6C63D9"  # for anything that belongs to no single party
+
+PERCENT_AXIS: dict[str, Any] = {"tickformat": ".1~%"}
+
+Trace = dict[str, Any]
 
 
 def heat_colour(fraction: float) -> str:
-    """Translucent, so that one scale suits both themes and the theme's text colour reads on it."""
+    """Return the heat map's colour for a `fraction` from 0 to 1.
+
+    It is translucent, so that one scale suits both themes and text stays legible on it.
+    """
     return f"rgba(108,99,217,{0.04 + 0.56 * fraction:.2f})"
 
 
@@ -31,33 +41,35 @@ HEAT = [[0, heat_colour(0)], [1, heat_colour(1)]]
 
 
 def party_colour(position: int, opacity: float = 1.0) -> str:
+    """Return the colour of the party at `position`."""
     code = PARTY_COLOURS[position % len(PARTY_COLOURS)]
     red, green, blue = bytes.fromhex(code[1:])
     return code if opacity == 1 else f"rgba({red},{green},{blue},{opacity})"
 
 
 def party_colours(count: int) -> list[str]:
+    """Return the colours of the first `count` parties."""
     return [party_colour(position) for position in range(count)]
 
 
 def plain(text: str) -> str:
-    """Users' text, made inert for titles, legends, hover text and hover templates."""
+    """Return users' text escaped for titles, legends, hover text and hover templates."""
     return html.escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
 
 
 def shortened(text: str, width: int) -> str:
-    """In the middle, since long names often differ only at the end."""
+    """Return `text` cut to `width` in the middle, as long names often differ only at the end."""
     tail = width // 3
     return text if len(text) <= width else f"{text[: width - tail - 1]}…{text[-tail:]}"
 
 
 def label(text: str, width: int = 22) -> str:
-    """Like `plain`, shortened to fit a tick or a legend."""
+    """Return users' text escaped like `plain`, and shortened to fit a tick or a legend."""
     return plain(shortened(text, width))
 
 
 def name_axis(names: Sequence[str], *, vertical: bool = False, width: int = 22) -> dict[str, Any]:
-    """An axis with `names` at positions 0, 1, ...; a vertical one reads from the top down."""
+    """Return an axis with `names` at positions 0, 1, ... A vertical one reads from the top."""
     ends = [-0.5, len(names) - 0.5]
     return {
         "tickmode": "array",
@@ -71,12 +83,12 @@ def name_axis(names: Sequence[str], *, vertical: bool = False, width: int = 22) 
 
 
 def height_for(rows: int, least: int = 260) -> int:
-    """The height in pixels of a chart with one line of labels a row."""
+    """Return the height in pixels of a chart with `rows` labelled rows, and at least `least`."""
     return max(least, 90 + rows * (30 if rows <= MOST_NAMED else 18))
 
 
-def figure(traces: Sequence[dict[str, Any]], height: int = 320, **layout: Any) -> go.Figure:
-    """A figure in the house style. Traces are plain dicts with a "type"; `layout` is Plotly's."""
+def figure(traces: Sequence[Trace], height: int = 320, **layout: Any) -> go.Figure:
+    """Return a figure in the shared style. Traces are dicts with a "type"; `layout` is Plotly's."""
     base = {
         "height": height,
         "margin": {"l": 8, "r": 8, "t": 28, "b": 8},
@@ -86,10 +98,34 @@ def figure(traces: Sequence[dict[str, Any]], height: int = 320, **layout: Any) -
     return go.Figure(list(traces), base | layout)
 
 
+def scatter(x: ArrayLike, y: ArrayLike, mode: str = "lines", **options: Any) -> Trace:
+    """Return a scatter trace. `mode` and `options` are Plotly's."""
+    points = {"x": np.asarray(x).tolist(), "y": np.asarray(y).tolist()}
+    return {"type": "scatter", "mode": mode, **points, **options}
+
+
+def bars(values: Floats, **options: Any) -> Trace:
+    """Return a trace of horizontal bars at positions 0, 1, ..., to go with a `name_axis`."""
+    rows = list(range(len(values)))
+    return {"type": "bar", "orientation": "h", "x": values.tolist(), "y": rows, **options}
+
+
+def texts_at(x: ArrayLike, y: ArrayLike, texts: Iterable[str]) -> Trace:
+    """Return a trace that writes `texts`. Unlike a trace's own labels, they follow the theme."""
+    return scatter(x, y, "text", text=[plain(text) for text in texts], hoverinfo="skip")
+
+
+def hover(names: Iterable[str], template: str = "") -> Trace:
+    """Return the trace options that show each point's name, followed by `template`, on hover."""
+    customdata = [plain(name) for name in names]
+    return {"customdata": customdata, "hovertemplate": f"%{{customdata}}{template}<extra></extra>"}
+
+
 def money_axis(money: Money, title: str = "") -> dict[str, Any]:
+    """Return an axis whose ticks are amounts of money."""
     return {"title": title, "tickprefix": plain(money.symbol), "tickformat": ",~r"}
 
 
 def money_template(money: Money, field: str) -> str:
-    """A hover or text template for the amount in `field`, such as "y"."""
+    """Return a hover or text template for the amount in `field`, such as "y"."""
     return f"{plain(money.symbol)}%{{{field}:,.{money.decimals}f}}"

@@ -1,80 +1,62 @@
-"""What each party gains overall."""
+"""Charts of the parties' utilities."""
 
 from plotly.graph_objects import Figure
 
 from bbshare_core.arrays import Floats
-from bbshare_core.charts.style import (
-    MOST_NAMED,
-    NEUTRAL,
-    figure,
-    label,
-    money_axis,
-    money_template,
-    party_colour,
-    party_colours,
-    plain,
-)
+from bbshare_core.charts import style
 from bbshare_core.deal.settlement import Settlement
 
 
 def utility_chart(
     settlement: Settlement, payer: int, payments: Floats, utilities: Floats
 ) -> Figure:
-    """`payments` holds the two ends of the payer's range, and `utilities` is (2, parties)."""
+    """Return a line of each party's utility against the payment of the party at `payer`.
+
+    `payments` holds the two ends of the payer's range, and `utilities` is (2, parties).
+    """
     money, now = settlement.terms.money, float(settlement.payments[payer])
     lines = [
-        {
-            "type": "scatter",
-            "name": label(name),
-            "x": [payments[0], now, payments[1]],
-            "y": [utilities[0, party], settlement.utilities[party], utilities[1, party]],
-            "mode": "lines+markers",
-            "line": {"color": party_colour(party), "width": 3.5 if party == payer else 2},
-            "marker": {"size": [1, 9, 1]},
-            "hovertemplate": f"{plain(name)}: {money_template(money, 'y')}<extra></extra>",
-        }
+        style.scatter(
+            [payments[0], now, payments[1]],
+            [utilities[0, party], settlement.utilities[party], utilities[1, party]],
+            "lines+markers",
+            name=style.label(name),
+            line={"color": style.party_colour(party), "width": 3.5 if party == payer else 2},
+            marker_size=[1, 9, 1],
+            hovertemplate=f"{style.plain(name)}: {style.money_template(money, 'y')}<extra></extra>",
+        )
         for party, name in enumerate(settlement.parties)
     ]
-    return figure(
+    title = f"Payment of {style.label(settlement.parties[payer])} (dots mark the current payment)"
+    return style.figure(
         lines,
         380,
-        showlegend=len(lines) <= MOST_NAMED,
-        xaxis=money_axis(money, f"Payment of {label(settlement.parties[payer])} (dots: now)"),
-        yaxis=money_axis(money, "Utility") | {"rangemode": "tozero"},
+        showlegend=len(lines) <= style.MOST_NAMED,
+        xaxis=style.money_axis(money, title),
+        yaxis=style.money_axis(money, "Utility") | {"rangemode": "tozero"},
     )
 
 
 def share_utility_chart(settlement: Settlement, pair: tuple[int, int]) -> Figure:
+    """Return a scatter plot of utility against share, with the two parties in `pair` labelled."""
     parties, money = settlement.parties, settlement.terms.money
-    end = float(settlement.shares.max()) * 1.08
-    line = {
-        "type": "scatter",
-        "x": [0, end],
-        "y": [0, end * settlement.utilities.sum()],
-        "mode": "lines",
-        "line": {"color": NEUTRAL, "dash": "dot", "width": 1.5},
-        "hoverinfo": "skip",
-    }
-    dots = {
-        "type": "scatter",
-        "x": settlement.shares.tolist(),
-        "y": settlement.utilities.tolist(),
-        "mode": "markers+text",
-        "text": [label(name) if party in pair else "" for party, name in enumerate(parties)],
-        "textposition": [
-            "top left" if party == pair[0] else "bottom right" for party in range(len(parties))
-        ],
-        "cliponaxis": False,
-        "marker": {
-            "color": party_colours(len(parties)),
-            "size": [16 if party in pair else 9 for party in range(len(parties))],
-        },
-        "customdata": [plain(name) for name in parties],
-        "hovertemplate": f"%{{customdata}}: {money_template(money, 'y')}<extra></extra>",
-    }
-    return figure(
-        [line, dots],
+    positions, end = range(len(parties)), float(settlement.shares.max()) * 1.08
+    dotted = {"color": style.NEUTRAL, "dash": "dot", "width": 1.5}
+    line = style.scatter([0, end], [0, end * settlement.utilities.sum()], line=dotted)
+    dots = style.scatter(
+        settlement.shares,
+        settlement.utilities,
+        "markers+text",
+        text=[style.label(parties[party]) if party in pair else "" for party in positions],
+        textposition=["top left" if party == pair[0] else "bottom right" for party in positions],
+        cliponaxis=False,
+        marker_color=style.party_colours(len(parties)),
+        marker_size=[16 if party in pair else 9 for party in positions],
+        **style.hover(parties, f": {style.money_template(money, 'y')}"),
+    )
+    return style.figure(
+        [line | {"hoverinfo": "skip"}, dots],
         showlegend=False,
-        xaxis={"title": "Share", "tickformat": ".1~%"},
-        yaxis=money_axis(money, "Utility"),
+        xaxis=style.PERCENT_AXIS | {"title": "Share"},
+        yaxis=style.money_axis(money, "Utility"),
     )

@@ -13,13 +13,13 @@ from bbshare_core.paths import APP_ROOT
 from bbshare_core.version import __version__
 
 _LOOPBACK = "127.0.0.1"
-_EVERYWHERE = ("0.0.0.0", "::")
+_ALL_INTERFACES = ("0.0.0.0", "::")
 
 
 def serve(
     context: Context,
     port: Annotated[
-        int | None, Option(min=1, max=65535, help="Default: 8501, or the next free one.")
+        int | None, Option(min=1, max=65535, help="Default: 8501, or the next free port.")
     ] = None,
     shared: Annotated[
         bool, Option("--shared", help="Serve a network; each visitor sees only their own deals.")
@@ -42,12 +42,12 @@ def serve(
             "without --shared, anyone who reaches the server sees the whole workspace.",
             "Add --shared.",
         )
-    address = address or (_EVERYWHERE[0] if shared else _LOOPBACK)
+    address = address or (_ALL_INTERFACES[0] if shared else _LOOPBACK)
     _check_free(address, port or 0)
     flags = [f"--server.address={address}", "--browser.gatherUsageStats=false"]
     if port:
         flags.append(f"--server.port={port}")
-    if address in _EVERYWHERE:
+    if address in _ALL_INTERFACES:
         # Otherwise Streamlit asks an outside service for this machine's public address.
         flags.append(f"--browser.serverAddress={socket.gethostname()}")
     if shared or not browser:

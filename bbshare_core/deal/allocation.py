@@ -21,50 +21,56 @@ SLACK = 1e-9  # amounts this close count as equal
 
 @dataclass(frozen=True, eq=False)
 class Allocation:
-    """Every array is (parties,), but `flow`, which is (parties, parties)."""
+    """Rewards and money as fractions of the price. Arrays are (parties,), except `flow`."""
 
     shares: Floats
     max_payments: Floats
     payments: Floats
     base_rewards: Floats
     bought_rewards: Floats
-    flow: Floats
+    flow: Floats  # (parties, parties); the row pays the column
     net_payoffs: Floats
     utilities: Floats
 
     @property
     def rewards(self) -> Floats:
+        """The fraction of the ensemble that each party gets, free and bought together."""
         return np.minimum(self.base_rewards + self.bought_rewards, 1.0)
 
     @property
     def reward_flow(self) -> Floats:
-        """How much of the column's contribution the row bought; the diagonal is its own part.
+        """How much of the column party's contribution the row party bought: (parties, parties).
 
-        Others' contributions are bought at par. A buyer's own comes along for nothing, which is
-        why a payment buys more reward than it costs.
+        A buyer pays full price for the other parties' contributions. Its own contribution, on the
+        diagonal, is included for free, which is why a payment buys more reward than it costs.
         """
         own: Floats = np.diag(self.bought_rewards - self.flow.sum(axis=1))
         return self.flow + own
 
 
 def base_rewards(shares: Floats) -> Floats:
+    """Return the fraction of the ensemble that each party gets without paying."""
     return np.where(is_top(shares), 1.0, shares / shares.max())
 
 
 def max_payments(shares: Floats) -> Floats:
+    """Return the payment that gets each party the whole ensemble, as a fraction of the price."""
     return (1 - base_rewards(shares)) * (1 - shares)
 
 
 def allocate(shares: Floats, payments: Floats) -> Allocation:
-    """`payments` must lie between 0 and `max_payments(shares)`."""
+    """Return the allocation for `payments`, which must be from 0 to `max_payments(shares)`."""
     bought = np.divide(payments, 1 - shares, out=np.zeros(len(shares)), where=shares < 1)
-    return assemble(shares, max_payments(shares), payments, base_rewards(shares), bought, bought)
+    return with_flow(shares, max_payments(shares), payments, base_rewards(shares), bought, bought)
 
 
-def assemble(
+def with_flow(
     shares: Floats, caps: Floats, payments: Floats, base: Floats, bought: Floats, charged: Floats
 ) -> Allocation:
-    """Each party pays every other for the fraction `charged` of that party's contribution."""
+    """Return an allocation with its flow of money, net payoffs and utilities filled in.
+
+    Each party pays every other party for the fraction `charged` of that party's contribution.
+    """
     flow = np.outer(charged, shares)
     np.fill_diagonal(flow, 0.0)
     net = flow.sum(axis=0) - flow.sum(axis=1)

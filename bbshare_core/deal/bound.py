@@ -1,4 +1,4 @@
-"""The bound ε(α) on how much worse retraining can make a party (the paper's Proposition 2).
+"""The bound ε(α) on how much retraining can raise a party's error (the paper's Proposition 2).
 
 With m own rows, T reward rows, VC dimension d, divergence D, ensemble error L and confidence δ:
 
@@ -22,7 +22,7 @@ DEFAULT_DELTA = 0.05
 
 @dataclass(frozen=True)
 class Bound:
-    """One party's bound; α is the weight of its reward rows in the training loss."""
+    """The bound for one party. α is the weight of its reward rows in the training loss."""
 
     own_rows: int
     reward_rows: int
@@ -41,57 +41,57 @@ class Bound:
             ("delta", 0 < self.delta < 1, "a number above 0 and below 1"),
         ):
             if not valid:
-                raise InputError(
-                    name.replace("_", " "), f"it is {getattr(self, name)}.", f"Give {wanted}."
-                )
+                place = name.replace("_", " ")
+                raise InputError(place, f"it is {getattr(self, name)}.", f"Give {wanted}.")
         if self.own_rows == self.reward_rows == 0:
-            raise InputError(
-                "own rows and reward rows",
-                "both are 0, so there is nothing to train on.",
-                "Give at least one row of either.",
-            )
+            cause = "both are 0, so there is nothing to train on."
+            raise InputError("own rows and reward rows", cause, "Give at least one row of either.")
 
     @property
     def _capacity(self) -> float:
-        """B."""
+        """The factor B in the formula."""
         rows = self.own_rows + self.reward_rows
         return 4 * sqrt(2 * self.vc_dim * log(2 * (rows + 1)) + 2 * (log(8) - log(self.delta)))
 
     @property
     def alpha_star(self) -> float:
+        """The α that minimises ε."""
         own, reward = self.own_rows, self.reward_rows
         if own == 0 or reward == 0:
             return float(own == 0)
         slope = (2 * self.ensemble_error - self.divergence) / self._capacity
-        room = own + reward - slope**2 * reward * own
-        if room <= 0:
+        radicand = own + reward - slope**2 * reward * own
+        if radicand <= 0:
             return float(slope < 0)
-        return min(1.0, max(0.0, reward / (own + reward) * (1 - own * slope / sqrt(room))))
+        return min(1.0, max(0.0, reward / (own + reward) * (1 - own * slope / sqrt(radicand))))
 
     @property
     def epsilon(self) -> float:
-        """ε at α*."""
+        """The bound ε at α*."""
         return float(self.terms(np.array([self.alpha_star])).sum())
 
     @property
     def vacuous(self) -> bool:
+        """Whether the bound is 1 or more, and so promises nothing."""
         return self.epsilon >= 1
 
     def alphas(self, points: int = 101) -> Floats:
-        """Where to draw ε: all of [0, 1] with α* among the points, or α* alone if it is forced."""
+        """Return the values of α at which to plot ε: a grid on [0, 1] that includes α*.
+
+        If the party has only one kind of rows, α* is the only value.
+        """
         grid = np.linspace(0, 1, points if self.own_rows and self.reward_rows else 0)
         return np.union1d(grid, [self.alpha_star])
 
     def terms(self, alphas: Floats) -> Floats:
-        """The sampling, divergence and ensemble-error terms of ε: (3, alphas).
+        """Return the sampling, divergence and ensemble-error terms of ε: (3, alphas).
 
-        Where one kind of rows is missing its part is dropped, and only α* has a meaning.
+        If one kind of rows is missing, its part is left out and the result is valid only at α*.
         """
         variance = np.zeros(len(alphas))
         for weight, rows in ((alphas, self.reward_rows), (1 - alphas, self.own_rows)):
             if rows:
                 variance += weight**2 / rows
         sampling = self._capacity * np.sqrt(variance)
-        return np.array(
-            [sampling, (1 - alphas) * self.divergence, 2 * alphas * self.ensemble_error]
-        )
+        divergence = (1 - alphas) * self.divergence
+        return np.array([sampling, divergence, 2 * alphas * self.ensemble_error])

@@ -1,4 +1,4 @@
-"""Reinvesting under net budgets, in this mechanism and in the baseline that the paper compares.
+"""Reinvesting under net budgets, in this mechanism and in the paper's baseline.
 
 When every party spends its budget b and all that it receives, the rewards w are the largest
 solution of w_i = min(1, b_i + phi_i W), W = Σw. In this additive game the baseline of Nguyen, Low
@@ -9,30 +9,34 @@ to each reward, so its utilities are not proportional to shares.
 import numpy as np
 
 from bbshare_core.arrays import Floats
-from bbshare_core.deal.allocation import Allocation, allocate, assemble, base_rewards
+from bbshare_core.deal.allocation import Allocation, allocate, base_rewards, with_flow
 from bbshare_core.valuation.votes import is_top
 
 
-def fill_levels(shares: Floats, budgets: Floats) -> Floats:
-    """The rewards w. A budget may be infinite."""
+def _reward_levels(shares: Floats, budgets: Floats) -> Floats:
+    """Return the rewards w. A budget may be infinite."""
     top = is_top(shares)
-    served = np.ones(len(shares), dtype=bool)  # growing this set instead fails for large budgets
+    full = np.ones(len(shares), dtype=bool)  # shrink this set: growing it fails on large budgets
     while True:
-        total = (served.sum() + budgets[~served].sum()) / shares[served].sum()
+        total = (full.sum() + budgets[~full].sum()) / shares[full].sum()
         levels = budgets + shares * total
-        short = served & ~top & (levels < 1)
-        if not short.any():
-            return np.where(served, 1.0, levels)
-        served &= ~short
+        not_full = full & ~top & (levels < 1)
+        if not not_full.any():
+            return np.where(full, 1.0, levels)
+        full &= ~not_full
 
 
 def reinvest(shares: Floats, budgets: Floats) -> Allocation:
-    bought = np.maximum(fill_levels(shares, budgets) - base_rewards(shares), 0.0)
+    """Return the allocation in which every party spends its budget and all that it receives."""
+    bought = np.maximum(_reward_levels(shares, budgets) - base_rewards(shares), 0.0)
     return allocate(shares, bought * (1 - shares))
 
 
 def baseline(shares: Floats, budgets: Floats) -> Allocation:
-    """A party starts with only its own contribution, and buys the fraction w of the others'."""
-    levels = fill_levels(shares, budgets)
+    """Return the allocation under the baseline scheme, with budgets as fractions of the price.
+
+    Each party starts with only its own contribution, and buys the fraction w of the others'.
+    """
+    levels = _reward_levels(shares, budgets)
     payments = levels * (1 - shares)
-    return assemble(shares, 1 - shares, payments, shares, payments, levels)
+    return with_flow(shares, 1 - shares, payments, shares, payments, levels)

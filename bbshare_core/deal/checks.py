@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -12,41 +12,41 @@ from bbshare_core.valuation.votes import TIE, is_top
 
 Status = Literal["holds", "fails", "n/a"]
 
-_PROBE = 1e-3  # the rise in one payment with which monotonicity is tried
+_PROBE = 1e-3  # the rise in one payment that is used to test monotonicity
 
-# key: (title, what it means, why it may not apply)
+
+class CheckText(NamedTuple):
+    """The words that pages and documents use for a check."""
+
+    title: str
+    meaning: str
+    exemption: str = ""  # why the check may not apply
+
+
 CHECKS = {
-    "shapley_fairness": (
-        "Shapley fairness",
-        "Free rewards, and gains from trade, are in proportion to shares.",
-        "",
+    "shapley_fairness": CheckText(
+        "Shapley fairness", "Free rewards, and gains from trade, are in proportion to shares."
     ),
-    "payment_rationality": (
-        "Payment rationality",
-        "What a party buys is worth at least what it pays.",
-        "",
+    "payment_rationality": CheckText(
+        "Payment rationality", "What a party buys is worth at least what it pays."
     ),
-    "weak_efficiency": (
-        "Weak efficiency",
-        "Some party gets the whole ensemble without paying.",
-        "",
+    "weak_efficiency": CheckText(
+        "Weak efficiency", "Some party gets the whole ensemble without paying."
     ),
-    "payoff_balance": (
-        "Payoff balance",
-        "All money paid reaches the other parties; the host keeps none.",
-        "",
+    "payoff_balance": CheckText(
+        "Payoff balance", "All money paid reaches the other parties; the host keeps none."
     ),
-    "dummy_payment": (
+    "dummy_payment": CheckText(
         "Dummy payment",
         "A party that contributes nothing gets just what it pays for.",
         "No share is 0.",
     ),
-    "semi_symmetry": (
+    "semi_symmetry": CheckText(
         "Semi-symmetry",
         "Equal shares give equal utilities, whatever each pays.",
         "No two shares are equal.",
     ),
-    "strict_monotonicity": (
+    "strict_monotonicity": CheckText(
         "Strict monotonicity",
         "When one party pays more, every party with a share gains.",
         "Nobody can pay more.",
@@ -56,15 +56,20 @@ CHECKS = {
 
 @dataclass(frozen=True)
 class Check:
+    """The result of one fairness check."""
+
     status: Status
-    deviation: float = 0.0  # the largest, as a fraction of the price
-    parties: tuple[str, ...] = ()  # those at fault, or else those that the check is about
+    deviation: float = 0.0  # the largest departure from the rule, as a fraction of the price
+    parties: tuple[str, ...] = ()  # the parties that fail it or, if none does, those it applies to
 
 
 def run_checks(
     parties: Sequence[str], allocation: Allocation, raised: Allocation | None
 ) -> dict[str, Check]:
-    """`raised` is the same deal after one party pays a little more; None if nobody can."""
+    """Return the result of each check, by its key in `CHECKS`.
+
+    `raised` is the same deal after one party pays a little more, or None if nobody can.
+    """
     a = allocation
     everyone = np.ones(len(parties), dtype=bool)
 
@@ -73,14 +78,11 @@ def run_checks(
             return Check("n/a")
         faulty = concerned & (~(deviations <= SLACK) if faulty is None else faulty)
         named = np.flatnonzero(faulty if faulty.any() else concerned).tolist()
-        return Check(
-            "fails" if faulty.any() else "holds",
-            float(deviations[concerned].max()),
-            tuple(parties[i] for i in named),
-        )
+        status: Status = "fails" if faulty.any() else "holds"
+        return Check(status, float(deviations[concerned].max()), tuple(parties[i] for i in named))
 
     gains = a.bought_rewards + a.net_payoffs
-    unfair = np.maximum(_off_proportion(a.base_rewards, a.shares), _off_proportion(gains, a.shares))
+    unfair = np.maximum(_disproportion(a.base_rewards, a.shares), _disproportion(gains, a.shares))
     shortfall = np.abs(1 - a.rewards) + a.payments
     dummy = np.maximum(np.abs(a.utilities), np.abs(a.bought_rewards - a.payments))
     equal = np.abs(a.shares[:, None] - a.shares) <= TIE
@@ -96,14 +98,17 @@ def run_checks(
     }
     if raised is not None:
         rise = raised.utilities - a.utilities
-        # A rise that should be smaller than rounding noise proves nothing either way.
+        # Leave out parties whose expected rise is too small to tell from rounding error.
         visible = a.shares * (raised.payments - a.payments).max() > 1e-14
         checks["strict_monotonicity"] = judge(np.maximum(-rise, 0), visible, ~(rise > 1e-15))
     return checks
 
 
 def nudge(allocation: Allocation) -> Floats | None:
-    """A small extra amount (parties,) for the party with most room to pay; None if none has any."""
+    """Return a small extra payment (parties,) for the party that is furthest below its maximum.
+
+    The result is None if every party already pays its maximum.
+    """
     room = allocation.max_payments - allocation.payments
     if room.max() <= SLACK:
         return None
@@ -113,10 +118,11 @@ def nudge(allocation: Allocation) -> Floats | None:
 
 
 def with_one_payment_raised(allocation: Allocation) -> Allocation | None:
+    """Return the allocation after one party pays a little more, or None if nobody can."""
     extra = nudge(allocation)
     return None if extra is None else allocate(allocation.shares, allocation.payments + extra)
 
 
-def _off_proportion(values: Floats, shares: Floats) -> Floats:
-    """How far each value is from its share of their total."""
+def _disproportion(values: Floats, shares: Floats) -> Floats:
+    """Return how far each value is from its proportional share of the total."""
     return np.abs(values - shares * float(values.sum() / shares.sum()))

@@ -1,4 +1,4 @@
-"""Scenarios of one deal side by side, each against the first."""
+"""A comparison of several scenarios of one deal with the first of them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ MOST_COMPARED = 4
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Arrays are (scenarios, parties)."""
+    """The scenarios' names and settlements. Arrays are (scenarios, parties)."""
 
     names: tuple[str, ...]
     settlements: tuple[Settlement, ...]
@@ -24,21 +24,24 @@ class Comparison:
 
     @property
     def row_changes(self) -> Ints:
+        """The reward rows, minus those in the first scenario."""
         changes: Ints = self.rows - self.rows[0]
         return changes
 
     @property
     def payoff_changes(self) -> Floats:
+        """The net payoffs, minus those in the first scenario."""
         changes: Floats = self.payoffs - self.payoffs[0]
         return changes
 
 
 def compare(deal: Deal, names: Sequence[str]) -> Comparison:
+    """Return the comparison of the named scenarios, which must all use the same currency."""
     if len({deal.scenarios[name].currency for name in names}) > 1:
         raise InputError(
             f"scenarios {listing(names)}",
             "they are in different currencies, so their amounts cannot be compared.",
-            "Give them the same currency on the Payments page.",
+            "Give them the same currency.",
         )
     settlements = tuple(settle(deal.source, deal.scenarios[name]) for name in names)
     return Comparison(

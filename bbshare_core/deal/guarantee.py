@@ -16,13 +16,13 @@ from bbshare_core.valuation.votes import on_label
 
 PARTY_INPUTS = ("own_rows", "reward_rows", "divergence", "vc_dim")
 
-# Stand-ins for what predictions cannot tell: a modest data set and a small model.
+# Defaults for inputs that predictions do not reveal: a modest data set and a small model.
 _ASSUMED = {"own_rows": 10_000.0, "divergence": 0.5, "vc_dim": 100.0}
 _ASSUMED_ERROR = 0.1
 
 
 def ensemble_error(ensemble: Ensemble) -> float | None:
-    """L: the mean of 1 − the probability given to the true class; None without labels."""
+    """Return L, the mean of 1 − the probability given to the label, or None without labels."""
     predictions = ensemble.predictions
     if not predictions.label_count:
         return None
@@ -35,9 +35,11 @@ def bound_inputs(
     estimates: Mapping[str, Sequence[float]] | None,
     edits: Mapping[str, Mapping[str, float]],
 ) -> list[dict[str, float]]:
-    """Each party's inputs of `Bound`: as edited, else as estimated by a simulation, else assumed.
+    """Return the inputs of `Bound` for each party.
 
-    `edits` goes by party name; under "" are δ, the ensemble's error and the VC factor c.
+    The user's `edits` come first, then a simulation's `estimates`, and then assumed defaults.
+    `edits` is keyed by party name, and its "" entry holds δ, the ensemble's error and the VC factor
+    c. `estimates` holds one value per party for each input.
     """
     common = common_inputs(settlement, edits)
     factor = common.pop("vc_factor")
@@ -53,6 +55,7 @@ def bound_inputs(
 def common_inputs(
     settlement: Settlement, edits: Mapping[str, Mapping[str, float]]
 ) -> dict[str, float]:
+    """Return the inputs that all parties share: the ensemble's error, δ and the VC factor."""
     ensemble = settlement.contributions.ensemble
     error = ensemble_error(ensemble) if ensemble else None
     defaults = {
@@ -64,6 +67,7 @@ def common_inputs(
 
 
 def bound_of(party: str, inputs: Mapping[str, float]) -> Bound:
+    """Return the bound for one party's `inputs`. An error about an input names the party."""
     rows = {key: round(inputs[key]) for key in ("own_rows", "reward_rows")}
     given: dict[str, Any] = {**inputs, **rows}
     try:
@@ -75,37 +79,36 @@ def bound_of(party: str, inputs: Mapping[str, float]) -> Bound:
 def epsilon_drops(
     settlement: Settlement, party: int, bound: Bound, points: int = 41
 ) -> tuple[Floats, Floats]:
-    """Payments from 0 to the party's maximum, and Δε at each (the paper's Appendix D.2.1).
+    """Return payments from 0 to the party's maximum, and Δε at each (the paper's Appendix D.2.1).
 
-    Δε is ε without paying minus ε at that payment, each at its own α*. It can be slightly
-    negative, and is NaN where the party would have no rows at all.
+    Δε is ε without paying minus ε at that payment, each at its own α*. It can be slightly negative,
+    and is NaN where the party would have no rows at all.
     """
     rewards = np.linspace(settlement.allocation.base_rewards[party], 1, points)
-    epsilons = np.array(
-        [
-            replace(bound, reward_rows=rows).epsilon if rows or bound.own_rows else np.nan
-            for rows in rows_of(rewards, settlement.contributions.cases).tolist()
-        ]
-    )
-    return np.linspace(0, settlement.max_payments[party], points), epsilons[0] - epsilons
+    epsilons = [
+        replace(bound, reward_rows=rows).epsilon if rows or bound.own_rows else np.nan
+        for rows in rows_of(rewards, settlement.contributions.cases).tolist()
+    ]
+    return np.linspace(0, settlement.max_payments[party], points), epsilons[0] - np.array(epsilons)
 
 
 @dataclass(frozen=True)
 class EnsembleBound:
-    """Proposition 1: the ensemble's error is at most the sum of three terms, w.p. 1 − nδ."""
+    """The paper's Proposition 1: three terms that bound the ensemble's error."""
 
     weighted_error: float  # Σ share × error
     sampling: float  # sqrt(2 log(2/δ) / T) Σ error
     covariance: float  # Σ cov(weight, error): negative when weight goes to whoever is right
-    measured: float
+    measured: float  # the ensemble's actual error on the labelled cases
 
     @property
     def bound(self) -> float:
+        """The sum of the terms. The error is at most this with probability 1 − nδ."""
         return self.weighted_error + self.sampling + self.covariance
 
 
 def ensemble_bound(ensemble: Ensemble, delta: float) -> EnsembleBound | None:
-    """Every term is estimated on the labelled cases, whose number is T. None without labels."""
+    """Return the bound estimated on the T labelled cases, or None if there are none."""
     measured = ensemble_error(ensemble)
     if measured is None:
         return None
@@ -121,6 +124,6 @@ def ensemble_bound(ensemble: Ensemble, delta: float) -> EnsembleBound | None:
     )
 
 
-def all_hold_chance(bounds: Sequence[Bound]) -> float:
-    """The least chance that every party's bound holds at once: 1 − nδ."""
+def joint_confidence(bounds: Sequence[Bound]) -> float:
+    """Return 1 − nδ, a lower limit on the probability that all parties' bounds hold at once."""
     return max(0.0, 1 - sum(bound.delta for bound in bounds))

@@ -1,4 +1,4 @@
-"""The flow of money in whole minor units, rounded once so that every total follows exactly."""
+"""The flow of money in whole minor units. It is rounded once, so all totals add up exactly."""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -11,6 +11,8 @@ from bbshare_core.deal.settlement import Settlement
 
 @dataclass(frozen=True)
 class Transfer:
+    """One payment that a party sends to another in order to settle the deal."""
+
     payer: str
     payee: str
     amount: Decimal
@@ -18,29 +20,35 @@ class Transfer:
 
 @dataclass(frozen=True, eq=False)
 class Ledger:
+    """What each party owes each other party. Lists follow the order of `parties`."""
+
     parties: tuple[str, ...]
     decimals: int
     units: Ints  # (parties, parties) minor units; the row owes the column
 
     @property
     def flow(self) -> list[list[Decimal]]:
+        """The amount that the party of each row owes the party of each column."""
         return [self._amounts(row) for row in self.units]
 
     @property
     def paid(self) -> list[Decimal]:
+        """The total that each party pays."""
         return self._amounts(self.units.sum(axis=1))
 
     @property
     def received(self) -> list[Decimal]:
+        """The total that each party receives."""
         return self._amounts(self.units.sum(axis=0))
 
     @property
     def net(self) -> list[Decimal]:
+        """What each party receives, minus what it pays."""
         return self._amounts(self.units.sum(axis=0) - self.units.sum(axis=1))
 
     @property
     def transfers(self) -> list[Transfer]:
-        """At most n − 1 transfers that settle it: the largest debt goes to the largest claim."""
+        """At most n − 1 transfers that settle the deal, matching largest debt to largest claim."""
         balance = dict(sorted(zip(self.parties, self.net, strict=True)))
         transfers = []
         while any(balance.values()):
@@ -56,16 +64,20 @@ class Ledger:
 
 
 def ledger_of(settlement: Settlement) -> Ledger:
-    """Each payment is rounded to the minor unit, then divided by largest remainders."""
+    """Return the settlement's ledger.
+
+    Each party's payment is rounded to the minor unit, and is then divided among the other parties
+    by the largest remainder method.
+    """
     decimals = settlement.terms.money.decimals
     by_name = np.argsort(np.argsort(settlement.parties))
     rows = [_apportion(row, by_name) for row in settlement.flow * 10**decimals]
     return Ledger(settlement.parties, decimals, np.array(rows))
 
 
-def _apportion(amounts: Floats, tie_break: Ints) -> Ints:
+def _apportion(amounts: Floats, tie_order: Ints) -> Ints:
     units = np.floor(amounts).astype(np.int64)
     remainders = np.round(amounts - units, 6)
     missing = int(np.floor(remainders.sum() + 0.5 + 1e-4))
-    units[np.lexsort((tie_break, -remainders))[:missing]] += 1
+    units[np.lexsort((tie_order, -remainders))[:missing]] += 1
     return units

@@ -1,4 +1,4 @@
-"""Amounts as people read them: in a currency, or in plain units of the price."""
+"""Formatting amounts of money, in a currency or in plain units of the price."""
 
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -18,7 +18,7 @@ from bbshare_core.errors import InputError
 
 @dataclass(frozen=True)
 class Money:
-    """Call it with an amount to get text: `$1,234.50`, `−¥300`, `0.7023`."""
+    """A formatter. Call it with an amount to get text such as `$1,234.50`, `−¥300` or `0.7023`."""
 
     symbol: str  # empty without a currency
     decimals: int  # of the minor unit: 2 for the dollar, 0 for the yen
@@ -30,17 +30,18 @@ class Money:
 
 
 def check_currency(currency: str) -> None:
+    """Raise an `InputError` unless `currency` is an ISO 4217 code."""
     if not is_currency(currency):
-        raise InputError(
-            "currency",
-            f"'{currency}' is not a currency code.",
-            "Give its three capital letters from ISO 4217, such as USD, EUR or JPY.",
-        )
+        fix = "Give a three-letter ISO 4217 code in capitals, such as USD, EUR or JPY."
+        raise InputError("currency", f"'{currency}' is not a currency code.", fix)
 
 
 @lru_cache(maxsize=64)
 def money_in(currency: str | None, price: float) -> Money:
-    """Without a currency, the minor unit is at most a ten-thousandth of the price."""
+    """Return the formatter for a currency.
+
+    Without a currency, the minor unit is at most a ten-thousandth of the price.
+    """
     if currency is None:
         return Money("", max(2, 4 - floor(log10(price))))
     symbol = get_currency_symbol(currency, "en_US")
@@ -50,6 +51,6 @@ def money_in(currency: str | None, price: float) -> Money:
 
 @cache
 def currencies() -> tuple[str, ...]:
-    """The codes of the currencies in use today."""
+    """Return the codes of the currencies in use today."""
     territories = get_global("territory_currencies")
     return tuple(sorted({code for land in territories for code in get_territory_currencies(land)}))

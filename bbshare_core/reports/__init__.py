@@ -1,1 +1,1 @@
-"""What leaves the product: tables, the term sheet and reward packages. Values in, bytes out."""
+"""Tables, the term sheet and reward packages. They are returned as values, and not written."""

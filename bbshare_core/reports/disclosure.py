@@ -1,24 +1,20 @@
-"""What reward rows give away. The largest reward is the whole ensemble, so every row counts."""
+"""What reward rows reveal. The largest reward is the whole ensemble, so every row counts."""
 
 import numpy as np
 
 from bbshare_core.valuation.ensemble import Ensemble
 from bbshare_core.valuation.votes import hits
 
-_VERBATIM = 1e-9
+_VERBATIM = 1e-9  # rows this close count as the same
 
 
 def disclosures(ensemble: Ensemble | None) -> list[str]:
-    """Warnings for the host, to be read before any package is sent."""
+    """Return the warnings that the host should read before sending any package."""
     if ensemble is None:
         return []
     predictions, warnings = ensemble.predictions, []
-    repeated = np.array(
-        [
-            np.abs(table - ensemble.probabilities).max(axis=1) <= _VERBATIM
-            for table in predictions.probabilities
-        ]
-    )
+    gaps = [np.abs(own - ensemble.probabilities).max(axis=1) for own in predictions.probabilities]
+    repeated = np.array(gaps) <= _VERBATIM
     if repeated.any():
         counts = repeated.sum(axis=1)
         most = int(counts.argmax())

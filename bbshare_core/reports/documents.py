@@ -1,4 +1,4 @@
-"""Everything that is handed over, by file name. Each file is made only when it is asked for."""
+"""All the documents that the host hands over."""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,6 +15,8 @@ PACKAGES = "packages"
 
 
 def documents(deal: Deal) -> dict[str, Callable[[], bytes]]:
+    """Return, by file name, a function that makes each document when it is called."""
+
     def sheets() -> dict[str, list[Row]]:
         return ledger_sheets(settle(deal.source, deal.terms))
 
@@ -31,5 +33,8 @@ def documents(deal: Deal) -> dict[str, Callable[[], bytes]]:
 
 
 def package_name(deal: Deal, party: int) -> str:
-    """The number keeps apart names that differ only in case or punctuation."""
+    """Return the file name of the package of the party at position `party`.
+
+    It starts with a number, which keeps apart names that differ only in case or punctuation.
+    """
     return f"{party + 1:02}-{safe_file_name(deal.source.parties[party])}.zip"

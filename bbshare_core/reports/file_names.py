@@ -7,6 +7,9 @@ _RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 
 def safe_file_name(text: str) -> str:
-    """A stem of letters and digits of any script, joined by hyphens. It need not be unique."""
+    """Return the letters and digits of `text`, in any script, joined by hyphens.
+
+    Different texts can give the same name.
+    """
     stem = re.sub(r"\W+", "-", unicodedata.normalize("NFKC", text))[:50].strip("-") or "unnamed"
     return f"{stem}-" if _RESERVED.fullmatch(stem) else stem

@@ -1,4 +1,4 @@
-"""Digests that tie a document to the inputs and terms that it was made from."""
+"""Digests that tie a document to the inputs that it was made from."""
 
 import hashlib
 import json
@@ -10,7 +10,7 @@ from bbshare_core.storage.deal_record import sha256
 
 
 def input_digest(settlement: Settlement) -> str:
-    """SHA-256 of all predictions and labels, or of the typed shares."""
+    """Return the SHA-256 digest of all predictions and labels, or of the typed shares."""
     given = settlement.contributions
     if given.ensemble:
         return given.ensemble.predictions.digest
@@ -18,7 +18,10 @@ def input_digest(settlement: Settlement) -> str:
 
 
 def party_digests(settlement: Settlement) -> dict[str, str]:
-    """SHA-256 of each party's probabilities as read: little-endian doubles, case by case."""
+    """Return the SHA-256 digest of each party's probabilities, or nothing for typed shares.
+
+    The probabilities are hashed as little-endian doubles, case by case.
+    """
     ensemble = settlement.contributions.ensemble
     if ensemble is None:
         return {}

@@ -1,4 +1,4 @@
-"""The HTML templates. Everything put into them is escaped."""
+"""Rendering the HTML templates."""
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -12,4 +12,5 @@ _TEMPLATES = Environment(
 
 
 def render(template: str, **values: object) -> bytes:
+    """Return the named template as UTF-8, filled in with `values`, which are all escaped."""
     return _TEMPLATES.get_template(template).render(values).encode()

@@ -1,13 +1,13 @@
 """One party's package: its reward rows, its own statement, and their checksums.
 
-It names other parties only as the other end of this party's transfers, and holds no labels.
+A package holds no labels, and names other parties only in this party's transfers.
 """
 
 import io
 import zipfile
+from collections.abc import Iterator
 from decimal import Decimal
 
-from bbshare_core.arrays import Ints
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.ledger import ledger_of
 from bbshare_core.deal.money import money_in
@@ -15,22 +15,23 @@ from bbshare_core.deal.rewards import reward_order
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.reports.fingerprints import input_digest
 from bbshare_core.reports.html import render
-from bbshare_core.reports.spreadsheet import csv_bytes
+from bbshare_core.reports.spreadsheet import Row, csv_bytes
 from bbshare_core.reports.summary import method_text
 from bbshare_core.reports.tables import ensemble_rows
 from bbshare_core.storage.deal_record import sha256
 from bbshare_core.storage.versioned import Document
+from bbshare_core.valuation.ensemble import Ensemble
 from bbshare_core.version import __version__
 
-REWARD, STATEMENT, READABLE, CHECKSUMS = (
-    "reward.csv",
-    "statement.json",
-    "statement.html",
-    "SHA256SUMS",
-)
+REWARD = "reward.csv"
+STATEMENT = "statement.json"
+READABLE = "statement.html"
+CHECKSUMS = "SHA256SUMS"
 
 
 class Statement(Document):
+    """What one party gets and pays, as stored in statement.json."""
+
     format: str = "bbshare package"
     version: int = 1
     written_by: str = __version__
@@ -46,7 +47,7 @@ class Statement(Document):
     share: float
     free_rows: int
     reward_rows: int
-    has_rows: bool  # False where the shares were typed, so that there are no predictions to give
+    has_rows: bool  # False for typed shares, which come without predictions
     pays: Decimal
     receives: Decimal
     net_payoff: Decimal
@@ -54,6 +55,7 @@ class Statement(Document):
 
 
 def statement_of(deal: Deal, settlement: Settlement, party: int) -> Statement:
+    """Return the statement of the party at position `party`."""
     ledger, terms, name = ledger_of(settlement), settlement.terms, settlement.parties[party]
     ensemble = settlement.contributions.ensemble
     return Statement(
@@ -79,32 +81,34 @@ def statement_of(deal: Deal, settlement: Settlement, party: int) -> Statement:
 
 
 def readable_statement(statement: Statement) -> bytes:
-    return render(
-        "statement.html", s=statement, money=money_in(statement.currency, statement.price)
-    )
+    """Return statement.html. Verification compares it byte for byte, so it must not change."""
+    money = money_in(statement.currency, statement.price)
+    return render("statement.html", s=statement, money=money)
 
 
-def reward_cases(settlement: Settlement, case_ids: tuple[str, ...], party: int) -> Ints:
-    return reward_order(case_ids, settlement.terms.seed)[: settlement.reward_rows[party]]
+def reward_table(settlement: Settlement, ensemble: Ensemble, party: int) -> Iterator[Row]:
+    """Return the rows of the party's reward.csv, starting with the header."""
+    order = reward_order(ensemble.predictions.case_ids, settlement.terms.seed)
+    return ensemble_rows(ensemble, order[: settlement.reward_rows[party]])
 
 
 def package_bytes(deal: Deal, party: int) -> bytes:
-    """The zip for one party, under the scenario in hand. The same deal gives the same bytes."""
+    """Return one party's zip file under the current scenario. The bytes are reproducible."""
     settlement = settle(deal.source, deal.terms)
     statement = statement_of(deal, settlement, party)
     files = {READABLE: readable_statement(statement), STATEMENT: statement.to_bytes()}
     if ensemble := settlement.contributions.ensemble:
-        cases = reward_cases(settlement, ensemble.predictions.case_ids, party)
-        files[REWARD] = csv_bytes(ensemble_rows(ensemble, cases))
+        files[REWARD] = csv_bytes(reward_table(settlement, ensemble, party))
     return zip_bytes(files | {CHECKSUMS: checksums(files)})
 
 
 def checksums(files: dict[str, bytes]) -> bytes:
-    """In the form that `sha256sum --check` reads."""
+    """Return the files' checksums, in the format that `sha256sum` checks."""
     return "".join(f"{sha256(files[name])}  {name}\n" for name in sorted(files)).encode()
 
 
 def zip_bytes(files: dict[str, bytes]) -> bytes:
+    """Return a zip archive of `files`, without timestamps, so that the bytes are reproducible."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in files.items():

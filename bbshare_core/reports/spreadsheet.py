@@ -12,23 +12,26 @@ _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _PLAIN_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 
-def inert(text: str) -> str:
-    """`text` behind an apostrophe where a spreadsheet would take it for a formula."""
+def escape_formula(text: str) -> str:
+    """Return `text`, with an apostrophe in front if a spreadsheet would read it as a formula."""
     return f"'{text}" if _FORMULA.match(text) and not _PLAIN_NUMBER.fullmatch(text) else text
 
 
 def csv_bytes(rows: Iterable[Row]) -> bytes:
-    """UTF-8. It has a byte order mark only where Excel needs one: with non-ASCII text."""
+    """Return `rows` as UTF-8 CSV. Non-ASCII text gets a byte order mark, which Excel needs."""
     buffer = io.StringIO()
     csv.writer(buffer).writerows(
-        [inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+        [escape_formula(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
     text = buffer.getvalue()
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
 def xlsx_bytes(sheets: Mapping[str, Sequence[Row]]) -> bytes:
-    """One sheet a table, whose first row is its header. A Decimal shows its own decimals."""
+    """Return a workbook with one sheet per table, given by title.
+
+    The first row of each table is its header. A `Decimal` is shown with its own number of decimals.
+    """
     from xlsxwriter import Workbook
 
     buffer = io.BytesIO()

@@ -8,7 +8,7 @@ from bbshare_core.valuation.methods.choice import Method
 
 
 def outcome(settlement: Settlement) -> str:
-    """Who pays and who gains, in one sentence."""
+    """Return one sentence on who pays and who gains."""
     s, money = settlement, settlement.terms.money
     if s.nothing_to_buy:
         return s.nothing_to_buy
@@ -16,7 +16,7 @@ def outcome(settlement: Settlement) -> str:
     if not payers:
         return (
             f"Nobody pays, so each party gets only its free rows: {s.reward_rows.min():,} to "
-            f"{s.reward_rows.max():,}, by share."
+            f"{s.reward_rows.max():,}, depending on its share."
         )
     who = f"{s.parties[s.payments.argmax()]} pays" if payers == 1 else f"{payers} parties pay"
     bought = int((s.reward_rows - s.free_rows).sum())
@@ -28,11 +28,12 @@ def outcome(settlement: Settlement) -> str:
 
 
 def method_text(method: Method | None) -> str:
-    """Describe where the shares come from: the method with its settings, or "typed shares"."""
+    """Return where the shares come from: the method with its settings, or "typed shares"."""
     return method.description if method else "typed shares"
 
 
 def scheme_text(settlement: Settlement) -> str:
+    """Return a few words on how the payments are decided."""
     terms = settlement.terms
     if terms.scheme == "baseline":
         return "baseline, reinvesting"
@@ -40,7 +41,7 @@ def scheme_text(settlement: Settlement) -> str:
 
 
 def largest_change(comparison: Comparison) -> str:
-    """Who is most affected by a move from the first scenario, by money and then by rows."""
+    """Return a sentence on the largest change from the first scenario, by money and then rows."""
     rows, payoffs = comparison.row_changes, comparison.payoff_changes
     first = comparison.settlements[0]
     money = first.terms.money

@@ -1,4 +1,4 @@
-"""A settlement as JSON and as tables: the one place that lays its numbers out."""
+"""A settlement laid out as JSON and as tables."""
 
 from collections.abc import Iterator
 from math import isfinite
@@ -10,17 +10,18 @@ from bbshare_core.deal.ledger import ledger_of
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.reports.spreadsheet import Row
 from bbshare_core.valuation.ensemble import Ensemble
-from bbshare_core.valuation.scores import Scores, party_scores
+from bbshare_core.valuation.scores import PartyScores, party_scores
 
-LIMITS = {"maximum": "the maximal payment", "budget": "the budget", "choice": "its own choice"}
+_LIMIT_TEXTS = {
+    "maximum": "the maximal payment",
+    "budget": "the budget",
+    "choice": "its own choice",
+}
 
 
-def settlement_json(settlement: Settlement) -> dict[str, Any]:
-    """What `bbshare settle --json` prints. Its keys are kept for ever; see docs/cli.md."""
-    s, ensemble = settlement, settlement.contributions.ensemble
-    scores = _scores(s)
-    measured = quality(ensemble) if ensemble else None
-    limited = [isfinite(budget) for budget in s.budgets]
+def party_json(settlement: Settlement) -> list[dict[str, Any]]:
+    """Return each party's figures, as they appear under "parties" in `settlement_json`."""
+    s, scores = settlement, _scores(settlement)
     columns: dict[str, list[Any]] = {
         "name": list(s.parties),
         "share": s.shares.tolist(),
@@ -31,14 +32,19 @@ def settlement_json(settlement: Settlement) -> dict[str, Any]:
         "reward_rows": s.reward_rows.tolist(),
         "net_payoff": s.net_payoffs.tolist(),
         "utility": s.utilities.tolist(),
-        "budget": [x if on else None for x, on in zip(s.budgets.tolist(), limited, strict=True)],
-        "unspent": [x if on else None for x, on in zip(s.unspent.tolist(), limited, strict=True)],
+        "budget": [amount if isfinite(amount) else None for amount in s.budgets.tolist()],
+        "unspent": [amount if isfinite(amount) else None for amount in s.unspent.tolist()],
         "limited_by": list(s.limits),
     }
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def settlement_json(settlement: Settlement) -> dict[str, Any]:
+    """Return the settlement as JSON values. The keys are stable, and are listed in docs/cli.md."""
+    s, ensemble = settlement, settlement.contributions.ensemble
+    measured = quality(ensemble) if ensemble else None
     return {
-        "parties": [
-            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
-        ],
+        "parties": party_json(s),
         "flow": s.flow.tolist(),
         "checks": {
             key: {"status": c.status, "deviation": c.deviation, "parties": list(c.parties)}
@@ -61,7 +67,7 @@ def settlement_json(settlement: Settlement) -> dict[str, Any]:
 
 
 def party_columns(settlement: Settlement) -> dict[str, list[str]]:
-    """The settlement for people to read, by column."""
+    """Return each party's figures as text, by column title."""
     s, money, scores = settlement, settlement.terms.money, _scores(settlement)
     columns = {
         "Party": list(s.parties),
@@ -77,16 +83,17 @@ def party_columns(settlement: Settlement) -> dict[str, list[str]]:
 
 
 def budget_columns(settlement: Settlement) -> dict[str, list[str]]:
+    """Return each party's budget, what is left of it and what limits the party, as text."""
     s, money = settlement, settlement.terms.money
     return {
         "Budget": [money(amount) if isfinite(amount) else "no limit" for amount in s.budgets],
         "Unspent": [money(amount) if isfinite(amount) else "–" for amount in s.unspent],
-        "Limited by": [LIMITS[limit] for limit in s.limits],
+        "Limited by": [_LIMIT_TEXTS[limit] for limit in s.limits],
     }
 
 
 def ledger_sheets(settlement: Settlement) -> dict[str, list[Row]]:
-    """The ledger as tables with header rows. The first is the one that goes into a CSV."""
+    """Return the ledger, the transfers and the flow as tables with header rows, by title."""
     ledger, parties = ledger_of(settlement), settlement.parties
     currency = settlement.terms.currency or ""
     shares, rows = settlement.shares.round(10).tolist(), settlement.reward_rows.tolist()
@@ -108,13 +115,16 @@ def ledger_sheets(settlement: Settlement) -> dict[str, list[Row]]:
 
 
 def ensemble_rows(ensemble: Ensemble, cases: Ints | None = None) -> Iterator[Row]:
-    """A header, then an id and one probability a class for `cases` (positions; default: all)."""
+    """Yield a header, and then each case's id and class probabilities.
+
+    `cases` holds the positions of the cases to include. The default is all of them.
+    """
     predictions = ensemble.predictions
     yield ("case_id" if "id" in predictions.classes else "id", *predictions.classes)
     for case in range(predictions.cases) if cases is None else cases.tolist():
         yield (predictions.case_ids[case], *ensemble.probabilities[case].tolist())
 
 
-def _scores(settlement: Settlement) -> Scores | None:
+def _scores(settlement: Settlement) -> PartyScores | None:
     ensemble = settlement.contributions.ensemble
     return party_scores(ensemble.predictions) if ensemble else None

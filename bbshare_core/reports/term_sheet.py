@@ -16,11 +16,14 @@ from bbshare_core.reports.summary import method_text
 from bbshare_core.reports.tables import budget_columns
 from bbshare_core.version import __version__
 
-_WIDEST_FLOW = 7  # parties; a wider table of who owes whom does not fit the page
+_MAX_FLOW_PARTIES = 7  # a wider table of who owes whom does not fit the page
 
 
 def term_sheet(deal: Deal) -> bytes:
-    """The scenario in hand. All money in it comes from the ledger, so it adds up exactly."""
+    """Return the term sheet of the current scenario.
+
+    All money in it comes from the ledger, so it adds up exactly.
+    """
     settlement = settle(deal.source, deal.terms)
     ensemble, count = settlement.contributions.ensemble, len(settlement.parties)
     return render(
@@ -30,7 +33,7 @@ def term_sheet(deal: Deal) -> bytes:
         terms=settlement.terms,
         money=settlement.terms.money,
         ledger=ledger_of(settlement),
-        show_flow=count <= _WIDEST_FLOW,
+        show_flow=count <= _MAX_FLOW_PARTIES,
         row_prices=row_prices(settlement),
         budgets=budget_columns(settlement) if deal.terms.budgets else None,
         method=method_text(ensemble.method if ensemble else None),

@@ -1,4 +1,4 @@
-"""Confirm that a package is what a deal gives that party, by working the deal out again."""
+"""Checking that a package is what a deal gives that party, by recomputing the deal."""
 
 import csv
 import io
@@ -19,41 +19,47 @@ from bbshare_core.reports.package import (
     Statement,
     checksums,
     readable_statement,
-    reward_cases,
+    reward_table,
     statement_of,
 )
-from bbshare_core.reports.spreadsheet import Row, inert
-from bbshare_core.reports.tables import ensemble_rows
+from bbshare_core.reports.spreadsheet import Row, escape_formula
 from bbshare_core.storage.npz import ZIP_FAULTS, check_unpacked_size
 from bbshare_core.storage.versioned import damaged, parse_document
 from bbshare_core.version import __version__
 
 _TOLERANCE = 1e-7  # on shares and probabilities, whose last digits vary between machines
-_LABELS_ONLY = {"format", "version", "written_by", "deal", "scenario"}
+_UNCHECKED_FIELDS = {"format", "version", "written_by", "deal", "scenario"}
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """The result of checking one package."""
+
     party: str
-    scenario: str  # the one that matches, or else the closest
-    problems: tuple[str, ...]  # none where the package belongs to the deal
+    scenario: str  # the scenario that matches, or else the closest one
+    problems: tuple[str, ...]  # empty if the package belongs to the deal
 
     @property
     def sentence(self) -> str:
+        """The result in words, with every problem that was found."""
         if self.problems:
             return f"It does NOT belong to this deal. {' '.join(self.problems)}"
         return f"It belongs to this deal: party '{self.party}', scenario '{self.scenario}'."
 
 
 def verify_package(deal: Deal, package: Path | IO[bytes], place: str) -> Verdict:
-    """Scenarios may have been renamed since, so the package is tried against each of them."""
+    """Return whether `package`, a zip file or an unpacked folder, belongs to `deal`.
+
+    It is compared with every scenario, since scenarios may have been renamed after the export.
+    `place` names the package in errors.
+    """
     files = _unpack(package, place)
     claimed = parse_document(Statement, files[STATEMENT], place)
     problems = []
     if files.pop(CHECKSUMS, b"") != checksums(files):
         problems.append("Its files do not match their checksums.")
-    if strangers := sorted(set(files) - {STATEMENT, READABLE, REWARD}):
-        problems.append(f"It holds {listing(strangers)}, which no package does.")
+    if unexpected := sorted(set(files) - {STATEMENT, READABLE, REWARD}):
+        problems.append(f"It holds unexpected files: {listing(unexpected)}.")
     # Another version may word the page differently; its statement.json is the record.
     if claimed.written_by == __version__ and files.get(READABLE) != readable_statement(claimed):
         problems.append(f"{READABLE} does not say what {STATEMENT} says.")
@@ -74,7 +80,7 @@ def _unpack(package: Path | IO[bytes], place: str) -> dict[str, bytes]:
                 check_unpacked_size(archive, place)
                 files = {name: archive.read(name) for name in archive.namelist()}
         except ZIP_FAULTS as error:
-            raise damaged(place, "it is cut short, altered, or not a package at all") from error
+            raise damaged(place, "it is truncated, altered, or not a package at all") from error
     if STATEMENT not in files:
         raise damaged(place, f"it holds no {STATEMENT}")
     return files
@@ -83,25 +89,24 @@ def _unpack(package: Path | IO[bytes], place: str) -> dict[str, bytes]:
 def _differences(deal: Deal, claimed: Statement, files: dict[str, bytes]) -> list[str]:
     settlement = settle(deal.source, deal.terms)
     party = settlement.parties.index(claimed.party)
-    true = statement_of(deal, settlement, party)
-    if claimed.input_digest != true.input_digest:
+    expected = statement_of(deal, settlement, party)
+    if claimed.input_digest != expected.input_digest:
         return ["It was made from other predictions or shares."]
-    if abs(claimed.share - true.share) <= _TOLERANCE:
-        claimed = claimed.model_copy(update={"share": true.share})
-    stated, computed = (s.model_dump(mode="json", exclude=_LABELS_ONLY) for s in (claimed, true))
+    if abs(claimed.share - expected.share) <= _TOLERANCE:
+        claimed = claimed.model_copy(update={"share": expected.share})
+    stated = claimed.model_dump(mode="json", exclude=_UNCHECKED_FIELDS)
+    computed = expected.model_dump(mode="json")
     problems = [
         f"Its {field.replace('_', ' ')} is {stated[field]}, but the deal gives {computed[field]}."
         for field in stated
         if stated[field] != computed[field]
     ]
     if ensemble := settlement.contributions.ensemble:
-        cases = reward_cases(settlement, ensemble.predictions.case_ids, party)
         text = files.get(REWARD, b"").decode("utf-8-sig", "replace")
-        pairs = zip_longest(
-            csv.reader(io.StringIO(text, newline="")), ensemble_rows(ensemble, cases)
-        )
+        found = csv.reader(io.StringIO(text, newline=""))
+        pairs = zip_longest(found, reward_table(settlement, ensemble, party))
         try:
-            wrong = next((line for line, pair in enumerate(pairs, 1) if not _same(*pair)), None)
+            wrong = next((n for n, pair in enumerate(pairs, 1) if not _same_row(*pair)), None)
         except csv.Error:
             wrong = 1
         if wrong:
@@ -111,14 +116,14 @@ def _differences(deal: Deal, claimed: Statement, files: dict[str, bytes]) -> lis
     return problems
 
 
-def _same(found: list[str] | None, wanted: Row | None) -> bool:
+def _same_row(found: list[str] | None, wanted: Row | None) -> bool:
     if found is None or wanted is None or len(found) != len(wanted):
         return False
     try:
         return all(
             abs(float(text) - cell) <= _TOLERANCE
             if isinstance(cell, float)
-            else text == inert(str(cell))
+            else text == escape_formula(str(cell))
             for text, cell in zip(found, wanted, strict=True)
         )
     except ValueError:

@@ -1,4 +1,4 @@
-"""Tables as plain HTML: drawn at once, read by screen readers, and free to select and copy."""
+"""Tables as plain HTML, which draw at once, suit screen readers, and can be copied."""
 
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -21,14 +21,17 @@ _STYLE = """<style>
 
 
 def cell(text: str, kind: str, style: str = "", tag: str = "td") -> str:
-    """`kind` is "words", "number" or "heat"; only `text` may come from a user."""
+    """Return the HTML of one cell. `kind` is "words", "number" or "heat".
+
+    Only `text` is escaped, so no other argument may come from a user.
+    """
     if kind == "words":
         style = f"min-width: {min(len(text), 18) + 3}ch; {style}"  # so that it wraps only if long
     return f'<{tag} class="{kind}" style="{style}">{escape(text)}</{tag}>'
 
 
 def show_table(headers: Sequence[tuple[str, str]], rows: Iterable[Iterable[str]]) -> None:
-    """`headers` holds each column's title and kind, and `rows` what `cell` returns."""
+    """Show a table. `headers` holds each column's title and kind; `rows` holds `cell` results."""
     head = "".join(cell(title, kind, tag="th") for title, kind in headers)
     body = "".join(f"<tr>{''.join(row)}</tr>" for row in rows)
     table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"

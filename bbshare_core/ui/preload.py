@@ -1,4 +1,4 @@
-"""Have an idle browser load Plotly, which takes over a second, before a page needs it."""
+"""Loading Plotly in an idle browser before a page needs it, since that takes over a second."""
 
 import json
 from pathlib import Path
@@ -13,5 +13,6 @@ BUNDLES = [
 
 
 def preload_charts() -> None:
+    """Add a script to the page that loads Streamlit's Plotly bundle after a short delay."""
     script = f"setTimeout(() => {json.dumps(BUNDLES)}.forEach((url) => import(url)), 600)"
     st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)

@@ -5,10 +5,15 @@ import re
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit turns these into emoji, icons, links and arrows even when they are escaped. An
 # invisible word joiner after the first character stops that.
-_MAGIC = re.compile(r":(?=[\w/+-])|w(?=ww\.)|@|-(?=[->])|<(?=[-=])|[>~](?==)", re.IGNORECASE)
+_SHORTCODES = re.compile(r":(?=[\w/+-])|w(?=ww\.)|@|-(?=[->])|<(?=[-=])|[>~](?==)", re.IGNORECASE)
 
 
 def literal(text: str) -> str:
-    """Markdown that shows `text` exactly, on one line. Amounts need it too: `$` starts maths."""
-    joined = _MAGIC.sub(lambda match: match[0] + "\N{WORD JOINER}", " ".join(text.splitlines()))
+    """Return Markdown that shows `text` exactly, on one line.
+
+    Amounts of money need this too, because `$` starts a formula.
+    """
+    joined = _SHORTCODES.sub(
+        lambda match: match[0] + "\N{WORD JOINER}", " ".join(text.splitlines())
+    )
     return _PUNCTUATION.sub(lambda match: "\\" + match[0], joined)

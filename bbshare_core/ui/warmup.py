@@ -1,4 +1,4 @@
-"""Work for the next pages, done while the visitor reads this one."""
+"""Background work for the next pages, done while the visitor reads the current one."""
 
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -9,29 +9,32 @@ from bbshare_core.deal.settlement import Settlement
 
 _SLOW_IMPORTS = ("pandas", "pyarrow", "bbshare_core.ui.retraining.latest")
 _PAUSE_SECONDS = 1.5
-_LARGEST_PREPARED = 2_000_000  # probabilities; more would slow the page in hand for too long
+_MAX_PROBABILITIES = 2_000_000  # larger deals would slow the current page for too long
 
-_background = ThreadPoolExecutor(1, thread_name_prefix="warmup")
+BACKGROUND = ThreadPoolExecutor(1, thread_name_prefix="warmup")
 _imports: list[Future[object]] = []
 
 
 def prepare_soon(settlement: Settlement) -> None:
-    """The pause lets a browser on the same machine finish drawing first."""
-    timer = Timer(_PAUSE_SECONDS, _prepare, [settlement])
+    """Call `prepare` after a pause, which lets a browser on the same machine finish drawing."""
+    timer = Timer(_PAUSE_SECONDS, prepare, [settlement])
     timer.daemon = True
     timer.start()
 
 
-def _prepare(settlement: Settlement) -> None:
-    """Start on the ensemble's accuracy, which under `learned` is the slowest thing on any page."""
+def prepare(settlement: Settlement) -> None:
+    """Start slow imports and the ensemble's accuracy, which may need cross-validation."""
     with suppress(RuntimeError):  # the pool takes no work once the server is shutting down
         if not _imports:
-            _imports.extend(_background.submit(import_module, name) for name in _SLOW_IMPORTS)
+            _imports.extend(BACKGROUND.submit(import_module, name) for name in _SLOW_IMPORTS)
         ensemble = settlement.contributions.ensemble
-        if ensemble and ensemble.predictions.probabilities.size <= _LARGEST_PREPARED:
-            _background.submit(lambda: ensemble.accuracy)  # the cached ensemble keeps it
+        if ensemble and ensemble.predictions.probabilities.size <= _MAX_PROBABILITIES:
+            BACKGROUND.submit(lambda: ensemble.accuracy)  # the cached ensemble keeps it
 
 
 def wait_for_imports() -> None:
-    """Libraries look each other up in `sys.modules`, and fail on one that is half imported."""
+    """Wait until the background imports have finished.
+
+    Libraries look each other up in `sys.modules`, and fail on one that is only half imported.
+    """
     wait(_imports)

@@ -1,4 +1,4 @@
-"""Each party's share of the whole, whether measured from an ensemble or typed in."""
+"""Each party's share, either measured from an ensemble or typed in by the user."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ DEFAULT_CASES = 5_000
 
 @dataclass(frozen=True, eq=False)
 class Contributions:
+    """The parties' shares, with the number of shared cases and the ensemble behind them."""
+
     parties: tuple[str, ...]
     shares: Floats  # (parties,), summing to 1
     cases: int
@@ -24,12 +26,15 @@ class Contributions:
     warnings: tuple[str, ...] = ()
 
 
-# What a deal starts from: predictions still to be weighed, or shares that are already known.
+# A deal starts either from predictions or from shares that are already known.
 Source = Predictions | Contributions
 
 
 def contributions_of(source: Source, method: Method | None = None) -> Contributions:
-    """Measure the shares with `method`, or with the default for the labels at hand."""
+    """Return the shares of `source`, measuring them first if it holds predictions.
+
+    If `method` is None, the default method for the available labels is used.
+    """
     if isinstance(source, Contributions):
         return source
     ensemble = combine(source, method or default_method(source))
@@ -37,7 +42,11 @@ def contributions_of(source: Source, method: Method | None = None) -> Contributi
 
 
 def typed_shares(shares: Mapping[str, float], cases: int = DEFAULT_CASES) -> Contributions:
-    """Shares by party name, from any measure of contribution. They are scaled to sum to 1."""
+    """Return contributions made from shares given by party name.
+
+    The shares can come from any measure of contribution, and are normalised to sum to 1. `cases` is
+    the number of rows in the whole ensemble.
+    """
     check_size(len(shares), cases, 2, "shares")
     parties = checked_names(shares, len(shares), "parties")
     for name, share in shares.items():
@@ -45,9 +54,8 @@ def typed_shares(shares: Mapping[str, float], cases: int = DEFAULT_CASES) -> Con
             raise InputError(f"share of '{name}'", f"it is {share:g}.", "Give a number, 0 or more.")
     total = sum(shares.values())
     if not 0 < total < np.inf:
-        raise InputError(
-            "shares", f"they sum to {total:g}.", "Give at least one party a finite share above 0."
-        )
+        fix = "Give at least one party a finite share above 0."
+        raise InputError("shares", f"they sum to {total:g}.", fix)
     values = np.array(list(shares.values()), dtype=np.float64) / total
     warnings = []
     if abs(total - 1) > 1e-9:

@@ -1,18 +1,17 @@
 """The host's combined prediction, and each party's share of it.
 
-A coalition is worth the mean over cases of its members' weights. That game is additive, so a
-party's Shapley value is simply its own mean weight (the paper's Appendix C.5).
+The value of a coalition is the sum of its members' weights, averaged over the cases. That game is
+additive, so a party's Shapley value is its own mean weight (the paper's Appendix C.5).
 """
 
 from dataclasses import dataclass
 from functools import cached_property
-from threading import Lock
 
 import numpy as np
-from cachetools import LRUCache, cached
 
 from bbshare_core.arrays import Floats, read_only
 from bbshare_core.errors import InputError, listing
+from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.methods.choice import Method, usable_methods
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.votes import hits
@@ -22,26 +21,33 @@ _CACHE_BYTES = 2_000_000_000
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
+    """The parties' predictions combined by one method, with the weights and the shares."""
+
     predictions: Predictions
     method: Method
     weights: Floats  # (parties, cases)
     probabilities: Floats  # (cases, classes)
     shares: Floats  # (parties,)
 
+    @property
+    def digest(self) -> tuple[str, Method]:
+        """What identifies this ensemble in a cache: the predictions' digest and the method."""
+        return self.predictions.digest, self.method
+
     @cached_property
     def accuracy(self) -> float | None:
-        """The accuracy on labelled cases, of the method's `accuracy_kind`; None without any."""
+        """The accuracy on labelled cases, or None without labels. See `accuracy_kind`."""
         if not self.predictions.label_count:
             return None
         return float(np.nanmean(self.case_hits))
 
     @cached_property
     def case_hits(self) -> Floats:
-        """What each case adds to `accuracy`, from 0 to 1: (cases,); NaN where it does not count."""
+        """Each case's score from 0 to 1 in `accuracy`, or NaN if it is not scored: (cases,)."""
         predictions, cases = self.predictions, np.flatnonzero(self.predictions.labelled)
         if validation := self.method.definition.validation_weights(predictions):
             cases, weights = validation
-            rows = blend(weights, predictions.probabilities[:, cases])
+            rows = _blend(weights, predictions.probabilities[:, cases])
         else:
             rows = self.probabilities[cases]
         scored = np.full(predictions.cases, np.nan)
@@ -49,8 +55,8 @@ class Ensemble:
         return read_only(scored)
 
 
-def blend(weights: Floats, probabilities: Floats) -> Floats:
-    """The ensemble's rows (cases, classes) under `weights` (parties, cases)."""
+def _blend(weights: Floats, probabilities: Floats) -> Floats:
+    """Return the ensemble's probabilities (cases, classes) under `weights` (parties, cases)."""
     rows: Floats = np.einsum("pc,pck->ck", weights, probabilities)
     return rows
 
@@ -60,29 +66,20 @@ def _bytes_held(ensemble: Ensemble) -> int:
     return sum(array.nbytes for array in held)
 
 
-@cached(
-    LRUCache(_CACHE_BYTES, getsizeof=_bytes_held),
-    key=lambda predictions, method: (predictions.digest, method),
-    lock=Lock(),
-)
+@cached_by_digest(_CACHE_BYTES, _bytes_held)
 def combine(predictions: Predictions, method: Method) -> Ensemble:
-    """Weigh the parties on every case. This is the one costly step, so it is cached by digest."""
+    """Return the ensemble of `predictions` under `method`. The result is cached."""
     return weigh(predictions, method)
 
 
 def weigh(predictions: Predictions, method: Method) -> Ensemble:
-    """`combine` without the cache, for predictions that will not be seen again."""
-    if method.name not in usable_methods(predictions):
+    """Return the same as `combine` without caching it, for predictions that are used only once."""
+    if method.name not in (usable := usable_methods(predictions)):
         raise InputError(
             f"method '{method.name}'",
             "it needs true labels, and no case has one.",
-            f"Add labels, or choose from {listing(usable_methods(predictions))}.",
+            f"Add labels, or choose from {listing(usable, most=len(usable))}.",
         )
     weights = method.definition.weights(predictions, method.settings)
-    return Ensemble(
-        predictions,
-        method,
-        read_only(weights),
-        read_only(blend(weights, predictions.probabilities)),
-        read_only(weights.mean(axis=1)),
-    )
+    rows, shares = _blend(weights, predictions.probabilities), weights.mean(axis=1)
+    return Ensemble(predictions, method, read_only(weights), read_only(rows), read_only(shares))

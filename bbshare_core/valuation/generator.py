@@ -1,4 +1,4 @@
-"""Made-up predictions, for asking "what if" before any real files exist."""
+"""Synthetic predictions, for trying out a deal before any real files exist."""
 
 import numpy as np
 
@@ -19,11 +19,12 @@ def generate_predictions(
     confidence: float = 0.6,
     seed: int = 0,
 ) -> Predictions:
-    """Labelled predictions of unequal parties; the last three settings run from 0 to 1.
+    """Return labelled synthetic predictions from parties of unequal skill.
 
-    Skill sets how often the best party is right (0 is chance); the weakest has half of it.
-    Specialisation takes skill away outside a party's own range of classes. Confidence sharpens
-    the probabilities without changing any vote.
+    Three settings run from 0 to 1. `skill` sets how often the best party is right, where 0 is
+    chance level; the weakest party has half that skill. `specialisation` reduces a party's skill
+    outside its own range of classes. `confidence` sharpens the probabilities without changing any
+    vote.
     """
     check_size(parties, cases, classes, "generator")
     check_seed(seed)

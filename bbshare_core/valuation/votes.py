@@ -8,33 +8,36 @@ import numpy as np
 
 from bbshare_core.arrays import Bools, Floats, Ints
 
-TIE = 1e-12
+TIE = 1e-12  # values this close count as equal
 
 
 def is_top(values: Floats, axis: int = -1) -> Bools:
-    """Which entries tie for the largest along `axis`."""
+    """Return which entries of `values` are the largest along `axis`, counting ties."""
     top: Bools = values >= values.max(axis=axis, keepdims=True) - TIE
     return top
 
 
 def normalised(values: Floats | Bools, axis: int) -> Floats:
-    """`values` scaled to sum to 1 along `axis`."""
+    """Return `values` scaled to sum to 1 along `axis`."""
     scaled: Floats = values / values.sum(axis=axis, keepdims=True)
     return scaled
 
 
 def votes(probabilities: Floats) -> Floats:
-    """Each row's one vote, spread over the classes; the shape is kept."""
+    """Return each row's vote, split equally among its top classes. The shape is unchanged."""
     return normalised(is_top(probabilities), axis=-1)
 
 
 def on_label(values: Floats, labels: Ints) -> Floats:
-    """The entries of `values` (..., cases, classes) for each case's label: (..., cases)."""
+    """Return the entry of `values` (..., cases, classes) at each case's label: (..., cases)."""
     return values[..., np.arange(len(labels)), labels]
 
 
 def hits(probabilities: Floats, labels: Ints) -> Floats:
-    """The part of each vote that went to the label: (..., cases). Its mean is the accuracy."""
+    """Return the fraction of each vote that went to the label: (..., cases).
+
+    `probabilities` is (..., cases, classes). The mean of the result over the cases is the accuracy.
+    """
     top = is_top(probabilities)
     right: Floats = top[..., np.arange(len(labels)), labels] / top.sum(axis=-1)
     return right

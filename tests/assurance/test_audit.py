@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from bbshare_core.assurance import trials
-from bbshare_core.assurance.audit import audit
+from bbshare_core.assurance.audit import audit, is_quick
 from bbshare_core.assurance.breakdown import shares_by_class
 from bbshare_core.assurance.gaming import TRICKS, rounded
 from bbshare_core.deal.settlement import settle
@@ -15,13 +15,13 @@ from bbshare_core.valuation.methods.registry import METHODS
 from bbshare_core.valuation.predictions import make_predictions
 from tests.support.labels import with_labels
 
-MADE = generate_predictions(4, 300, 4)
+GENERATED = generate_predictions(4, 300, 4)
 ROUNDING, TWICE = map(list(TRICKS).index, ("rounding", "entering_twice"))
 
 
-def test_a_gain_is_what_settling_the_rounded_files_gives():
+def test_a_gain_matches_settling_the_rounded_files_directly():
     terms = Terms(Method("optimal"), price=1_000, payments={"Party 2": 20.0, "Party 3": "max"})
-    honest, cheated = settle(MADE, terms), settle(rounded(MADE, 0), terms)
+    honest, cheated = settle(GENERATED, terms), settle(rounded(GENERATED, 0), terms)
     report = audit(honest)
     gains = report.gains["optimal"]
     assert list(report.gains) == list(METHODS)
@@ -32,24 +32,24 @@ def test_a_gain_is_what_settling_the_rounded_files_gives():
     assert report.notes == ()
 
 
-def test_where_nobody_pays_money_is_for_everybody_paying_the_most():
-    report = audit(settle(MADE, Terms(price=100)))
+def test_if_nobody_pays_gains_assume_that_all_pay_their_maximum():
+    report = audit(settle(GENERATED, Terms(price=100)))
     gains = report.gains["optimal"]
     # Every reward is then whole, and a net payoff is n · share − 1.
     np.testing.assert_allclose(gains.money[:, ROUNDING], 4 * 100 * gains.shares[:, ROUNDING])
-    assert "everybody paying the most" in report.notes[0]
+    assert "all pay their maximum" in report.notes[0]
 
 
 def test_entering_twice_counts_both_entries():
-    gains = audit(settle(MADE)).gains["average"]
+    gains = audit(settle(GENERATED)).gains["average"]
     np.testing.assert_allclose(gains.shares[:, TWICE], 2 / 5 - 1 / 4)
 
 
 def test_the_deal_without_a_party_is_the_deal_of_the_others():
     terms = Terms(budgets={"Party 1": 0.05, "Party 2": 0.1}, reinvest=True)
-    (absence,) = audit(settle(MADE, terms), [1]).absences
+    (absence,) = audit(settle(GENERATED, terms), [1]).absences
     names = ("Party 1", "Party 3", "Party 4")
-    others = make_predictions(MADE.probabilities[[0, 2, 3]], MADE.labels, parties=names)
+    others = make_predictions(GENERATED.probabilities[[0, 2, 3]], GENERATED.labels, parties=names)
     expected = settle(others, Terms(budgets={"Party 1": 0.05}, reinvest=True))
     assert (absence.party, absence.settlement.parties) == ("Party 2", names)
     np.testing.assert_allclose(absence.settlement.utilities, expected.utilities)
@@ -57,27 +57,36 @@ def test_the_deal_without_a_party_is_the_deal_of_the_others():
 
 
 def test_two_parties_without_labels():
-    report = audit(settle(make_predictions(MADE.probabilities[:2])))
+    report = audit(settle(make_predictions(GENERATED.probabilities[:2])))
     assert report.absences == ()
     assert report.gains[report.recommendation.method].from_confidence <= 0.015
-    assert "until 20 more cases have a label" in report.recommendation.sentence
+    assert (
+        "needs 20 more labels, which would also allow 'learned'" in report.recommendation.sentence
+    )
 
 
 def test_a_large_deal_is_audited_on_a_sample_that_keeps_its_labels(monkeypatch):
-    monkeypatch.setattr(trials, "MOST_PROBABILITIES", 1_500)
+    monkeypatch.setattr(trials, "MAX_AUDITED_PROBABILITIES", 1_500)
     few = with_labels(generate_predictions(3, 2_000, 2, seed=5), 40, 0)
     report = audit(settle(few, Terms(Method("majority"))), [0])
-    assert trials.audited_cases(few).label_count == 40
+    assert trials.audit_sample(few).label_count == 40
     assert "250 sampled cases" in report.notes[-2]
     assert "1 of the 3 parties" in report.notes[-1]
     assert report.honest.reward_rows.max() == 2_000
 
 
+def test_a_slow_setting_of_any_method_makes_the_audit_wait_to_be_started():
+    assert is_quick(combine(GENERATED, Method("majority")))
+    assert not is_quick(combine(GENERATED, Method("majority", regulariser=0.1)))
+
+
 def test_shares_by_class_average_to_the_shares():
-    ensemble = combine(MADE, Method("learned"))
+    ensemble = combine(GENERATED, Method("learned"))
     by_class = shares_by_class(ensemble)
     np.testing.assert_allclose(by_class.sum(axis=0), 1)
-    np.testing.assert_allclose(by_class @ np.bincount(MADE.labels) / MADE.cases, ensemble.shares)
+    np.testing.assert_allclose(
+        by_class @ np.bincount(GENERATED.labels) / GENERATED.cases, ensemble.shares
+    )
 
 
 def test_the_command_as_json(cli):
@@ -92,7 +101,7 @@ def test_the_command_as_json(cli):
     assert sum(other["share"] for other in first["without"]["parties"]) == pytest.approx(1)
 
 
-def test_the_command_ends_with_its_advice(cli):
+def test_the_command_ends_with_its_recommendation(cli):
     result = cli("audit", SAMPLE_DATA / "digits", "--currency", "EUR", "--pay", "[0]=max")
     assert result.code == 0
     assert "€" in result.out
@@ -105,7 +114,7 @@ def test_the_command_refuses_a_payment_above_its_cap(cli):
     assert "maximal payment" in result.err
 
 
-def test_real_files_show_their_copy_and_their_baseline(cli, real):
+def test_a_copy_and_a_constant_baseline_are_flagged_in_real_files(cli, real):
     report = cli("audit", real / "mljar_income", "--method", "majority", "--json").json
     assert [(flag["kind"], flag["parties"]) for flag in report["flags"]] == [
         ("copy", ["5_Default_Xgboost", "Ensemble"]),

@@ -38,13 +38,13 @@ def test_no_labels_give_no_accuracy():
     assert quality(combine(make_predictions(FULL.probabilities), Method("average"))) is None
 
 
-def test_an_accuracy_owns_up_to_classes_that_it_never_saw():
+def test_an_accuracy_mentions_classes_without_a_label():
     some = make_predictions(FULL.probabilities, np.where(FULL.labels < 2, FULL.labels, -1))
     assert "leaves out 2 classes" in quality(combine(some, Method("average"))).sentence
 
 
 @pytest.mark.parametrize(("right", "count"), [(0, 10), (81, 100), (7, 7)])
-def test_wilson_interval_is_scipys(right, count):
+def test_wilson_interval_matches_scipy(right, count):
     from scipy.stats import binomtest
 
     expected = binomtest(right, count).proportion_ci(method="wilson")
@@ -52,7 +52,7 @@ def test_wilson_interval_is_scipys(right, count):
 
 
 @pytest.mark.parametrize("name", ["learned", "optimal"])
-def test_intervals_cover_the_all_label_shares_without_being_vague(name):
+def test_intervals_cover_the_all_label_shares_and_stay_narrow(name):
     truth = combine(FULL, Method(name)).shares
     ends = np.array(
         [share_intervals(combine(with_labels(FULL, 60, s), Method(name))).shares for s in range(20)]
@@ -69,7 +69,7 @@ def test_without_labels_an_interval_is_the_standard_error_of_the_mean_weight():
     assert spread.labels_to_halve is None
 
 
-def test_the_labels_advised_do_halve_the_intervals():
+def test_the_advised_number_of_labels_halves_the_intervals():
     full = generate_predictions(4, 4_000, 4)
     before = share_intervals(combine(with_labels(full, 100, 0), Method("optimal")))
     more = with_labels(full, 100 + before.labels_to_halve, 0)
@@ -84,9 +84,9 @@ def test_equal_shares_by_rule_are_certain():
     np.testing.assert_allclose(spread.top_chance, 0.25)
 
 
-def test_twins_are_equally_likely_to_be_top():
-    twins = make_predictions(FULL.probabilities[[0, 3, 3]], FEW.labels)
-    chance = intervals(settle(twins, Terms(Method("majority")))).top_chance
+def test_identical_parties_are_equally_likely_to_be_top():
+    copies = make_predictions(FULL.probabilities[[0, 3, 3]], FEW.labels)
+    chance = intervals(settle(copies, Terms(Method("majority")))).top_chance
     np.testing.assert_allclose(chance, [0, 0.5, 0.5], atol=1e-9)
 
 
@@ -100,7 +100,7 @@ def test_twins_are_equally_likely_to_be_top():
         {"budgets": {"Party 1": 5.0}, "scheme": "baseline"},
     ],
 )
-def test_intervals_hold_the_settlement_under_any_terms(changes):
+def test_intervals_contain_the_settlement_under_any_terms(changes):
     settlement = settle(FEW, replace(Terms(price=100), **changes))
     spread = intervals(settlement)
     for name in ("shares", "rewards", "net_payoffs"):
@@ -110,7 +110,7 @@ def test_intervals_hold_the_settlement_under_any_terms(changes):
     assert spread.top_chance.sum() == pytest.approx(1)
 
 
-def test_intervals_follow_their_parties():
+def test_intervals_do_not_depend_on_the_order_of_parties():
     backwards = make_predictions(FEW.probabilities[::-1], FEW.labels)
     first, second = intervals(settle(FEW)), intervals(settle(backwards))
     np.testing.assert_allclose(first.rewards, second.rewards[::-1], atol=1e-7)

@@ -11,16 +11,18 @@ pytestmark = pytest.mark.browser
 
 
 def test_a_host_tries_a_method_audits_it_and_merges_a_copy(server, page):
-    made = generate_predictions(3, 300, 4)
+    generated = generate_predictions(3, 300, 4)
     names = ["<b>x</b>", "**a**", "2024-01", "東京"]
-    source = make_predictions(made.probabilities[[0, 1, 2, 1]], made.labels, parties=names)
+    source = make_predictions(
+        generated.probabilities[[0, 1, 2, 1]], generated.labels, parties=names
+    )
     draft = Workspace(server.home).create(new_deal("Copied", source), "owner")
     visit(page, f"{server.url}/contributions?deal={draft.id}")
     expect(page.locator(".ytick text").first).to_have_text("<b>x</b>")
     page.get_by_role("radio", name="optimal").click()
     expect(page.get_by_text("Ensemble accuracy, upper bound")).to_be_visible()
     page.get_by_role("tab", name="Second opinion").click()
-    expect(page.get_by_text("nobody is paid by them")).to_be_visible()
+    expect(page.get_by_text("they do not affect payments")).to_be_visible()
     settled(page)
 
     go_to(page, "Audit")

@@ -79,8 +79,8 @@ def test_each_check_fails_on_a_tampered_allocation(key, field, party, by):
 def test_checks_that_do_not_apply_say_so():
     checks = settled([0.2, 0.3, 0.5], ["max"] * 3).checks
     assert list(checks) == list(CHECKS)
-    idle = {key for key, check in checks.items() if check.status == "n/a"}
-    assert idle == {"dummy_payment", "semi_symmetry", "strict_monotonicity"}
+    not_applicable = {key for key, check in checks.items() if check.status == "n/a"}
+    assert not_applicable == {"dummy_payment", "semi_symmetry", "strict_monotonicity"}
 
 
 def test_a_payment_just_above_its_cap_is_the_cap_and_a_larger_one_is_refused():
@@ -101,7 +101,7 @@ def test_typed_shares_are_normalised_with_a_warning():
     assert "sum to 4" in settlement.warnings[0]
 
 
-def test_under_average_it_says_why_nobody_can_pay():
+def test_under_average_a_warning_says_why_nobody_can_pay():
     settlement = settle(generate_predictions(parties=7), Terms(Method("average")))
     assert not settlement.max_payments.any()
     assert "'average' gives every party the same share" in settlement.warnings[-1]

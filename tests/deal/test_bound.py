@@ -56,7 +56,7 @@ def test_the_drop_in_epsilon_runs_from_no_payment_to_the_whole_ensemble():
     assert drops[-1] == Bound(500, 250, 10, 1, 0.1).epsilon - Bound(500, 1000, 10, 1, 0.1).epsilon
 
 
-def test_edits_outrank_estimates():
+def test_edits_take_priority_over_estimates():
     settlement = settle(typed_shares({"a": 0.2, "b": 0.8}, 1000))
     estimates = {"own_rows": [10, 20], "divergence": [1, 1.5], "vc_dim": [100, 200]}
     edits = {"": {"vc_factor": 0.5, "ensemble_error": 0.3}, "b": {"vc_dim": 7, "reward_rows": 3}}

@@ -28,10 +28,10 @@ from tests.strategies import HOSTILE_NAMES, coarse_predictions, seeds
 
 @pytest.fixture(scope="module")
 def deal():
-    made = generate_predictions(7, 60, 3)
+    generated = generate_predictions(7, 60, 3)
     predictions = make_predictions(
-        made.probabilities,
-        made.labels,
+        generated.probabilities,
+        generated.labels,
         parties=HOSTILE_NAMES,
         classes=["=cmd()", "b", "c"],
         case_ids=[f"@{i}" for i in range(60)],
@@ -130,7 +130,7 @@ def restated(content, **changes):
         ("extra.txt", lambda c: b"", "'extra.txt'"),
     ],
 )
-def test_a_forged_package_is_found_out_even_with_fresh_checksums(deal, name, forge, problem):
+def test_a_forged_package_is_detected_even_with_fresh_checksums(deal, name, forge, problem):
     files = unpacked(package_bytes(deal, 0))
     assert verdict(deal, files).problems == ()
     files[name] = forge(files.get(name))
@@ -151,7 +151,7 @@ def test_a_package_is_matched_to_its_scenario_and_refused_by_other_deals(deal):
         verify_package(deal, io.BytesIO(b"text"), "package")
 
 
-def test_the_host_is_warned_of_what_rows_give_away():
+def test_the_host_is_warned_of_what_reward_rows_reveal():
     predictions = make_predictions([[[0.9, 0.1], [0.8, 0.2]], [[0.4, 0.6], [0.3, 0.7]]], [0, -1])
     verbatim, labels = disclosures(combine(predictions, Method("optimal")))
     assert verbatim.startswith("2 of the 2 reward rows") and "'Party 1'" in verbatim

@@ -18,7 +18,7 @@ def test_streamlit_still_knows_every_option_that_we_set():
     assert "runner.postScriptGC" in set(names(SETTINGS)) <= set(config.get_config_options())
 
 
-def test_streamlits_plotly_bundle_is_where_we_preload_it_from():
+def test_the_plotly_bundle_to_preload_is_found():
     assert len(BUNDLES) == 1
 
 

@@ -11,6 +11,6 @@ RIGHT = [
 ]
 
 
-def test_the_samples_still_teach_what_each_step_is_for():
+def test_each_step_computes_the_answer_that_it_is_meant_to_teach():
     answers = [step.answer(step.deal()).right for step in STEPS]
     assert [step.choices[right] for step, right in zip(STEPS[:-1], answers, strict=False)] == RIGHT

@@ -13,11 +13,11 @@ from bbshare_core.valuation.methods.choice import Method
 from bbshare_core.valuation.predictions import make_predictions
 from tests.support.labels import with_labels
 
-MADE = generate_predictions(3, 200, 3)
+GENERATED = generate_predictions(3, 200, 3)
 SOURCES = {
-    "few labels": with_labels(MADE, 30, 0),
-    "one label": with_labels(MADE, 1, 0),
-    "two without labels": make_predictions(MADE.probabilities[:2], parties=["<b>x</b>", "0"]),
+    "few labels": with_labels(GENERATED, 30, 0),
+    "one label": with_labels(GENERATED, 1, 0),
+    "two without labels": make_predictions(GENERATED.probabilities[:2], parties=["<b>x</b>", "0"]),
     "one case": generate_predictions(3, 1, 2),
     "fifty": generate_predictions(50, 30, 3),
 }
@@ -62,26 +62,28 @@ def test_typed_shares_are_explained(open_page, page):
 
 
 def test_a_method_and_its_setting_reach_the_deal_and_the_chart(open_page):
-    app = open_page("contributions", new_deal("Made", MADE))
+    app = open_page("contributions", new_deal("Made", GENERATED))
     app.button_group(key="method").set_value("optimal").run()
     app.number_input(key="regulariser").set_value(0.3).run()
     method = Method("optimal", regulariser=0.3)
     assert stored(app).terms.method == method
     bars = json.loads(app.get("plotly_chart")[0].proto.spec)["data"][0]
-    np.testing.assert_allclose(bars["x"], settle(MADE, Terms(method)).shares)
+    np.testing.assert_allclose(bars["x"], settle(GENERATED, Terms(method)).shares)
     assert "upper bound" in app.metric[0].label
     assert app.metric[0].value.startswith("at most")
 
 
 def test_a_method_that_lowers_a_cap_lowers_the_payment(open_page):
-    app = open_page("contributions", new_deal("Made", MADE, Terms(payments={"Party 1": 0.01})))
+    app = open_page("contributions", new_deal("Made", GENERATED, Terms(payments={"Party 1": 0.01})))
     app.button_group(key="method").set_value("average").run()
     assert stored(app).terms.payments == {"Party 1": 0}
     assert "lowered" in app.warning[0].value
 
 
 def test_merging_copies_opens_a_new_deal_and_keeps_the_old(open_page, home):
-    twice = make_predictions(MADE.probabilities[[0, 1, 2, 1]], MADE.labels, parties="ABCD")
+    twice = make_predictions(
+        GENERATED.probabilities[[0, 1, 2, 1]], GENERATED.labels, parties="ABCD"
+    )
     app = open_page("audit", new_deal("Twice", twice, Terms(price=500, payments={"A": "max"})))
     button(app, "Merge into one party").click().run()
     deal = stored(app)
@@ -92,12 +94,12 @@ def test_merging_copies_opens_a_new_deal_and_keeps_the_old(open_page, home):
 
 
 def test_the_recommended_method_is_one_click_away(open_page):
-    app = open_page("audit", new_deal("Made", MADE, Terms(Method("optimal"))))
+    app = open_page("audit", new_deal("Made", GENERATED, Terms(Method("optimal"))))
     button(app, "Use learned").click().run()
     assert stored(app).terms.method.name == "learned"
 
 
-def test_a_shared_server_bounds_the_parties_of_one_audit(open_page, monkeypatch):
+def test_a_shared_server_limits_the_number_of_audited_parties(open_page, monkeypatch):
     monkeypatch.setenv("BBSHARE_SHARED", "1")
     app = open_page("audit", new_deal("Fifty", SOURCES["fifty"]))
     assert app.multiselect[0].max_selections == len(app.multiselect[0].value) == 10

@@ -63,7 +63,7 @@ def test_no_weight_depends_on_the_order_of_parties_cases_or_classes(method, seed
 
 
 @given(seeds, st.sampled_from([0.001, 0.05, 0.5, 5.0]))
-def test_the_regulariser_keeps_its_two_promises(seed, strength):
+def test_the_regulariser_treats_copies_alike_and_beats_every_equal_split(seed, strength):
     drawn = coarse_predictions(seed, parties=5)
     probabilities = drawn.probabilities.copy()
     probabilities[4] = probabilities[0]
@@ -120,7 +120,7 @@ def test_a_tied_vote_counts_in_part_towards_accuracy():
     assert np.isnan(scores.accuracy_by_class[:, 1:]).all()
 
 
-def test_the_generators_settings_do_what_they_say():
+def test_the_generators_settings_have_their_documented_effects():
     def scores(**settings):
         return party_scores(generate_predictions(3, 3_000, 3, **settings))
 
@@ -138,7 +138,7 @@ def test_the_generators_settings_do_what_they_say():
     [
         ({"probabilities": [[[1, 0]]]}, "number of parties is 1"),
         ({"probabilities": [[1, 0], [0, 1]]}, "three dimensions"),
-        ({"probabilities": [[[1, 0]], [[0, 1], [1, 0]]]}, "one block"),
+        ({"probabilities": [[[1, 0]], [[0, 1], [1, 0]]]}, "rectangular array"),
         ({"probabilities": [[[1, 0]], [[np.nan, 1]]]}, "party 'Party 2', case '0'"),
         ({"probabilities": [[[1, 0]], [[0.7, 0.7]]]}, "sum to 1.4"),
         ({"labels": [2]}, "no class has index 2"),
@@ -148,6 +148,6 @@ def test_the_generators_settings_do_what_they_say():
         ({"classes": ["a", " "]}, "number 2 is blank"),
     ],
 )
-def test_bad_predictions_are_refused_at_the_door(arguments, message):
+def test_bad_predictions_are_refused(arguments, message):
     with pytest.raises(InputError, match=message):
         make_predictions(**{"probabilities": [[[1, 0]], [[0, 1]]], **arguments})

@@ -12,8 +12,8 @@ from bbshare_core.storage.simulation_folder import read_simulation_folder
 from bbshare_core.valuation.ensemble import combine, weigh
 from bbshare_core.valuation.generator import generate_predictions
 from bbshare_core.valuation.methods.choice import Method, default_method
-from bbshare_core.valuation.methods.learned import panel
-from bbshare_core.valuation.methods.learned.beliefs import estimate_beliefs
+from bbshare_core.valuation.methods.learned import sampling
+from bbshare_core.valuation.methods.learned.posterior import estimate_posterior
 from bbshare_core.valuation.predictions import make_predictions
 from bbshare_core.valuation.votes import hits, votes
 from tests.reference import reference
@@ -31,7 +31,7 @@ def unlabelled_accuracy(few, full, method=LEARNED):
     return hits(weigh(few, method).probabilities, full.labels)[~few.labelled].mean()
 
 
-def assert_order_free(probabilities, labels, seed):
+def assert_independent_of_order(probabilities, labels, seed):
     rng = np.random.default_rng(seed)
     parties, cases, classes = map(rng.permutation, probabilities.shape)
     moved = np.where(labels[cases] < 0, -1, np.argsort(classes)[labels[cases]])
@@ -55,12 +55,12 @@ def test_reference_weights():
     ("classes", "labels", "name"),
     [(2, 19, "knowledge"), (2, 20, "learned"), (15, 29, "knowledge"), (15, 30, "learned")],
 )
-def test_it_is_the_default_from_twenty_labels_and_two_a_class(classes, labels, name):
+def test_learned_is_the_default_from_twenty_labels_and_two_per_class(classes, labels, name):
     few = with_labels(generate_predictions(cases=60, classes=classes), labels, 0)
     assert default_method(few).name == name
 
 
-def test_it_needs_only_numpy():
+def test_learned_needs_only_numpy():
     script = (
         "import sys\n"
         "from bbshare_core.valuation.contributions import contributions_of\n"
@@ -79,7 +79,7 @@ def test_few_labels_recover_specialists_and_their_shares(digits):
 
 
 @pytest.mark.parametrize("confidence", [0.05, 0.4])
-def test_it_keeps_up_with_average_on_weak_similar_models(confidence):
+def test_learned_is_as_accurate_as_average_on_weak_similar_models(confidence):
     full = generate_predictions(6, 1_000, 5, skill=0.25, specialisation=0, confidence=confidence)
     draws = [with_labels(full, 100, seed) for seed in range(3)]
     lead = [
@@ -89,17 +89,17 @@ def test_it_keeps_up_with_average_on_weak_similar_models(confidence):
     assert np.mean(lead) > -0.01
 
 
-def test_the_ensemble_names_the_class_that_it_believes_in(digits):
+def test_the_ensemble_predicts_the_most_probable_class_of_the_posterior(digits):
     few = with_labels(digits, 50, 1)
-    believed = estimate_beliefs(few).rows.argmax(axis=1)
-    voted_for = hits(few.probabilities, believed).any(axis=0) & ~few.labelled
-    named = weigh(few, LEARNED).probabilities.argmax(axis=1)
+    likeliest = estimate_posterior(few).probabilities.argmax(axis=1)
+    voted_for = hits(few.probabilities, likeliest).any(axis=0) & ~few.labelled
+    predicted = weigh(few, LEARNED).probabilities.argmax(axis=1)
     assert voted_for.sum() > 400
-    assert (named == believed)[voted_for].all()
+    assert (predicted == likeliest)[voted_for].all()
 
 
 @pytest.mark.parametrize("trick", [sharpened, rounded])
-def test_confidence_buys_little_where_it_buys_much_under_knowledge(trick):
+def test_overconfidence_gains_little_under_learned_and_much_under_knowledge(trick):
     few = with_labels(generate_predictions(4, 1_000, 6), 100, 0)
 
     def best_gain(method):
@@ -110,8 +110,8 @@ def test_confidence_buys_little_where_it_buys_much_under_knowledge(trick):
     assert best_gain(Method("knowledge")) > 0.1
 
 
-def test_the_accuracy_does_not_see_the_labels():
-    """With random labels, weights that read them look brilliant; cross-validated ones do not."""
+def test_the_reported_accuracy_is_cross_validated():
+    """On random labels, weights that use the labels score highly; cross-validated ones do not."""
     noise = generate_predictions(8, 400, 4, skill=0)
     ensemble = weigh(noise, LEARNED)
     assert hits(ensemble.probabilities, noise.labels).mean() > 0.85
@@ -145,7 +145,7 @@ def test_identical_parties_get_identical_weights(digits):
     st.sampled_from(["smooth", "coarse", "votes", "constant", "even"]),
     st.integers(0, 10**6),
 )
-def test_small_awkward_deals_do_not_depend_on_order(parties, cases, classes, kind, seed):
+def test_small_degenerate_deals_do_not_depend_on_order(parties, cases, classes, kind, seed):
     rng = np.random.default_rng(seed)
     smooth = rng.dirichlet(np.ones(classes), (parties, cases))
     probabilities = {
@@ -157,17 +157,19 @@ def test_small_awkward_deals_do_not_depend_on_order(parties, cases, classes, kin
     }[kind]
     labels = np.where(rng.random(cases) < 0.5, rng.integers(classes, size=cases), -1)
     labels[0] = 0
-    assert_order_free(probabilities, labels, seed)
+    assert_independent_of_order(probabilities, labels, seed)
 
 
-@pytest.mark.parametrize("bare", [False, True])
+@pytest.mark.parametrize("only_votes", [False, True])
 @pytest.mark.parametrize("labels", [40, 400])
-def test_a_deal_larger_than_the_panel(monkeypatch, digits, labels, bare):
-    monkeypatch.setattr(panel, "MOST_CASES", 250)
-    few = with_labels(digits, labels, 7 + bare)
-    assert len(panel.choose_panel(few).cases) == pytest.approx(250, abs=2)
+def test_a_deal_larger_than_the_fitting_sample(monkeypatch, digits, labels, only_votes):
+    monkeypatch.setattr(sampling, "MAX_SAMPLE_CASES", 250)
+    few = with_labels(digits, labels, 7 + only_votes)
+    assert len(sampling.choose_sample(few).cases) == pytest.approx(250, abs=2)
     assert unlabelled_accuracy(few, digits) > 0.8
-    assert_order_free(votes(few.probabilities) if bare else few.probabilities, few.labels, 0)
+    assert_independent_of_order(
+        votes(few.probabilities) if only_votes else few.probabilities, few.labels, 0
+    )
 
 
 def test_a_symmetric_deal_gives_its_parties_equal_shares():
@@ -175,12 +177,12 @@ def test_a_symmetric_deal_gives_its_parties_equal_shares():
     probabilities = np.concatenate([half.probabilities, half.probabilities[::-1]], axis=1)
     labels = np.tile(np.where(np.arange(60) < 23, half.labels, -1), 2)
     np.testing.assert_allclose(weigh(make_predictions(probabilities, labels), LEARNED).shares, 0.5)
-    assert_order_free(probabilities, labels, 0)
+    assert_independent_of_order(probabilities, labels, 0)
 
 
 def test_more_features_than_cases():
     few = with_labels(generate_predictions(12, 80, 30), 60, 0)
-    assert_order_free(few.probabilities, few.labels, 0)
+    assert_independent_of_order(few.probabilities, few.labels, 0)
 
 
 def test_saved_deals_keep_their_shares():

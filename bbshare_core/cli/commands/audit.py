@@ -4,16 +4,17 @@ from typing import Any
 
 from bbshare_core.assurance import tables
 from bbshare_core.assurance.accuracy_game import SecondOpinion, second_opinion
-from bbshare_core.assurance.audit import Audit, audit
+from bbshare_core.assurance.audit import Absence, Audit, Gains, audit
 from bbshare_core.assurance.flags import blind_spots
 from bbshare_core.assurance.gaming import TRICKS
-from bbshare_core.assurance.repricing import measured
+from bbshare_core.assurance.repricing import require_ensemble
 from bbshare_core.cli import options
 from bbshare_core.cli.inputs import Inputs, takes_inputs
-from bbshare_core.cli.output import print_columns, print_json, say, warn
+from bbshare_core.cli.output import print_columns, print_json, print_table, say, warn
 from bbshare_core.cli.progress import progress_bar
 from bbshare_core.cli.terms import terms_from_options
 from bbshare_core.deal.settlement import Settlement, settle
+from bbshare_core.reports.tables import party_json
 
 
 @takes_inputs
@@ -26,14 +27,14 @@ def command(
     pay: options.Pay = None,
     as_json: options.Json = False,
 ) -> None:
-    """Flag suspect files, price each way of cheating, and recommend a method."""
+    """Flag suspicious files, measure what cheating would gain, and recommend a method."""
     deal = options.with_scenario(inputs.load(), scenario)
     terms, notes = terms_from_options(deal, method=method, price=price, currency=currency, pay=pay)
     settlement = settle(deal.source, terms)
-    predictions = measured(settlement, "audit").predictions
+    predictions = require_ensemble(settlement, "audit").predictions
     with progress_bar("Trying each way of cheating") as progress:
         report = audit(settlement, progress=progress)
-    with progress_bar("Taking a second opinion") as progress:
+    with progress_bar("Computing the second opinion") as progress:
         opinion = second_opinion(predictions, progress) if predictions.label_count else None
     warnings = [*settlement.contributions.warnings, *notes]
     if as_json:
@@ -44,42 +45,19 @@ def command(
 
 
 def _json(settlement: Settlement, report: Audit, opinion: SecondOpinion | None) -> dict[str, Any]:
-    absences = {absence.party: absence for absence in report.absences}
-    parties = []
-    for party, name in enumerate(report.tested):
-        gains = {
-            method: {
-                trick: {"share": gain.shares[party, column], "money": gain.money[party, column]}
-                for column, trick in enumerate(TRICKS)
-            }
-            for method, gain in report.gains.items()
+    absences = {absence.party: _absence_json(absence) for absence in report.absences}
+    parties = [
+        {
+            "name": name,
+            "share": settlement.shares[party],
+            "accuracy_value": opinion.values[party] if opinion else None,
+            "accuracy_value_margin": opinion.margins[party] if opinion else None,
+            "gains": {method: _gains_json(gains, party) for method, gains in report.gains.items()},
+            "without": absences.get(name),
         }
-        without = None
-        if absence := absences.get(name):
-            rest = absence.settlement
-            without = {
-                "ensemble_accuracy": absence.quality.accuracy if absence.quality else None,
-                "parties": [
-                    {
-                        "name": other,
-                        "share": rest.shares[position],
-                        "max_payment": rest.max_payments[position],
-                        "reward_rows": int(rest.reward_rows[position]),
-                        "net_payoff": rest.net_payoffs[position],
-                    }
-                    for position, other in enumerate(rest.parties)
-                ],
-            }
-        parties.append(
-            {
-                "name": name,
-                "share": settlement.shares[party],
-                "accuracy_value": opinion.values[party] if opinion else None,
-                "accuracy_value_margin": opinion.margins[party] if opinion else None,
-                "gains": gains,
-                "without": without,
-            }
-        )
+        for party, name in enumerate(report.tested)
+    ]
+    advice = report.recommendation
     return {
         "method": report.method,
         "flags": [
@@ -87,10 +65,20 @@ def _json(settlement: Settlement, report: Audit, opinion: SecondOpinion | None) 
             for flag in report.flags
         ],
         "parties": parties,
-        "recommendation": {
-            "method": report.recommendation.method,
-            "reason": report.recommendation.sentence,
-        },
+        "recommendation": {"method": advice.method, "reason": advice.sentence},
+    }
+
+
+def _gains_json(gains: Gains, party: int) -> dict[str, Any]:
+    by_trick = zip(TRICKS, gains.shares[party], gains.money[party], strict=True)
+    return {trick: {"share": share, "money": money} for trick, share, money in by_trick}
+
+
+def _absence_json(absence: Absence) -> dict[str, Any]:
+    keys = ("name", "share", "max_payment", "reward_rows", "net_payoff")
+    return {
+        "ensemble_accuracy": absence.quality.accuracy if absence.quality else None,
+        "parties": [{key: party[key] for key in keys} for party in party_json(absence.settlement)],
     }
 
 
@@ -98,25 +86,25 @@ def _print(settlement: Settlement, report: Audit, opinion: SecondOpinion | None)
     say("Flags:" if report.flags else "Nothing in the files was flagged.")
     for flag in report.flags:
         say(f"- {flag.sentence}")
-    for sentence in blind_spots(measured(settlement, "audit").predictions):
+    for sentence in blind_spots(require_ensemble(settlement, "audit").predictions):
         say(sentence)
     say("\nWhat each party would gain by cheating alone, in points of share (and in money).")
     for note in report.notes:
         say(note)
-    print_columns(tables.gain_columns(report), left=2)
+    rows = [
+        (method, party, *texts)
+        for method in report.gains
+        for party, texts in zip(report.tested, tables.gain_texts(report, method), strict=True)
+    ]
+    print_table(("Method", "Party", *tables.TRICK_TITLES), rows, left=2)
     if report.absences:
         say(f"The deal without each party, under '{report.method}'.")
         print_columns(tables.absence_columns(report))
     if opinion:
         say(f"A second opinion. {tables.opinion_basis(opinion)}")
-        print_columns(
-            {
-                "Party": list(settlement.parties),
-                "Share": [f"{share:.1%}" for share in settlement.shares],
-                "Points of accuracy added": [
-                    tables.points(value) + f" ± {100 * margin:.1f}" * bool(opinion.orders)
-                    for value, margin in zip(opinion.values, opinion.margins, strict=True)
-                ],
-            }
-        )
+        added = [tables.points(value) for value in opinion.values]
+        if opinion.orders:
+            added = [f"{x} ± {100 * m:.1f}" for x, m in zip(added, opinion.margins, strict=True)]
+        values = zip(settlement.parties, map(tables.percent, settlement.shares), added, strict=True)
+        print_table(("Party", "Share", "Points of accuracy added"), values)
     say(report.recommendation.sentence)

@@ -11,14 +11,14 @@ from bbshare_core.deal.bound import DEFAULT_DELTA, Bound
 
 def command(
     own_rows: Annotated[int, Option(help="Rows of the party's own training data.")],
-    reward_rows: Annotated[int, Option(help="Rows of the ensemble that it receives.")],
+    reward_rows: Annotated[int, Option(help="Rows of the ensemble that the party receives.")],
     vc_dim: Annotated[float, Option(help="The VC dimension of its model.")],
-    divergence: Annotated[float, Option(help="Of its data from the shared cases, 0 to 2.")],
+    divergence: Annotated[float, Option(help="Its data's distance from the cases, 0 to 2.")],
     ensemble_error: Annotated[float, Option(help="The ensemble's error, 0 to 1.")],
     delta: Annotated[float, Option(help="The chance that the bound fails.")] = DEFAULT_DELTA,
     as_json: Json = False,
 ) -> None:
-    """Bound how much worse retraining on a reward can make one party."""
+    """Bound how much retraining on a reward can raise one party's error."""
     bound = Bound(own_rows, reward_rows, vc_dim, divergence, ensemble_error, delta)
     if as_json:
         print_json(

@@ -17,7 +17,7 @@ from bbshare_core.storage.deal_file import open_deal
 
 def command(
     file: Annotated[Path, Argument(metavar="FILE.bbshare")],
-    out: Annotated[Path, Option(metavar="DIR", help="Where the documents go.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The folder to write the documents to.")],
     scenario: Scenario = None,
 ) -> None:
     """Write the term sheet, the ledger and a package for each party."""
@@ -25,11 +25,11 @@ def command(
     if out.exists() and not out.is_dir():
         raise InputError(f"--out {out}", "it is a file.", "Give a folder.")
     makers = {out / name: make for name, make in documents(deal).items()}
-    if strays := sorted(path.name for path in out.glob(f"{PACKAGES}/*.zip") if path not in makers):
+    if others := sorted(path.name for path in out.glob(f"{PACKAGES}/*.zip") if path not in makers):
         raise InputError(
             f"--out {out}",
-            f"it holds packages of another deal ({listing(strays)}), easily sent by mistake.",
-            "Give another folder, or move them away.",
+            f"it holds packages of another deal ({listing(others)}) that may be sent by mistake.",
+            "Give another folder, or move those packages.",
         )
     for path, make in makers.items():
         write_atomically(path, make())

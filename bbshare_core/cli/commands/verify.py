@@ -20,10 +20,10 @@ def command(
     file: Annotated[Path, Argument(metavar="FILE.bbshare")],
     packages: Annotated[
         list[Path] | None,
-        Argument(metavar="[PACKAGE]...", help="A zip, an unpacked one, or an export's folder."),
+        Argument(metavar="[PACKAGE]...", help="A package, zipped or not, or an export folder."),
     ] = None,
 ) -> None:
-    """Work a deal out again, and confirm that packages belong to it. Exits with 1 if not."""
+    """Recompute a deal and check that packages belong to it. The exit code is 1 if not."""
     deal = open_deal(file)
     warn(deal.source.warnings)
     say(f"{deal.name}: input digest {input_digest(settle(deal.source, deal.terms))}")
@@ -38,8 +38,9 @@ def command(
 
 
 def _packages(path: Path) -> list[Path]:
+    """Return the package at `path`, or all the packages in that folder."""
     if path.is_file() or (path / STATEMENT).is_file():
         return [path]
     if found := sorted(path.glob(f"{PACKAGES}/*.zip")) or sorted(path.glob("*.zip")):
         return found
-    raise InputError(str(path), "there is no package there.", "Give one that bbshare wrote.")
+    raise InputError(str(path), "there is no package there.", "Give a package that bbshare wrote.")

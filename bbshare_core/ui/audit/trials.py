@@ -1,11 +1,11 @@
-"""The Audit page's costly part: cheating, absences, and the advice that follows from them."""
+"""The part of the Audit page that tries cheating, removes each party, and recommends a method."""
 
 import numpy as np
 import streamlit as st
 
 from bbshare_core.assurance import tables
 from bbshare_core.assurance.audit import Audit, audit, is_quick
-from bbshare_core.assurance.breakdown import rival_methods
+from bbshare_core.assurance.breakdown import comparable_methods
 from bbshare_core.assurance.gaming import SHARPENING_POWER
 from bbshare_core.charts.shares import gains_chart
 from bbshare_core.deal.settlement import Settlement
@@ -17,26 +17,26 @@ from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import chart, lazy_tabs, lead, pick_party, table
 from bbshare_core.valuation.ensemble import Ensemble
 
-_MOST_BY_DEFAULT = 10  # parties; on a shared server, the most of all
-_ASKED = "audit asked for"
+_DEFAULT_TESTED = 10  # parties tested by default, and the limit on a shared server
+_REQUEST_KEY = "audit request"
 
 
 def run_trials(settlement: Settlement, ensemble: Ensemble) -> Audit | None:
-    """None until asked for, unless the deal is so small that nobody would notice the wait."""
+    """Return the audit, or None until the user starts it. A quick audit starts by itself."""
     st.subheader("What cheating would gain", anchor=False)
     parties = _chosen_parties(settlement)
-    request = (ensemble.predictions.digest, rival_methods(ensemble), parties)
-    if not parties or not (is_quick(ensemble) or st.session_state.get(_ASKED) == request):
+    request = (ensemble.predictions.digest, comparable_methods(ensemble), parties)
+    if not parties or not (is_quick(ensemble) or st.session_state.get(_REQUEST_KEY) == request):
         st.markdown(
-            "The audit lets each party cheat in four ways under every method, and re-prices the "
-            "deal without it."
+            "The audit lets each party cheat in four ways under every method, and settles the "
+            "deal again without that party."
         )
         st.button(
             "Run the audit",
             type="primary",
             disabled=not parties,
             on_click=st.session_state.update,
-            args=({_ASKED: request},),
+            args=({_REQUEST_KEY: request},),
         )
         return None
     with progress_bar("Trying each way of cheating") as progress:
@@ -44,74 +44,73 @@ def run_trials(settlement: Settlement, ensemble: Ensemble) -> Audit | None:
 
 
 def results(report: Audit) -> None:
+    """Show the gains from cheating, the deal without each party, and the recommended method."""
     panels = {"By party": _by_party, "By method": _by_method, "Without a party": _absences}
     lazy_tabs("audit view", panels, report)
     if report.notes:
         st.caption(literal(" ".join(report.notes)))
-    with st.expander("The four ways of cheating"):
+    with st.expander("The four ways in which a party can cheat"):
         st.markdown(
-            f"- **Sharpening:** it raises its probabilities to the power {SHARPENING_POWER}.\n"
-            "- **Rounding:** it sends 1 for its top class and 0 for the rest.\n"
-            "- **Entering twice:** it sends its file again under another name, which pays nothing. "
+            f"- **Sharpening:** It raises its probabilities to the power {SHARPENING_POWER}.\n"
+            "- **Rounding:** It sends 1 for its top class and 0 for the rest.\n"
+            "- **Entering twice:** It sends its file again under another name, which pays nothing. "
             "No method stops this, so copies are flagged. It can win share and still lose money, "
             "since each of the two names earns fewer free rows.\n"
-            "- **Noise:** it sends random probabilities, and needs no model.\n\n"
-            "The others stay honest. Money is utility: the net payoff, plus the reward at the "
-            "ensemble's price."
+            "- **Noise:** It sends random probabilities, and needs no model.\n\n"
+            "The others stay honest. A gain in money is a gain in utility: the net payoff, plus "
+            "the reward valued at the ensemble's price."
         )
     _recommendation(report)
 
 
 def _chosen_parties(settlement: Settlement) -> list[int]:
     names = settlement.parties
-    if len(names) <= _MOST_BY_DEFAULT:
+    if len(names) <= _DEFAULT_TESTED:
         return list(range(len(names)))
     by_share = settlement.shares.argsort()
-    ends = np.sort([*by_share[: _MOST_BY_DEFAULT // 2], *by_share[-_MOST_BY_DEFAULT // 2 :]])
+    extremes = np.sort([*by_share[: _DEFAULT_TESTED // 2], *by_share[-_DEFAULT_TESTED // 2 :]])
     chosen = st.multiselect(
         "Parties to test",
         names,
-        [names[party] for party in ends],
-        max_selections=_MOST_BY_DEFAULT if is_shared() else None,
+        [names[party] for party in extremes],
+        max_selections=_DEFAULT_TESTED if is_shared() else None,
         key=f"audited {hash(names)}",
-        help="At first, those with the smallest and the largest shares.",
+        help="By default, the parties with the smallest and the largest shares.",
     )
     return sorted(map(names.index, chosen))
 
 
 def _by_party(report: Audit) -> None:
     method = st.segmented_control("Under", list(report.gains), default=report.method, required=True)
-    gains, money = report.gains[method], report.honest.terms.money
-    texts = [
-        [tables.gain_text(share, amount, money) for share, amount in zip(*row, strict=True)]
-        for row in zip(gains.shares, gains.money, strict=True)
-    ]
+    gains, texts = report.gains[method], tables.gain_texts(report, method)
     chart(
         gains_chart(report.tested, tables.TRICK_TITLES, gains.shares, texts),
         f"Each party's gain under '{method}'",
-        "In points of share, and in money. Orange is a gain for the cheat, blue a loss.",
+        "In points of share, and in money. Orange is a gain for the cheater; blue is a loss.",
         key="gains by party",
     )
 
 
 def _by_method(report: Audit) -> None:
-    most = np.array([gains.shares.max(axis=0) for gains in report.gains.values()])
-    texts = [[tables.points(gain) for gain in row] for row in most]
+    largest = np.array([gains.shares.max(axis=0) for gains in report.gains.values()])
+    texts = [[tables.points(gain) for gain in row] for row in largest]
     chart(
-        gains_chart(list(report.gains), tables.TRICK_TITLES, most, texts),
+        gains_chart(list(report.gains), tables.TRICK_TITLES, largest, texts),
         "The most that any party gains under each method",
-        "In points of share. Orange is a gain for the cheat, blue a loss.",
+        "In points of share. Orange is a gain for the cheater; blue is a loss.",
     )
 
 
 def _absences(report: Audit) -> None:
     if not report.absences:
-        alert("info", "With two parties, there is no deal without either.")
+        alert("info", "With only two parties, no deal remains if one of them leaves.")
         return
-    whole = f", against {tables.accuracy_text(report.quality)} with all" if report.quality else ""
-    lead(f"The ensemble under '{report.method}' as each party leaves{whole}.")
+    sentence = f"Each row shows the deal under '{report.method}' after one party leaves."
+    if report.quality:
+        sentence += f" With all parties, the accuracy is {tables.accuracy_text(report.quality)}."
+    lead(sentence)
     table(tables.absence_columns(report))
-    missing = pick_party("The deal re-priced without", "absent", report.tested)
+    missing = pick_party("Show the deal without", "absent", report.tested)
     table(tables.repriced_columns(report, report.absences[missing]))
 
 

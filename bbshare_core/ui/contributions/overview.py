@@ -6,8 +6,8 @@ from bbshare_core.assurance.breakdown import shares_by_class
 from bbshare_core.assurance.intervals import share_intervals
 from bbshare_core.assurance.quality import quality
 from bbshare_core.assurance.tables import accuracy_text
-from bbshare_core.charts.parties import class_heatmap, party_bars
-from bbshare_core.charts.shares import PERCENT_AXIS, interval_bars
+from bbshare_core.charts.parties import class_heatmap
+from bbshare_core.charts.shares import interval_bars
 from bbshare_core.errors import listing
 from bbshare_core.ui import navigation
 from bbshare_core.ui.notices import alert
@@ -20,9 +20,10 @@ from bbshare_core.valuation.votes import is_top
 
 
 def answer(contributions: Contributions) -> None:
+    """Show one sentence on who contributes most."""
     shares, ensemble = contributions.shares, contributions.ensemble
-    basis = f"Under '{ensemble.method.name}'" if ensemble else "By the shares typed in"
-    top = [name for name, is_it in zip(contributions.parties, is_top(shares), strict=True) if is_it]
+    basis = f"Under '{ensemble.method.name}'" if ensemble else "With the shares typed in"
+    top = [name for name, leads in zip(contributions.parties, is_top(shares), strict=True) if leads]
     if len(top) == len(shares):
         lead(f"{basis}, every party has the same share: {shares.max():.1%}.")
     else:
@@ -34,6 +35,7 @@ def answer(contributions: Contributions) -> None:
 
 
 def numbers(ensemble: Ensemble) -> None:
+    """Show cards with the accuracy, the largest share's interval and the number of labels."""
     predictions = ensemble.predictions
     with st.spinner("Measuring the ensemble's accuracy"):
         measured, scores = quality(ensemble), party_scores(predictions)
@@ -59,33 +61,26 @@ def numbers(ensemble: Ensemble) -> None:
 
 
 def share_charts(ensemble: Ensemble) -> None:
+    """Show the shares with their intervals, and the shares by class."""
     predictions = ensemble.predictions
-    ends = share_intervals(ensemble).shares
     left, right = cells()
     with left:
-        chart(
-            interval_bars(
-                predictions.parties, ensemble.shares, ends, "{:.1%}".format, PERCENT_AXIS
-            ),
-            "Shares",
-            "Shapley values, with 95% intervals.",
-        )
+        bars = interval_bars(predictions.parties, ensemble.shares, share_intervals(ensemble).shares)
+        chart(bars, "Shares", "Shapley values, with 95% intervals.")
     with right:
-        by_class = shares_by_class(ensemble)
-        unlabelled = predictions.label_count < predictions.cases
-        chart(
-            class_heatmap(predictions.parties, predictions.classes, by_class, "of the class"),
-            "Share by class",
-            "Each column sums to 100%."
-            + " An unlabelled case counts for the class that the ensemble predicts." * unlabelled,
-        )
+        caption = "Each column sums to 100%."
+        if predictions.label_count < predictions.cases:
+            caption += " An unlabelled case counts towards the class that the ensemble predicts."
+        heatmap = class_heatmap(predictions.parties, predictions.classes, shares_by_class(ensemble))
+        chart(heatmap, "Share by class", caption)
 
 
 def typed_shares_view(contributions: Contributions) -> None:
-    chart(party_bars(contributions.parties, contributions.shares), "Shares")
+    """Show typed shares, and explain what the page cannot show without predictions."""
+    chart(interval_bars(contributions.parties, contributions.shares), "Shares")
     alert(
         "info",
-        "Typed shares come from no ensemble, so there is no method to choose and no accuracy or "
+        "Typed shares have no ensemble, so there is no method to choose and no accuracy or "
         "uncertainty to measure. Those need the parties' predictions.",
     )
     navigation.link("parties", "Edit the shares, or bring predictions")

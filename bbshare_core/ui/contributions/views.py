@@ -1,19 +1,19 @@
-"""The tabs under the shares. Only the open one is computed."""
+"""The tabs below the shares. Only the open tab is computed."""
 
 import numpy as np
 import streamlit as st
 
 from bbshare_core.assurance.accuracy_game import second_opinion
-from bbshare_core.assurance.breakdown import rival_ensembles
+from bbshare_core.assurance.breakdown import ensembles_by_method
 from bbshare_core.assurance.quality import quality
 from bbshare_core.assurance.tables import opinion_basis, points
-from bbshare_core.charts.parties import party_bars
 from bbshare_core.charts.shares import (
     accuracy_chart,
     interval_bars,
     method_shares_chart,
     share_error_chart,
 )
+from bbshare_core.errors import counted
 from bbshare_core.ui import navigation
 from bbshare_core.ui.contributions.uncertainty import uncertainty
 from bbshare_core.ui.contributions.waiting import progress_bar
@@ -26,6 +26,7 @@ from bbshare_core.valuation.scores import party_scores
 
 
 def views(ensemble: Ensemble) -> None:
+    """Show the tabs that explore the shares of `ensemble`."""
     panels = {
         "Uncertainty": uncertainty,
         "All methods": _all_methods,
@@ -39,28 +40,29 @@ def views(ensemble: Ensemble) -> None:
 def _all_methods(ensemble: Ensemble) -> None:
     parties = ensemble.predictions.parties
     with progress_bar("Trying every method") as progress:
-        rivals = {
-            rival.method.name: (rival.shares, quality(rival))
-            for rival in rival_ensembles(ensemble, progress)
+        results = {
+            each.method.name: (each.shares, quality(each))
+            for each in ensembles_by_method(ensemble, progress)
         }
-    shares = np.array([shares for shares, _ in rivals.values()]).T
-    swayed = int(np.ptp(shares, axis=1).argmax())
+    shares = np.array([shares for shares, _ in results.values()]).T
+    most_affected = int(np.ptp(shares, axis=1).argmax())
     lead(
-        f"The method matters most to {parties[swayed]}, whose share runs from "
-        f"{shares[swayed].min():.1%} to {shares[swayed].max():.1%}."
+        f"The method matters most to {parties[most_affected]}, whose share ranges from "
+        f"{shares[most_affected].min():.1%} to {shares[most_affected].max():.1%}."
     )
-    qualities = {name: measured for name, (_, measured) in rivals.items() if measured}
+    qualities = {name: measured for name, (_, measured) in results.items() if measured}
     left, right = cells() if qualities else (st.container(), None)
     with left:
-        figure = method_shares_chart(parties, list(rivals), shares)
+        figure = method_shares_chart(parties, list(results), shares)
         chart(figure, "Shares under each method", "Each column sums to 100%.")
     if right:
+        caption = "With 95% intervals."
+        for name, measured in qualities.items():
+            if measured.kind != "measured":
+                kind = "an upper bound" if measured.is_upper_bound else measured.kind
+                caption += f" The figure for '{name}' is {kind}."
         with right:
-            chart(
-                accuracy_chart(qualities),
-                "Ensemble accuracy",
-                "With 95% intervals. Optimal's is an upper bound; learned's is cross-validated.",
-            )
+            chart(accuracy_chart(qualities), "Ensemble accuracy", caption)
 
 
 def _share_against_error(ensemble: Ensemble) -> None:
@@ -71,7 +73,7 @@ def _share_against_error(ensemble: Ensemble) -> None:
     chart(
         share_error_chart(ensemble.predictions.parties, ensemble.shares, scores.error),
         "Share against error",
-        "Error is the mean of 1 − the probability given to the label. A party that errs less "
+        "Error is the mean of 1 − the probability given to the label. A party with less error "
         "should earn more, unless others know the same classes.",
     )
 
@@ -85,22 +87,21 @@ def _second_opinion(ensemble: Ensemble) -> None:
         opinion = second_opinion(predictions, progress)
     parties, values = predictions.parties, opinion.values
     best, harmful = int(values.argmax()), int((values + opinion.margins < 0).sum())
-    lead(
-        f"Judged by the accuracy that it adds to a plain mean, {parties[best]} is worth most, "
-        f"{points(values[best])} points"
-        + (f"; {harmful} of the parties make{'s' * (harmful == 1)} it worse." if harmful else ".")
+    sentence = (
+        f"Judged by the accuracy that it adds to a plain mean, {parties[best]} is worth most: "
+        f"{points(values[best])} points."
     )
+    if harmful:
+        sentence += f" The mean is made worse by {counted(harmful, 'party', 'parties')}."
+    lead(sentence)
     left, right = cells()
     with left:
         title = f"Shares under '{ensemble.method.name}'"
-        chart(party_bars(parties, ensemble.shares), title, "The deal pays by these.")
+        chart(interval_bars(parties, ensemble.shares), title, "Payments are based on these.")
     with right:
         ends = 100 * (values[:, None] + np.outer(opinion.margins, [-1, 1]))
-        chart(
-            interval_bars(parties, 100 * values, ends, lambda x: points(x / 100), {}),
-            "Points of accuracy added",
-            "For comparison only.",
-        )
+        bars = interval_bars(parties, 100 * values, ends, lambda x: points(x / 100), {})
+        chart(bars, "Points of accuracy added", "For comparison only.")
     st.caption(literal(opinion_basis(opinion)))
 
 

@@ -13,7 +13,10 @@ _SECONDS_BETWEEN_UPDATES = 0.3
 
 @contextmanager
 def progress_bar(text: str) -> Iterator[Progress]:
-    """Each update is also a point at which leaving the page stops the work."""
+    """Yield a progress callback that shows a bar labelled `text`.
+
+    Each update also lets Streamlit stop the work if the user has left the page.
+    """
     slot, shown = st.empty(), time.monotonic()
 
     def show(done: float, step: str = "") -> None:

@@ -1,4 +1,4 @@
-"""What the bound says, and what it does not."""
+"""The results on the Guarantee page. `bounds` always holds one bound per party."""
 
 import numpy as np
 import streamlit as st
@@ -6,15 +6,16 @@ import streamlit as st
 from bbshare_core.charts.guarantee import drop_chart, epsilon_chart, terms_chart
 from bbshare_core.charts.style import shortened
 from bbshare_core.deal.bound import Bound
-from bbshare_core.deal.guarantee import all_hold_chance, ensemble_bound, epsilon_drops
+from bbshare_core.deal.guarantee import ensemble_bound, epsilon_drops, joint_confidence
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.widgets import cells, chart, headline, lead, pick_party, table
 
 
 def verdict(settlement: Settlement, bounds: list[Bound]) -> None:
+    """Show what the bound promises for the worst party, in a sentence and in cards."""
     worst = _worst(bounds)
-    epsilon, chance = bounds[worst].epsilon, all_hold_chance(bounds)
+    epsilon, chance = bounds[worst].epsilon, joint_confidence(bounds)
     if bounds[worst].vacuous:
         lead(
             f"The theory promises nothing here. It says that no party's error rises by more than "
@@ -30,23 +31,22 @@ def verdict(settlement: Settlement, bounds: list[Bound]) -> None:
             f"On these inputs, with a chance of at least {chance:.0%}, retraining on its reward "
             f"raises no party's error by more than {epsilon:.3f}, on a scale of 0 to 1."
         )
+    decimals = 2 if bounds[worst].vacuous else 3
     headline(
         {
-            "Worst party's ε": (
-                f"{epsilon:,.{2 if epsilon >= 1 else 3}f}",
-                "The most that its error can rise.",
-            ),
+            "Worst party's ε": (f"{epsilon:,.{decimals}f}", "The most that its error can rise."),
             "Worst party": shortened(settlement.parties[worst], 16),
             "Vacuous for": (
                 f"{sum(bound.vacuous for bound in bounds)} of {len(bounds)} parties",
                 "A bound of 1 or more says nothing. For real networks it is far above 1.",
             ),
-            "Holds for all with chance": (f"{chance:.0%}", "At least 1 − parties × δ."),
+            "Chance that all bounds hold": (f"{chance:.0%}", "At least 1 − parties × δ."),
         }
     )
 
 
 def curves(settlement: Settlement, bounds: list[Bound]) -> None:
+    """Show each party's ε against α, and a table of the minima."""
     left, right = cells()
     with left:
         chart(
@@ -66,15 +66,18 @@ def curves(settlement: Settlement, bounds: list[Bound]) -> None:
 
 
 def one_party(settlement: Settlement, bounds: list[Bound]) -> None:
+    """Show the terms of one chosen party's bound, and how far paying would lower it."""
     party = pick_party("A closer look at", "bound party", settlement.parties, _worst(bounds))
     left, right = cells()
     with left:
-        few, unlike, errs = bounds[party].terms(np.array([bounds[party].alpha_star]))[:, 0]
-        chart(
-            terms_chart(bounds[party]),
-            "What makes up its bound",
-            f"At α*: {few:,.3f} for few rows, {unlike:.3f} for its data, {errs:.3f} for errors.",
+        sampling, divergence, error = bounds[party].terms(np.array([bounds[party].alpha_star]))[
+            :, 0
+        ]
+        caption = (
+            f"At α*, having few rows adds {sampling:,.3f}, having different data adds "
+            f"{divergence:.3f}, and the ensemble's errors add {error:.3f}."
         )
+        chart(terms_chart(bounds[party]), "What makes up its bound", caption)
     with right:
         if not settlement.max_payments[party]:
             alert("info", f"{settlement.parties[party]} has every row, so it cannot buy more.")
@@ -84,15 +87,16 @@ def one_party(settlement: Settlement, bounds: list[Bound]) -> None:
         chart(
             drop_chart(party, payments, drops, now, money),
             "How far paying lowers its bound",
-            "ε without paying, less ε at each payment. It can dip just below 0.",
+            "ε without paying, minus ε at each payment. It can dip just below 0.",
         )
 
 
 def proposition_1(settlement: Settlement, delta: float) -> None:
+    """Show the bound on the ensemble's own error, at confidence parameter `delta`."""
     ensemble = settlement.contributions.ensemble
     found = ensemble_bound(ensemble, delta) if ensemble else None
     if found is None:
-        alert("info", "This needs predictions with true labels: it is made of the parties' errors.")
+        alert("info", "This bound is computed from the parties' errors, so it needs true labels.")
         return
     lead(
         f"The ensemble's error is at most {found.bound:.3f}"
@@ -113,6 +117,7 @@ def proposition_1(settlement: Settlement, delta: float) -> None:
 
 
 def formulas() -> None:
+    """Show the formula for ε."""
     st.markdown(
         "With $m$ own rows, $T$ reward rows, VC dimension $d$, divergence $D$ and ensemble "
         "error $L$, a party that trains with weight $\\alpha$ on its reward rows has"
@@ -121,9 +126,7 @@ def formulas() -> None:
         r"\varepsilon(\alpha) = 4\sqrt{2d\log(2(T+m+1)) + 2\log\tfrac{8}{\delta}}\,"
         r"\sqrt{\frac{\alpha^2}{T} + \frac{(1-\alpha)^2}{m}} + (1-\alpha)D + 2\alpha L"
     )
-    st.caption(
-        "α* is the true minimum of this curve. The paper's Eq. 2 misses it in most settings."
-    )
+    st.caption("α* is the true minimum of this curve. The paper's Eq. 2 usually misses it.")
 
 
 def _worst(bounds: list[Bound]) -> int:

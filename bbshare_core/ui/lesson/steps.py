@@ -1,7 +1,7 @@
-"""The lesson's words. Every answer is worked out from the step's deal, never written down."""
+"""The lesson's steps. Every answer is computed from the step's deal, so it cannot go stale."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 from bbshare_core.deal.deal import Deal
@@ -15,26 +15,34 @@ from bbshare_core.valuation.scores import party_scores
 
 @dataclass(frozen=True)
 class Answer:
-    right: int | None  # the position of the right choice; None where the page must show it
+    """What is shown after the learner has made a prediction."""
+
+    right: int | None  # the position of the right choice; None if only the page can tell
     text: str
     table: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Step:
+    """One step: the page and the deal that it opens, and the question that it asks."""
+
     title: str
     page: str
     deal: Callable[[], Deal]
-    setting: str
+    setting: str  # the situation, described before the question
     question: str
     choices: tuple[str, ...]
     answer: Callable[[Deal], Answer]
-    view: str | None = None
+    view: str | None = None  # the tab to open on the page
     has_cheat_switch: bool = False
 
 
 def _settled(deal: Deal) -> Settlement:
     return settle(deal.source, deal.terms)
+
+
+def _share(deal: Deal, method: str, party: int) -> float:
+    return float(contributions_of(deal.source, Method(method)).shares[party])
 
 
 def _nearest(value: float, choices: Sequence[float]) -> int:
@@ -49,7 +57,7 @@ def _why_share(deal: Deal) -> Answer:
     return Answer(
         _nearest(best, (0.4, 0.7, 0.95)),
         f"The best is right {best:.0%} of the time: it cannot name a digit that it has never seen. "
-        f"Yet the table of strengths below has no empty column. A host who always picked the right "
+        f"But in the table below, some party knows each digit. A host who always picked the right "
         f"party would reach {ensemble.accuracy:.0%}, with no data and no model changing hands.",
     )
 
@@ -57,32 +65,26 @@ def _why_share(deal: Deal) -> Answer:
 def _by_hand(deal: Deal) -> Answer:
     orders, share = deals.joining_orders(), float(_settled(deal).shares[0])
     totals = {party: sum(added[party] for added in orders.values()) for party in deals.RIGHT}
+    table = {"Order of joining": [*orders, "Share"]}
+    for party, total in totals.items():
+        counts = [str(added[party]) for added in orders.values()]
+        table[f"{party} adds"] = [*counts, f"{total / len(orders) / deals.CASES:.1%}"]
     return Answer(
         _nearest(share, (1 / 3, 1 / 2, 3 / 4)),
         f"Over the {len(orders)} orders A adds {totals['A']} cases: on average "
         f"{totals['A'] / len(orders):g} of the {deals.CASES}, or {share:.0%}. That is its Shapley "
-        "value. The page gets there by a short cut: split each case equally among those who get "
+        "value. The page gets there by a shortcut: split each case equally among those who get "
         "it right.",
-        {"Order of joining": [*orders, "Share"]}
-        | {
-            f"{party} adds": [
-                *(str(added[party]) for added in orders.values()),
-                f"{total / len(orders) / deals.CASES:.1%}",
-            ]
-            for party, total in totals.items()
-        },
+        table,
     )
 
 
 def _method_matters(deal: Deal) -> Answer:
-    voted, learned = (
-        float(contributions_of(deal.source, Method(name)).shares[-1])
-        for name in ("majority", "learned")
-    )
+    voted, learned = _share(deal, "majority", -1), _share(deal, "learned", -1)
     return Answer(
         _nearest(voted, (0.4, 0.2, 0.0)),
         f"It gets {voted:.1%}. On its own digits it is the only one that is right, and the others "
-        f"outvote it. Change the method below to 'learned', which pays for right votes: the same "
+        f"outvote it. Change the method below to 'learned', which pays for correct votes: the same "
         f"predictions then earn {learned:.1%}. Agreeing on the method is agreeing on the money.",
     )
 
@@ -110,21 +112,16 @@ def _semi_symmetry(deal: Deal) -> Answer:
 
 
 def _cheat(honest: Deal) -> Answer:
-    pair = honest, deals.cheating(on=True)
-    (before, after), (fair_before, fair_after) = (
-        [
-            float(settle(deal.source, replace(deal.terms, method=Method(name))).shares[deals.CHEAT])
-            for deal in pair
-        ]
-        for name in ("knowledge", "learned")
-    )
-    failing = sum(check.status == "fails" for check in _settled(pair[1]).checks.values())
+    cheating = deals.cheating(on=True)
+    before, after = (_share(deal, "knowledge", deals.CHEAT) for deal in (honest, cheating))
+    gain = _share(cheating, "learned", deals.CHEAT) - _share(honest, "learned", deals.CHEAT)
+    failing = sum(check.status == "fails" for check in _settled(cheating).checks.values())
     return Answer(
         0 if after - before < 0.001 else 1 if failing else 2,
         f"Its share goes from {before:.1%} to {after:.1%}, and {failing or 'none'} of the checks "
         "fails: they test the money against the shares, not the shares against the truth. Under "
-        f"'learned', which reads only votes, the gain is {100 * (fair_after - fair_before):.1f} "
-        "points. The Audit page tries this trick, and others, for every party and method.",
+        f"'learned', which uses only votes, the gain is {100 * gain:.1f} points. "
+        "The Audit page tries this trick, and others, for every party and method.",
     )
 
 
@@ -134,7 +131,7 @@ def _bound(deal: Deal) -> Answer:
     epsilon = max(bound.epsilon for bound in bounds_of(deal))
     return Answer(
         2 if epsilon >= 1 else _nearest(epsilon, (0.01, 0.2)),
-        f"It is {epsilon:,.0f}, on a scale of 0 to 1: true, and of no use. The network has far "
+        f"It is {epsilon:,.0f}, on a scale of 0 to 1: true, but of no use. The network has far "
         "more weights than the parties have rows. Under Inputs, set the VC factor to 0.000001 to "
         "see what a tiny model would get. The curve still suggests a mix, α*, to train with.",
     )
@@ -143,8 +140,8 @@ def _bound(deal: Deal) -> Answer:
 def _retraining(_: Deal) -> Answer:
     return Answer(
         None,
-        "Nobody can tell you: it has to be measured. Press “Retrain every party” below, and set "
-        "the result for [0] beside your prediction. Then buy it more rows on the Payments page and "
+        "No formula gives it: it must be measured. Press “Retrain every party” below, and compare "
+        "the result for [0] with your prediction. Then buy it more rows on the Payments page and "
         "retrain again.",
     )
 
@@ -195,11 +192,11 @@ STEPS = (
         _money,
     ),
     Step(
-        "Equal shares, unequal purses",
+        "Equal shares, unequal payments",
         "payments",
         partial(sample_deal, "fig13cd"),
         "The shares are 5%, 10%, 10%, 35% and 40%, and the ensemble is worth 1. Party 2 pays 0.5 "
-        "for more rows. Party 3, with the same share, pays nothing. A party's utility is the worth "
+        "for more rows. Party 3, with the same share, pays nothing. A party's utility is the value "
         "of its rows plus its net payoff.",
         "Who ends up better off?",
         ("Party 2", "Party 3", "Neither"),
@@ -210,7 +207,7 @@ STEPS = (
         "Can I cheat?",
         "payments",
         partial(deals.cheating, on=False),
-        "A host without labels might use 'knowledge', a vote among the parties that sound sure. "
+        "A host without labels might use 'knowledge', a vote among the confident parties. "
         "Suppose that [0-3] rounds its probabilities to 0 and 1 before sending them. It knows no "
         "more than before.",
         "What happens when it rounds?",

@@ -1,4 +1,4 @@
-"""The top of the Parties page: who is in the deal at hand."""
+"""The top of the Parties page: who is in the current deal."""
 
 import streamlit as st
 
@@ -11,6 +11,7 @@ from bbshare_core.valuation.scores import party_scores
 
 
 def summary(deal: Deal) -> None:
+    """Show the number of parties, cases, classes and labels, and the best party's accuracy."""
     source, predictions = deal.source, deal.predictions
     count = len(source.parties)
     numbers = {"Parties": f"{count}", "Shared cases": f"{source.cases:,}"}
@@ -18,22 +19,22 @@ def summary(deal: Deal) -> None:
         lead(f"{count} parties, with shares that were typed in rather than measured.")
         headline(numbers)
         return
-    sentence = f"{count} parties each sent their model's predictions on the same cases"
+    sentence = f"{count} parties each sent their model's predictions on the same cases."
     if scores := party_scores(predictions):
         best = int(scores.accuracy.argmax())
         sentence += (
-            f". Alone, the best of them, {source.parties[best]}, is right "
+            f" On its own, the best of them, {source.parties[best]}, is right "
             f"{scores.accuracy[best]:.1%} of the time."
         )
     else:
-        sentence += ". No case has a true label, so nobody's accuracy is known."
+        sentence += " No case has a true label, so nobody's accuracy is known."
     lead(sentence)
     numbers["Classes"] = f"{len(predictions.classes):,}"
     headline(numbers | {"Labelled cases": f"{predictions.label_count:,}"})
 
 
 def welcome(deal: Deal) -> None:
-    """On a sample, say what it is: it may be the first thing that a visitor sees."""
+    """If the deal is a sample, explain it, since it may be the first thing that a visitor sees."""
     about = {sample.name: sample.about for sample in SAMPLES.values()}.get(deal.name)
     if about:
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -1,4 +1,7 @@
-"""Each party's accuracy and its strengths by class. No Plotly here: this is the first page."""
+"""Each party's accuracy, overall and by class.
+
+It is drawn in HTML, because this is the first page and Plotly is slow to load.
+"""
 
 from collections.abc import Sequence
 
@@ -9,13 +12,14 @@ from bbshare_core.arrays import Floats
 from bbshare_core.charts.style import heat_colour, party_colour
 from bbshare_core.ui.html_table import cell, show_table
 from bbshare_core.valuation.contributions import Contributions, Source
-from bbshare_core.valuation.scores import party_scores, vote_spread
+from bbshare_core.valuation.scores import party_scores, vote_fractions
 
-_MOST_COLUMNS = 16  # with more classes, only each party's extremes are named
-_NAMED = 3
+_MAX_COLUMNS = 16  # with more classes, only each party's highest and lowest are named
+_NAMED_CLASSES = 3
 
 
 def strengths(source: Source) -> None:
+    """Show each party's accuracy by class, or its votes without labels, or its typed share."""
     if isinstance(source, Contributions):
         with st.card("Shares as typed", border=True):
             _table(source.parties, ("Share", source.shares), (), np.empty((len(source.parties), 0)))
@@ -25,19 +29,26 @@ def strengths(source: Source) -> None:
             bars = ("Accuracy", scores.accuracy)
             _table(source.parties, bars, source.classes, scores.accuracy_by_class)
     else:
-        about = "The part of its votes that goes to each class. Add labels to see who is right."
+        about = "The fraction of its votes for each class. Add labels to see who is right."
         with st.card("What each party predicts", caption=about, border=True):
-            _table(source.parties, None, source.classes, vote_spread(source))
+            _table(source.parties, None, source.classes, vote_fractions(source))
 
 
 def _table(
     parties: Sequence[str], bars: tuple[str, Floats] | None, classes: Sequence[str], values: Floats
 ) -> None:
-    """`values` is (parties, classes), and NaN where a class has no labelled case."""
-    few = len(classes) <= _MOST_COLUMNS
-    headers = [("Party", "words"), *([(bars[0], "words")] if bars else [])]
-    headers += [(name, "heat") for name in classes if few]
-    headers += [(title, "words") for title in ("Highest classes", "Lowest classes") if not few]
+    """Show a row per party, with an optional titled column of `bars` and a cell per class.
+
+    `values` is (parties, classes), with NaN where a class has no labelled case.
+    """
+    few = len(classes) <= _MAX_COLUMNS
+    headers = [("Party", "words")]
+    if bars:
+        headers.append((bars[0], "words"))
+    if few:
+        headers += [(name, "heat") for name in classes]
+    else:
+        headers += [("Highest classes", "words"), ("Lowest classes", "words")]
     rows = []
     for party, name in enumerate(parties):
         row = [cell(name, "words", f"border-left: 4px solid {party_colour(party)}")]
@@ -49,9 +60,8 @@ def _table(
 
 def _bar(party: int, fractions: Floats) -> str:
     width = 68 * fractions[party] / (fractions.max() or 1)
-    bar = (
-        f'<span class="bar" style="width: {width:.1f}%; background: {party_colour(party)}"></span>'
-    )
+    colour = party_colour(party)
+    bar = f'<span class="bar" style="width: {width:.1f}%; background: {colour}"></span>'
     style = "width: 26%; min-width: 12em; white-space: nowrap"
     return f'<td style="{style}">{bar}{fractions[party]:.1%}</td>'
 
@@ -66,8 +76,8 @@ def _heat(values: Floats) -> list[str]:
 
 
 def _extremes(classes: Sequence[str], values: Floats) -> list[str]:
-    falling = [k for k in np.argsort(-values, kind="stable").tolist() if not np.isnan(values[k])]
+    ranked = [k for k in np.argsort(-values, kind="stable").tolist() if not np.isnan(values[k])]
     return [
-        cell(", ".join(f"{classes[k]} ({values[k]:.0%})" for k in end[:_NAMED]), "words")
-        for end in (falling, falling[::-1])
+        cell(", ".join(f"{classes[k]} ({values[k]:.0%})" for k in end[:_NAMED_CLASSES]), "words")
+        for end in (ranked, ranked[::-1])
     ]

@@ -1,32 +1,32 @@
-"""The tabs under the board. They follow it when a slider is released."""
+"""The tabs below the board. They are updated when a slider is released."""
 
+import numpy as np
 import streamlit as st
 
 from bbshare_core.charts.flows import reward_flow_chart, sankey
 from bbshare_core.charts.parties import grouped_bars
-from bbshare_core.charts.utility import (
-    share_utility_chart,
-    utility_chart,
-)
+from bbshare_core.charts.utility import share_utility_chart, utility_chart
 from bbshare_core.deal.goals import both_schemes, pair_gap, utility_lines, utility_per_share
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.reports.tables import party_columns
 from bbshare_core.ui import navigation
 from bbshare_core.ui.board.component import is_netted
 from bbshare_core.ui.board.moves import everybody_pays
+from bbshare_core.ui.contributions.uncertainty import payoff_intervals
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.payments.goals import goal_seeking
 from bbshare_core.ui.widgets import cells, chart, headline, lazy_tabs, lead, pick_party, table
 
 
 def views(settlement: Settlement) -> None:
+    """Show the tabs that explore `settlement`. Only the open tab is computed."""
     panels = {
         "Flows": _flows,
         "Utility": _utility,
         "Semi-symmetry": _semi_symmetry,
         "Goals": goal_seeking,
         "Baseline": _baseline,
-        "Uncertainty": _uncertainty,
+        "Uncertainty": lambda _: payoff_intervals(),
         "Table": lambda settlement: table(party_columns(settlement)),
     }
     navigation.first_view("payments view")
@@ -42,20 +42,20 @@ def _flows(settlement: Settlement) -> None:
         if not settlement.payments.any():
             alert("info", "No money flows: the budgets allow nobody to pay.")
             return
-        alert("info", "Nobody pays yet, so these charts show everybody paying the most.")
+        alert("info", "Nobody pays yet, so these charts show everybody paying their maximum.")
     left, right = cells()
     with left:
         chart(
             sankey(settlement, netted=is_netted()),
             "Where the money goes" + (", netted" if is_netted() else ""),
-            "From payers on the left to receivers on the right, by share.",
+            "Payers are on the left. Receivers, on the right, are paid in proportion to share.",
             key="sankey",
         )
     with right:
         chart(
             reward_flow_chart(settlement),
             "Whose contribution each party bought",
-            "In rows' worth. A buyer's own part (hatched) comes along free of charge.",
+            "Measured in rows. A buyer's own contribution (hatched) is included for free.",
         )
 
 
@@ -66,9 +66,8 @@ def _utility(settlement: Settlement) -> None:
     if settlement.terms.scheme == "baseline":
         alert("info", "This view is about chosen payments. For the baseline, see its own tab.")
         return
-    payer = pick_party(
-        "Payer", "utility payer", settlement.parties, settlement.max_payments.argmax()
-    )
+    default = settlement.max_payments.argmax()
+    payer = pick_party("Payer", "utility payer", settlement.parties, default)
     name = settlement.parties[payer]
     if not settlement.max_payments[payer]:
         alert("info", f"{name} already has every row, so it cannot pay. Choose another payer.")
@@ -84,7 +83,7 @@ def _utility(settlement: Settlement) -> None:
 def _semi_symmetry(settlement: Settlement) -> None:
     parties, money = settlement.parties, settlement.terms.money
     by_share = settlement.shares.argsort()
-    closest = (settlement.shares[by_share[1:]] - settlement.shares[by_share[:-1]]).argmin()
+    closest = np.diff(settlement.shares[by_share]).argmin()
     with st.container(horizontal=True):
         first = pick_party("One party", "pair first", parties, by_share[closest + 1])
         second = pick_party("Another", "pair second", parties, by_share[closest])
@@ -103,7 +102,7 @@ def _semi_symmetry(settlement: Settlement) -> None:
     }
     if gap.lowest_ratio is not None and gap.highest_ratio is not None:
         low, high = money(gap.lowest_ratio / 100), money(gap.highest_ratio / 100)
-        numbers["Worth of one point, over all pairs"] = (
+        numbers["Value of one point, over all pairs"] = (
             f"{low} in every pair" if low == high else f"{low} to {high}"
         )
     headline(numbers)
@@ -116,38 +115,28 @@ def _semi_symmetry(settlement: Settlement) -> None:
 
 def _baseline(settlement: Settlement) -> None:
     ours, baseline = both_schemes(settlement)
-    unfair = baseline.checks["shapley_fairness"].status == "fails"
-    lead(
-        "With every party reinvesting what it receives, both schemes give the same net payoffs. "
-        + (
-            "But the baseline of Nguyen et al. hands out extra rows unevenly, so that its "
+    sentence = "If every party reinvests what it receives, both schemes give the same net payoffs."
+    if baseline.checks["shapley_fairness"].status == "fails":
+        lead(
+            f"{sentence} But the baseline of Nguyen et al. hands out extra rows unevenly, so its "
             "utilities are not in proportion to shares."
-            if unfair
-            else "Here every party reaches the whole ensemble, so the two agree once netted."
         )
-    )
+    else:
+        lead(f"{sentence} Here every party gets the whole ensemble, so the two agree once netted.")
     schemes = {"This mechanism": ours, "Baseline": baseline}
     left, right = cells()
     with left:
         ratios = {name: utility_per_share(scheme) / 100 for name, scheme in schemes.items()}
-        chart(
-            grouped_bars(ours.parties, ratios, ours.terms.money),
-            "Utility for each point of share",
-            "A fair scheme gives every party the same.",
-        )
+        bars = grouped_bars(ours.parties, ratios, ours.terms.money)
+        chart(bars, "Utility per point of share", "A fair scheme gives every party the same.")
     with right:
         rows = {name: scheme.reward_rows.astype(float) for name, scheme in schemes.items()}
         chart(grouped_bars(ours.parties, rows, None), "Reward rows", "Under the same budgets.")
-    netted = st.segmented_control("Flows", ["Gross", "Netted"], default="Gross", required=True)
+    choice = st.segmented_control("Flows", ["Gross", "Netted"], default="Gross", required=True)
+    netted = choice == "Netted"
     for column, (name, scheme) in zip(cells(), schemes.items(), strict=True):
         with column:
-            if (scheme.netted_flow if netted == "Netted" else scheme.flow).round(12).any():
-                chart(sankey(scheme, netted=netted == "Netted"), f"{name}: who pays whom")
+            if (scheme.netted_flow if netted else scheme.flow).round(12).any():
+                chart(sankey(scheme, netted=netted), f"{name}: who pays whom")
             else:
                 alert("info", f"{name}: no money flows.")
-
-
-def _uncertainty(_: Settlement) -> None:
-    from bbshare_core.ui.contributions.uncertainty import payoff_intervals
-
-    payoff_intervals()

@@ -3,10 +3,7 @@
 import numpy as np
 
 from bbshare_core.arrays import Floats
-from bbshare_core.valuation.methods.base import (
-    EnsembleMethod,
-    Settings,
-)
+from bbshare_core.valuation.methods.base import EnsembleMethod, Settings
 from bbshare_core.valuation.predictions import Predictions
 
 

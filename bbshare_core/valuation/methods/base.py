@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from bbshare_core.arrays import Floats, Ints
+from bbshare_core.arrays import Floats, Ints, blocks
 from bbshare_core.errors import InputError
 from bbshare_core.valuation.predictions import Predictions
 
@@ -49,6 +49,7 @@ class EnsembleMethod(ABC):
     settings: tuple[Setting, ...] = ()
     needs_labels = False
     gives_equal_shares = False
+    pays_for_confidence = False  # whether sharper probabilities alone earn a larger share
     preference: int | None = None  # its rank when the audit recommends a method; None is never
 
     @abstractmethod
@@ -71,6 +72,10 @@ class EnsembleMethod(ABC):
         """Return how many labels the method needs in order to work well."""
         return int(self.needs_labels)
 
+    def is_slow(self, settings: Settings) -> bool:
+        """Return whether `settings` make the method so slow that an audit waits to be started."""
+        return False
+
     def settings_in_effect(self, settings: Settings) -> Settings:
         """Return those of `settings` that influence the weights, for documents to state."""
         return settings
@@ -79,5 +84,5 @@ class EnsembleMethod(ABC):
 def weigh_in_blocks(probabilities: Floats, weigh: Callable[[Floats], Floats]) -> Floats:
     """Apply `weigh` to `probabilities` (parties, cases, classes), a block of cases at a time."""
     parties, cases, classes = probabilities.shape
-    step = max(1, BLOCK_SIZE // (parties * classes))
-    return np.hstack([weigh(probabilities[:, at : at + step]) for at in range(0, cases, step)])
+    size = BLOCK_SIZE // (parties * classes)
+    return np.hstack([weigh(probabilities[:, block]) for block in blocks(cases, size)])

@@ -27,10 +27,8 @@ class Method(_Fields):  # type: ignore[misc]
 
     def __post_init__(self) -> None:
         if self.name not in METHODS:
-            choices = listing(METHODS, most=len(METHODS))
-            raise InputError(
-                "method", f"there is none called '{self.name}'.", f"Choose from {choices}."
-            )
+            fix = f"Choose from {listing(METHODS, most=len(METHODS))}."
+            raise InputError("method", f"there is none called '{self.name}'.", fix)
         for name, setting in SETTINGS.items():
             setting.check(getattr(self, name))
 

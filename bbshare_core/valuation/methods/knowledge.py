@@ -3,12 +3,7 @@
 from functools import partial
 
 from bbshare_core.arrays import Floats
-from bbshare_core.valuation.methods.base import (
-    EnsembleMethod,
-    Setting,
-    Settings,
-    weigh_in_blocks,
-)
+from bbshare_core.valuation.methods.base import EnsembleMethod, Setting, Settings, weigh_in_blocks
 from bbshare_core.valuation.methods.majority import majority_weights
 from bbshare_core.valuation.predictions import Predictions
 
@@ -23,6 +18,7 @@ class Knowledge(EnsembleMethod):
     settings = (
         Setting("threshold", 0.9, "A party votes if its top probability is above this.", step=0.05),
     )
+    pays_for_confidence = True
     preference = 2
 
     def weights(self, predictions: Predictions, settings: Settings) -> Floats:

@@ -3,11 +3,7 @@
 import numpy as np
 
 from bbshare_core.arrays import Bools, Floats
-from bbshare_core.valuation.methods.base import (
-    EnsembleMethod,
-    Settings,
-    weigh_in_blocks,
-)
+from bbshare_core.valuation.methods.base import EnsembleMethod, Settings, weigh_in_blocks
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.votes import TIE, is_top, normalised, votes
 

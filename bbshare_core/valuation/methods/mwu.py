@@ -5,12 +5,7 @@ from functools import partial
 import numpy as np
 
 from bbshare_core.arrays import Floats
-from bbshare_core.valuation.methods.base import (
-    EnsembleMethod,
-    Setting,
-    Settings,
-    weigh_in_blocks,
-)
+from bbshare_core.valuation.methods.base import EnsembleMethod, Setting, Settings, weigh_in_blocks
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.votes import normalised
 

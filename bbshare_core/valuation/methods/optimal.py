@@ -6,11 +6,7 @@ The L1 error is 2(1 − Σ beta_i h_i[y]), so the best weights go to the largest
 import numpy as np
 
 from bbshare_core.arrays import Floats
-from bbshare_core.valuation.methods.base import (
-    EnsembleMethod,
-    Setting,
-    Settings,
-)
+from bbshare_core.valuation.methods.base import EnsembleMethod, Setting, Settings
 from bbshare_core.valuation.methods.regulariser import regularised_weights
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.votes import TIE, normalised, on_label
@@ -33,6 +29,7 @@ class Optimal(EnsembleMethod):
         Setting("regulariser", 0.0, "Above 0, similar parties get similar weights.", maximum=None),
     )
     needs_labels = True
+    pays_for_confidence = True
 
     def weights(self, predictions: Predictions, settings: Settings) -> Floats:
         probabilities, labelled = predictions.probabilities, predictions.labelled
@@ -45,6 +42,9 @@ class Optimal(EnsembleMethod):
         weights = np.repeat(known.mean(axis=1, keepdims=True), predictions.cases, axis=1)
         weights[:, labelled] = known
         return weights
+
+    def is_slow(self, settings: Settings) -> bool:
+        return settings["regulariser"] > 0
 
     def settings_in_effect(self, settings: Settings) -> Settings:
         name = "regulariser" if settings["regulariser"] else "tolerance"

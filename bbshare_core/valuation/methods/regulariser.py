@@ -1,4 +1,4 @@
-"""`optimal` with the regulariser of the paper's Appendix B.2. On each case it lowers
+"""`optimal` with the regulariser of the paper's Appendix B.2. On each case it tries to minimise
 
     2 (1 − Σ beta_i h_i[y])  +  λ Σ_{i≠j} |beta_i − beta_j| ^ (2 − ‖h_i − h_j‖₁)
 
@@ -10,22 +10,22 @@ identical weights.
 
 import numpy as np
 
-from bbshare_core.arrays import Floats
+from bbshare_core.arrays import Floats, blocks
 from bbshare_core.valuation.votes import TIE, normalised
 
-_BLOCK = 1_000_000
+_BLOCK_SIZE = 1_000_000  # differences between probabilities handled at once
 _STEPS = (0.5, 0.25, 0.1)  # how far each refinement moves the weights
 
 
 def regularised_weights(probabilities: Floats, on_truth: Floats, strength: float) -> Floats:
-    """Weights (parties, cases), given each party's probability for the true class likewise."""
+    """Return the weights (parties, cases) under a regulariser of the given `strength`.
+
+    `probabilities` is (parties, cases, classes), and `on_truth` (parties, cases) is the probability
+    that each party gives to the true class.
+    """
     parties, cases, classes = probabilities.shape
-    step = max(1, _BLOCK // (parties * parties * classes))
-    blocks = [slice(start, start + step) for start in range(0, cases, step)]
-    return np.concatenate(
-        [_minimise(probabilities[:, block], on_truth[:, block], strength) for block in blocks],
-        axis=1,
-    )
+    parts = blocks(cases, _BLOCK_SIZE // (parties * parties * classes))
+    return np.hstack([_minimise(probabilities[:, p], on_truth[:, p], strength) for p in parts])
 
 
 def _minimise(probabilities: Floats, on_truth: Floats, strength: float) -> Floats:
@@ -42,15 +42,15 @@ def _minimise(probabilities: Floats, on_truth: Floats, strength: float) -> Float
     best = splits[0].copy()
     lowest = objective(best)
 
-    def offer(weights: Floats) -> None:
+    def keep_if_better(weights: Floats) -> None:
         value = objective(weights)
         better = value < lowest - TIE
         best[:, better], lowest[better] = weights[:, better], value[better]
 
     for split in splits[1:]:
-        offer(split)
+        keep_if_better(split)
     # Between similar predictions the objective is smooth, and its minimum lies between splits.
     for step in _STEPS:
         for target in (splits[0], splits[-1]):
-            offer(best + step * (target - best))
+            keep_if_better(best + step * (target - best))
     return best

@@ -1,1 +1,1 @@
-"""The `learned` method: its weights, and the estimator of unknown labels behind them."""
+"""The `learned` method: its weights, and the model that estimates the unknown labels."""

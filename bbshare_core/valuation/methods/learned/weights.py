@@ -4,19 +4,18 @@
     beta[i, x]      = Σ_y q(y | x) credit[i, x, y]
 
 On a labelled case q is the label; elsewhere it is estimated from all parties' predictions. Credit
-reads votes only, so sharper probabilities buy almost nothing.
+depends only on votes, so a party gains almost nothing by sharpening its probabilities.
 """
 
 import numpy as np
 
-from bbshare_core.arrays import Floats, Ints
-from bbshare_core.valuation.methods.base import AccuracyKind, EnsembleMethod, Settings
-from bbshare_core.valuation.methods.learned.beliefs import estimate_beliefs
+from bbshare_core.arrays import Floats, Ints, blocks
+from bbshare_core.valuation.methods.base import BLOCK_SIZE, AccuracyKind, EnsembleMethod, Settings
+from bbshare_core.valuation.methods.learned.posterior import estimate_posterior
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.votes import hits, is_top, normalised, votes
 
-_BLOCK = 500_000  # probabilities handled at once
-_MARGIN = 0.05
+_MARGIN = 0.05  # the lead that the best class must have, as a fraction of its largest possible lead
 
 
 class Learned(EnsembleMethod):
@@ -42,8 +41,8 @@ class Learned(EnsembleMethod):
 
     def validation_weights(self, predictions: Predictions) -> tuple[Ints, Floats]:
         """If there are very many labelled cases, an even sample of them bounds the cost."""
-        checked = estimate_beliefs(predictions).checked
-        return checked, _estimated_weights(predictions, checked)
+        validated = estimate_posterior(predictions).validated
+        return validated, _estimated_weights(predictions, validated)
 
     def labels_wanted(self, predictions: Predictions) -> int:
         return max(20, 2 * len(predictions.classes))
@@ -54,40 +53,39 @@ def _label_credit(probabilities: Floats, labels: Ints) -> Floats:
 
 
 def _credit(cast: Floats) -> Floats:
-    """Each party's part of the votes `cast` (parties, ...)."""
+    """Return each party's fraction of the votes `cast` (parties, ...), or 1/n without votes."""
     total = cast.sum(axis=0)
     credit: Floats = np.divide(cast, total, out=np.full(cast.shape, 1 / len(cast)), where=total > 0)
     return credit
 
 
 def _estimated_weights(predictions: Predictions, cases: Ints) -> Floats:
-    probabilities, beliefs = predictions.probabilities, estimate_beliefs(predictions).rows
-    step = max(1, _BLOCK // probabilities[:, 0].size)
-    blocks = [cases[start : start + step] for start in range(0, len(cases), step)]
-    return np.hstack([_weigh(probabilities[:, block], beliefs[block]) for block in blocks])
+    probabilities, q = predictions.probabilities, estimate_posterior(predictions).probabilities
+    parts = [cases[block] for block in blocks(len(cases), BLOCK_SIZE // probabilities[:, 0].size)]
+    return np.hstack([_expected_credit(probabilities[:, part], q[part]) for part in parts])
 
 
-def _weigh(probabilities: Floats, beliefs: Floats) -> Floats:
-    """Expected credit, with q moved toward its best class just far enough for that class to win.
+def _expected_credit(probabilities: Floats, posterior: Floats) -> Floats:
+    """Return the expected credit, with q moved just far enough for its best class to win.
 
-    Without the move, a loud party could outvote q in the weighted sum. Only a class that some party
-    or their plain mean votes for can be made to win.
+    Without the move, an overconfident party could outweigh q in the ensemble. A class can only be
+    made to win if some party, or the plain mean of the parties, votes for it.
     """
     cast = votes(probabilities)
     credit = _credit(cast)
-    within_reach = (cast.sum(axis=0) > 0) | is_top(probabilities.mean(axis=0))
-    best = is_top(np.where(within_reach, beliefs, -1.0))
-    hedged = np.einsum("pck,ck->pc", credit, beliefs)
-    decided = np.einsum("pck,ck->pc", credit, normalised(best, axis=1))
+    can_win = (cast.sum(axis=0) > 0) | is_top(probabilities.mean(axis=0))
+    best = is_top(np.where(can_win, posterior, -1.0))
+    expected = np.einsum("pck,ck->pc", credit, posterior)
+    if_certain = np.einsum("pck,ck->pc", credit, normalised(best, axis=1))
 
     def lead(weights: Floats) -> Floats:
-        """How far the best class is ahead of each class in the ensemble: (cases, classes)."""
+        """Return how far the best class is ahead of each class: (cases, classes)."""
         rows = np.einsum("pc,pck->ck", weights, probabilities)
         ahead: Floats = np.where(best, rows, 0).max(axis=1, keepdims=True) - rows
         return ahead
 
-    now, at_most = lead(hedged), lead(decided)
-    short = np.maximum(_MARGIN * at_most - now, 0)
-    move = np.minimum(short / np.maximum(at_most - now, 1e-4), 1).max(axis=1)
-    weights: Floats = hedged + move * (decided - hedged)
+    now, at_most = lead(expected), lead(if_certain)
+    shortfall = np.maximum(_MARGIN * at_most - now, 0)
+    move = np.minimum(shortfall / np.maximum(at_most - now, 1e-4), 1).max(axis=1)
+    weights: Floats = expected + move * (if_certain - expected)
     return weights

@@ -1,0 +1,157 @@
+"""Six base models that estimate a case's class. Each suits a different kind of deal.
+
+    mean          the mean of the tempered predictions; for similar models
+    product       their geometric mean; for models whose errors are independent
+    weighted      a mean with one fitted weight per party; for models of unequal quality
+    discriminant  linear discriminant analysis (LDA) of the predictions; for specialists
+    mixture       LDA self-trained on the unlabelled cases; for classes that form round clusters
+    graph         LDA and labels, propagated over nearest neighbours; for clusters of any shape
+
+The first two use no labels.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bbshare_core.arrays import Floats, Ints
+from bbshare_core.valuation.methods.learned.features import CaseFeatures, softmax
+from bbshare_core.valuation.votes import normalised
+
+_PSEUDO_LABELS = 0.5  # per class, taken from the mean model, so that a class needs no true label
+_EQUAL_WEIGHTS_PRIOR = 30  # the strength, in cases, of the prior that all parties are equally good
+_SELF_TRAINING_ROUNDS = 6
+_PROPAGATION_ROUNDS = 5
+_OWN_WEIGHT = 0.1  # the weight of a case's own estimate in each round of propagation
+_SMOOTHING = 0.01  # probability added to each model's estimate, so that none can rule out a class
+# LDA on few labels is overconfident, so its log-odds are divided by these.
+_DISCRIMINANT_TEMPERATURE, _GRAPH_TEMPERATURE = 2, 3
+
+
+@dataclass(frozen=True, eq=False)
+class _Discriminant:
+    slopes: Floats  # (features, classes)
+    offsets: Floats  # (classes,)
+
+    def log_odds(self, features: Floats) -> Floats:
+        """Return the log-odds (cases, classes) of `features` (cases, features)."""
+        return features @ self.slopes + self.offsets
+
+
+@dataclass(frozen=True, eq=False)
+class _Mixture:
+    """Gaussian clusters for probabilities, and Dawid-Skene confusion matrices for hard votes."""
+
+    clusters: _Discriminant
+    log_confusion: Floats  # (parties, votes, classes)
+
+    def predict(self, features: CaseFeatures) -> Floats:
+        """Return the class probabilities (cases, classes)."""
+        from_votes = np.tensordot(features.hard_votes, self.log_confusion)
+        return softmax(self.clusters.log_odds(features.leading) + from_votes)
+
+
+@dataclass(frozen=True, eq=False)
+class BaseModels:
+    """The fitted parameters of the base models."""
+
+    party_weights: Floats  # (parties,)
+    discriminant: _Discriminant
+    mixture: _Mixture
+    smoothed_components: Floats  # the sample's components, averaged over neighbours once
+    graph_start: _Discriminant  # gives the estimates from which propagation starts
+    propagated: Floats  # (sample, classes): the sample's class probabilities after propagation
+
+    def log_probabilities(self, features: CaseFeatures) -> Floats:
+        """Return each model's smoothed log-probabilities: (cases, classes, models).
+
+        The models are in the order of the table at the top of this module.
+        """
+        tempered, classes = features.tempered, features.tempered.shape[2]
+        smoothed = features.neighbour_mean(self.smoothed_components, features.components)
+        start = softmax(self.graph_start.log_odds(smoothed) / _GRAPH_TEMPERATURE)
+        estimates = [
+            tempered.mean(axis=1),
+            softmax(2 * np.log(tempered + 0.1 / classes).mean(axis=1)),
+            self.party_weights @ tempered,
+            softmax(self.discriminant.log_odds(features.components) / _DISCRIMINANT_TEMPERATURE),
+            self.mixture.predict(features),
+            _propagate(features, self.propagated, start),
+        ]
+        logs: Floats = np.log(np.stack(estimates, axis=2) + _SMOOTHING / classes)
+        return logs
+
+
+def smooth(sample: CaseFeatures) -> tuple[Floats, Floats]:
+    """Return the sample's components averaged over neighbours once, and averaged twice."""
+    once = sample.neighbour_mean(sample.components, sample.components)
+    return once, sample.neighbour_mean(once, sample.components)
+
+
+def fit_base_models(
+    sample: CaseFeatures, smoothed: tuple[Floats, Floats], known: Ints, labels: Ints
+) -> BaseModels:
+    """Return the base models fitted to the sample, using the `labels` of the cases at `known`.
+
+    `smoothed` is the result of `smooth(sample)`, which is the same for every fold.
+    """
+    mean = sample.tempered.mean(axis=1)
+    truth = np.eye(mean.shape[1])[labels]
+    membership = _PSEUDO_LABELS * normalised(mean + 1e-9, axis=0)
+    membership[known] += truth
+    unknown = np.setdiff1d(np.arange(len(mean)), known)
+    unlabelled = sample.select(unknown)
+    estimates = np.empty(mean.shape)
+    estimates[known] = truth
+
+    mixture = _fit_mixture(sample, membership, shrinkage=0.2)
+    for _ in range(_SELF_TRAINING_ROUNDS):
+        estimates[unknown] = mixture.predict(unlabelled)
+        prior = estimates.mean(axis=0) + 1e-3
+        mixture = _fit_mixture(sample, estimates + 1e-6, shrinkage=0.05, prior=prior)
+
+    once, twice = smoothed
+    graph_start = _fit_discriminant(twice, membership, shrinkage=0.3)
+    estimates[unknown] = start = softmax(graph_start.log_odds(twice[unknown]) / _GRAPH_TEMPERATURE)
+    for _ in range(_PROPAGATION_ROUNDS):
+        estimates[unknown] = _propagate(unlabelled, estimates, start)
+
+    party_weights = _fit_party_weights(sample.tempered[known], truth)
+    discriminant = _fit_discriminant(sample.components, membership, shrinkage=0.15)
+    return BaseModels(party_weights, discriminant, mixture, once, graph_start, estimates)
+
+
+def _propagate(features: CaseFeatures, sample_estimates: Floats, own: Floats) -> Floats:
+    return _OWN_WEIGHT * own + (1 - _OWN_WEIGHT) * features.neighbour_mean(sample_estimates, own)
+
+
+def _fit_mixture(
+    sample: CaseFeatures, membership: Floats, shrinkage: float, prior: Floats | float = 1.0
+) -> _Mixture:
+    clusters = _fit_discriminant(sample.leading, membership, shrinkage, prior)
+    counts = np.tensordot(sample.hard_votes, membership, (0, 0)) + 1 / membership.shape[1]
+    return _Mixture(clusters, np.log(normalised(counts, axis=1)))
+
+
+def _fit_discriminant(
+    features: Floats, membership: Floats, shrinkage: float, prior: Floats | float = 1.0
+) -> _Discriminant:
+    """Fit LDA with shrinkage. `membership` (cases, classes) is each case's weight per class."""
+    sizes, width = membership.sum(axis=0), features.shape[1]
+    means = membership.T @ features / sizes[:, None]
+    weighted = features * np.sqrt(membership.sum(axis=1, keepdims=True))
+    scatter = (weighted.T @ weighted - (means.T * sizes) @ means) / sizes.sum()
+    ridge = (shrinkage * np.trace(scatter) + 1e-3) / max(width, 1)
+    slopes = np.linalg.solve((1 - shrinkage) * scatter + ridge * np.eye(width), means.T)
+    return _Discriminant(slopes, np.log(prior) - (means * slopes.T).sum(axis=1) / 2)
+
+
+def _fit_party_weights(tempered: Floats, truth: Floats) -> Floats:
+    """Return the parties' least-squares weights, shrunk towards equal weights."""
+    cases, parties, _ = tempered.shape
+    mean = tempered.mean(axis=1)
+    deviations = (tempered - mean[:, None]).swapaxes(0, 1).reshape(parties, -1)
+    gram = deviations @ deviations.T
+    ridge = _EQUAL_WEIGHTS_PRIOR * np.trace(gram) / (parties * max(cases, 1)) + 1e-4
+    shift = np.linalg.solve(gram + ridge * np.eye(parties), deviations @ (truth - mean).ravel())
+    return normalised(np.maximum(1 / parties + shift, 0), axis=0)

@@ -1,0 +1,59 @@
+"""The posterior q(y | x): the probability of each class, given the parties' predictions on a case.
+
+All fitting is done on a sample of bounded size (see `sampling`). The predictions are turned into
+features (`features`), six base models estimate the class from them (`base_models`), and
+cross-validation decides how much each base model counts (`pooling`). Only NumPy is needed.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bbshare_core.arrays import Floats, Ints, blocks, read_only
+from bbshare_core.valuation.cache import cached_by_digest
+from bbshare_core.valuation.methods.learned.base_models import fit_base_models, smooth
+from bbshare_core.valuation.methods.learned.features import fit_scaler
+from bbshare_core.valuation.methods.learned.pooling import fit_exponents, pool
+from bbshare_core.valuation.methods.learned.sampling import choose_sample
+from bbshare_core.valuation.predictions import Predictions
+
+_CACHE_BYTES = 500_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class LabelPosterior:
+    """The estimated probability of each class on each case."""
+
+    probabilities: Floats  # (cases, classes); NaN for labelled cases that are not in `validated`
+    validated: Ints  # the sample's labelled cases, sorted; each is estimated without its own label
+
+
+@cached_by_digest(_CACHE_BYTES, lambda posterior: posterior.probabilities.nbytes, wait=True)
+def estimate_posterior(predictions: Predictions) -> LabelPosterior:
+    """Return the estimated class probabilities of the unlabelled and the cross-validated cases.
+
+    Visitors who open the same predictions at the same time wait for a single fit.
+    """
+    probabilities = predictions.probabilities
+    sample = choose_sample(predictions)
+    known, labels = np.arange(len(sample.labels)), sample.labels
+    scaler = fit_scaler(probabilities[:, sample.cases])
+    features = scaler.transform(probabilities[:, sample.cases])
+    smoothed = smooth(features)
+
+    models = fit_base_models(features, smoothed, known, labels)
+    evidence = models.log_probabilities(features)
+    for fold in np.unique(sample.folds):
+        held_out = sample.folds == fold
+        fold_models = fit_base_models(features, smoothed, known[~held_out], labels[~held_out])
+        evidence[known[held_out]] = fold_models.log_probabilities(features.select(known[held_out]))
+    exponents, held_out_exponents = fit_exponents(evidence[known], labels)
+
+    posterior = np.full(probabilities.shape[1:], np.nan)
+    posterior[sample.cases] = pool(evidence, exponents)
+    posterior[sample.cases[known]] = pool(evidence[known], held_out_exponents)
+    rest = np.setdiff1d(np.flatnonzero(~predictions.labelled), sample.cases)
+    for block in blocks(len(rest), len(sample.cases)):
+        features = scaler.transform(probabilities[:, rest[block]])
+        posterior[rest[block]] = pool(models.log_probabilities(features), exponents)
+    return LabelPosterior(read_only(posterior), read_only(np.sort(sample.cases[known])))
