@@ -64,7 +64,7 @@ def test_the_public_api_is_whole_and_light():
 @pytest.mark.parametrize(("flags", "address"), [([], "127.0.0.1"), (["--shared"], "0.0.0.0")])
 def test_where_the_server_listens(cli, monkeypatch, flags, address):
     monkeypatch.setattr("streamlit.web.cli.main", lambda: None)
-    monkeypatch.setattr("bbshare_core.cli.serve._check_free", lambda *_: None)
+    monkeypatch.setattr("bbshare_core.cli.serve.check_port_is_free", lambda *_: None)
     monkeypatch.setattr(sys, "argv", [])
     monkeypatch.setenv("BBSHARE_SHARED", "")
     assert cli(*flags).code == 0

@@ -6,7 +6,6 @@ from hypothesis import given
 
 from bbshare_core import InputError, Method, Terms, settle, typed_shares
 from bbshare_core.deal.checks import CHECKS, run_checks, with_one_payment_raised
-from bbshare_core.deal.editing import fit_terms, renamed, repriced
 from bbshare_core.deal.rewards import reward_order
 from bbshare_core.shapley import coalitions, shapley_values
 from bbshare_core.valuation.generator import generate_predictions
@@ -79,8 +78,8 @@ def test_each_check_fails_on_a_tampered_allocation(key, field, party, by):
 def test_checks_that_do_not_apply_say_so():
     checks = settled([0.2, 0.3, 0.5], ["max"] * 3).checks
     assert list(checks) == list(CHECKS)
-    idle = {key for key, check in checks.items() if check.status == "n/a"}
-    assert idle == {"dummy_payment", "semi_symmetry", "strict_monotonicity"}
+    not_applicable = {key for key, check in checks.items() if check.status == "n/a"}
+    assert not_applicable == {"dummy_payment", "semi_symmetry", "strict_monotonicity"}
 
 
 def test_a_payment_just_above_its_cap_is_the_cap_and_a_larger_one_is_refused():
@@ -101,31 +100,10 @@ def test_typed_shares_are_normalised_with_a_warning():
     assert "sum to 4" in settlement.warnings[0]
 
 
-def test_under_average_it_says_why_nobody_can_pay():
+def test_under_average_a_warning_says_why_nobody_can_pay():
     settlement = settle(generate_predictions(parties=7), Terms(Method("average")))
     assert not settlement.max_payments.any()
     assert "'average' gives every party the same share" in settlement.warnings[-1]
-
-
-def test_a_method_that_lowers_a_cap_lowers_the_payment_and_says_so():
-    terms, notes = fit_terms(
-        generate_predictions(), Terms(Method("average"), payments={"Party 1": 0.1})
-    )
-    assert terms.payments == {"Party 1": 0}
-    assert notes == [
-        "The payment of 'Party 1' was lowered from 0.1000 to 0.0000, its new maximal payment."
-    ]
-
-
-@given(settlements())
-def test_a_new_price_buys_the_same_rows(settlement):
-    again = settle(settlement.contributions, repriced(settlement.terms, 42))
-    np.testing.assert_allclose(again.rewards, settlement.rewards, atol=1e-12)
-
-
-def test_payments_follow_their_parties_through_a_swap_of_names():
-    terms = renamed(Terms(payments={"a": 1, "c": 3}, budgets={"b": 2}), {"a": "b", "b": "a"})
-    assert (terms.payments, terms.budgets) == ({"b": 1, "c": 3}, {"a": 2})
 
 
 @given(seeds)

@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bbshare_core import InputError, Method, Terms, make_predictions, new_deal, settle
+from bbshare_core.deal.changes import RenameScenario
 from bbshare_core.reports.disclosure import disclosures
 from bbshare_core.reports.documents import documents
 from bbshare_core.reports.file_names import safe_file_name
@@ -28,10 +29,10 @@ from tests.support.deals import with_terms
 
 @pytest.fixture(scope="module")
 def deal():
-    made = generate_predictions(7, 60, 3)
+    generated = generate_predictions(7, 60, 3)
     predictions = make_predictions(
-        made.probabilities,
-        made.labels,
+        generated.probabilities,
+        generated.labels,
         parties=HOSTILE_NAMES,
         classes=["=cmd()", "b", "c"],
         case_ids=[f"@{i}" for i in range(60)],
@@ -130,7 +131,7 @@ def restated(content, **changes):
         ("extra.txt", lambda c: b"", "'extra.txt'"),
     ],
 )
-def test_a_forged_package_is_found_out_even_with_fresh_checksums(deal, name, forge, problem):
+def test_a_forged_package_is_detected_even_with_fresh_checksums(deal, name, forge, problem):
     files = unpacked(package_bytes(deal, 0))
     assert verdict(deal, files).problems == ()
     files[name] = forge(files.get(name))
@@ -143,7 +144,7 @@ def test_a_package_is_matched_to_its_scenario_and_refused_by_other_deals(deal):
     files = unpacked(package_bytes(deal, 0))
     reseeded = replace(deal.terms, seed=1)
     assert verdict(with_terms(deal, reseeded), files).problems
-    both = with_terms(duplicate_scenario(rename_scenario(deal, "Signed"), "Later"), reseeded)
+    both = with_terms(RenameScenario(deal.chosen.id, "Signed").apply(deal), reseeded, "Later")
     assert (verdict(both, files).scenario, verdict(both, files).problems) == ("Signed", ())
     other = make_predictions(deal.source.probabilities[::-1], parties=HOSTILE_NAMES)
     assert "other predictions" in verdict(new_deal("d", other), files).sentence
@@ -151,7 +152,7 @@ def test_a_package_is_matched_to_its_scenario_and_refused_by_other_deals(deal):
         verify_package(deal, io.BytesIO(b"text"), "package")
 
 
-def test_the_host_is_warned_of_what_rows_give_away():
+def test_the_host_is_warned_of_what_reward_rows_reveal():
     predictions = make_predictions([[[0.9, 0.1], [0.8, 0.2]], [[0.4, 0.6], [0.3, 0.7]]], [0, -1])
     verbatim, labels = disclosures(combine(predictions, Method("optimal")))
     assert verbatim.startswith("2 of the 2 reward rows") and "'Party 1'" in verbatim

@@ -118,7 +118,7 @@ def test_shares_that_no_longer_come_out_as_saved_are_reported():
 def test_a_mangled_file_is_refused_or_reads_the_same(data):
     deal = rich_deal()
     content = bytearray(deal_bytes(deal))
-    at = data.draw(st.integers(0, len(content) - 1))
+    at = data.draw(st.integers(0, 999)) * len(content) // 1000
     content[at] ^= data.draw(st.integers(1, 255))
     try:
         back = read_deal(io.BytesIO(content[: at if data.draw(st.booleans()) else None]), "f")

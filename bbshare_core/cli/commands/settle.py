@@ -7,9 +7,10 @@ from typer import Option
 
 from bbshare_core.assurance.intervals import Intervals, intervals
 from bbshare_core.assurance.quality import quality
+from bbshare_core.assurance.tables import interval_columns
 from bbshare_core.cli import options
 from bbshare_core.cli.inputs import Inputs, takes_inputs
-from bbshare_core.cli.output import print_columns, print_json, print_table, say, warn
+from bbshare_core.cli.output import print_columns, print_json, say, warn
 from bbshare_core.cli.terms import with_options
 from bbshare_core.deal.checks import CHECKS
 from bbshare_core.deal.deal import Deal, new_deal
@@ -132,22 +133,8 @@ def _print(settlement: Settlement, spread: Intervals | None) -> None:
     columns = party_columns(settlement)
     print_columns(columns)
     if spread:
-        ends = zip(spread.shares, spread.rewards, spread.net_payoffs, strict=True)
-        print_table(
-            ["95% intervals", "Share", "Reward", "Net payoff", "Chance of being top"],
-            (
-                [
-                    name,
-                    "{:.1%} to {:.1%}".format(*share),
-                    "{:.1%} to {:.1%}".format(*reward),
-                    " to ".join(map(money, payoff)),
-                    f"{chance:.0%}",
-                ]
-                for name, (share, reward, payoff), chance in zip(
-                    settlement.parties, ends, spread.top_chance, strict=True
-                )
-            ),
-        )
+        say("95% intervals:")
+        print_columns(interval_columns(settlement, spread))
         if spread.labels_to_halve:
             say(f"About {spread.labels_to_halve:,} more labels would halve these intervals.")
     for transfer in ledger_of(settlement).transfers:
@@ -159,5 +146,5 @@ def _print(settlement: Settlement, spread: Intervals | None) -> None:
     if ensemble and (measured := quality(ensemble)):
         say(measured.sentence)
     for status, title in (("fails", "FAILING"), ("holds", "Holding"), ("n/a", "Not applicable")):
-        if names := [CHECKS[k][0] for k, c in settlement.checks.items() if c.status == status]:
+        if names := [CHECKS[k].title for k, c in settlement.checks.items() if c.status == status]:
             say(f"{title}: {', '.join(names)}.")

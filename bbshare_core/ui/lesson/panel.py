@@ -8,7 +8,7 @@ from bbshare_core.deal.changes import ReplaceSource
 from bbshare_core.ui import navigation, state
 from bbshare_core.ui.lesson import deals
 from bbshare_core.ui.lesson.progress import LessonState, enter, finish, leave, progress, reset
-from bbshare_core.ui.lesson.steps import STEPS, Answer
+from bbshare_core.ui.lesson.steps import STEPS, LessonAnswer
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import bound, lead, table
 
@@ -41,7 +41,7 @@ def contents() -> None:
 
 
 @cache
-def _answer(number: int) -> Answer:
+def _answer(number: int) -> LessonAnswer:
     step = STEPS[number - 1]
     return step.answer(step.deal())
 
