@@ -12,14 +12,14 @@ import numpy as np
 from bbshare_core.rates.bayes.plan import make_plan
 from bbshare_core.rates.bayes.samples import MODELS, Model
 from bbshare_core.rates.generator import generate
-from bbshare_core.rates.setup import GeneratedParty, Generator
+from bbshare_core.rates.setup import DataGenerator, GeneratedParty
 
 TARGET_SECONDS = 1.0
-ROWS = 500  # a party
+ROWS = 500  # per party
 REPEATS = 5
 
 
-def random_generator(model: Model, parties: int, parameters: int, seed: int = 0) -> Generator:
+def random_generator(model: Model, parties: int, parameters: int, seed: int = 0) -> DataGenerator:
     rng = np.random.default_rng(seed)
     members = [
         GeneratedParty(
@@ -31,11 +31,11 @@ def random_generator(model: Model, parties: int, parameters: int, seed: int = 0)
         for number in range(1, parties + 1)
     ]
     names = tuple(f"x{number}" for number in range(parameters))
-    return Generator(model=model, parameters=names, parties=tuple(members), seed=seed)
+    return DataGenerator(model=model, parameters=names, parties=tuple(members), seed=seed)
 
 
 def seconds(model: Model, parties: int, parameters: int, *, chosen: bool) -> float:
-    """The median over fresh studies, so that no estimate is cached."""
+    """Return the median time over new studies, so that no estimate is cached."""
     times = []
     for seed in range(REPEATS):
         study = generate(random_generator(model, parties, parameters, seed))

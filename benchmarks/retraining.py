@@ -1,8 +1,8 @@
-"""Retraining as a user meets it: `python -m benchmarks.retraining`.
+"""Time a retraining as a user sees it: `python -m benchmarks.retraining`.
 
-From the click on "Retrain every party" to the finished result, on the digits sample under
-`optimal`, with a worker that starts cold. Then how quickly the Payments page answers a change,
-while the machine is idle and while a long run takes every core.
+It measures the time from the click on "Retrain every party" to the finished result, on the digits
+sample under `optimal`, with a worker that starts cold. It then measures how quickly the Payments
+page answers a change, while the machine is idle and while a long run takes every core.
 """
 
 import re
@@ -35,7 +35,7 @@ def click_to_result(page: Page) -> float:
 
 
 def change_to_saved(page: Page, workspace: Workspace, deal_id: str) -> float:
-    """The median time from a button of the board to the server having settled and saved it."""
+    """Return the median time from a click on the board until the server has saved the change."""
     seconds = []
     for change in range(_CHANGES):
         name = re.compile("nobody pays" if change % 2 else "everybody pays", re.IGNORECASE)

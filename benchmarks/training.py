@@ -1,4 +1,4 @@
-"""The five MNIST parties: our trainer beside a plain DataLoader loop, on the same cores.
+"""Time our trainer on the five MNIST parties against a plain DataLoader loop, on the same cores.
 
     python -m benchmarks.training [DATASET]
 
@@ -16,7 +16,7 @@ from multiprocessing import get_context
 import numpy as np
 
 from bbshare_core.datasets.built_in import load_built_in
-from bbshare_core.simulation.collaboration import on_built_in
+from bbshare_core.simulation.collaboration import built_in_collaboration
 from bbshare_core.simulation.setup import Setup
 
 ROUNDS = 2
@@ -31,8 +31,8 @@ def ours(name: str) -> Result:
     import bbshare_core.training.engine  # noqa: F401
     from bbshare_core.jobs.runner import Runner
 
-    collaboration = on_built_in(Setup(name), load_built_in(name))
-    tasks, start = collaboration.solo_tasks(), time.perf_counter()
+    collaboration = built_in_collaboration(Setup(name), load_built_in(name))
+    tasks, start = collaboration.solo_tasks, time.perf_counter()
     with Runner() as runner:
         outcomes = runner.train("", collaboration.dataset, tasks)
     return time.perf_counter() - start, [float(outcomes[task].right.mean()) for task in tasks]
@@ -45,16 +45,16 @@ def plain(name: str, threads: int) -> Result:
 
     torch.set_num_threads(threads)
     torch.manual_seed(0)
-    torch.optim.Adam([torch.zeros(1)])  # the first one imports much
-    collaboration = on_built_in(Setup(name), load_built_in(name))
+    torch.optim.Adam([torch.zeros(1)])  # the first optimiser triggers slow imports
+    collaboration = built_in_collaboration(Setup(name), load_built_in(name))
     dataset, accuracies = collaboration.dataset, []
     inputs = torch.from_numpy(dataset.inputs).float() * dataset.scale + dataset.shift
     inputs = inputs.permute(0, 3, 1, 2).contiguous() if inputs.ndim == 4 else inputs
     labels, start = torch.from_numpy(dataset.labels), time.perf_counter()
-    for task in collaboration.solo_tasks():
+    for task in collaboration.solo_tasks:
         model = train_plainly(task.network, inputs[task.own], labels[task.own])
         with torch.no_grad():
-            model(inputs[task.asked]).softmax(1)
+            model(inputs[task.predicted]).softmax(1)
             right = model(inputs[task.test]).argmax(1) == labels[task.test]
         accuracies.append(float(right.float().mean()))
     return time.perf_counter() - start, accuracies

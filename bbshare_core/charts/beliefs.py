@@ -1,4 +1,4 @@
-"""The prior and the posteriors of one parameter, as densities, or of two, as ellipses."""
+"""A chart of the prior and the posteriors: densities for one parameter, or ellipses for two."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,7 +15,7 @@ _RADIUS = np.sqrt(-2 * np.log(0.05))  # of the circle that holds 95% of a standa
 
 
 def outline(belief: Normal, shown: Sequence[int]) -> Floats:
-    """Points (2, n) on the density of one parameter, or on the 95% ellipse of two."""
+    """Return points (2, n) on the density of one `shown` parameter, or the 95% ellipse of two."""
     mean, covariance = belief.mean[list(shown)], belief.covariance[np.ix_(shown, shown)]
     deviations = np.sqrt(np.diag(covariance))
     if len(shown) == 1:
@@ -30,7 +30,11 @@ def outline(belief: Normal, shown: Sequence[int]) -> Floats:
 
 
 def beliefs_chart(study: Study, shown: Sequence[int], *, zoomed: bool) -> go.Figure:
-    """`zoomed` fits the axes to the posteriors, which may be specks beside the prior."""
+    """Return a chart of the prior, each party's posterior and the joint posterior.
+
+    `shown` holds the positions of one or two parameters. `zoomed` fits the axes to the posteriors,
+    which can be tiny beside the prior.
+    """
     valuation = study.valuation
     beliefs = [
         ("Prior", study.prior, {"color": NEUTRAL, "dash": "dash"}),

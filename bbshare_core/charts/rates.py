@@ -17,7 +17,7 @@ from bbshare_core.charts.style import (
     plain,
 )
 from bbshare_core.rates.bayes.convergence import Convergence
-from bbshare_core.rates.bayes.online import RULES, Online
+from bbshare_core.rates.bayes.online import RULES, OnlineRun
 from bbshare_core.rates.bayes.plan import Plan
 
 _GAP_TITLE = "Value above the average (nats)"
@@ -29,7 +29,7 @@ _ONLINE_ROWS = (
 
 
 def shares_chart(plan: Plan) -> go.Figure:
-    """Each party's share today and after the plan."""
+    """Return a chart of each party's share today and after the plan."""
     bars = [
         _bars("Today", plan.parties, plan.shares_today, ".1%", 1),
         _bars("After the plan", plan.parties, plan.shares_after, ".1%", 0.4),
@@ -38,7 +38,7 @@ def shares_chart(plan: Plan) -> go.Figure:
 
 
 def rows_chart(plan: Plan) -> go.Figure:
-    """Each party's rows today, with the extra ones stacked on them."""
+    """Return a chart of each party's rows today, with the extra rows stacked on them."""
     bars = [
         _bars("Today", plan.parties, plan.counts_today, ",d", 1, labelled=False),
         _bars("Extra", plan.parties, plan.extra, "+,d", 0.4),
@@ -47,6 +47,7 @@ def rows_chart(plan: Plan) -> go.Figure:
 
 
 def values_chart(parties: Sequence[str], shapley: Floats, alone: Floats) -> go.Figure:
+    """Return a chart of each party's `shapley` value beside its information gain `alone`."""
     bars = [
         _bars("Shapley value", parties, shapley, ".2f", 1),
         _bars("On its own", parties, alone, ".2f", 0.4),
@@ -55,7 +56,7 @@ def values_chart(parties: Sequence[str], shapley: Floats, alone: Floats) -> go.F
 
 
 def convergence_chart(parties: Sequence[str], convergence: Convergence) -> go.Figure:
-    """A line with a band for each party, and a dashed line where it is heading."""
+    """Return a chart with a line and a band per party, and a dashed line where it is heading."""
     counts, (low, middle, high) = convergence.counts.tolist(), convergence.band
     traces: list[dict[str, Any]] = []
     for party, name in enumerate(parties):
@@ -84,17 +85,17 @@ def convergence_chart(parties: Sequence[str], convergence: Convergence) -> go.Fi
     )
 
 
-def online_chart(parties: Sequence[str], online: Online, last_round: int) -> go.Figure:
-    """A column for each rule, on shared scales: cumulative rows above, Shapley gaps below."""
+def online_chart(parties: Sequence[str], online: OnlineRun, last_round: int) -> go.Figure:
+    """Return a chart with one column per rule: cumulative rows above, and Shapley gaps below."""
     traces, titles = [], []
     axes: dict[str, Any] = {}
-    for column, (rule, course) in enumerate(online.courses.items()):
+    for column, (rule, history) in enumerate(online.histories.items()):
         left = column * 0.345
         titles.append(
             {"text": f"<b>{RULES[rule]}</b>", "x": left + 0.155, "y": 1, "showarrow": False}
             | {"xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
         )
-        for row, values in enumerate((course.counts.astype(np.float64), course.gaps)):
+        for row, values in enumerate((history.counts.astype(np.float64), history.gaps)):
             title, hover, heights = _ONLINE_ROWS[row]
             own, first = _axis_number(3 * row + column), _axis_number(3 * row)
             axes[f"xaxis{own}"] = {
@@ -145,7 +146,7 @@ def _bars(
     *,
     labelled: bool = True,
 ) -> list[dict[str, Any]]:
-    """Bars in the parties' colours, and a grey stand-in that gives the legend their shade."""
+    """Return bars in the parties' colours, and a grey trace that shows their shade as a legend."""
     bars = {
         "type": "bar",
         "orientation": "h",

@@ -1,4 +1,4 @@
-"""Measured accuracies: before and after, and along a sweep."""
+"""Charts of measured accuracies: before and after retraining, and along a sweep."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,9 +14,9 @@ from bbshare_core.retraining.question import Measurement
 _ACCURACY = {"title": "Test accuracy", "tickformat": ".1~%"}
 
 
-def before_and_after(found: Sequence[Measurement]) -> go.Figure:
-    """A row a party, from its accuracy alone to its accuracy with the reward."""
-    rows, names = list(range(len(found))), [style.plain(one.party) for one in found]
+def before_and_after(results: Sequence[Measurement]) -> go.Figure:
+    """Return a chart with one row per party, from its accuracy alone to that with the reward."""
+    rows, names = list(range(len(results))), [style.plain(m.party) for m in results]
 
     def dots(name: str, intervals: list[Interval], marker: dict[str, Any]) -> dict[str, Any]:
         return {
@@ -35,53 +35,53 @@ def before_and_after(found: Sequence[Measurement]) -> go.Figure:
         {
             "type": "scatter",
             "mode": "lines",
-            "x": [one.before.value, one.after.value],
+            "x": [m.before.value, m.after.value],
             "y": [row, row],
-            "line": {"color": style.party_colour(one.position, 0.3), "width": 6},
+            "line": {"color": style.party_colour(m.position, 0.3), "width": 6},
             "hoverinfo": "skip",
             "showlegend": False,
         }
-        for row, one in enumerate(found)
+        for row, m in enumerate(results)
     ]
-    colours = [style.party_colour(one.position) for one in found]
+    colours = [style.party_colour(m.position) for m in results]
     hollow = {"symbol": "circle-open", "size": 11, "color": style.NEUTRAL, "line": {"width": 2}}
     cross = {"symbol": "x-thin-open", "size": 6, "color": style.NEUTRAL}
     return style.figure(
         [
             *links,
-            dots("Before", [one.before for one in found], hollow),
-            dots("Control", [one.control for one in found], cross),
-            dots("After", [one.after for one in found], {"size": 13, "color": colours}),
+            dots("Before", [m.before for m in results], hollow),
+            dots("Control", [m.control for m in results], cross),
+            dots("After", [m.after for m in results], {"size": 13, "color": colours}),
         ],
-        style.height_for(len(found), least=170),
+        style.height_for(len(results), least=170),
         xaxis=_ACCURACY | {"showgrid": True},
-        yaxis=style.name_axis([one.party for one in found], vertical=True),
+        yaxis=style.name_axis([m.party for m in results], vertical=True),
     )
 
 
 def accuracy_along(
-    found: Sequence[Measurement], title: str, money: Money | None = None
+    results: Sequence[Measurement], title: str, money: Money | None = None
 ) -> go.Figure:
-    """A line a party against a payment (given `money`) or a number of cases."""
+    """Return a chart with one line per party, against a payment (given `money`) or the cases."""
     traces = [
-        _series(own, [one.setting for one in own], [one.after for one in own], "lines+markers")
-        for own in _by_party(found)
+        _series(own, [m.setting for m in own], [m.after for m in own], "lines+markers")
+        for own in _by_party(results)
     ]
     xaxis = style.money_axis(money, title) if money else {"title": title, "tickformat": ","}
     legend = 1 < len(traces) <= style.MOST_NAMED
     return style.figure(traces, 300, xaxis=xaxis, yaxis=_ACCURACY, showlegend=legend)
 
 
-def accuracy_by_method(found: Sequence[Measurement]) -> go.Figure:
-    """The parties side by side without any reward, and under each method."""
-    methods = list(dict.fromkeys(str(one.setting) for one in found))
-    parties = _by_party(found)
+def accuracy_by_method(results: Sequence[Measurement]) -> go.Figure:
+    """Return a chart of the parties side by side, without a reward and under each method."""
+    methods = list(dict.fromkeys(str(m.setting) for m in results))
+    parties = _by_party(results)
     traces = []
     for place, own in enumerate(parties):
-        aside = 0.6 * ((place + 0.5) / len(parties) - 0.5)
-        columns = [0, *(1 + methods.index(str(one.setting)) for one in own)]
-        intervals = [own[0].before, *(one.after for one in own)]
-        trace = _series(own, [column + aside for column in columns], intervals, "markers")
+        offset = 0.6 * ((place + 0.5) / len(parties) - 0.5)
+        columns = [0, *(1 + methods.index(str(m.setting)) for m in own)]
+        intervals = [own[0].before, *(m.after for m in own)]
+        trace = _series(own, [column + offset for column in columns], intervals, "markers")
         traces.append(trace | {"customdata": [0, *trace["customdata"]]})
     return style.figure(
         traces,
@@ -92,12 +92,12 @@ def accuracy_by_method(found: Sequence[Measurement]) -> go.Figure:
     )
 
 
-def error_over_bound(found: Sequence[Measurement]) -> go.Figure:
-    """One party's measured error rate against α, drawn over its ε curve, with α* marked."""
-    bound, alphas = found[0].bound, np.linspace(0, 1, 101)
+def error_over_bound(results: Sequence[Measurement]) -> go.Figure:
+    """Return a chart of one party's measured error and its bound ε against α, with α* marked."""
+    bound, alphas = results[0].bound, np.linspace(0, 1, 101)
     errors = [
-        Interval(value=1 - one.after.value, low=1 - one.after.high, high=1 - one.after.low)
-        for one in found
+        Interval(value=1 - m.after.value, low=1 - m.after.high, high=1 - m.after.low)
+        for m in results
     ]
     curve = {
         "type": "scatter",
@@ -109,7 +109,7 @@ def error_over_bound(found: Sequence[Measurement]) -> go.Figure:
         "yaxis": "y2",
         "hovertemplate": "α = %{x:.2f}: ε = %{y:,.2f}<extra></extra>",
     }
-    measured = _series(found, [one.alpha for one in found], errors, "lines+markers")
+    measured = _series(results, [m.alpha for m in results], errors, "lines+markers")
     figure = style.figure(
         [measured | {"name": "Measured error"}, curve],
         320,
@@ -131,9 +131,9 @@ def error_over_bound(found: Sequence[Measurement]) -> go.Figure:
     return figure
 
 
-def _by_party(found: Sequence[Measurement]) -> list[list[Measurement]]:
-    positions = sorted({one.position for one in found})
-    return [[one for one in found if one.position == position] for position in positions]
+def _by_party(results: Sequence[Measurement]) -> list[list[Measurement]]:
+    positions = sorted({m.position for m in results})
+    return [[m for m in results if m.position == position] for position in positions]
 
 
 def _series(
@@ -149,7 +149,7 @@ def _series(
         "error_y": _bars(intervals, style.party_colour(position, 0.55)),
         "marker": {"color": style.party_colour(position), "size": 9},
         "line": {"color": style.party_colour(position)},
-        "customdata": [one.reward_rows for one in own],
+        "customdata": [m.reward_rows for m in own],
         "hovertemplate": (
             f"{style.plain(name)}<br>%{{y:.1%}} with %{{customdata:,}} reward rows<extra></extra>"
         ),

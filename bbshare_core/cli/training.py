@@ -1,4 +1,4 @@
-"""What the commands that train have in common. They work in the foreground, without the queue."""
+"""What the commands that train have in common. They run in the foreground, without the queue."""
 
 import hashlib
 import shutil
@@ -14,70 +14,80 @@ from bbshare_core.cli.output import print_columns, print_json, say, warn
 from bbshare_core.cli.progress import progress_bar
 from bbshare_core.deal.money import Money
 from bbshare_core.errors import InputError
+from bbshare_core.jobs.progress import ProgressTimer
 from bbshare_core.jobs.runner import Runner
 from bbshare_core.retraining import wording
-from bbshare_core.retraining.own_gain import Sheet, reward_table
-from bbshare_core.retraining.question import Answer, Question
-from bbshare_core.tables.frames import read_table_with_notes
+from bbshare_core.retraining.question import Question, RunAnswer
+from bbshare_core.tables.features import UserTable, open_user_table
 
-Seeds = Annotated[int, Option(help="How often each model is trained afresh.")]
+Seeds = Annotated[int, Option(help="How many times each model is trained.")]
 Alpha = Annotated[
     float | None, Option(help="The weight of reward rows in the loss. Default: each party's α*.")
 ]
 Ignore = Annotated[
-    list[str] | None, Option(metavar="COLUMN", help="A column that is no feature. Repeat it.")
+    list[str] | None, Option(metavar="COLUMN", help="A column to leave out. Repeat it for more.")
+]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="The text encoding of your tables. Default: detected.")
 ]
 
 
 @contextmanager
 def runner_in(folder: Path) -> Iterator[Runner]:
-    """A runner that keeps finished models in `folder`, with a progress bar in a terminal."""
-    with (
-        progress_bar("Starting") as show,
-        Runner(folder, lambda now: show(now.fraction, now.text)) as runner,
-    ):
-        yield runner
+    """Yield a runner that keeps finished models in `folder`, with a progress bar in a terminal."""
+    timer = ProgressTimer()
+    with progress_bar("Starting") as show:
+
+        def report(done: float, step: str = "") -> None:
+            timer.record(done, step)
+            show(done, timer.latest.text)
+
+        with Runner(folder, report) as runner:
+            yield runner
 
 
 @contextmanager
 def resumable(*identity: object) -> Iterator[Runner]:
-    """If the command is interrupted, the same command carries on. Success leaves nothing behind."""
+    """Yield a runner whose finished models survive an interruption, and are deleted on success.
+
+    A later command with the same `identity` finds them, and carries on from there.
+    """
     folder = paths.home() / "unfinished" / hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
     with runner_in(folder) as runner:
         yield runner
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def read_sheet(path: Path, *, reward: bool = False) -> Sheet:
-    """A `reward` may also come inside its package."""
+def read_file(path: Path) -> bytes:
+    """Return a file's content, or raise an `InputError` that says why it cannot be read."""
     try:
-        named = str(path), path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise InputError(
-            str(path), f"it cannot be read ({error.strerror}).", "Check the path."
+            str(path), f"it cannot be read ({error.strerror}).", "Give the path of a file."
         ) from error
-    frame, notes = read_table_with_notes(*(reward_table(*named) if reward else named))
-    warn(notes)
-    return Sheet(str(path), frame)
+
+
+def read_table_file(path: Path, encoding: str | None) -> UserTable:
+    """Read a user's table, and print a warning for anything that had to be inferred."""
+    table = open_user_table(str(path), read_file(path), encoding)
+    warn(table.notes)
+    return table
 
 
 def print_answer(
-    answer: Answer, question: Question, money: Money, notes: list[str], *, as_json: bool
+    answer: RunAnswer, question: Question, money: Money, notes: list[str], *, as_json: bool
 ) -> None:
+    """Print a run's answer as text or JSON, with `notes` on its inputs as warnings."""
     cautions = [*notes, *wording.cautions(answer, question)]
     remarks = [*filter(None, [wording.vacuous_note(answer)]), *answer.notes]
     if as_json:
-        print_json(
-            {
-                "points" if question.sweep else "parties": wording.answer_records(answer, question),
-                "test_rows": answer.test_rows,
-                "warnings": cautions + remarks,
-            }
-        )
+        key = "points" if question.sweep else "parties"
+        records = wording.answer_records(answer, question)
+        print_json({key: records, "test_rows": answer.test_rows, "warnings": cautions + remarks})
         return
     warn(cautions)
     say(wording.summary(answer, question, money))
-    columns = wording.answer_columns(answer, question, money)
-    print_columns(columns, left=2)
+    print_columns(wording.answer_columns(answer, question, money), left=2)
     for line in (wording.how_to_read(answer, question), *remarks):
         say(line)

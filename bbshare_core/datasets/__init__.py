@@ -1,1 +1,1 @@
-"""Labelled data sets, and the networks that are trained on them. No torch."""
+"""Labelled data sets, and descriptions of the networks trained on them. Nothing imports torch."""

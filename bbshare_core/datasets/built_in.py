@@ -1,25 +1,26 @@
-"""Loading a built-in data set from whichever edition of it is at hand."""
+"""Load a built-in data set from whichever edition of its files is in the data folder."""
 
-from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 
-from bbshare_core.arrays import Ints
 from bbshare_core.datasets import image_files
 from bbshare_core.datasets.catalogue import CATALOGUE
 from bbshare_core.datasets.dataset import Dataset
-from bbshare_core.datasets.download import IDX_FILES, SOURCES, Watch, data_folder, download
+from bbshare_core.datasets.download import IDX_FILES, SOURCES, data_folder, download
 from bbshare_core.datasets.image_files import CIFAR_ARCHIVE, CIFAR_PICKLES, Images
+from bbshare_core.progress import Progress, ignore_progress
 
 
-def load_built_in(name: str, watch: Watch = lambda stage, fraction: None) -> Dataset:
+def load_built_in(name: str, progress: Progress = ignore_progress) -> Dataset:
+    """Return the data set called `name` in `CATALOGUE`, downloading it first if necessary."""
     classes = CATALOGUE[name].classes
     if name == "digits":
-        rows = _digit_rows()
-        return Dataset(rows[:, :-1].astype(np.uint8), rows[:, -1], classes, scale=1 / 16)
-    download(name, missing_files(name), watch)
+        from sklearn.datasets import load_digits
+
+        pixels, digits = load_digits(return_X_y=True)
+        return Dataset(pixels.astype(np.uint8), digits.astype(np.int64), classes, scale=1 / 16)
+    download(name, missing_files(name), progress)
     parts = _parts(name)
     inputs = np.ascontiguousarray(np.concatenate([images for images, _ in parts]))
     scale, shift = (2 / 255, -1.0) if inputs.ndim == 4 else (1 / 255, 0.0)
@@ -28,27 +29,15 @@ def load_built_in(name: str, watch: Watch = lambda stage, fraction: None) -> Dat
 
 
 def missing_files(name: str) -> list[str]:
-    """What would have to be downloaded before this data set can be used."""
+    """Return the files that must be downloaded before this data set can be used."""
     folder = data_folder(name)
     if name not in SOURCES or (name == "cifar10" and _cifar_batches(folder)):
         return []
     return [file for file in SOURCES[name].files if not _zipped_or_not(folder / file).is_file()]
 
 
-def _digit_rows() -> Ints:
-    """Pixels, then the label. Importing scikit-learn takes longer than training on them."""
-    package = find_spec("sklearn")
-    if package and package.origin:
-        with suppress(OSError):
-            path = Path(package.origin).with_name("datasets") / "data" / "digits.csv.gz"
-            return np.loadtxt(path, np.float64, delimiter=",").astype(np.int64)
-    from sklearn.datasets import load_digits
-
-    return np.column_stack(load_digits(return_X_y=True)).astype(np.int64)
-
-
 def _parts(name: str) -> list[Images]:
-    """The training rows in one or more parts, then the test rows."""
+    """Return the training rows in one or more parts, followed by the test rows."""
     folder = data_folder(name)
     if name == "svhn":
         return [image_files.read_svhn(folder / file) for file in SOURCES[name].files]
@@ -68,7 +57,7 @@ def _zipped_or_not(path: Path) -> Path:
 
 
 def _cifar_batches(folder: Path) -> list[Path]:
-    """The six files of an unpacked edition, in its own folder or loose; none without one."""
+    """Return the six files of an unpacked edition, in its own folder or loose, if all exist."""
     for edition, suffix in (("cifar-10-batches-bin", ".bin"), ("cifar-10-batches-py", "")):
         for place in (folder / edition, folder):
             batches = [place / f"{batch}{suffix}" for batch in CIFAR_PICKLES]

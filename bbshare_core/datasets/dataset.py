@@ -1,4 +1,4 @@
-"""Labelled inputs in memory, and how their rows are dealt out."""
+"""Labelled inputs in memory."""
 
 import hashlib
 from dataclasses import dataclass
@@ -9,31 +9,23 @@ from numpy.typing import NDArray
 
 from bbshare_core.arrays import Ints
 
-Inputs = NDArray[np.uint8] | NDArray[np.float32]
+Singles = NDArray[np.float32]
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """A network sees `inputs * scale + shift`, so images can stay one byte a value."""
+    """Labelled rows. A network sees `inputs * scale + shift`, so images can be stored as bytes."""
 
-    inputs: Inputs  # (rows, features), or (rows, height, width, channels)
+    inputs: NDArray[np.uint8] | Singles  # (rows, features), or (rows, height, width, channels)
     labels: Ints  # (rows,)
     classes: tuple[str, ...]
     scale: float = 1.0
     shift: float = 0.0
-    test_rows: int = 0  # its makers' test set is this many rows at the end; 0 where it has none
+    test_rows: int = 0  # the size of the official test set, which is the last rows; 0 if none
 
     @cached_property
     def digest(self) -> str:
+        """The SHA-256 of the inputs and labels."""
         sha = hashlib.sha256(np.ascontiguousarray(self.inputs).data)
         sha.update(np.ascontiguousarray(self.labels, "<i8").data)
         return sha.hexdigest()
-
-
-@dataclass(frozen=True, eq=False)
-class Partition:
-    """Positions in a data set. No row is in two of these."""
-
-    own: tuple[Ints, ...]  # by party
-    shared: Ints
-    test: Ints

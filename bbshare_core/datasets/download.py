@@ -1,17 +1,15 @@
-"""Where the image data sets are kept, and fetching them there on first use."""
+"""Where the image data sets are kept, and how they are downloaded on first use."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from bbshare_core import paths
 from bbshare_core.datasets.image_files import CIFAR_ARCHIVE
 from bbshare_core.errors import InputError
+from bbshare_core.progress import Progress
 from bbshare_core.storage.allowance import is_shared
-
-# Told what is being fetched and the fraction done. It may raise, which stops the download.
-Watch = Callable[[str, float], None]
 
 IDX_FILES = (
     "train-images-idx3-ubyte.gz",
@@ -22,7 +20,7 @@ IDX_FILES = (
 
 
 @dataclass(frozen=True)
-class Source:
+class DownloadSource:
     address: str
     files: Mapping[str, str]  # name: MD5
 
@@ -32,7 +30,7 @@ def _idx(*sums: str) -> dict[str, str]:
 
 
 SOURCES = {
-    "mnist": Source(
+    "mnist": DownloadSource(
         "https://ossci-datasets.s3.amazonaws.com/mnist/",
         _idx(
             "f68b3c2dcbeaaa9fbdd348bbdeb94873",
@@ -41,7 +39,7 @@ SOURCES = {
             "ec29112dd5afa0611ce80d1b7f02629c",
         ),
     ),
-    "fashion-mnist": Source(
+    "fashion-mnist": DownloadSource(
         "http://fashion-mnist.s3-website.eu-central-1.amazonaws.com/",
         _idx(
             "8d4fb7e6c68d591d4c3dfef9ec88bf0d",
@@ -50,10 +48,10 @@ SOURCES = {
             "bb300cfdad3c16e7a12a480ee83cd310",
         ),
     ),
-    "cifar10": Source(
+    "cifar10": DownloadSource(
         "https://www.cs.toronto.edu/~kriz/", {CIFAR_ARCHIVE: "c58f30108f718f92721af3b95e74349a"}
     ),
-    "svhn": Source(
+    "svhn": DownloadSource(
         "http://ufldl.stanford.edu/housenumbers/",
         {
             "train_32x32.mat": "e26dedcc434d2e4c54c9b2d4a06d8373",
@@ -64,25 +62,26 @@ SOURCES = {
 
 
 def data_folder(name: str) -> Path:
+    """Return the folder that holds the files of the data set `name`."""
     chosen = os.environ.get("BBSHARE_DATA_DIR")
     return (Path(chosen).expanduser().resolve() if chosen else paths.home() / "data") / name
 
 
-def download(name: str, files: Iterable[str], watch: Watch) -> None:
-    """Fetch `files` of a data set. A file appears in its folder only once its checksum matches."""
-    source, missing = SOURCES[name], list(files)
+def download(name: str, missing: list[str], progress: Progress) -> None:
+    """Fetch a data set's `missing` files. Each is kept only if its checksum matches."""
+    source = SOURCES[name]
     if missing and os.environ.get("BBSHARE_OFFLINE") == "1":
         raise _unavailable(name, missing, "BBSHARE_OFFLINE forbids a download")
     for position, file in enumerate(missing):
         import pooch
 
         pooch.get_logger().setLevel("WARNING")
-        fetch = pooch.HTTPDownloader(_Bar(f"Downloading {file}", watch), 2**16, timeout=20)
+        fetch = pooch.HTTPDownloader(_PoochBar(f"Downloading {file}", progress), 2**16, timeout=20)
         checksum = f"md5:{source.files[file]}"
         try:
             pooch.retrieve(source.address + file, checksum, file, data_folder(name), None, fetch)
         except OSError as error:
-            cause = "the download failed: no connection, or no room or right to write"
+            cause = "the download failed: there is no connection, or the folder cannot be written"
             raise _unavailable(name, missing[position:], cause) from error
         except ValueError as error:
             cause = f"the download of {file} did not match its checksum"
@@ -90,17 +89,17 @@ def download(name: str, files: Iterable[str], watch: Watch) -> None:
 
 
 @dataclass
-class _Bar:
-    """The part of tqdm's interface that pooch uses."""
+class _PoochBar:
+    """Adapts a `Progress` callback to the part of tqdm's interface that pooch uses."""
 
-    stage: str
-    watch: Watch
+    step: str
+    progress: Progress
     total: int = 0
     done: int = 0
 
     def update(self, size: int) -> None:
         self.done += size
-        self.watch(self.stage, min(self.done / self.total, 1.0) if self.total else 0.0)
+        self.progress(min(self.done / self.total, 1.0) if self.total else 0.0, self.step)
 
     def reset(self) -> None:
         self.done = 0

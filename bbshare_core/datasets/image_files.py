@@ -1,4 +1,4 @@
-"""Readers of the image data sets' own file formats. Each returns (images, labels)."""
+"""Readers for the file formats of the image data sets. Each returns (images, labels)."""
 
 import gzip
 import hashlib
@@ -21,7 +21,7 @@ Bytes = NDArray[np.uint8]
 Images = tuple[Bytes, Ints]
 
 CIFAR_ARCHIVE = "cifar-10-python.tar.gz"
-# MD5 sums of the Python edition. A pickle can run code, so no other bytes are ever unpickled.
+# MD5 sums of the Python edition. A pickle can run code, so only these files are unpickled.
 CIFAR_PICKLES = {
     "data_batch_1": "c99cafc152244af753f735de768cd75f",
     "data_batch_2": "d4bba439e000b95fd0a9bffe97cbabec",
@@ -33,25 +33,27 @@ CIFAR_PICKLES = {
 
 
 def read_idx(images: Path, labels: Path) -> Images:
-    """MNIST's format, gzipped or not. Images come flat: (rows, 784)."""
-    pixels, answers = _idx_array(images, (28, 28)), _idx_array(labels, ())
+    """Read MNIST's format, gzipped or not. The images are flattened to (rows, 784)."""
+    pixels, numbers = _idx_array(images, (28, 28)), _idx_array(labels, ())
     with _reading(labels):
-        return _checked(pixels.reshape(-1, 784), answers)
+        return _checked(pixels.reshape(-1, 784), numbers)
 
 
 def read_cifar_binary(path: Path) -> Images:
+    """Read one batch of CIFAR-10's binary edition."""
     with _reading(path):
         records = np.frombuffer(path.read_bytes(), np.uint8).reshape(-1, 1 + 3072)
         return _checked(_colour(records[:, 1:]), records[:, 0])
 
 
 def read_cifar_pickle(path: Path) -> Images:
+    """Read one batch of CIFAR-10's Python edition, if its checksum matches."""
     with _reading(path):
         return _unpickled(_verified(path, CIFAR_PICKLES[path.name]))
 
 
 def read_cifar_archive(path: Path, md5: str) -> list[Images]:
-    """The six batches of the Python edition, read without unpacking it."""
+    """Read the six batches of CIFAR-10's Python edition without unpacking the archive."""
     with _reading(path), tarfile.open(fileobj=BytesIO(_verified(path, md5))) as archive:
         batches = {}
         for member in archive:
@@ -62,7 +64,7 @@ def read_cifar_archive(path: Path, md5: str) -> list[Images]:
 
 
 def read_svhn(path: Path) -> Images:
-    """`X` is (height, width, channel, rows); in `y`, 10 stands for the digit 0."""
+    """Read a MATLAB file whose `X` is (height, width, channel, rows) and whose `y` has 10 for 0."""
     from scipy.io import loadmat
     from scipy.io.matlab import MatReadError
 
@@ -112,10 +114,9 @@ def _checked(images: Bytes, labels: NDArray[np.integer]) -> Images:
 @contextmanager
 def _reading(path: Path, *also: type[Exception]) -> Iterator[None]:
     faults: tuple[type[Exception], ...] = (OSError, EOFError, ValueError, LookupError, zlib.error)
-    faults += also
     try:
         yield
-    except faults as error:
+    except faults + also as error:
         finding = getattr(error, "strerror", None) or error
         raise InputError(
             f"{path.name} in the data folder",

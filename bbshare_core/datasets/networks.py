@@ -6,16 +6,20 @@ from math import ceil, prod
 
 FILTERS = (6, 16)  # of the two convolutions, each followed by 2×2 max-pooling
 KERNEL = 5
-# The hidden layers of the paper's heterogeneous models, dealt to the parties in turn.
+# The hidden layers of the paper's heterogeneous models, given to the parties in turn.
 MIXED_HIDDEN = ((), (1024,), (512, 256), (1024, 256), (1024, 512, 256))
 
-_STEP_OVERHEAD = 2_000_000  # what any step costs, however small the network, in multiply-adds
-_CONVOLUTION_PENALTY = 2  # so few filters use a processor badly
+_STEP_OVERHEAD = 2_000_000  # the fixed cost of a training step, in multiply-adds
+_CONVOLUTION_PENALTY = 2  # convolutions with so few filters use a processor inefficiently
 
 
 @dataclass(frozen=True)
 class Network:
-    """A ReLU network, and how Adam trains it."""
+    """A ReLU network, and the settings with which Adam trains it.
+
+    Its `repr` is part of every task's key. Renaming the class or a field would make the saved
+    models of unfinished runs unusable.
+    """
 
     inputs: tuple[int, ...]  # (features,), or (height, width, channels) of a colour image
     classes: int
@@ -27,7 +31,7 @@ class Network:
 
     @property
     def shapes(self) -> list[tuple[int, ...]]:
-        """Each layer's weights: (filters, channels, 5, 5), or (inputs, outputs) where dense."""
+        """The shape of each layer's weights: (filters, channels, 5, 5) or (inputs, outputs)."""
         convolutions: list[tuple[int, ...]] = []
         features = prod(self.inputs)
         if self.convolutional:
@@ -43,12 +47,12 @@ class Network:
 
     @property
     def vc_dim(self) -> float:
-        """The paper's estimate c · weights · layers, with c = 1."""
+        """The paper's estimate of the VC dimension: c · weights · layers, with c = 1."""
         return float(self.weights * len(self.shapes))
 
     @property
     def step_cost(self) -> float:
-        """Roughly the multiply-adds of one batch's forward pass: the unit of progress."""
+        """The approximate multiply-adds of one batch's forward pass. Progress is measured in it."""
         uses = [_CONVOLUTION_PENALTY * side**2 for side in self._sides]
         uses += [1] * (len(self.shapes) - len(uses))
         products = sum(prod(shape) * use for shape, use in zip(self.shapes, uses, strict=True))
@@ -56,10 +60,11 @@ class Network:
 
     @property
     def small(self) -> bool:
-        """Whether a step's arithmetic costs less than calling it."""
+        """Whether a step's arithmetic costs less than the overhead of calling PyTorch."""
         return self.step_cost < 1.5 * _STEP_OVERHEAD
 
     def steps(self, rows: int) -> int:
+        """Return the number of training steps on `rows` rows."""
         return self.epochs * ceil(rows / self.batch)
 
     @property
@@ -72,5 +77,5 @@ class Network:
 
 
 def outputs_of(shape: tuple[int, ...]) -> int:
-    """The number of biases of the layer whose weights have this shape."""
+    """Return the number of outputs, and so of biases, of a layer with weights of this shape."""
     return shape[1] if len(shape) == 2 else shape[0]

@@ -1,1 +1,1 @@
-"""Getting tasks done: run folders, the detached worker, and the only Dask."""
+"""Runs and where they train: run folders, the background worker, this machine or a cluster."""

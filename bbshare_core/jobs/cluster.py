@@ -1,7 +1,7 @@
-"""Training on a Dask cluster, whose workers need bbshare but no shared disk.
+"""Train on a Dask cluster, whose workers need bbshare but no shared disk.
 
-The data set travels as a task of its own, which the scheduler keeps: whatever a lost worker held
-or was doing, another can do again.
+The data set is sent as a task of its own, which the scheduler keeps. So if a worker is lost,
+another can fetch the data and repeat its tasks.
 """
 
 import secrets
@@ -17,7 +17,7 @@ from bbshare_core.datasets.dataset import Dataset
 from bbshare_core.errors import BBShareError, RunError
 from bbshare_core.jobs.local import POLL_SECONDS, Update, Updates, grouped
 from bbshare_core.jobs.progress import CancelledError
-from bbshare_core.simulation.tasks import Outcome, Task
+from bbshare_core.simulation.tasks import Outcome, Outcomes, Task
 from bbshare_core.storage.allowance import is_shared
 from bbshare_core.version import __version__
 
@@ -30,12 +30,14 @@ except ImportError:
     ) from None
 
 CONNECT_SECONDS = 10
-WORKERLESS_SECONDS = 60  # that a run waits for a worker, at its start or after losing the last
+WORKERLESS_SECONDS = 60  # how long a run waits while the cluster has no worker
 _CHECK_SECONDS = 0.5
-_LEASE_SECONDS = 60  # without a sign of life from the run, a task gives up
+_LEASE_SECONDS = 60  # a task stops after this long without a heartbeat from its run
 
 
 class Cluster:
+    """A connection to a Dask scheduler. `place` names it in progress reports."""
+
     def __init__(self, address: str) -> None:
         self._name = "The Dask scheduler" + ("" if is_shared() else f" at {address}")
         self._client: Any = None
@@ -47,6 +49,7 @@ class Cluster:
         self.place = "the cluster"
 
     def work(self, dataset: Dataset, tasks: Sequence[Task]) -> Updates:
+        """Train `tasks` on the workers, and yield updates until all have ended."""
         client, run = self._client, f"bbshare-{secrets.token_hex(8)}"
         running: dict[Any, tuple[str, list[Task]]] = {}  # by future: its worker and its tasks
         costs: dict[str, float] = {}
@@ -58,7 +61,7 @@ class Cluster:
                 while waiting or running:
                     threads = yield from self._await_worker(sum(costs.values()))
                     client.set_metadata([run, "beat"], time.time())
-                    # Left to itself, Dask piles the tasks on whichever worker has the data.
+                    # Assign workers ourselves, or Dask queues all tasks on the one with the data.
                     idle = Counter(threads) - Counter(worker for worker, _ in running.values())
                     for worker in islice(idle.elements(), len(waiting)):
                         group, key = waiting.popleft(), f"{run}-{len(waiting)}"
@@ -67,7 +70,7 @@ class Cluster:
                         running[future] = worker, group
                     time.sleep(POLL_SECONDS)
                     costs |= client.get_metadata([run, "costs"], {})
-                    ended: dict[Task, Outcome] = {}
+                    ended: Outcomes = {}
                     for future in [future for future in running if future.done()]:
                         _, group = running.pop(future)
                         ended.update(zip(group, self._result(future), strict=True))
@@ -89,7 +92,7 @@ class Cluster:
         while not (threads := self._client.nthreads()):
             if time.monotonic() > deadline:
                 raise RunError(
-                    f"{self._name} has no workers. Start one with `dask worker`, then restart the "
+                    f"{self._name} has no workers. Start a Dask worker, then restart the "
                     "run; finished models are kept."
                 )
             self.place = "the cluster, which has no worker yet"
@@ -99,7 +102,7 @@ class Cluster:
         return dict(threads)
 
     def _has_gpus(self) -> bool:
-        """Whether every worker has one. It also shows that they can run our tasks at all."""
+        """Return whether every worker has a GPU, after checking its version of bbshare."""
         try:
             found = self._client.run(_describe).values()
         except ImportError:
@@ -129,7 +132,7 @@ class Cluster:
         except distributed.KilledWorker:
             raise RunError(
                 "Several workers died on the same task, perhaps for lack of memory. Raise their "
-                "--memory-limit, then restart the run; finished models are kept."
+                "memory limit, then restart the run; finished models are kept."
             ) from None
         return outcomes
 
@@ -142,7 +145,7 @@ class Cluster:
             if isinstance(error, BBShareError) or not (gone or isinstance(error, faults)):
                 raise
             raise RunError(
-                f"{self._name} {what}. Check that `dask scheduler` runs there, or unset "
+                f"{self._name} {what}. Check that it is running, or unset "
                 "BBSHARE_SCHEDULER to train on this machine. Finished models are kept."
             ) from error
 
@@ -158,16 +161,15 @@ def _describe() -> tuple[str, str]:
 
 
 def _train(dataset: Dataset, group: list[Task], run: str, key: str) -> list[Outcome]:
-    """On a worker. It reports its cost so far, and stops when the run's beat ends or stalls."""
+    """Train on a worker. Report the cost so far, and stop if the run's heartbeat ends or stalls."""
     from bbshare_core.training.engine import find_device, train
 
     client: Any = distributed.get_client()
-    spent, checked = 0.0, 0.0
+    cost, checked = sum(task.cost for task in group), 0.0
     beat, heard = None, time.monotonic()
 
-    def tick(cost: float) -> None:
-        nonlocal spent, checked, beat, heard
-        spent += cost
+    def report(done: float, step: str = "") -> None:
+        nonlocal checked, beat, heard
         if (now := time.monotonic()) - checked < _CHECK_SECONDS:
             return
         checked, latest = now, client.get_metadata([run, "beat"], None)
@@ -175,7 +177,7 @@ def _train(dataset: Dataset, group: list[Task], run: str, key: str) -> list[Outc
             beat, heard = latest, now
         if latest is None or now - heard > _LEASE_SECONDS:
             raise CancelledError
-        client.set_metadata([run, "costs", key], spent)
+        client.set_metadata([run, "costs", key], done * cost)
 
-    outcomes = dict(train(dataset, group, find_device(), tick))
+    outcomes = dict(train(dataset, group, find_device(), report))
     return [outcomes[position] for position in range(len(group))]

@@ -1,4 +1,4 @@
-"""A run's folder, and what can be told from it. The worker writes; everyone else leaves flags.
+"""A run's folder, and its state. The worker writes the results; other processes only set flags.
 
     runs/<deal id>/<run id>/
         spec.json       what to do: written once
@@ -10,7 +10,7 @@
         answer.json     the measurements so far; or simulation/, a finished simulation
         log.txt
 
-A run is found only through its deal's id, which is what keeps visitors apart.
+A page finds runs only through their deal's id, so visitors cannot see each other's runs.
 """
 
 import shutil
@@ -25,8 +25,8 @@ from filelock import FileLock, Timeout
 from bbshare_core.deal.money import Money
 from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import BBShareError
-from bbshare_core.jobs.progress import Progress
-from bbshare_core.retraining.question import Answer, Question
+from bbshare_core.jobs.progress import ProgressSnapshot
+from bbshare_core.retraining.question import Question, RunAnswer
 from bbshare_core.simulation.setup import Setup
 from bbshare_core.storage.versioned import Document, parse_document
 from bbshare_core.storage.workspace import Workspace, is_id
@@ -38,10 +38,13 @@ INPUT, TASKS, SIMULATION = "input", "tasks", "simulation"
 STALE_SECONDS = 60
 
 Kind = Literal["simulation", "retraining", "own gain"]
-State = Literal["queued", "running", "cancelling", "done", "cancelled", "failed", "lost"]
+StoredState = Literal["running", "done", "cancelled", "failed"]
+State = Literal[StoredState, "queued", "cancelling", "lost"]
 
 
-class Spec(Document):
+class RunSpec(Document):
+    """spec.json: what a run is to do."""
+
     format: str = "bbshare run"
     version: int = 1
     kind: Kind
@@ -52,64 +55,71 @@ class Spec(Document):
     created: float  # seconds since 1970
     setup: Setup | None = None  # of a simulation
     question: Question | None = None  # of the other kinds
-    terms: Terms | None = None  # of a retraining, as they stood
+    terms: Terms | None = None  # of a retraining, when it was submitted
     scenario: str = ""
     notes: tuple[str, ...] = ()
 
 
-class Status(Document):
+class RunStatus(Document):
+    """status.json: the worker's latest report on a run."""
+
     format: str = "bbshare run status"
     version: int = 1
-    state: Literal["running", "done", "cancelled", "failed"] = "running"
+    state: StoredState = "running"
     heartbeat: float = 0.0
-    progress: Progress = Progress("Starting")
+    progress: ProgressSnapshot = ProgressSnapshot()
     error: str = ""
 
 
 @dataclass(frozen=True)
 class Run:
-    """A run as it stood when it was read."""
+    """A run as it was when its folder was read."""
 
     folder: Path
-    spec: Spec
+    spec: RunSpec
     state: State
-    status: Status
+    status: RunStatus
 
     @property
     def id(self) -> str:
+        """The run's id, which is its folder's name."""
         return self.folder.name
 
     @property
     def active(self) -> bool:
+        """Whether the run is still waiting or being worked on."""
         return self.state in ("queued", "running", "cancelling")
 
     @property
     def question(self) -> Question:
+        """What the run measures. A simulation gives the default question."""
         return self.spec.question or Question()
 
     @property
     def money(self) -> Money:
-        """As amounts were written when the run began."""
+        """The formatter for amounts, under the terms with which the run began."""
         return (self.spec.terms or Terms()).money
 
-    def answer(self) -> Answer | None:
-        """The measurements so far; None before the first."""
+    def answer(self) -> RunAnswer | None:
+        """Return the measurements so far, or None if there are none yet."""
         with suppress(OSError):
-            answer = parse_document(Answer, (self.folder / ANSWER).read_bytes(), "a run's answer")
+            answer = parse_document(
+                RunAnswer, (self.folder / ANSWER).read_bytes(), "a run's answer"
+            )
             return answer if answer.measurements else None
         return None
 
 
 def read_run(folder: Path) -> Run | None:
-    """None where it has been deleted, or is not a run that this version can read."""
+    """Return the run in `folder`, or None if it was deleted or cannot be read."""
     try:
-        spec = parse_document(Spec, (folder / SPEC).read_bytes(), SPEC)
+        spec = parse_document(RunSpec, (folder / SPEC).read_bytes(), SPEC)
         # The worker takes the lock, writes its status, and then clears the flag; and it writes its
-        # last status before it lets go. Looking in this order therefore never sees a false loss.
+        # last status before it releases the lock. Read in this order, a live run never looks lost.
         queued, alive = (folder / QUEUED).exists(), is_held(folder / ALIVE)
-        status = Status()
+        status = RunStatus()
         if (folder / STATUS).exists():
-            status = parse_document(Status, (folder / STATUS).read_bytes(), STATUS)
+            status = parse_document(RunStatus, (folder / STATUS).read_bytes(), STATUS)
     except (OSError, BBShareError):
         return None
     state: State = status.state
@@ -125,16 +135,17 @@ def read_run(folder: Path) -> Run | None:
 
 
 def runs_of(workspace: Workspace, deal_id: str) -> list[Run]:
-    """The newest first."""
+    """Return a deal's runs, the newest first."""
     return _read_all(workspace, f"{deal_id}/*/{SPEC}") if is_id(deal_id) else []
 
 
 def all_runs(workspace: Workspace) -> list[Run]:
+    """Return the runs of all deals, the newest first."""
     return _read_all(workspace, f"*/*/{SPEC}")
 
 
 def waiting_folders(workspace: Workspace) -> list[Path]:
-    """The queue, from its head."""
+    """Return the folders of the queued runs, in the order in which they will be taken."""
     since = {}
     for flag in workspace.runs_folder.glob(f"*/*/{QUEUED}"):
         with suppress(OSError):
@@ -143,13 +154,14 @@ def waiting_folders(workspace: Workspace) -> list[Path]:
 
 
 def cancel(run: Run) -> None:
+    """Take a run out of the queue, or ask the worker to stop it."""
     with suppress(FileNotFoundError):
         (run.folder / CANCEL).touch()
         (run.folder / QUEUED).unlink()
 
 
 def delete(run: Run) -> None:
-    """A worker that is on the run stops when it finds the spec gone."""
+    """Delete a run. If the worker is on it, the worker stops when it finds spec.json gone."""
     (run.folder / SPEC).unlink(missing_ok=True)
     shutil.rmtree(run.folder, ignore_errors=True)
     with suppress(OSError):
@@ -157,7 +169,7 @@ def delete(run: Run) -> None:
 
 
 def delete_runs_of(workspace: Workspace, deal_id: str) -> None:
-    """Stop and delete all that was run for a deal."""
+    """Stop and delete all runs of a deal."""
     if is_id(deal_id):
         for run in runs_of(workspace, deal_id):
             delete(run)
@@ -165,7 +177,7 @@ def delete_runs_of(workspace: Workspace, deal_id: str) -> None:
 
 
 def is_held(lock: Path) -> bool:
-    """The system frees a lock when its holder dies, so a killed worker is seen at once."""
+    """Return whether a process holds `lock`. The system frees it as soon as the holder dies."""
     if not lock.exists():
         return False
     try:

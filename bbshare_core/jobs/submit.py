@@ -1,4 +1,4 @@
-"""Putting runs in the queue, and seeing that a worker is there to take them."""
+"""Put runs in the queue, and make sure that a worker is there to take them."""
 
 import os
 import subprocess
@@ -8,14 +8,15 @@ from collections.abc import Mapping, Sequence
 from threading import RLock, Thread
 from typing import Any
 
+from bbshare_core.datasets.labelled_table import TABLE_FILE
 from bbshare_core.errors import InputError, RunError
 from bbshare_core.jobs import runs
-from bbshare_core.jobs.runs import Run, Spec
+from bbshare_core.jobs.runs import Run, RunSpec
 from bbshare_core.paths import APP_ROOT
 from bbshare_core.retraining.own_gain import SOFT_LABELS_FILE
 from bbshare_core.retraining.question import Question
-from bbshare_core.retraining.retraining import check_question
-from bbshare_core.simulation.manifest import TABLE_FILE, title_of
+from bbshare_core.retraining.simulated_deal import check_question
+from bbshare_core.simulation.manifest import title_of
 from bbshare_core.simulation.setup import Setup
 from bbshare_core.storage.allowance import VISITOR_QUEUED_RUNS, deal_size, is_shared
 from bbshare_core.storage.atomic import write_atomically
@@ -28,10 +29,10 @@ WORKER_LOCK = "worker.lock"
 VISITOR_KEPT_RUNS = 10  # older ones are deleted
 VISITOR_RUN_MB = 20  # of one run's input, and of its output
 SERVER_QUEUED_RUNS = 100
-RUN_COST = 2e12  # in the units of `Network.step_cost`: the usual retraining on MNIST fits twice
+RUN_COST = 2e12  # in units of `Network.step_cost`: about twice the usual MNIST retraining
 
 _INPUT_NAMES = (MANIFEST, TABLE_FILE, SOFT_LABELS_FILE)
-_lock = RLock()  # the dashboard's visitors are threads
+_lock = RLock()  # each visitor of the dashboard runs in a thread
 _started: dict[Workspace, subprocess.Popen[bytes]] = {}
 
 
@@ -48,6 +49,7 @@ def submit_simulation(
 
 
 def submit_retraining(workspace: Workspace, draft: Draft, question: Question) -> str:
+    """Queue a retraining under the deal's current terms, and return its run's id."""
     deal = draft.deal
     _, predictions = check_question(deal, question)
     check_run_size(deal_size(deal))
@@ -71,6 +73,7 @@ def submit_own_gain(
     files: Mapping[str, bytes],
     notes: Sequence[str],
 ) -> str:
+    """Queue a measurement of one party's gain from `own_gain_files`, and return its run's id."""
     title = "Your own gain" + (", over α" if question.sweep else "")
     fields = {"kind": "own gain", "title": title, "question": question, "notes": notes}
     return _submit(workspace, draft, files, None, **fields)
@@ -83,21 +86,21 @@ def restart(workspace: Workspace, run: Run) -> None:
         if (run.folder / runs.SPEC).exists():
             (run.folder / runs.CANCEL).unlink(missing_ok=True)
             write_atomically(run.folder / runs.QUEUED, b"")
-    _ensure_worker(workspace)
+    ensure_worker(workspace)
 
 
-def tend_queue(workspace: Workspace) -> None:
-    """Replace a worker that was killed while runs waited, but not one that cannot work at all."""
+def revive_worker(workspace: Workspace) -> None:
+    """Start a new worker if the last one was killed. If it crashed, raise a `RunError` instead."""
     if workspace in _started and (_started[workspace].poll() or 0) > 0:
         raise RunError(
             "The worker stopped with an error; runs/worker.log in the workspace has the details. "
             "Cancel the run and restart it to try again."
         )
-    _ensure_worker(workspace)
+    ensure_worker(workspace)
 
 
-def _ensure_worker(workspace: Workspace) -> None:
-    """Start the workspace's one worker, unless it is there. It outlives this process."""
+def ensure_worker(workspace: Workspace) -> None:
+    """Start the workspace's one worker, unless it is running. It outlives this process."""
     with _lock:
         if workspace in _started and _started[workspace].poll() is None:
             return
@@ -123,7 +126,7 @@ def _ensure_worker(workspace: Workspace) -> None:
 
 
 def _worker_environment() -> dict[str, str]:
-    """The path serves a checkout that is run without being installed. Tasks take a core each."""
+    """PYTHONPATH lets an uninstalled checkout work. Each task is limited to one core."""
     path = os.pathsep.join(filter(None, [str(APP_ROOT), os.environ.get("PYTHONPATH")]))
     return {**os.environ, "PYTHONPATH": path, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
@@ -139,7 +142,7 @@ def _submit(
     folder = workspace.runs_folder / draft.id / new_id()
     with _lock:
         last = max((run.spec.number for run in runs.runs_of(workspace, draft.id)), default=0)
-        spec = Spec(
+        spec = RunSpec(
             number=last + 1, deal_id=draft.id, owner=draft.owner, created=time.time(), **fields
         )
         if is_shared():
@@ -148,7 +151,7 @@ def _submit(
             own = [run for run in existing if run.spec.owner == draft.owner and not run.active]
             for old in own[VISITOR_KEPT_RUNS - 1 :]:
                 runs.delete(old)
-        # The names come from deal files, so only those that a run reads become paths.
+        # The names come from deal files, so only known names may become paths.
         files = {name: content for name, content in files.items() if name in _INPUT_NAMES}
         if predictions:
             write_simulation_folder(folder / runs.INPUT, predictions, files)
@@ -157,17 +160,17 @@ def _submit(
                 write_atomically(folder / runs.INPUT / name, content)
         write_atomically(folder / runs.SPEC, spec.to_bytes())
         write_atomically(folder / runs.QUEUED, b"")
-    _ensure_worker(workspace)
+    ensure_worker(workspace)
     return folder.name
 
 
 def check_run_size(size: int) -> None:
-    """Refuse `size` bytes of input or output where a shared server does not allow them."""
+    """Raise an `InputError` if a shared server does not allow `size` bytes of input or output."""
     if is_shared() and size > VISITOR_RUN_MB * 10**6:
         raise InputError(
             "run",
             f"its data is larger than the {VISITOR_RUN_MB} MB that this shared server allows.",
-            "Use less, or run bbshare on your own computer.",
+            "Use less data, or run bbshare on your own computer.",
         )
 
 

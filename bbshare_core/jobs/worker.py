@@ -1,6 +1,7 @@
-"""The detached worker: `python -m bbshare_core.jobs.worker WORKSPACE`.
+"""The background worker: `python -m bbshare_core.jobs.worker WORKSPACE`.
 
-A workspace has one at a time. It takes the queued runs in order, and ends when none is left.
+A workspace has one worker at a time. It takes the queued runs in order, and exits when none is
+left.
 """
 
 import os
@@ -12,20 +13,19 @@ from contextlib import suppress
 from math import inf
 from pathlib import Path
 from threading import Event, Thread
-from typing import Literal
 
 from filelock import FileLock, Timeout
 
 from bbshare_core.errors import BBShareError
 from bbshare_core.jobs import runs
-from bbshare_core.jobs.progress import CancelledError, Progress
+from bbshare_core.jobs.progress import CancelledError, ProgressTimer
 from bbshare_core.jobs.runner import Runner
-from bbshare_core.jobs.runs import Spec, Status
+from bbshare_core.jobs.runs import RunSpec, RunStatus, StoredState
 from bbshare_core.jobs.submit import RUN_COST, WORKER_LOCK, check_run_size
 from bbshare_core.retraining.own_gain import own_gain
-from bbshare_core.retraining.question import Answer
-from bbshare_core.retraining.retraining import retrain
-from bbshare_core.simulation.collaboration import deal_out, simulate
+from bbshare_core.retraining.question import RunAnswer
+from bbshare_core.retraining.simulated_deal import retrain
+from bbshare_core.simulation.collaboration import make_collaboration, simulate
 from bbshare_core.storage.allowance import is_shared
 from bbshare_core.storage.atomic import write_atomically
 from bbshare_core.storage.simulation_folder import read_simulation_folder, write_simulation_folder
@@ -36,20 +36,24 @@ _NICENESS = 10
 
 
 def drain(workspace: Workspace) -> None:
-    """The queue is looked at again after the lock is let go, so that no late run is stranded."""
+    """Carry out queued runs until none is left.
+
+    The queue is checked again after the lock is released, so that a run submitted at that moment is
+    not left waiting.
+    """
     while runs.waiting_folders(workspace):
         try:
-            # The wait covers a page that is only asking whether the lock is held.
+            # Wait briefly, because a page takes the lock for a moment to test it.
             with FileLock(workspace.runs_folder / WORKER_LOCK, timeout=2):
                 while waiting := runs.waiting_folders(workspace):
-                    _Work(waiting[0]).do()
+                    _RunAttempt(waiting[0]).do()
         except Timeout:
             return
 
 
-class _Work:
+class _RunAttempt:
     def __init__(self, folder: Path) -> None:
-        self._folder, self._progress, self._ended = folder, Progress("Starting"), Event()
+        self._folder, self._timer, self._ended = folder, ProgressTimer(), Event()
 
     def do(self) -> None:
         folder, run = self._folder, runs.read_run(self._folder)
@@ -67,12 +71,12 @@ class _Work:
             self._log(f"{state} {error}")
             self._write(state, error)
         if not (folder / runs.SPEC).exists():
-            runs.delete(run)  # again, for what was written since
+            runs.delete(run)  # it was deleted meanwhile: remove what has been written since
         elif state == "done":
             for spent in (runs.TASKS, runs.INPUT):
                 shutil.rmtree(folder / spent, ignore_errors=True)
 
-    def _attempt(self, spec: Spec) -> tuple[Literal["done", "cancelled", "failed"], str]:
+    def _attempt(self, spec: RunSpec) -> tuple[StoredState, str]:
         self._log(f"started by process {os.getpid()}")
         try:
             self._carry_out(spec)
@@ -86,40 +90,39 @@ class _Work:
             return "failed", f"The run met an unexpected error ({kind}). Its log has the details."
         return "done", ""
 
-    def _carry_out(self, spec: Spec) -> None:
-        folder, given = self._folder, self._folder / runs.INPUT
-        with Runner(folder / runs.TASKS, self._observe, RUN_COST if is_shared() else inf) as runner:
+    def _carry_out(self, spec: RunSpec) -> None:
+        folder, inputs = self._folder, self._folder / runs.INPUT
+        with Runner(folder / runs.TASKS, self._report, RUN_COST if is_shared() else inf) as runner:
             if spec.question and spec.terms:
-                deal = read_simulation_folder(given, spec.title, spec.terms)
+                deal = read_simulation_folder(inputs, spec.title, spec.terms)
                 retrain(deal, spec.question, runner, self._publish)
                 return
-            files = {path.name: path.read_bytes() for path in given.glob("*")}
+            files = {path.name: path.read_bytes() for path in inputs.glob("*")}
             if spec.question:
                 own_gain(files, spec.question, runner, self._publish)
             elif spec.setup:
-                collaboration = deal_out(spec.setup, files, runner.watch)
+                collaboration = make_collaboration(spec.setup, files, runner.progress)
                 cases, classes = len(collaboration.rows.shared), len(collaboration.dataset.classes)
                 check_run_size(8 * spec.setup.parties * cases * classes)
                 made = simulate(collaboration, files, runner)
                 write_simulation_folder(folder / runs.SIMULATION, *made)
 
-    def _observe(self, progress: Progress) -> None:
-        self._progress = progress
+    def _report(self, done: float, step: str = "") -> None:
+        self._timer.record(done, step)
         if (self._folder / runs.CANCEL).exists() or not (self._folder / runs.SPEC).exists():
             raise CancelledError
 
-    def _publish(self, answer: Answer) -> None:
+    def _publish(self, answer: RunAnswer) -> None:
         write_atomically(self._folder / runs.ANSWER, answer.to_bytes())
 
     def _beat(self) -> None:
         while not self._ended.wait(_HEARTBEAT_SECONDS):
             self._write("running")
 
-    def _write(
-        self, state: Literal["running", "done", "cancelled", "failed"], error: str = ""
-    ) -> None:
-        """On a full disk the status goes stale, and the run shows as lost."""
-        status = Status(state=state, heartbeat=time.time(), progress=self._progress, error=error)
+    def _write(self, state: StoredState, error: str = "") -> None:
+        """Store the status. On a full disk it goes stale instead, and the run shows as lost."""
+        progress = self._timer.latest
+        status = RunStatus(state=state, heartbeat=time.time(), progress=progress, error=error)
         with suppress(BBShareError):
             write_atomically(self._folder / runs.STATUS, status.to_bytes())
 

@@ -1,1 +1,4 @@
-"""The inputs and outputs of data rates: tables, presets, the stored set-up and the plan's file."""
+"""Data rates: what each party's rows are worth, and how many more each should supply.
+
+This package holds the inputs and outputs. The mathematics is in `bayes`.
+"""

@@ -1,4 +1,4 @@
-"""What a user may say about a study beyond its rows: the prior, and each party's noise."""
+"""What a user can specify beyond the rows: the prior, and each party's noise."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,17 +8,19 @@ import numpy as np
 from bbshare_core.errors import InputError, listing
 from bbshare_core.rates.bayes.normal import Normal, make_prior
 from bbshare_core.rates.bayes.plan import check_known
-from bbshare_core.rates.bayes.samples import Sample
+from bbshare_core.rates.bayes.samples import PartySample
 from bbshare_core.rates.bayes.study import Study
-from bbshare_core.rates.setup import EditedPrior, Inputs
+from bbshare_core.rates.setup import EditedPrior, RatesInputs
 
 
 def with_prior(study: Study, prior: Normal, place: str = "prior") -> Study:
+    """Return the study with another prior. `place` names the prior in an error."""
     check_prior_size(prior, study.parameters, place)
     return replace(study, prior=prior)
 
 
 def check_prior_size(prior: Normal, parameters: tuple[str, ...], place: str) -> None:
+    """Raise an `InputError` about `place` unless the prior has one entry per parameter."""
     if len(prior.mean) != len(parameters):
         raise InputError(
             place,
@@ -28,12 +30,15 @@ def check_prior_size(prior: Normal, parameters: tuple[str, ...], place: str) -> 
 
 
 def with_noise(study: Study, deviations: Mapping[str, float]) -> Study:
-    """Declare some parties' noise as a standard deviation, the same for each measurement."""
+    """Return the study with some parties' noise declared, as standard deviations by party.
+
+    For a Gaussian mean, the same deviation applies to each of the party's measurements.
+    """
     if deviations and study.model == "logistic":
         raise InputError("noise", "logistic regression has none to declare.", "Leave it out.")
     check_known(deviations, study.parties, "noise")
 
-    def declared(sample: Sample) -> Sample:
+    def with_declared_noise(sample: PartySample) -> PartySample:
         if (deviation := deviations.get(sample.party)) is None:
             return sample
         if not 1e-40 < deviation < 1e40:
@@ -45,11 +50,11 @@ def with_noise(study: Study, deviations: Mapping[str, float]) -> Study:
         size = len(study.parameters) if study.model == "mean" else 1
         return replace(sample, declared_noise=deviation**2 * np.eye(size))
 
-    return replace(study, samples=tuple(map(declared, study.samples)))
+    return replace(study, samples=tuple(map(with_declared_noise, study.samples)))
 
 
-def with_assumptions(study: Study, inputs: Inputs) -> Study:
-    """Apply those of the stored choices that are about this study's parties and parameters."""
+def with_assumptions(study: Study, inputs: RatesInputs) -> Study:
+    """Return the study with the stored assumptions that apply to its parties and parameters."""
     notes = list(study.notes)
     if inputs.prior and inputs.prior.parameters == study.parameters:
         study = with_prior(study, make_prior(inputs.prior.mean, inputs.prior.covariance))
@@ -66,7 +71,7 @@ def with_assumptions(study: Study, inputs: Inputs) -> Study:
 def edited_prior(
     parameters: tuple[str, ...], mean: object, deviations: object, correlations: object
 ) -> EditedPrior:
-    """A prior from means, standard deviations and correlations, checked."""
+    """Return a checked prior from `mean` (k,), standard `deviations` (k,) and `correlations`."""
     scale = np.array(deviations, dtype=np.float64)
     for name, deviation in zip(parameters, scale, strict=True):
         if not 0 < deviation < 1e40:

@@ -1,56 +1,77 @@
-"""Which column is the party, the target and each feature, where the user has not said."""
+"""Decide which columns are the party, the target and the features, unless the user chose."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from bbshare_core.errors import InputError, listing
-from bbshare_core.rates.bayes.matrices import MAX_PARTIES
+from bbshare_core.errors import InputError, Remedy, listing
+from bbshare_core.rates.bayes.matrices import MAX_PARAMETERS, MAX_PARTIES
 from bbshare_core.rates.bayes.samples import Model
-from bbshare_core.rates.cells import (
-    Table,
-    common_columns,
-    holds_numbers,
-    require_columns,
-    spelled_as,
-    texts,
-)
-from bbshare_core.rates.setup import Columns
+from bbshare_core.rates.setup import ColumnChoice
+from bbshare_core.tables.features import FeatureEncoder, UserTable, column_named, require_columns
 
 _PARTY_NAMES = ("party", "partner", "organisation", "organization")
 _TARGET_NAMES = ("target", "y", "label", "outcome")
-_ID_NAME = re.compile(r"(?i:|index|row|unnamed.*|(.*[ _.-])?id)|.*[a-z]I[dD]")
+
+RATES_ENCODER = FeatureEncoder(
+    id_name=rf"(?i:|index|row|unnamed.*|(.*[ _.-])?id|{'|'.join(_PARTY_NAMES)})|.*[a-z]I[dD]",
+    ids_are_unique=False,
+    categories_by_default=False,
+    max_categories=MAX_PARAMETERS,
+    full_rank=True,
+    strict_numbers=True,
+    collapse_spaces=True,
+)
 
 
 @dataclass(frozen=True)
-class Roles:
-    """`Columns`, with nothing left open."""
+class ColumnRoles:
+    """A `ColumnChoice` in which every open choice has been made."""
 
     model: Model
     target: str | None  # None for a mean
     features: tuple[str, ...]
     party: str | None  # None where each table is a party
     intercept: bool
-    notes: tuple[str, ...]
+    notes: list[str]
 
 
-def assign_roles(tables: Sequence[Table], columns: Columns) -> Roles:
-    """Fill in only what the tables make plain; refuse to guess the rest."""
+def aligned(tables: Sequence[UserTable]) -> list[UserTable]:
+    """Return the tables with their column names spelled as in the first table."""
+    names, result = list(tables[0].frame.columns), []
+    for table in tables:
+        columns = [_spelled_as(name, names) for name in table.frame.columns]
+        if len(set(columns)) == len(columns):
+            table = replace(table, frame=table.frame.set_axis(columns, axis="columns"))
+        result.append(table)
+    return result
+
+
+def common_columns(tables: Sequence[UserTable]) -> list[str]:
+    """Return the names of the columns that every table has."""
+    return [name for name in tables[0].frame.columns if all(name in t.frame for t in tables)]
+
+
+def assign_roles(tables: Sequence[UserTable], columns: ColumnChoice) -> ColumnRoles:
+    """Complete the choice of `columns`. The party and the target are guessed only by name."""
     names = common_columns(tables)
     columns = _respelled(columns, names)
-    party = columns.party or (_named(names, _PARTY_NAMES) if len(tables) == 1 else None)
+    party = columns.party or (column_named(names, _PARTY_NAMES) if len(tables) == 1 else None)
     if party is None and len(tables) == 1:
         raise InputError(
             "party column",
             f"{tables[0].name} is the only table, and no column is chosen to name the parties.",
-            f"Choose it from {listing(names, 12)}, or give one table a party.",
+            f"Choose it from {listing(names, 12)}, or give one table per party.",
+            Remedy("party_column", "COLUMN"),
         )
-    target = None if columns.model == "mean" else columns.target or _named(names, _TARGET_NAMES)
-    if target is None and columns.model != "mean":
+    predicts = columns.model != "mean"
+    target = (columns.target or column_named(names, _TARGET_NAMES)) if predicts else None
+    if predicts and target is None:
         raise InputError(
             "target",
             "no column is chosen as the one to predict.",
             f"Choose it from {listing(names, 12)}, or choose the Gaussian mean as the model.",
+            Remedy("target", "COLUMN"),
+            Remedy("model", "mean"),
         )
     given = [name for name in (party, target, *(columns.features or ())) if name is not None]
     require_columns(tables, given)
@@ -58,82 +79,53 @@ def assign_roles(tables: Sequence[Table], columns: Columns) -> Roles:
         raise InputError(
             f"column {listing(twice)}",
             "it is chosen twice.",
-            "Use a column as the party, the target or a feature, but as one only.",
+            "Give each column only one role: party, target or feature.",
         )
-    chosen = columns.features
-    features, notes = default_features(tables, (party, target)) if chosen is None else (chosen, ())
-    model = columns.model or _model_for(tables, target)
-    return Roles(model, target, features, party, columns.intercept and model != "mean", notes)
+    features, notes = columns.features, list[str]()
+    if features is None:
+        features, notes = RATES_ENCODER.default_columns(tables, (party, target))
+    model = columns.model or ("logistic" if _is_binary(tables, target) else "linear")
+    return ColumnRoles(model, target, features, party, columns.intercept and predicts, notes)
 
 
-def suggest_columns(tables: Sequence[Table], before: Columns) -> Columns:
-    """A first guess for a form that shows it. Choices that still fit the tables are kept."""
+def suggest_columns(tables: Sequence[UserTable], before: ColumnChoice) -> ColumnChoice:
+    """Return a guess for the user to correct. Choices in `before` that still fit are kept."""
     names = common_columns(tables)
-    party = _named(names, _PARTY_NAMES)
+    party = column_named(names, _PARTY_NAMES)
     if len(tables) == 1:
         party = before.party if before.party in names else party or _likely_party(tables[0])
     if before.target in names and all(name in names for name in before.features or ()):
         return before.edited(party=party)
     others = [name for name in names if name != party]
-    target = _named(others, _TARGET_NAMES) or next(
-        (n for n in others[::-1] if holds_numbers(tables, n) or _levels(tables, n) == 2), None
-    )
-    model = _model_for(tables, target) if len(others) > 1 else "mean"
-    return Columns(model=model, target=target, party=party)
+    numeric = [name for name in others if RATES_ENCODER.holds_numbers(tables, name)]
+    candidates = (name for name in reversed(others) if name in numeric or _is_binary(tables, name))
+    target = column_named(others, _TARGET_NAMES) or next(candidates, None)
+    regression: Model = "logistic" if _is_binary(tables, target) else "linear"
+    return ColumnChoice(model=regression if len(others) > 1 else "mean", target=target, party=party)
 
 
-def default_features(
-    tables: Sequence[Table], taken: Sequence[str | None]
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Every other column of numbers that varies and is no id; and notes on the rest."""
-    features = []
-    left_out: dict[str, list[str]] = {}
-    for name in dict.fromkeys(name for table in tables for name in table.frame.columns):
-        if name in taken:
-            continue
-        if reason := _unfit(tables, name):
-            left_out.setdefault(reason, []).append(name)
-        else:
-            features.append(name)
-    notes = [f"Not used as features ({why}): {listing(some)}." for why, some in left_out.items()]
-    return tuple(features), tuple(notes)
+def _spelled_as(name: str, names: Sequence[str]) -> str:
+    """Return the one of `names` that matches `name` apart from capitals and spaces, or `name`."""
+    alike = [other for other in names if other.casefold().split() == name.casefold().split()]
+    return alike[0] if len(alike) == 1 else name
 
 
-def _respelled(columns: Columns, names: Sequence[str]) -> Columns:
+def _respelled(columns: ColumnChoice, names: Sequence[str]) -> ColumnChoice:
     return columns.edited(
-        party=columns.party and spelled_as(columns.party, names),
-        target=columns.target and spelled_as(columns.target, names),
-        features=columns.features and [spelled_as(name, names) for name in columns.features],
+        party=columns.party and _spelled_as(columns.party, names),
+        target=columns.target and _spelled_as(columns.target, names),
+        features=columns.features and [_spelled_as(name, names) for name in columns.features],
     )
 
 
-def _unfit(tables: Sequence[Table], name: str) -> str | None:
-    if not all(name in table.frame for table in tables):
-        return "missing from some tables"
-    if _ID_NAME.fullmatch(name) or _named([name], _PARTY_NAMES):
-        return "named like an id"
-    if not holds_numbers(tables, name):
-        return "not numbers"
-    return "constant" if _levels(tables, name) < 2 else None
+def _is_binary(tables: Sequence[UserTable], column: str | None) -> bool:
+    return column is not None and RATES_ENCODER.count_values(tables, column) == 2
 
 
-def _named(names: Sequence[str], usual: Sequence[str]) -> str | None:
-    return next((name for word in usual for name in names if name.strip().lower() == word), None)
-
-
-def _levels(tables: Sequence[Table], name: str) -> int:
-    """How many different values a column has; more than `MAX_PARTIES` is not counted exactly."""
-    most = max(table.frame[name].nunique() for table in tables)
-    return most if most > MAX_PARTIES else len(set(texts(tables, name)) - {""})
-
-
-def _model_for(tables: Sequence[Table], target: str | None) -> Model:
-    return "logistic" if target is not None and _levels(tables, target) == 2 else "linear"
-
-
-def _likely_party(table: Table) -> str | None:
-    """The first column of a few words; not the last, which may be a target of yes and no."""
+def _likely_party(table: UserTable) -> str | None:
+    """Return the first text column with few values. The last is skipped: it may be the target."""
     for name in table.frame.columns[:-1]:
-        if 2 <= _levels([table], name) <= MAX_PARTIES and not holds_numbers([table], name):
+        few = 2 <= RATES_ENCODER.count_values([table], name) <= MAX_PARTIES
+        if few and not RATES_ENCODER.holds_numbers([table], name):
             return name
     return None

@@ -1,4 +1,4 @@
-"""Ready-made studies. All but the diabetes records are made up."""
+"""Ready-made studies. All but the diabetes records are synthetic."""
 
 from dataclasses import dataclass
 
@@ -7,37 +7,39 @@ import numpy as np
 from bbshare_core.errors import InputError, listing
 from bbshare_core.rates.bayes.samples import Model
 from bbshare_core.rates.bayes.study import Study
-from bbshare_core.rates.cells import Table
 from bbshare_core.rates.generator import generate
-from bbshare_core.rates.setup import Columns, GeneratedParty, Generator
+from bbshare_core.rates.setup import ColumnChoice, DataGenerator, GeneratedParty
 from bbshare_core.rates.tables import study_from_tables
+from bbshare_core.tables.features import UserTable
 
 
 @dataclass(frozen=True)
 class Preset:
+    """A ready-made study's title, description and source of rows."""
+
     title: str
     story: str
-    generator: Generator | None  # None for real data
+    generator: DataGenerator | None  # None for real data
 
 
 def _generator(
     model: Model, parameters: tuple[str, ...], *parties: tuple[str, int, float, tuple[float, ...]]
-) -> Generator:
+) -> DataGenerator:
     members = [
         GeneratedParty(name=name, rows=rows, noise=noise, design=design)
         for name, rows, noise, design in parties
     ]
-    return Generator(model=model, parameters=parameters, parties=tuple(members))
+    return DataGenerator(model=model, parameters=parameters, parties=tuple(members))
 
 
-_SHARP, _BLUNT = 10**0.5, 0.1**0.5
+_PRECISE, _ROUGH = 10**0.5, 0.1**0.5
 
 LABORATORIES = _generator(
     "mean",
     ("Acidity", "Salinity"),
-    ("North lab", 100, 1, (_SHARP, _BLUNT)),
-    ("South lab", 100, 1, (_SHARP, _BLUNT)),
-    ("Harbour lab", 100, 1, (_BLUNT, _SHARP)),
+    ("North lab", 100, 1, (_PRECISE, _ROUGH)),
+    ("South lab", 100, 1, (_PRECISE, _ROUGH)),
+    ("Harbour lab", 100, 1, (_ROUGH, _PRECISE)),
 ).edited(noise_declared=True)
 
 FARMS = _generator(
@@ -87,18 +89,20 @@ PRESETS = {
 
 
 def find_preset(name: str) -> Preset:
+    """Return the preset called `name`."""
     if name not in PRESETS:
         raise InputError("preset", f"there is no '{name}'.", f"Choose from {listing(PRESETS)}.")
     return PRESETS[name]
 
 
 def preset_study(name: str) -> Study:
+    """Return the study of the preset called `name`."""
     generator = find_preset(name).generator
     return generate(generator) if generator else _diabetes()
 
 
 def example_table() -> list[list[object]]:
-    """The farms' rows under a header, as one table with a party column."""
+    """Return a header and the farms' rows, as one table with a party column."""
     study = generate(FARMS)
     rows: list[list[object]] = [["Party", *study.parameters, "Yield"]]
     for sample in study.samples:
@@ -123,5 +127,5 @@ def _diabetes() -> Study:
             "Progression": records["target"],
         }
     )
-    columns = Columns(target="Progression", party="Clinic")
-    return study_from_tables([Table("diabetes", "diabetes", frame)], columns)
+    columns = ColumnChoice(target="Progression", party="Clinic")
+    return study_from_tables([UserTable("diabetes", frame)], columns)

@@ -1,13 +1,18 @@
-"""Results in words, as a table to download, and as the JSON of `bbshare rates`."""
+"""A plan in words, as a table, and as JSON."""
 
 import numpy as np
 
 from bbshare_core.arrays import Floats
-from bbshare_core.rates.bayes.limit import determinant_rule_rates, equalising_rates, has_limit
+from bbshare_core.errors import counted
+from bbshare_core.rates.bayes.limiting_game import (
+    determinant_rule_rates,
+    equalising_rates,
+    has_limit,
+)
 from bbshare_core.rates.bayes.plan import Plan, Standing
 from bbshare_core.rates.bayes.valuation import Valuation
 
-# key in files: heading for people
+# Each column's key in files, and its heading on screen.
 PLAN_COLUMNS = {
     "name": "Party",
     "rows": "Rows today",
@@ -21,20 +26,18 @@ PLAN_COLUMNS = {
 
 
 def percent(fraction: float) -> str:
+    """Format a fraction as a percentage, without rounding a small one to 0."""
     return "under 0.1%" if 0 < fraction < 0.0005 else f"{fraction:.1%}"
 
 
 def plan_sentence(plan: Plan) -> str:
-    """What to do, in one sentence."""
+    """Return one sentence on how many more rows to request from whom."""
     goal = "equal shares" if np.ptp(plan.targets) < 1e-12 else "the chosen shares"
-    order = [
-        party for party in np.argsort(-plan.extra, kind="stable").tolist() if plan.extra[party]
-    ]
+    order = sorted(np.flatnonzero(plan.extra).tolist(), key=lambda party: -plan.extra[party])
     if not order:
         return f"For {goal}, no party needs to supply more rows."
     first, *others = order
-    rows = "row" if plan.extra[first] == 1 else "rows"
-    parts = [f"ask {plan.parties[first]} for {plan.extra[first]:,} more {rows}"]
+    parts = [f"ask {plan.parties[first]} for {counted(plan.extra[first], 'more row')}"]
     if len(others) > 2:
         parts.append(f"{len(others)} other parties for {plan.extra[others].sum():,} between them")
     else:
@@ -44,7 +47,7 @@ def plan_sentence(plan: Plan) -> str:
 
 
 def rates_sentence(plan: Plan) -> str:
-    """What to do after that."""
+    """Return one sentence on how to divide new rows once the plan is met."""
     keeps = "keeps the shares equal" if plan.lasting else "holds the shares for the time being"
     if len(plan.parties) > 4 or plan.rates[plan.rates > 0].min() < 0.02:
         return f"After that, splitting new rows at the ongoing rates {keeps}."
@@ -53,7 +56,7 @@ def rates_sentence(plan: Plan) -> str:
 
 
 def plan_rows(plan: Plan) -> list[list[object]]:
-    """A header, then one row a party."""
+    """Return the plan for a CSV file: a header, then one row per party."""
     numbers = (
         plan.counts_today, plan.shares_today, plan.targets, plan.extra,
         plan.counts_after, plan.shares_after, plan.rates,
@@ -63,14 +66,14 @@ def plan_rows(plan: Plan) -> list[list[object]]:
 
 
 def plan_columns(plan: Plan) -> dict[str, list[str]]:
-    """The plan for people to read, by column."""
+    """Return the plan as columns of text, by heading."""
     names, *numbers = zip(*plan_rows(plan)[1:], strict=True)
     texts = [[percent(x) if isinstance(x, float) else f"{x:,}" for x in c] for c in numbers]
     return dict(zip(PLAN_COLUMNS.values(), [list(map(str, names)), *texts], strict=True))
 
 
-def lasting_rates(standing: Standing) -> tuple[Floats, Floats] | None:
-    """The determinant rule's rates and the equalising ones, where there is a limit."""
+def limiting_rates(standing: Standing) -> tuple[Floats, Floats] | None:
+    """Return the determinant rule's rates and the equalising rates, or None without a limit."""
     if not has_limit(standing.fisher):
         return None
     return determinant_rule_rates(standing.fisher), equalising_rates(standing.fisher)
@@ -79,12 +82,12 @@ def lasting_rates(standing: Standing) -> tuple[Floats, Floats] | None:
 def rates_json(
     standing: Standing, plan: Plan | None, valuation: Valuation | None
 ) -> dict[str, object]:
-    """Every key is always there. What these inputs cannot give is null."""
+    """Return all results for JSON. Every key is present, with None for what cannot be computed."""
     header = list(PLAN_COLUMNS)
     blank: list[list[object]] = [[name, *[None] * (len(header) - 1)] for name in standing.parties]
     rows = plan_rows(plan)[1:] if plan else blank
     values = valuation.shapley.tolist() if valuation else [None] * len(rows)
-    rates = lasting_rates(standing)
+    rates = limiting_rates(standing)
     return {
         "parties": [
             dict(zip(header, row, strict=True)) | {"shapley_value": value}

@@ -1,6 +1,6 @@
 """Everything that a user chooses about data rates, in the form in which it is stored."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -11,19 +11,18 @@ from bbshare_core.storage.versioned import Document, Record
 Origin = Literal["preset", "generator", "tables"]
 
 
-class Choice(Record):
-    def edited(self, **changes: object) -> Self:
-        return self.model_validate({**dict(self), **changes})
+class GeneratedParty(Record):
+    """One party's settings in a `DataGenerator`."""
 
-
-class GeneratedParty(Choice):
     name: str
     rows: int
     noise: float  # a standard deviation
     design: tuple[float, ...]  # each feature's spread; for a mean, each measurement's sharpness
 
 
-class Generator(Choice):
+class DataGenerator(Record):
+    """The settings from which synthetic rows are drawn."""
+
     model: Model
     parameters: tuple[str, ...]
     parties: tuple[GeneratedParty, ...]
@@ -31,13 +30,15 @@ class Generator(Choice):
     seed: int = 0
 
 
-class StoredTable(Choice):
+class StoredTable(Record):
+    """An uploaded table: its file name, and the SHA-256 under which its content is stored."""
+
     name: str
     digest: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
 
-class Columns(Choice):
-    """How tables become a model. None leaves the choice to the tables."""
+class ColumnChoice(Record):
+    """The model, and the role of the tables' columns in it. None leaves a choice to the default."""
 
     model: Model | None = None
     target: str | None = None
@@ -46,35 +47,43 @@ class Columns(Choice):
     intercept: bool = True
 
 
-class EditedPrior(Choice):
-    parameters: tuple[str, ...]  # it applies only while the model has just these
+class EditedPrior(Record):
+    """A prior that the user entered."""
+
+    parameters: tuple[str, ...]  # the prior applies only while the model has exactly these
     mean: tuple[float, ...]
     covariance: tuple[tuple[float, ...], ...]
 
 
-class Inputs(Choice):
-    """All that a study follows from. The origins not in use are kept, to come back to."""
+class RatesInputs(Record):
+    """Everything that defines a study. Settings of the other origins are kept for later."""
 
     origin: Origin = "preset"
     preset: str = "laboratories"
-    generator: Generator | None = None
+    generator: DataGenerator | None = None
     tables: tuple[StoredTable, ...] = ()
-    columns: Columns = Columns()
+    columns: ColumnChoice = ColumnChoice()
     noise: tuple[tuple[str, float], ...] = ()  # (party, declared standard deviation)
     prior: EditedPrior | None = None
     estimator: Estimator = "model"
 
 
-class Setup(Document, Choice):
+class RatesSetup(Document):
+    """The stored inputs of the Data rates page."""
+
     format: str = "bbshare data rates"
     version: int = 1
-    inputs: Inputs = Inputs()
-    targets: tuple[tuple[str, float], ...] = ()  # (party, share); none means equal shares
-    total: int | None = None  # the horizon in rows; None means the smallest top-up
+    inputs: RatesInputs = RatesInputs()
+    targets: tuple[tuple[str, float], ...] = ()  # (party, share); empty for equal shares
+    total: int | None = None  # the rows to plan for in all; None for as few as possible
     schedule: Schedule = Schedule()
     seed: int = 0  # of the simulations
 
     def targets_for(self, parties: tuple[str, ...]) -> dict[str, float] | None:
-        """The chosen targets, unless they were chosen for other parties."""
+        """Return the target shares, or None if none were chosen for exactly these parties."""
         targets = dict(self.targets)
         return targets if set(targets) == set(parties) else None
+
+
+Inputs = RatesInputs  # temporary: delete both aliases with store.py and its test
+Setup = RatesSetup

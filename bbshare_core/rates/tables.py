@@ -1,50 +1,76 @@
-"""From users' tables to a study.
+"""Build a study from users' tables.
 
-With an intercept, features are measured from their average over all parties, so the intercept is
-the prediction for an average row and is nearly independent of the slopes.
+With an intercept, features are measured from their average over all parties. The intercept is then
+the prediction for an average row, and is nearly independent of the slopes.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePath
 
 import numpy as np
 
 from bbshare_core.arrays import Bools, Floats
-from bbshare_core.errors import InputError, listing
-from bbshare_core.rates.bayes.matrices import MAX_PARAMETERS, blind_spots, check_size
-from bbshare_core.rates.bayes.normal import Normal
-from bbshare_core.rates.bayes.samples import Model, Sample
-from bbshare_core.rates.bayes.study import Study
-from bbshare_core.rates.cells import (
-    Table,
-    Texts,
-    aligned,
-    check_rows,
-    holds_numbers,
-    numbers,
-    texts,
+from bbshare_core.errors import InputError, Remedy, listing
+from bbshare_core.rates.bayes.matrices import (
+    check_parameters,
+    check_parties,
+    undetermined_parameters,
 )
-from bbshare_core.rates.columns import Roles, assign_roles
-from bbshare_core.rates.setup import Columns
+from bbshare_core.rates.bayes.normal import Normal
+from bbshare_core.rates.bayes.samples import PartySample
+from bbshare_core.rates.bayes.study import Study
+from bbshare_core.rates.columns import RATES_ENCODER, ColumnRoles, aligned, assign_roles
+from bbshare_core.rates.setup import ColumnChoice
+from bbshare_core.tables.features import Texts, UserTable, open_user_table
 from bbshare_core.valuation.predictions import checked_names
 
 INTERCEPT = "Intercept"
+MAX_ROWS = 200_000  # of all parties together
 
 _PRIOR_WIDTH = 2.5  # in the data's own standard deviations
 
 
-def study_from_tables(tables: Sequence[Table], columns: Columns) -> Study:
-    """Rows with an empty cell are left out, with a note. The prior is wide, to the data's scale."""
-    check_rows(sum(len(table.frame) for table in tables), "tables")
+def party_of_file(name: str) -> str:
+    """Return the party that a table belongs to by default: its file name without the extension."""
+    return PurePath(name).stem.strip() or name
+
+
+def open_table(
+    name: str, content: bytes, party: str | None = None, encoding: str | None = None
+) -> UserTable:
+    """Read a table for a study. Its rows are `party`'s, unless a party column is chosen."""
+    table = open_user_table(name, content, encoding)
+    if table.frame.empty:
+        raise InputError(name, "it has no rows.", "Give a header line, then one line per row.")
+    check_rows([table], name)
+    return replace(table, party=party or party_of_file(name))
+
+
+def check_rows(tables: Sequence[UserTable], place: str) -> None:
+    """Raise an `InputError` about `place` if the tables together have more than `MAX_ROWS`."""
+    if (rows := sum(len(table.frame) for table in tables)) > MAX_ROWS:
+        raise InputError(
+            place,
+            f"there are {rows:,} rows, and the limit is {MAX_ROWS:,} in all.",
+            "Take the same fraction of each party's rows at random.",
+        )
+
+
+def study_from_tables(tables: Sequence[UserTable], columns: ColumnChoice) -> Study:
+    """Return the study of the tables' complete rows, under a wide prior on their scale."""
+    check_rows(tables, "tables")
     tables = aligned(tables)
     roles = assign_roles(tables, columns)
     owners = _owners(tables, roles.party)
     parties = [party for party in dict.fromkeys(owners) if party]
-    features: dict[str, Floats] = {}
-    for column in roles.features:
-        features |= _feature(tables, column, roles.model)
-    place = f"party column '{roles.party}'" if roles.party else "tables"
-    check_size(len(parties), 1, place)
-    check_size(2, len(features) + roles.intercept, "features")
+    if roles.model == "mean":  # categories cannot be averaged
+        features = {column: RATES_ENCODER.numbers(tables, column) for column in roles.features}
+    else:
+        features = dict(RATES_ENCODER.encode(tables, roles.features)[0])
+    parameters = (INTERCEPT, *features) if roles.intercept else tuple(features)
+    check_parties(len(parties), f"party column '{roles.party}'" if roles.party else "tables")
+    check_parameters(len(parameters), "features", Remedy("feature", "COLUMN"))
 
     y, target_notes = _target(tables, roles, len(owners))
     x = np.array(list(features.values())).reshape(len(features), len(y)).T
@@ -54,50 +80,31 @@ def study_from_tables(tables: Sequence[Table], columns: Columns) -> Study:
     _check_features(x, list(features), roles)
     if roles.intercept:
         x = np.column_stack([np.ones(len(x)), x - x.mean(axis=0)])
-    samples = [Sample(name, roles.model, x[owners == name], y[owners == name]) for name in parties]
+    samples = [PartySample(p, roles.model, x[owners == p], y[owners == p]) for p in parties]
     reading_notes = dict.fromkeys(note for table in tables for note in table.notes)
-    return Study(
-        (INTERCEPT,) * roles.intercept + tuple(features),
-        tuple(samples),
-        _default_prior(x, y, roles),
-        notes=(*reading_notes, *roles.notes, *target_notes, *row_notes),
-    )
+    notes = (*reading_notes, *roles.notes, *target_notes, *row_notes)
+    return Study(parameters, tuple(samples), _default_prior(x, y, roles), notes=notes)
 
 
-def _owners(tables: Sequence[Table], column: str | None) -> Texts:
+def _owners(tables: Sequence[UserTable], column: str | None) -> Texts:
+    """Return each row's party, from the party column or else from its table."""
     if column is not None:
-        return texts(tables, column)
+        return RATES_ENCODER.texts(tables, column)
     names = checked_names((table.party for table in tables), len(tables), "party names")
     return np.repeat(np.array(names, dtype=object), [len(table.frame) for table in tables])
 
 
-def _feature(tables: Sequence[Table], column: str, model: Model) -> dict[str, Floats]:
-    """A column of categories becomes one 0/1 feature for each but the first."""
-    if holds_numbers(tables, column) or model == "mean":
-        return {column: numbers(tables, column)}
-    words = texts(tables, column)
-    levels = sorted(set(words) - {""})
-    if not 2 <= len(levels) <= MAX_PARAMETERS:
-        raise InputError(
-            f"feature '{column}'",
-            f"it holds no numbers, and {len(levels):,} different texts.",
-            f"Leave it out, or make it numbers or 2 to {MAX_PARAMETERS} categories.",
-        )
-    return {
-        f"{column} = {level}": np.where(words == "", np.nan, words == level) for level in levels[1:]
-    }
-
-
-def _target(tables: Sequence[Table], roles: Roles, rows: int) -> tuple[Floats, list[str]]:
+def _target(tables: Sequence[UserTable], roles: ColumnRoles, rows: int) -> tuple[Floats, list[str]]:
+    """Return each row's target, with NaN for a blank, and a note on how it was coded."""
     if roles.target is None:
         return np.zeros(rows), []
     place = f"target '{roles.target}'"
     if roles.model == "linear":
-        y = numbers(tables, roles.target)
+        y = RATES_ENCODER.numbers(tables, roles.target)
         if len(np.unique(y[~np.isnan(y)])) < 2:
             raise InputError(place, "it is constant or empty.", "Choose a column that varies.")
         return y, []
-    words = texts(tables, roles.target)
+    words = RATES_ENCODER.texts(tables, roles.target)
     levels = sorted(set(words) - {""})
     if len(levels) != 2:
         raise InputError(
@@ -111,6 +118,7 @@ def _target(tables: Sequence[Table], roles: Roles, rows: int) -> tuple[Floats, l
 
 
 def _dropped_rows(parties: Sequence[str], owners: Texts, complete: Bools) -> list[str]:
+    """Return a note on the incomplete rows, after checking that every party keeps some."""
     for party in parties:
         if not complete[owners == party].any():
             raise InputError(
@@ -126,8 +134,8 @@ def _dropped_rows(parties: Sequence[str], owners: Texts, complete: Bools) -> lis
     return [f"Rows with an empty cell are left out: {', '.join(lost)}."] if lost else []
 
 
-def _check_features(x: Floats, names: Sequence[str], roles: Roles) -> None:
-    """Refuse features that not even all parties' rows together can tell apart."""
+def _check_features(x: Floats, names: Sequence[str], roles: ColumnRoles) -> None:
+    """Raise an `InputError` if even all parties' rows together cannot separate the features."""
     if not names:
         return
     centred = roles.intercept or roles.model == "mean"
@@ -142,10 +150,10 @@ def _check_features(x: Floats, names: Sequence[str], roles: Roles) -> None:
         raise InputError(
             f"feature {listing(constant)}",
             "it is constant over all rows, so there is nothing to learn about it.",
-            "Leave it out." + " The model already has an intercept." * roles.intercept,
+            "Leave it out: the model has an intercept." if roles.intercept else "Leave it out.",
         )
     x = x - x.mean(axis=0) if centred else x
-    if len(collinear := named[blind_spots(x.T @ x)]):
+    if len(collinear := named[undetermined_parameters(x.T @ x)]):
         raise InputError(
             f"features {listing(collinear)}",
             "they are collinear: one follows from the others, so no rows can tell them apart.",
@@ -153,8 +161,8 @@ def _check_features(x: Floats, names: Sequence[str], roles: Roles) -> None:
         )
 
 
-def _default_prior(x: Floats, y: Floats, roles: Roles) -> Normal:
-    """Independent and weakly informative, so that no result depends on the columns' units."""
+def _default_prior(x: Floats, y: Floats, roles: ColumnRoles) -> Normal:
+    """Return an independent, weakly informative prior, so that the columns' units do not matter."""
     if roles.model == "mean":
         return Normal(x.mean(axis=0), np.diag(1 / (_PRIOR_WIDTH * x.std(axis=0)) ** 2))
     mean, y_square = np.zeros(x.shape[1]), 1.0

@@ -1,1 +1,1 @@
-"""Measuring what reward rows do for a model. No torch."""
+"""Measure what reward rows do for a party's model. Nothing here imports torch."""

@@ -1,4 +1,4 @@
-"""The paper's experiments, run again with its stated settings. Repeat number r has seed r."""
+"""Repeat the paper's experiments with its stated settings. Repeat number r uses the seed r."""
 
 from dataclasses import dataclass, replace
 
@@ -9,9 +9,9 @@ from bbshare_core.datasets.built_in import load_built_in
 from bbshare_core.datasets.dataset import Dataset
 from bbshare_core.deal.deal import new_deal
 from bbshare_core.deal.terms import Terms
-from bbshare_core.retraining.question import Answer, Question
-from bbshare_core.retraining.retraining import retrain
-from bbshare_core.simulation.collaboration import on_built_in, simulate
+from bbshare_core.retraining.question import Question, RunAnswer
+from bbshare_core.retraining.simulated_deal import retrain
+from bbshare_core.simulation.collaboration import built_in_collaboration, simulate
 from bbshare_core.simulation.setup import Setup
 from bbshare_core.simulation.tasks import Trainer
 from bbshare_core.valuation.ensemble import combine
@@ -32,10 +32,10 @@ VALUATIONS = {
 @dataclass(frozen=True, eq=False)
 class Repeat:
     predictions: Predictions
-    errors: Floats  # each party's, on the test set
+    errors: Floats  # (parties,): each party's error on the test set
 
     def shares(self, method: Method = OPTIMAL, labels: int | None = None) -> Floats:
-        """With `labels`, the host knows only that many. The cases are in a random order."""
+        """Return the parties' shares. With `labels`, only that many random cases are labelled."""
         if labels is None:
             return combine(self.predictions, method).shares
         known = np.where(
@@ -44,7 +44,7 @@ class Repeat:
         return combine(make_predictions(self.predictions.probabilities, known), method).shares
 
     def correlation(self, method: Method = OPTIMAL, labels: int | None = None) -> float:
-        """Pearson's, between share and error. NaN where all shares are equal: it has no value."""
+        """Return Pearson's correlation of shares and errors, or NaN if all shares are equal."""
         shares = self.shares(method, labels)
         return np.nan if np.ptp(shares) < 1e-12 else float(np.corrcoef(shares, self.errors)[0, 1])
 
@@ -54,7 +54,7 @@ class ClassSplit:
     """The paper's five parties under `optimal`, with nobody paying."""
 
     predictions: Predictions
-    answer: Answer
+    answer: RunAnswer
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +64,11 @@ class Reproduction:
 
 
 def reproduce(repeats: int, trainer: Trainer) -> Reproduction:
-    """Both data sets are loaded first, so that a missing one is reported before any training."""
-    datasets = {name: load_built_in(name, trainer.watch) for name in RETRAINING_SEEDS}
+    """Run all the experiments, with `repeats` repeats of each correlation.
+
+    Both data sets are loaded first, so that a missing one is reported before any training.
+    """
+    datasets = {name: load_built_in(name, trainer.progress) for name in RETRAINING_SEEDS}
     return Reproduction(
         {name: _class_split(name, dataset, trainer) for name, dataset in datasets.items()},
         {
@@ -76,7 +79,7 @@ def reproduce(repeats: int, trainer: Trainer) -> Reproduction:
 
 
 def _class_split(name: str, dataset: Dataset, trainer: Trainer) -> ClassSplit:
-    predictions, files = simulate(on_built_in(Setup(name), dataset), {}, trainer)
+    predictions, files = simulate(built_in_collaboration(Setup(name), dataset), {}, trainer)
     deal = new_deal(name, predictions, Terms(OPTIMAL), files)
     return ClassSplit(predictions, retrain(deal, Question(seeds=RETRAINING_SEEDS[name]), trainer))
 
@@ -84,16 +87,13 @@ def _class_split(name: str, dataset: Dataset, trainer: Trainer) -> ClassSplit:
 def _repeated(
     title: str, setup: Setup, dataset: Dataset, repeats: int, trainer: Trainer
 ) -> list[Repeat]:
-    """Every repeat has its own split, shared cases and first weights."""
-    collaborations = [on_built_in(replace(setup, seed=seed), dataset) for seed in range(repeats)]
-    tasks = [collaboration.solo_tasks() for collaboration in collaborations]
-    outcomes = trainer.train(
-        f"MNIST, {title}", dataset, [task for solos in tasks for task in solos]
-    )
+    """Simulate `setup` repeatedly, each time with a new split and new initial weights."""
+    collaborations = [
+        built_in_collaboration(replace(setup, seed=seed), dataset) for seed in range(repeats)
+    ]
+    tasks = [task for collaboration in collaborations for task in collaboration.solo_tasks]
+    outcomes = trainer.train(f"MNIST, {title}", dataset, tasks)
     return [
-        Repeat(
-            collaboration.predictions([outcomes[task] for task in solos]),
-            np.array([outcomes[task].errors[-1] for task in solos]),
-        )
-        for collaboration, solos in zip(collaborations, tasks, strict=True)
+        Repeat(c.predictions(outcomes), np.array([outcomes[t].errors[-1] for t in c.solo_tasks]))
+        for c in collaborations
     ]

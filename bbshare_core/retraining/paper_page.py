@@ -6,6 +6,7 @@ from math import sqrt
 import numpy as np
 
 from bbshare_core.datasets.catalogue import CATALOGUE
+from bbshare_core.errors import counted
 from bbshare_core.retraining.paper import OPTIMAL, ClassSplit, Repeat, Reproduction
 from bbshare_core.retraining.wording import accuracy_text, gain_text
 from bbshare_core.valuation.ensemble import combine
@@ -41,43 +42,43 @@ _CORRELATIONS: tuple[tuple[str, str, str, Printed, Printed | None], ...] = (
 
 
 def page_with(results: Reproduction, earlier: str) -> str:
-    """`earlier` with new tables between its markers; without markers, they are added at its end."""
+    """Return the `earlier` page with new tables between its markers, or else at its end."""
     tables = "\n\n".join([START, *_sections(results), END])
     before, _, rest = (earlier or "# The paper, reproduced\n").partition(START)
     return f"{before.rstrip()}\n\n{tables}\n" + rest.partition(END)[2].removeprefix("\n")
 
 
 def _sections(results: Reproduction) -> Iterable[str]:
-    for name, found in results.class_splits.items():
+    for name, split in results.class_splits.items():
         yield f"## {CATALOGUE[name].title}, split by class (section 6, Fig. 2)"
-        yield from _class_split(found, _SHARES[name])
+        yield from _class_split(split, _SHARES[name])
     yield "## MNIST: share against error (Tables 1 to 5)"
     yield from _correlations(results.valuations)
     yield "## MNIST: how many labels `optimal` needs (Fig. 6)"
     yield from _labels(results.valuations)
 
 
-def _class_split(found: ClassSplit, printed: Sequence[float]) -> Iterable[str]:
-    shares, measured = combine(found.predictions, OPTIMAL).shares, found.answer.measurements
+def _class_split(split: ClassSplit, printed: Sequence[float]) -> Iterable[str]:
+    shares, measured = combine(split.predictions, OPTIMAL).shares, split.answer.measurements
     gap, seeds = float(np.abs(shares - printed).max()), measured[0].seeds
-    better = sum(one.verdict == "better" for one in measured)
+    better = sum(result.verdict == "better" for result in measured)
     yield (
-        f"Seed 0, `optimal`, T = {found.predictions.cases:,}, no payments, α = α*; retrained with "
-        f"{seeds} seed{'s' * (seeds > 1)}. Brackets hold 95% intervals."
+        f"Seed 0, `optimal`, T = {split.predictions.cases:,}, no payments, α = α*; retrained with "
+        f"{counted(seeds, 'seed')}. Brackets hold 95% intervals."
     )
     yield _table(
         ["Party", "Paper's share", "Our share", "Reward rows", "Before", "After", "Gain, points"],
         (
             [
-                f"`{one.party}`",
+                f"`{result.party}`",
                 f"{paper:.3f}",
                 f"{share:.3f}",
-                f"{one.reward_rows:,}",
-                accuracy_text(one.before),
-                accuracy_text(one.after),
-                gain_text(one.gain),
+                f"{result.reward_rows:,}",
+                accuracy_text(result.before),
+                accuracy_text(result.after),
+                gain_text(result.gain),
             ]
-            for one, paper, share in zip(measured, printed, shares, strict=True)
+            for result, paper, share in zip(measured, printed, shares, strict=True)
         ),
     )
     yield (
@@ -99,8 +100,8 @@ def _correlations(valuations: dict[str, list[Repeat]]) -> Iterable[str]:
     for source, key, name, correlation, accuracy in _CORRELATIONS:
         method, runs = Method(name), valuations[key]
         accuracies = [combine(run.predictions, method).accuracy or 0.0 for run in runs]
-        ours = _beside([run.correlation(method) for run in runs], correlation)
-        rows.append([source, key, f"`{name}`", *ours, *_beside(accuracies, accuracy)])
+        ours = beside_paper([run.correlation(method) for run in runs], correlation)
+        rows.append([source, key, f"`{name}`", *ours, *beside_paper(accuracies, accuracy)])
     titles = ["Correlation: paper", "Ours", "Accuracy: paper", "Ours"]
     yield _table(["Source", "Split", "Method", *titles], rows)
     shares = np.mean([run.shares() for run in valuations["mixed networks"]], axis=0)
@@ -115,19 +116,15 @@ def _labels(valuations: dict[str, list[Repeat]]) -> Iterable[str]:
         "The same correlation and repeats, when the host knows only some labels. The paper prints "
         "no numbers; it says that 100 labels are almost as good as 4,000."
     )
-    yield _table(
-        ["Split", *(f"{count:,} labels" for count in _LABELS)],
-        (
-            [
-                key,
-                *(_spread([run.correlation(labels=n) for run in valuations[key]]) for n in _LABELS),
-            ]
-            for key in ("iid", "dirichlet")
-        ),
-    )
+    rows = [
+        [key, *(_spread([run.correlation(labels=n) for run in valuations[key]]) for n in _LABELS)]
+        for key in ("iid", "dirichlet")
+    ]
+    yield _table(["Split", *(f"{count:,} labels" for count in _LABELS)], rows)
 
 
-def _beside(values: Sequence[float], printed: Printed | None) -> list[str]:
+def beside_paper(values: Sequence[float], printed: Printed | None) -> list[str]:
+    """Return two cells: the paper's mean ± spread, and ours, which is marked if it is a miss."""
     if printed is None:
         return ["", _spread(values)]
     mean, spread = printed
@@ -135,7 +132,7 @@ def _beside(values: Sequence[float], printed: Printed | None) -> list[str]:
     missed = len(known) < 2 or abs(known.mean() - mean) > 0.005 + 2 * sqrt(
         known.var(ddof=1) / len(known) + spread**2 / _PAPER_REPEATS
     )
-    return [_plus_minus(mean, spread), _spread(values) + " **miss**" * bool(missed)]
+    return [_plus_minus(mean, spread), _spread(values) + (" **miss**" if missed else "")]
 
 
 def _spread(values: Sequence[float]) -> str:

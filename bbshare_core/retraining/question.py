@@ -1,4 +1,4 @@
-"""What a retraining is asked, and the measurements that answer it."""
+"""What a retraining should measure, and the measurements that answer it."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -8,42 +8,51 @@ import numpy as np
 from bbshare_core.deal.bound import Bound
 from bbshare_core.errors import InputError, listing
 from bbshare_core.retraining.intervals import Interval
+from bbshare_core.simulation.setup import check_choice, check_range
 from bbshare_core.storage.versioned import Document, Record
 from bbshare_core.valuation.predictions import MAX_CASES
 
 # What a sweep can vary, and its name in a sentence.
-SWEEPS = {"payment": "payment", "alpha": "α", "cases": "number of shared cases", "method": "method"}
+SWEEPS = {
+    "payment": "the payment",
+    "alpha": "α",
+    "cases": "the number of shared cases",
+    "method": "the method",
+}
 DEFAULT_SEEDS = 3
 MAX_SEEDS = 30
-MAX_VALUES = 20
+MAX_POINTS = 20
 
 Verdict = Literal["better", "worse", "perhaps worse", "no clear change"]
 
 
 @dataclass(frozen=True)
 class Question:
-    sweep: str | None = None  # None: retrain under the terms as they stand
+    """What a retraining should measure.
+
+    Its `repr` names the folder in which an interrupted command keeps its finished models, so the
+    class and its fields keep their names.
+    """
+
+    sweep: str | None = None  # None: retrain under the current terms
     party: str | None = None  # None: every party
     seeds: int = DEFAULT_SEEDS
     alpha: float | None = None  # None: each party's α*
-    values: tuple[float, ...] = ()  # of α, the payment or T; empty for the usual ones
+    values: tuple[float, ...] = ()  # the values to sweep; empty for the default ones
 
     def __post_init__(self) -> None:
-        if self.sweep is not None and self.sweep not in SWEEPS:
-            raise InputError(
-                "sweep", f"there is none over '{self.sweep}'.", f"Choose from {listing(SWEEPS)}."
-            )
-        if not 1 <= self.seeds <= MAX_SEEDS:
-            raise InputError("seeds", f"it is {self.seeds}.", f"Give 1 to {MAX_SEEDS}.")
+        if self.sweep is not None:
+            check_choice("sweep", self.sweep, SWEEPS)
+        check_range("seeds", self.seeds, 1, MAX_SEEDS)
         if self.sweep == "payment" and self.party is None:
-            raise InputError("sweep", "a payment is one party's.", "Name the party.")
+            raise InputError("sweep", "only one party's payment can vary.", "Name the party.")
         if self.sweep == "alpha" and self.alpha is not None:
             raise InputError("alpha", "it is both fixed and swept.", "Do one or the other.")
-        if self.values and (self.sweep in (None, "method") or len(self.values) > MAX_VALUES):
+        if self.values and (self.sweep in (None, "method") or len(self.values) > MAX_POINTS):
             raise InputError(
                 "values",
                 "they do not suit this run.",
-                f"Give up to {MAX_VALUES}, for a sweep over 'alpha', 'payment' or 'cases'.",
+                f"Give up to {MAX_POINTS}, for a sweep over 'alpha', 'payment' or 'cases'.",
             )
         alphas = self.values if self.sweep == "alpha" else (self.alpha or 0,)
         if wrong := [alpha for alpha in alphas if not 0 <= alpha <= 1]:
@@ -54,40 +63,42 @@ class Question:
 
     @property
     def title(self) -> str:
+        """The name of a run that answers this question."""
         whose = f" of {self.party}" if self.party else ""
-        what = f"Sweep over the {SWEEPS[self.sweep]}" if self.sweep else "Retraining"
-        return what.replace("the α", "α") + whose
+        return f"Sweep over {SWEEPS[self.sweep]}{whose}" if self.sweep else f"Retraining{whose}"
 
 
 class Measurement(Record):
-    """One party at one setting. Accuracies are on the test set, averaged over the seeds."""
+    """The result for one party at one setting. Accuracies are test means over the seeds."""
 
     party: str
     position: int
     setting: float | str | None  # the swept value
     alpha: float
-    bound: Bound  # it holds the numbers of own rows and of reward rows
-    seeds: int  # finished so far
+    bound: Bound  # also holds the numbers of own rows and of reward rows
+    seeds: int  # how many have finished so far
     before: Interval  # trained on its own rows
     control: Interval  # the same, for as many steps as `after`
     after: Interval  # trained on its own rows and its reward
     change: Interval  # after − before
-    gain: Interval  # after − control: what is owed to the reward, not to longer training
+    gain: Interval  # after − control: the effect of the reward, not of longer training
     beyond_first: Interval | None  # in a sweep: after − after at this party's first setting
     error_before: float  # the error that ε bounds: the mean of 1 − the label's probability
     error_after: float
 
     @property
     def reward_rows(self) -> int:
+        """The number of reward rows that the party trained on."""
         return self.bound.reward_rows
 
     @property
     def epsilon(self) -> float:
-        """At the α that was used."""
+        """The bound ε at the α that was used."""
         return float(self.bound.terms(np.array([self.alpha])).sum())
 
     @property
     def verdict(self) -> Verdict:
+        """Whether the reward made the model better or worse, as far as the intervals show."""
         if min(self.change.high, self.gain.high) < 0:
             return "worse"
         if self.change.value < 0:
@@ -95,8 +106,8 @@ class Measurement(Record):
         return "better" if self.gain.low > 0 else "no clear change"
 
 
-class Answer(Document):
-    """It grows as results arrive."""
+class RunAnswer(Document):
+    """A run's measurements. More are added as models finish."""
 
     format: str = "bbshare answer"
     version: int = 1

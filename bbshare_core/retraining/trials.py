@@ -1,11 +1,11 @@
-"""Measuring what a reward does for a party.
+"""Measure what a reward does for a party, by training with and without it.
 
-Three models start from the same weights: *before* sees the party's own rows, *after* sees those and
-the reward, and the *control* sees only own rows for as many steps as *after*. *Before* is the
-control at an earlier step, so one task gives both, for every trial of that party.
+Three models start from the same weights. *Before* trains on the party's own rows, *after* on those
+and the reward, and the *control* on own rows for as many steps as *after*. *Before* is the control
+at an earlier step, so one task gives both, for every trial of that party.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -13,39 +13,26 @@ import numpy as np
 
 from bbshare_core.arrays import Bools, Floats, Ints
 from bbshare_core.datasets.dataset import Dataset
-from bbshare_core.datasets.networks import Network
 from bbshare_core.deal.bound import Bound
 from bbshare_core.retraining.intervals import accuracy_interval, difference_interval
-from bbshare_core.retraining.question import Answer, Measurement
-from bbshare_core.simulation.tasks import Outcome, Task, Trainer
+from bbshare_core.retraining.question import Measurement, Question, RunAnswer
+from bbshare_core.simulation.tasks import Learner, Outcomes, Task, Trainer
 
-Publish = Callable[[Answer], None]
+DEFAULT_ALPHAS = (0.0, 0.05, 0.2, 0.4, 0.6, 0.8, 1.0)
 
-
-@dataclass(frozen=True, eq=False)
-class Learner:
-    name: str
-    position: int
-    network: Network
-    own: Ints
-    seed: int
-
-    def task_seed(self, repeat: int) -> tuple[int, ...]:
-        return self.seed, self.position, repeat
-
-    @property
-    def steps(self) -> int:
-        return self.network.steps(len(self.own))
+Publish = Callable[[RunAnswer], None]  # receives each partial answer, and the final one
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class RewardTrial:
+    """One party with one reward, to be compared with that party alone."""
+
     learner: Learner
     reward: Ints
     soft_labels: Floats  # (reward, classes)
     bound: Bound
     chosen_alpha: float | None = None
-    setting: float | str | None = None
+    setting: float | str | None = None  # the swept value
 
     @property
     def alpha(self) -> float:
@@ -58,43 +45,55 @@ class Trial:
         return self.learner.network.steps(len(self.learner.own) + len(self.reward))
 
 
+def along_alpha(trial: RewardTrial, question: Question) -> list[RewardTrial]:
+    """Return the trial at each α of a sweep over α, which always includes α*, or else alone."""
+    if question.sweep != "alpha":
+        return [trial]
+    others = (question.values or DEFAULT_ALPHAS) if len(trial.reward) else ()
+    alphas = sorted({*others, trial.bound.alpha_star})
+    return [replace(trial, chosen_alpha=alpha, setting=alpha) for alpha in alphas]
+
+
 def measure(
     dataset: Dataset,
     test: Ints,
-    trials: Sequence[Trial],
+    trials: Sequence[RewardTrial],
     seeds: int,
     trainer: Trainer,
-    publish: Publish,
+    publish: Publish | None,
     notes: Sequence[str] = (),
-) -> Answer:
-    """Tasks go seed by seed, so that a first answer to the whole question comes early."""
+) -> RunAnswer:
+    """Train every trial with `seeds` seeds, and return the accuracies on the rows `test`.
+
+    The tasks are ordered seed by seed, so that a rough answer to the whole question comes early.
+    """
     pairs = _pairs(trials, test, seeds)
     tasks = [task for repeat in range(seeds) for trial in trials for task in pairs[trial][repeat]]
     firsts = {trial.learner: trial for trial in reversed(trials)}
-    found: dict[Trial, Measurement] = {}
+    latest: dict[RewardTrial, Measurement] = {}
 
-    def answer(outcomes: Mapping[Task, Outcome]) -> Answer:
+    def update_answer(outcomes: Outcomes) -> RunAnswer:
         for trial in trials:
             first = firsts[trial.learner]
-            models = [
-                (*own, rival) for own, (_, rival) in zip(pairs[trial], pairs[first], strict=True)
-            ]
+            by_seed = zip(pairs[trial], pairs[first], strict=True)
+            models = [(control, own, reference) for (control, own), (_, reference) in by_seed]
             done = [three for three in models if all(task in outcomes for task in three)]
-            if len(done) > (found[trial].seeds if trial in found else 0):
-                found[trial] = _measurement(trial, first, done, outcomes)
-        measurements = tuple(found[trial] for trial in trials if trial in found)
-        return Answer(test_rows=len(test), measurements=measurements, notes=tuple(notes))
+            if len(done) > (latest[trial].seeds if trial in latest else 0):
+                latest[trial] = _measurement(trial, first, done, outcomes)
+        measurements = tuple(latest[trial] for trial in trials if trial in latest)
+        answer = RunAnswer(test_rows=len(test), measurements=measurements, notes=tuple(notes))
+        if publish:
+            publish(answer)
+        return answer
 
-    def arrived(outcomes: Mapping[Task, Outcome]) -> None:
-        publish(answer(outcomes))
-
-    final = answer(trainer.train("Training", dataset, list(dict.fromkeys(tasks)), arrived))
-    publish(final)
-    return final
+    distinct = list(dict.fromkeys(tasks))
+    return update_answer(trainer.train("Training", dataset, distinct, update_answer))
 
 
-def _pairs(trials: Sequence[Trial], test: Ints, seeds: int) -> dict[Trial, list[tuple[Task, Task]]]:
-    """For each trial and seed, the tasks of the control and of the rewarded model."""
+def _pairs(
+    trials: Sequence[RewardTrial], test: Ints, seeds: int
+) -> dict[RewardTrial, list[tuple[Task, Task]]]:
+    """Return the tasks of the control and of the rewarded model, for each trial and seed."""
     stops = {trial.learner: {trial.learner.steps} for trial in trials}
     for trial in trials:
         stops[trial.learner].add(trial.steps)
@@ -117,9 +116,12 @@ def _pairs(trials: Sequence[Trial], test: Ints, seeds: int) -> dict[Trial, list[
 
 
 def _measurement(
-    trial: Trial, first: Trial, done: Sequence[Sequence[Task]], outcomes: Mapping[Task, Outcome]
+    trial: RewardTrial, first: RewardTrial, done: Sequence[Sequence[Task]], outcomes: Outcomes
 ) -> Measurement:
-    """For each finished seed, `done` holds the control, `trial`'s model and `first`'s."""
+    """Summarise a trial, and compare it with the party's `first` trial.
+
+    For each finished seed, `done` holds the tasks of the control, of `trial` and of `first`.
+    """
 
     def at(side: int, steps: int) -> tuple[Bools, float]:
         stop = done[0][side].stops.index(steps)

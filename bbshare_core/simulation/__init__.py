@@ -1,1 +1,1 @@
-"""Simulated collaborations: split a data set, train each party, collect predictions. No torch."""
+"""Simulated collaborations: split a data set, train each party, and collect their predictions."""

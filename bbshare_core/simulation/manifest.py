@@ -1,6 +1,6 @@
-"""simulation.json: how a deal's predictions were made, so that its parties can be retrained.
+"""simulation.json, which records how predictions were made so that parties can be retrained.
 
-No weights and no rows are stored. Both follow from the setup, and digests show that they do.
+It holds neither weights nor rows. Both are rebuilt from the setup, and checked by digest.
 """
 
 from collections.abc import Mapping
@@ -10,17 +10,14 @@ from pydantic import Field
 
 from bbshare_core.datasets.catalogue import CATALOGUE
 from bbshare_core.deal.deal import Deal
-from bbshare_core.errors import InputError
 from bbshare_core.simulation.setup import SPLITS, Setup
 from bbshare_core.storage.deal_record import Digest
 from bbshare_core.storage.simulation_folder import MANIFEST
 from bbshare_core.storage.versioned import Document, damaged, parse_document
 
-TABLE_FILE = "simulation-table.npz"
-
 
 class Simulation(Document):
-    """Sequences follow the order of the parties."""
+    """A simulation's setup and estimates. Each sequence has one entry per party, in order."""
 
     format: str = "bbshare simulation"
     version: int = 1
@@ -30,11 +27,12 @@ class Simulation(Document):
     test_rows: int = Field(ge=1)
     own_rows: tuple[Annotated[int, Field(ge=1, le=10**9)], ...]
     divergences: tuple[Annotated[float, Field(ge=0, le=2)], ...]
-    vc_dims: tuple[Annotated[float, Field(gt=0, le=1e30)], ...]  # weights × layers: c = 1
+    vc_dims: tuple[Annotated[float, Field(gt=0, le=1e30)], ...]  # weights × layers
     test_accuracies: tuple[Annotated[float, Field(ge=0, le=1)], ...]
 
     @property
     def description(self) -> str:
+        """The simulation in one line, for a caption."""
         setup = self.setup
         mixed = " with different networks" if setup.mixed_networks else ""
         return (
@@ -44,11 +42,12 @@ class Simulation(Document):
 
 
 def title_of(setup: Setup) -> str:
+    """Return the display name of the setup's data set."""
     return CATALOGUE[setup.dataset].title if setup.dataset in CATALOGUE else "Your table"
 
 
 def simulation_of(deal: Deal) -> Simulation | None:
-    """The simulation behind a deal's predictions; None where they came from elsewhere."""
+    """Return the simulation that made a deal's predictions, or None if they are not simulated."""
     if MANIFEST not in deal.simulation or deal.predictions is None:
         return None
     simulation = read_simulation(deal.simulation)
@@ -65,9 +64,5 @@ def simulation_of(deal: Deal) -> Simulation | None:
 
 
 def read_simulation(files: Mapping[str, bytes]) -> Simulation:
-    try:
-        return parse_document(Simulation, files[MANIFEST], MANIFEST)
-    except InputError as error:
-        if error.place == MANIFEST:
-            raise
-        raise damaged(MANIFEST, f"{error.place}: {error.cause.rstrip('.')}") from error
+    """Return the manifest among a simulation's `files`."""
+    return parse_document(Simulation, files[MANIFEST], MANIFEST)

@@ -1,6 +1,6 @@
-"""What is chosen about a simulation. It comes from files too, so all of it is checked."""
+"""The settings of a simulation. They can come from a file, so all of them are checked."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from bbshare_core.datasets.catalogue import CATALOGUE, TABLE
@@ -18,14 +18,32 @@ SPLITS = {
 MAX_EPOCHS = 500
 
 
+def check_choice(place: str, value: str, choices: Collection[str]) -> None:
+    """Raise an `InputError` about `place` unless `value` is one of `choices`."""
+    if value not in choices:
+        raise InputError(
+            place, f"there is none called '{value}'.", f"Choose from {listing(choices, most=12)}."
+        )
+
+
+def check_range(place: str, number: float | None, least: float, most: float) -> None:
+    """Raise an `InputError` about `place` if `number` is given and is outside the range."""
+    if number is not None and not least <= number <= most:
+        raise InputError(place, f"it is {number:,}.", f"Give {least:,} to {most:,}.")
+
+
 @dataclass(frozen=True)
 class Setup:
-    """None stands for the default, which depends on the data set."""
+    """The settings of a simulation. None stands for a default that depends on the data set.
+
+    Its `repr` names the folder in which an interrupted command keeps its finished models, so the
+    class and its fields keep their names.
+    """
 
     dataset: str = "digits"  # a built-in one, or "table"
     split: str = "classes"
     parties: int = 5
-    cases: int | None = None  # T
+    cases: int | None = None  # the number of shared cases, T
     seed: int = 0
     concentration: float = 0.1  # τ of the Dirichlet split
     ownership: tuple[tuple[int, ...], ...] | None = None  # each party's classes, by position
@@ -34,24 +52,14 @@ class Setup:
     epochs: int | None = None
 
     def __post_init__(self) -> None:
+        if self.dataset != TABLE:
+            check_choice("data set", self.dataset, CATALOGUE)
         splits = [split for split in SPLITS if split != "column" or self.dataset == TABLE]
-        for place, value, known in (
-            ("data set", self.dataset, [*CATALOGUE, TABLE]),
-            ("split", self.split, splits),
-        ):
-            if value not in known:
-                choices = listing(name for name in known if name != TABLE)
-                raise InputError(
-                    place, f"there is none called '{value}'.", f"Choose from {choices}."
-                )
-        for place, number, least, most in (
-            ("parties", self.parties, 2, MAX_PARTIES),
-            ("cases", self.cases, 1, MAX_CASES),
-            ("concentration", self.concentration, 0.001, 1_000),
-            ("epochs", self.epochs, 1, MAX_EPOCHS),
-        ):
-            if number is not None and not least <= number <= most:
-                raise InputError(place, f"it is {number:,}.", f"Give {least:,} to {most:,}.")
+        check_choice("split", self.split, splits)
+        check_range("parties", self.parties, 2, MAX_PARTIES)
+        check_range("cases", self.cases, 1, MAX_CASES)
+        check_range("concentration", self.concentration, 0.001, 1_000)
+        check_range("epochs", self.epochs, 1, MAX_EPOCHS)
         check_seed(self.seed)
         if self.names is not None:
             checked_names(self.names, self.parties, "party names")
@@ -75,7 +83,7 @@ class Setup:
             )
 
     def networks(self, usual: Network) -> list[Network]:
-        """Each party's network, given the data set's usual one."""
+        """Return each party's network, given the data set's `usual` one."""
         if self.mixed_networks and len(usual.inputs) == 1 and self.dataset not in ("digits", TABLE):
             usual = replace(usual, rate=0.0001, epochs=5)
         usual = replace(usual, epochs=self.epochs or usual.epochs)

@@ -1,18 +1,19 @@
-"""Dealing a data set's rows to the test set, the shared cases and the parties, in that order.
+"""Divide a data set's rows between the test set, the shared cases and the parties, in that order.
 
-`RandomState` is used because its stream is frozen: a stored simulation is dealt out again from
-its seed, by any later NumPy.
+`RandomState` is used because NumPy never changes its stream, so a stored simulation can always be
+split again from its seed.
 """
 
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from bbshare_core.arrays import Ints
 from bbshare_core.datasets.catalogue import CATALOGUE, DIGITS_TEST_ROWS
-from bbshare_core.datasets.dataset import Dataset, Partition
+from bbshare_core.datasets.dataset import Dataset
 from bbshare_core.errors import InputError, listing
 from bbshare_core.simulation.setup import Setup
 from bbshare_core.valuation.predictions import default_party_names
@@ -20,11 +21,20 @@ from bbshare_core.valuation.predictions import default_party_names
 Ownership = tuple[tuple[int, ...], ...]
 
 PAPER_OWNERSHIP: Ownership = ((0,), (1, 2), (0, 1, 2, 3), (3, 4, 5), (6, 7, 8, 9))
-_LEAST_DIRICHLET_ROWS = 10
+_MIN_DIRICHLET_ROWS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Partition:
+    """Disjoint sets of rows, as positions in a data set."""
+
+    own: tuple[Ints, ...]  # by party
+    shared: Ints
+    test: Ints
 
 
 def default_ownership(parties: int, classes: int) -> Ownership:
-    """The paper's where it fits; else consecutive ranges, or one class each in turn."""
+    """Return each party's classes: the paper's, or consecutive ranges, or one class each."""
     if (parties, classes) == (5, 10):
         return PAPER_OWNERSHIP
     if parties > classes:
@@ -34,7 +44,7 @@ def default_ownership(parties: int, classes: int) -> Ownership:
 
 
 def parse_classes(text: str, classes: Sequence[str]) -> tuple[int, ...]:
-    """Positions of the classes in "0-3,7" or "cat,dog". A class's name wins over a position."""
+    """Return the positions of the classes in "0-3,7" or "cat,dog". Names win over positions."""
     owned: set[int] = set()
     for part in map(str.strip, text.strip().removeprefix("[").removesuffix("]").split(",")):
         span = [part] if part in classes else part.split("-")
@@ -50,7 +60,7 @@ def parse_classes(text: str, classes: Sequence[str]) -> tuple[int, ...]:
 
 
 def party_names(setup: Setup, classes: Sequence[str]) -> tuple[str, ...]:
-    """The names given; else, under the class split, the paper's: [0], [1-2], ..."""
+    """Return the names that were chosen, or else defaults. A class split gives [0], [1-2], ..."""
     if setup.names:
         return setup.names
     if setup.split != "classes":
@@ -67,22 +77,23 @@ def party_names(setup: Setup, classes: Sequence[str]) -> tuple[str, ...]:
 
 
 def default_cases(dataset: str, rows: int) -> int:
+    """Return the default number of shared cases for a data set with `rows` rows."""
     return CATALOGUE[dataset].cases if dataset in CATALOGUE else max(1, min(rows // 4, 5_000))
 
 
-def held_out(rows: int) -> int:
-    """How many rows of a user's table become the test set."""
+def held_out_rows(rows: int) -> int:
+    """Return how many of a table's `rows` become the test set."""
     return max(1, min(rows // 5, 10_000))
 
 
 def partition(setup: Setup, dataset: Dataset, owners: Ints | None = None) -> Partition:
-    """`owners` is each row's party, for the split by a party column."""
+    """Split the rows as `setup` says. `owners` (rows,) gives their parties for a column split."""
     random = np.random.RandomState(setup.seed)
     rows = len(dataset.labels)
     pool = random.permutation(rows - dataset.test_rows).astype(np.int64)
     test = np.arange(rows - dataset.test_rows, rows)
     if not dataset.test_rows:
-        size = DIGITS_TEST_ROWS if setup.dataset == "digits" else held_out(rows)
+        size = DIGITS_TEST_ROWS if setup.dataset == "digits" else held_out_rows(rows)
         test, pool = np.split(pool, [size])
     cases = setup.cases or default_cases(setup.dataset, rows)
     if cases > len(pool) - setup.parties:
@@ -99,8 +110,8 @@ def partition(setup: Setup, dataset: Dataset, owners: Ints | None = None) -> Par
         own = [pool[owners[pool] == party] for party in range(setup.parties)]
     else:
         by_class = [pool[dataset.labels[pool] == label] for label in range(len(dataset.classes))]
-        dealt = _dirichlet if setup.split == "dirichlet" else _by_ownership
-        own = dealt(setup, by_class, random)
+        uneven = setup.split == "dirichlet"
+        own = _dirichlet(setup, by_class, random) if uneven else _by_ownership(setup, by_class)
     names = party_names(setup, dataset.classes)
     if empty := [name for name, held in zip(names, own, strict=True) if not len(held)]:
         raise InputError(
@@ -122,8 +133,8 @@ def _ownership(setup: Setup, classes: int) -> Ownership:
     return tuple(tuple(sorted(set(owned))) for owned in ownership)
 
 
-def _by_ownership(setup: Setup, by_class: list[Ints], _: np.random.RandomState) -> list[Ints]:
-    """A class that several parties own is divided equally among them."""
+def _by_ownership(setup: Setup, by_class: list[Ints]) -> list[Ints]:
+    """Give each party the rows of its classes. The owners of a class divide it equally."""
     ownership = _ownership(setup, len(by_class))
     pieces: list[list[Ints]] = [[] for _ in ownership]
     for label, rows in enumerate(by_class):
@@ -134,16 +145,16 @@ def _by_ownership(setup: Setup, by_class: list[Ints], _: np.random.RandomState) 
 
 
 def _dirichlet(setup: Setup, by_class: list[Ints], random: np.random.RandomState) -> list[Ints]:
-    """Each class is divided in proportions drawn from Dir(τ). The largest tops up the smallest."""
+    """Divide each class in proportions drawn from Dir(τ), then top up parties with few rows."""
     pieces = []
     for rows in by_class:
-        # A gamma variate in logarithms: drawn directly, it underflows to 0 for a small τ.
+        # Draw the gamma variates' logarithms, because a small τ makes the variates underflow.
         logs = np.log(random.gamma(setup.concentration + 1, size=setup.parties))
         logs -= random.exponential(size=setup.parties) / setup.concentration
         ends = np.exp(logs - logs.max()).cumsum()
         pieces.append(np.split(rows, np.rint(ends[:-1] / ends[-1] * len(rows)).astype(int)))
     own = [random.permutation(np.concatenate(held)) for held in zip(*pieces, strict=True)]
-    least = min(_LEAST_DIRICHLET_ROWS, sum(map(len, own)) // setup.parties)
+    least = min(_MIN_DIRICHLET_ROWS, sum(map(len, own)) // setup.parties)
     for party in range(setup.parties):
         while len(own[party]) < least:
             donor = max(range(setup.parties), key=lambda other: len(own[other]))

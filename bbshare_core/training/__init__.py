@@ -1,1 +1,1 @@
-"""The only torch. It turns tasks into outcomes, and is never loaded by the web server."""
+"""Turns tasks into outcomes. Only this package imports torch, and the web server never loads it."""

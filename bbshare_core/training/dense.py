@@ -1,8 +1,8 @@
 """The fast path for one fully connected network on one CPU core.
 
 At this size autograd, a DataLoader and an `Optimizer` cost as much as the arithmetic, so the
-backward pass is written out. Most of what is left is the first layer's two products. Where most
-inputs are 0, as in MNIST, those sum only the rows that count.
+backward pass is written out. Most of the remaining time goes into the first layer's two matrix
+products. Where most inputs are 0, as in MNIST, those products skip the zeros.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,12 +14,13 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from bbshare_core.datasets.dataset import Dataset
+from bbshare_core.progress import Progress
 from bbshare_core.simulation.tasks import Task
 from bbshare_core.training.model import Adam, initial_parameters, layers_of, parts_of, scaled
 
 _SPARSE_BELOW = 0.3  # the fraction of inputs that are not 0
 _SPARSE_FROM = 256  # features
-_CHUNK = 16  # batches prepared at once: few enough to stay in the processor's cache
+CHUNK_BATCHES = 16  # batches prepared at once: few enough to stay in the processor's cache
 
 Product = Callable[[Tensor], Tensor]
 # A batch of inputs X, as the maps W → XW and G → XᵀG, and its targets.
@@ -27,7 +28,7 @@ Batch = tuple[Product, Product, Tensor]
 
 
 def fit_dense(
-    dataset: Dataset, task: Task, tick: Callable[[float], None]
+    dataset: Dataset, task: Task, progress: Progress
 ) -> Iterator[tuple[int, list[Tensor]]]:
     """Yield (0, the parameters) at each of the task's stops, as `fit_stacked` would."""
     parameters = initial_parameters(task)
@@ -36,8 +37,9 @@ def fit_dense(
     layers, gradients = layers_of(parts), layers_of(parts_of(task.network, gradient))
     (first, first_biases), (first_gradient, first_bias_gradient) = layers[0], gradients[0]
     backwards = [(layers[i][0].T, *gradients[i]) for i in range(len(layers) - 1, 0, -1)]
-    adam, cost = Adam([parameters], task.network.rate), task.network.step_cost
-    batches = islice(_batches(dataset, task), task.stops[-1])
+    adam = Adam([parameters], task.network.rate)
+    make_batches = _sparse_batches if is_sparse(dataset, task) else _dense_batches
+    batches = islice(make_batches(dataset, task), task.stops[-1])
     for step, (times, transposed_times, targets) in enumerate(batches, 1):
         values, hidden = times(first).add_(first_biases), []
         for weights, biases in layers[1:]:
@@ -54,16 +56,16 @@ def fit_dense(
         first_gradient.copy_(transposed_times(error))
         torch.sum(error, 0, out=first_bias_gradient)
         adam.step([gradient])
-        tick(cost)
+        progress(step / task.stops[-1])
         if step in task.stops:
             yield 0, parts
 
 
-def _batches(dataset: Dataset, task: Task) -> Iterator[Batch]:
+def is_sparse(dataset: Dataset, task: Task) -> bool:
+    """Return whether the task's inputs are wide and mostly 0, which suits sparse products."""
     sample = dataset.inputs[task.rows[:: 1 + len(task.rows) // 500]]
     mostly_zero = not dataset.shift and np.count_nonzero(sample) < _SPARSE_BELOW * sample.size
-    sparse = mostly_zero and sample.shape[1] >= _SPARSE_FROM
-    return (_sparse_batches if sparse else _dense_batches)(dataset, task)
+    return bool(mostly_zero and sample.shape[1] >= _SPARSE_FROM)
 
 
 def _dense_batches(dataset: Dataset, task: Task) -> Iterator[Batch]:
@@ -86,10 +88,10 @@ def _sparse_batches(dataset: Dataset, task: Task) -> Iterator[Batch]:
     stored = csr_array((values, (places % features).astype(np.int32), ends), shape=inputs.shape)
     targets = torch.from_numpy(task.targets(dataset.labels))
     for order in task.orders():
-        for start in range(0, len(order), size * _CHUNK):
-            rows = order[start : start + size * _CHUNK]
+        for start in range(0, len(order), size * CHUNK_BATCHES):
+            rows = order[start : start + size * CHUNK_BATCHES]
             chunk, sizes = stored[rows], _sizes(len(rows), task)
-            # With each batch's columns moved aside, one transposition serves the whole chunk.
+            # Give each batch its own range of columns, so that one transposition serves them all.
             counts = np.diff(chunk.indptr[np.cumsum([0, *sizes])])
             batch_of = np.arange(len(sizes), dtype=np.int32).repeat(counts)
             apart = (chunk.data, chunk.indices + batch_of * features, chunk.indptr)
@@ -107,7 +109,7 @@ def _sparse_batches(dataset: Dataset, task: Task) -> Iterator[Batch]:
 
 
 def _product(values: np.ndarray, indices: np.ndarray, ends: np.ndarray) -> Product:
-    """Multiplication by the compressed sparse rows that lie between `ends`."""
+    """Return a function that multiplies by the compressed sparse rows between `ends`."""
     span = slice(ends[0], ends[-1])
     weights, picks, offsets = map(torch.from_numpy, (values[span], indices[span], ends - ends[0]))
     return lambda matrix: embedding_bag(

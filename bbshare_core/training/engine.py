@@ -1,16 +1,17 @@
-"""From tasks to outcomes on one device."""
+"""Train tasks on one device, and evaluate the models."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from bbshare_core.arrays import Ints
-from bbshare_core.datasets.dataset import Dataset
-from bbshare_core.errors import InputError, RunError, listing
-from bbshare_core.simulation.tasks import Outcome, Singles, Task
+from bbshare_core.datasets.dataset import Dataset, Singles
+from bbshare_core.errors import InputError, RunError, counted, listing
+from bbshare_core.progress import Progress
+from bbshare_core.simulation.tasks import Outcome, Task
 from bbshare_core.training.dense import fit_dense
 from bbshare_core.training.model import logits, scaled
 from bbshare_core.training.stacked import fit_stacked
@@ -19,7 +20,7 @@ _PREDICTED_AT_ONCE = 512
 
 
 def find_device() -> str:
-    """`BBSHARE_DEVICE`; else CUDA or MPS where present; else the CPU."""
+    """Return the device to train on: `BBSHARE_DEVICE`, or else CUDA, MPS or the CPU."""
     found = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
     present = [*(name for name, there in found.items() if there), "cpu"]
     wanted = os.environ.get("BBSHARE_DEVICE") or present[0]
@@ -33,18 +34,18 @@ def find_device() -> str:
 
 
 def train(
-    dataset: Dataset, tasks: Sequence[Task], device: str, tick: Callable[[float], None]
+    dataset: Dataset, tasks: Sequence[Task], device: str, progress: Progress
 ) -> Iterator[tuple[int, Outcome]]:
-    """Yield (a task's position, its outcome) as each ends. `tasks` share one network.
+    """Train `tasks`, which share one network, and yield (position, outcome) as each one ends.
 
-    `tick` is told the cost of every step, and may raise to stop the work. On the CPU this uses one
-    core, so that results do not depend on the number of cores; call it from several threads.
+    `progress` is called after every step. On the CPU this uses one core, so that results do not
+    depend on the number of cores. To use more, call it from several threads.
     """
     torch.set_num_threads(1)
     # Adam's moments of an input that stays 0 decay into denormals, which are many times slower.
     torch.set_flush_denormal(True)
     try:
-        yield from _train(dataset, tasks, device, tick)
+        yield from _train(dataset, tasks, device, progress)
     except (RuntimeError, MemoryError) as error:
         if not _is_out_of_memory(error):
             raise
@@ -54,7 +55,7 @@ def train(
                 "finished models are kept."
             ) from None
         raise RunError(
-            f"The GPU ran out of memory while training {len(tasks)} model(s) together. Free it, "
+            f"The GPU ran out of memory while training {counted(len(tasks), 'model')}. Free it, "
             "set BBSHARE_STACK to a smaller number of models, or set BBSHARE_DEVICE=cpu; then "
             "restart the run. Finished models are kept."
         ) from None
@@ -63,22 +64,22 @@ def train(
 
 
 def _train(
-    dataset: Dataset, tasks: Sequence[Task], device: str, tick: Callable[[float], None]
+    dataset: Dataset, tasks: Sequence[Task], device: str, progress: Progress
 ) -> Iterator[tuple[int, Outcome]]:
     inputs = torch.from_numpy(np.require(dataset.inputs, requirements="W")).to(device)
     order = sorted(range(len(tasks)), key=lambda position: -tasks[position].stops[-1])
     network = tasks[0].network
     if device == "cpu" and len(tasks) == 1 and not (network.convolutional or network.small):
-        stops = fit_dense(dataset, tasks[0], tick)
+        stops = fit_dense(dataset, tasks[0], progress)
     else:
-        stops = fit_stacked(dataset, inputs, [tasks[position] for position in order], tick)
+        stops = fit_stacked(dataset, inputs, [tasks[position] for position in order], progress)
     tested: list[list[Singles]] = [[] for _ in tasks]
     for place, parameters in stops:
         task, tests = tasks[order[place]], tested[place]
         tests.append(_predict(dataset, inputs, task, parameters, task.test))
         if len(tests) == len(task.stops):
-            asked = _predict(dataset, inputs, task, parameters, task.asked)
-            yield order[place], _outcome(np.array(tests), dataset.labels[task.test], asked)
+            predicted = _predict(dataset, inputs, task, parameters, task.predicted)
+            yield order[place], _outcome(np.array(tests), dataset.labels[task.test], predicted)
 
 
 def _predict(
@@ -93,13 +94,15 @@ def _predict(
     return probabilities
 
 
-def _outcome(tests: Singles, labels: Ints, asked: Singles) -> Outcome:
-    """`tests` is (stops, test, classes)."""
+def _outcome(tests: Singles, labels: Ints, predicted: Singles) -> Outcome:
+    """Score the probabilities `tests` (stops, test, classes) against the test rows' `labels`."""
     missed = 1 - tests[:, np.arange(len(labels)), labels].astype(np.float64)
-    return Outcome(tests.argmax(axis=2) == labels, missed.sum(axis=1) / max(len(labels), 1), asked)
+    return Outcome(
+        tests.argmax(axis=2) == labels, missed.sum(axis=1) / max(len(labels), 1), predicted
+    )
 
 
 def _is_out_of_memory(error: Exception) -> bool:
-    """Only CUDA has an error class for it; MPS and the CPU say so in a RuntimeError."""
-    said = any(words in str(error).lower() for words in ("out of memory", "can't allocate memory"))
-    return said or isinstance(error, (torch.OutOfMemoryError, MemoryError))
+    """Only CUDA has an error class for this. MPS and the CPU raise a plain RuntimeError."""
+    told = any(words in str(error).lower() for words in ("out of memory", "can't allocate memory"))
+    return told or isinstance(error, (torch.OutOfMemoryError, MemoryError))

@@ -18,7 +18,7 @@ from bbshare_core.simulation.tasks import Task
 
 
 def initial_parameters(task: Task) -> Tensor:
-    """PyTorch's default distribution, drawn by NumPy so that every device starts alike."""
+    """Draw from PyTorch's default distribution, with NumPy so that every device starts alike."""
     random = np.random.default_rng([*task.seed, 0])
     pieces = []
     for shape in task.network.shapes:
@@ -28,7 +28,7 @@ def initial_parameters(task: Task) -> Tensor:
 
 
 def parts_of(network: Network, parameters: Tensor) -> list[Tensor]:
-    """Views of `parameters` (..., network.weights): each layer's weights, then its biases."""
+    """Split `parameters` (..., network.weights) into views of each layer's weights and biases."""
     shapes = [part for shape in network.shapes for part in (shape, (outputs_of(shape),))]
     pieces = parameters.split_with_sizes([prod(shape) for shape in shapes], dim=-1)
     leading = parameters.shape[:-1]
@@ -40,7 +40,7 @@ def layers_of(parts: Sequence[Tensor]) -> list[tuple[Tensor, Tensor]]:
 
 
 def scaled(dataset: Dataset, inputs: Tensor) -> Tensor:
-    """Stored values as a network sees them. It may overwrite `inputs`, so pass it a copy."""
+    """Return stored values as a network sees them. It may overwrite `inputs`, so pass a copy."""
     values = inputs.float()
     if dataset.scale != 1:
         values.mul_(dataset.scale)
@@ -48,7 +48,7 @@ def scaled(dataset: Dataset, inputs: Tensor) -> Tensor:
 
 
 def logits(network: Network, parts: Sequence[Tensor], inputs: Tensor) -> Tensor:
-    """`inputs` (models, batch, *network.inputs) give (models, batch, classes)."""
+    """Return scores (models, batch, classes) for `inputs` (models, batch, *network.inputs)."""
     models, batch = inputs.shape[:2]
     layers = layers_of(parts)
     if network.convolutional:
@@ -65,7 +65,10 @@ def logits(network: Network, parts: Sequence[Tensor], inputs: Tensor) -> Tensor:
 
 
 class Adam:
-    """PyTorch's fused kernel. Its `Optimizer` wrapper costs more a step than the update itself."""
+    """Adam by PyTorch's fused kernel. The `Optimizer` wrapper costs more than the update itself.
+
+    The kernel's name is private, so tests compare the trained models with `torch.optim.Adam`'s.
+    """
 
     def __init__(self, parts: list[Tensor], rate: float) -> None:
         self.parts, self._rate, self._count = parts, rate, parts[0].new_zeros(())
@@ -73,7 +76,7 @@ class Adam:
         self._squares = [torch.zeros_like(part) for part in parts]
 
     def keep(self, models: int) -> None:
-        """From now on, move only the first models of a stack."""
+        """From now on, update only the first `models` models of the stack."""
         self.parts, self._means, self._squares = (
             [tensor[:models] for tensor in tensors]
             for tensors in (self.parts, self._means, self._squares)

@@ -1,11 +1,11 @@
-"""Several models of one network trained together, with the data kept on the device.
+"""Train several models of one network together, with the data kept on the device.
 
-A GPU spends its time launching kernels, as a CPU does for a small network, so a stack costs
-little more than one model. Each still sees exactly the batches that it would see alone: a short
-batch is padded with rows of weight 0, and a finished model leaves the stack.
+A GPU spends most of its time launching kernels, as a CPU does for a small network, so a stack costs
+little more than one model. Each model still sees exactly the batches that it would see alone: a
+short batch is padded with rows of weight 0, and a finished model leaves the stack.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -14,14 +14,15 @@ from torch import Tensor
 
 from bbshare_core.arrays import Ints
 from bbshare_core.datasets.dataset import Dataset
+from bbshare_core.progress import Progress
 from bbshare_core.simulation.tasks import Task
 from bbshare_core.training.model import Adam, initial_parameters, logits, parts_of, scaled
 
-_PLANNED_STEPS = 64  # whose batches go to the device in one transfer
+_PLANNED_STEPS = 64  # the batches of this many steps go to the device in one transfer
 
 
 def fit_stacked(
-    dataset: Dataset, inputs: Tensor, tasks: Sequence[Task], tick: Callable[[float], None]
+    dataset: Dataset, inputs: Tensor, tasks: Sequence[Task], progress: Progress
 ) -> Iterator[tuple[int, list[Tensor]]]:
     """Yield (a task's position, its parameters) at each of its stops.
 
@@ -30,7 +31,7 @@ def fit_stacked(
     network, device = tasks[0].network, inputs.device
     parameters = torch.stack([initial_parameters(task) for task in tasks]).to(device)
     adam = Adam([part.contiguous() for part in parts_of(network, parameters)], network.rate)
-    cost = network.step_cost
+    done, total = 0, sum(task.stops[-1] for task in tasks)
     # One table for all the tasks. Its first entry is the padding.
     padding = np.zeros((1, network.classes), np.float32)
     rows = torch.from_numpy(np.concatenate([[0], *(task.rows for task in tasks)])).to(device)
@@ -41,11 +42,11 @@ def fit_stacked(
         entries = planned[:active]
         live = [part.detach().requires_grad_() for part in adam.parts]
         scores = logits(network, live, scaled(dataset, _pick(inputs, _pick(rows, entries))))
-        losses = -(_pick(targets, entries) * scores.log_softmax(2)).sum((1, 2)) / (entries > 0).sum(
-            1
-        )
+        batch_sizes = (entries > 0).sum(1)
+        losses = -(_pick(targets, entries) * scores.log_softmax(2)).sum((1, 2)) / batch_sizes
         adam.step([part.contiguous() for part in torch.autograd.grad(losses.sum(), live)])
-        tick(active * cost)
+        done += active
+        progress(done / total)
         for position, task in enumerate(tasks[:active]):
             if step in task.stops:
                 yield position, [part[position] for part in adam.parts]
@@ -55,12 +56,12 @@ def fit_stacked(
 
 
 def _pick(table: Tensor, entries: Tensor) -> Tensor:
-    """`table[entries]`, which is several times slower on a CPU."""
+    """Return `table[entries]`. Plain indexing is several times slower on a CPU."""
     return table.index_select(0, entries.flatten()).view(*entries.shape, *table.shape[1:])
 
 
 def _plan(tasks: Sequence[Task], device: torch.device) -> Iterator[Tensor]:
-    """For each step, every task's batch as entries of the table: (tasks, batch)."""
+    """Yield, for each step, every task's batch as entries of the table: (tasks, batch)."""
     firsts = np.cumsum([1, *(len(task.rows) for task in tasks)])
     streams = [_padded(task, first) for task, first in zip(tasks, firsts[:-1], strict=True)]
     while True:

@@ -22,7 +22,7 @@ def choose(page, text):
 
 
 def type_in_last_column(page, row, text):
-    """Of the first table on the page, which is drawn on a canvas."""
+    """Edit a cell of the first table on the page, which is drawn on a canvas."""
     table = page.get_by_test_id("stDataFrame").first
     table.scroll_into_view_if_needed()
     table.locator("td").first.wait_for(state="attached")

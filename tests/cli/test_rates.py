@@ -5,6 +5,7 @@ import pytest
 
 from bbshare_core.rates.presets import example_table
 from bbshare_core.reports.spreadsheet import csv_bytes
+from bbshare_core.tables.features import open_user_table
 from tests.reference import reference
 
 CASES = reference("bayes")
@@ -34,7 +35,7 @@ def test_rates_from_fisher_information(cli, write, case):
     assert result["warnings"] == []
 
 
-def test_the_printed_rates_stand_under_their_own_headings(cli, write):
+def test_the_printed_rates_are_under_their_own_headings(cli, write):
     lines = cli("rates", write("f.json", CASES["limiting_game_and_rates"][2]["input"])).out.split(
         "\n"
     )
@@ -69,7 +70,7 @@ def test_singular_information_has_no_rates_and_says_why(cli, write):
     assert "'Party 1' ('parameter 2')" in result["warnings"][0]
 
 
-def test_rates_stand_when_equal_shares_are_out_of_reach(cli, write):
+def test_rates_are_given_when_equal_shares_are_out_of_reach(cli, write):
     file = write("f.json", {"fisher": [[[1, 0], [0, 0]], EYE], "counts": [5, 10**9]})
     assert "no plan for equal shares" in cli("rates", file, "--json").json["warnings"][1]
     assert cli("rates", file, "--share", "Party 1=1", "--share", "Party 2=1").code == 2
@@ -94,7 +95,42 @@ def test_one_table_with_a_party_column(cli, write):
     assert (outcome.code, outcome.err) == (0, "")
 
 
-def test_json_lines_are_a_table_and_no_fisher_file(cli, tmp_path):
+@pytest.mark.parametrize(
+    ("header", "options", "remedy"),
+    [
+        (["Party", "a", "b"], [], "Use --target COLUMN or --model mean."),
+        (["Site", "a", "y"], [], "Use --party-column COLUMN."),
+        (["Party", "id", "y"], ["--no-intercept"], "Use --feature COLUMN."),
+    ],
+)
+def test_an_error_about_columns_ends_with_the_options_that_fix_it(
+    cli, write, header, options, remedy
+):
+    rows = [["AB"[row % 2], row, row**2] for row in range(20)]
+    assert cli("rates", write("t.csv", [header, *rows]), *options).err.strip().endswith(remedy)
+
+
+def test_tables_with_the_same_name_must_be_named(cli, write):
+    file = write("farms.csv", example_table())
+    assert "Write NAME=PATH" in cli("rates", file, file, "--target", "Yield").err
+
+
+def test_an_encoding_applies_to_one_party_or_to_all_others(cli, write, monkeypatch):
+    seen = {}
+
+    def recording(name, content, encoding):
+        seen[name] = encoding
+        return open_user_table(name, content, encoding)
+
+    monkeypatch.setattr("bbshare_core.rates.tables.open_user_table", recording)
+    files = [write(f"{name}.csv", example_table()) for name in "abc"]
+    arguments = [*files[:2], f"C=1={files[2]}", "--target", "Yield", "--encoding", "cp1250"]
+    assert cli("rates", *arguments, "--encoding", "b=utf-8", "--encoding", "C=1=ascii").code == 0
+    assert seen == {"a.csv": "cp1250", "b.csv": "utf-8", "c.csv": "ascii"}
+    assert "there is no party 'c'" in cli("rates", *arguments, "--encoding", "c=utf-8").err
+
+
+def test_json_lines_are_a_table_and_not_a_fisher_file(cli, tmp_path):
     header, *rows = example_table()
     file = tmp_path / "farms.jsonl"
     file.write_text("\n".join(json.dumps(dict(zip(header, row, strict=True))) for row in rows))
@@ -130,6 +166,7 @@ def test_a_bad_fisher_file_exits_with_2(cli, write, content, message):
         (("missing.csv",), "cannot be read"),
         (("--preset", "moon"), "there is no 'moon'"),
         (("--preset", "farms", "--target", "y"), "no columns"),
+        (("--preset", "farms", "--encoding", "cp1250"), "no columns"),
         (("--preset", "farms", "--noise-sd", "Nobody=1"), "no party 'Nobody'"),
         (("--preset", "farms", "--noise-sd", "Hill farm=0"), "above 0"),
         (("--preset", "lenders", "--noise-sd", "Card issuer=1"), "none to declare"),

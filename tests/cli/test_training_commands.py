@@ -21,7 +21,7 @@ def test_simulate_then_settle_then_retrain(cli, tmp_path, home):
     assert not list(home.rglob("*.npz"))
 
 
-def test_an_interrupted_command_carries_on(cli, monkeypatch):
+def test_an_interrupted_command_resumes(cli, monkeypatch):
     arguments = "retrain", SAMPLE_DATA / "digits", "--party", "[0]", "--seeds", 1
     counts, work = [], runner.LocalMachine.work
 
@@ -49,6 +49,7 @@ def test_an_interrupted_command_carries_on(cli, monkeypatch):
         (["--parties", 0], "Give 2 to 100"),
         (["--cases", 5000], "Share fewer cases"),
         (["--label-column", "y"], "not a table"),
+        (["--encoding", "cp1250"], "not a table"),
     ],
 )
 def test_simulate_refuses_bad_input(cli, tmp_path, arguments, words):

@@ -1,5 +1,6 @@
 import gzip
 import hashlib
+import json
 import pickle
 import shutil
 import socket
@@ -12,12 +13,12 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 
-from bbshare_core.datasets import built_in
 from bbshare_core.datasets.built_in import load_built_in, missing_files
-from bbshare_core.datasets.download import IDX_FILES, SOURCES, Source
+from bbshare_core.datasets.download import IDX_FILES, SOURCES, DownloadSource
 from bbshare_core.datasets.image_files import CIFAR_ARCHIVE, CIFAR_PICKLES
 from bbshare_core.errors import InputError
 from bbshare_core.jobs.progress import CancelledError
+from bbshare_core.paths import SAMPLE_DATA
 
 RANDOM = np.random.default_rng(0)
 GREY = RANDOM.integers(0, 256, (300, 28, 28), np.uint8)
@@ -58,11 +59,11 @@ def assert_is_colour(dataset):
     assert dataset.test_rows == 2
 
 
-def test_digits_are_those_of_scikit_learn(monkeypatch):
-    direct = load_built_in("digits")
-    monkeypatch.setattr(built_in, "find_spec", lambda name: None)
-    assert direct.inputs.shape == (1797, 64)
-    assert direct.digest == load_built_in("digits").digest
+def test_the_digits_are_those_that_the_sample_was_made_with():
+    digits = load_built_in("digits")
+    manifest = json.loads((SAMPLE_DATA / "digits" / "simulation.json").read_bytes())
+    assert digits.inputs.shape == (1797, 64)
+    assert digits.digest == manifest["data"]
 
 
 @pytest.mark.parametrize("zipped", [True, False])
@@ -74,12 +75,12 @@ def test_idx(data, zipped):
     assert dataset.test_rows == 10
 
 
-@pytest.mark.parametrize("spoil", [lambda b: b[:-9], lambda b: b"", lambda b: b"<html>" * 99])
+@pytest.mark.parametrize("damage", [lambda b: b[:-9], lambda b: b"", lambda b: b"<html>" * 99])
 @pytest.mark.parametrize("zipped", [True, False])
-def test_a_spoilt_file_is_named(data, spoil, zipped):
+def test_the_error_names_a_damaged_file(data, damage, zipped):
     write_idx(data / "mnist", zipped=zipped)
     path = next((data / "mnist").glob("t10k-images*"))
-    path.write_bytes(spoil(path.read_bytes()))
+    path.write_bytes(damage(path.read_bytes()))
     with pytest.raises(InputError, match=r"t10k-images.*cannot be read"):
         load_built_in("mnist")
 
@@ -108,7 +109,7 @@ def test_cifar_is_unpickled_only_after_its_checksum_matches(data, monkeypatch, p
     assert_is_colour(load_built_in("cifar10"))
 
 
-def test_svhn_calls_zero_ten(data):
+def test_svhn_stores_the_digit_zero_as_ten(data):
     (data / "svhn").mkdir(parents=True)
     for name, rows in (("train", slice(10)), ("test", slice(10, 12))):
         labels = np.where(LABELS[rows] == 0, 10, LABELS[rows])[:, None]
@@ -120,7 +121,7 @@ def test_svhn_calls_zero_ten(data):
         load_built_in("svhn")
 
 
-def test_offline_it_says_which_files_go_where(data, monkeypatch):
+def test_the_offline_error_says_which_files_go_where(data, monkeypatch):
     write_idx(data / "mnist")
     (data / "mnist" / IDX_FILES[1]).unlink()
     with pytest.raises(InputError) as refusal:
@@ -143,7 +144,9 @@ def host(data, tmp_path, monkeypatch):
     )
     Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     sums = {name: md5(folder / name) for name in IDX_FILES}
-    monkeypatch.setitem(SOURCES, "mnist", Source(f"http://127.0.0.1:{server.server_port}/", sums))
+    monkeypatch.setitem(
+        SOURCES, "mnist", DownloadSource(f"http://127.0.0.1:{server.server_port}/", sums)
+    )
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("BBSHARE_OFFLINE")
     yield folder
@@ -154,7 +157,7 @@ def host(data, tmp_path, monkeypatch):
 def test_it_downloads_once_with_progress(host):
     seen = []
     assert np.array_equal(load_built_in("mnist", lambda *now: seen.append(now)).labels, LABELS)
-    fractions = [fraction for stage, fraction in seen if IDX_FILES[0] in stage]
+    fractions = [fraction for fraction, step in seen if IDX_FILES[0] in step]
     assert 0 < fractions[0] < fractions[-1] == 1
     shutil.rmtree(host)
     assert load_built_in("mnist").test_rows == 10
@@ -176,7 +179,7 @@ def test_a_cancelled_download_leaves_no_file(host, data):
     assert not list((data / "mnist").iterdir())
 
 
-def test_a_missing_file_keeps_the_others(host):
+def test_files_downloaded_before_a_failure_are_kept(host):
     (host / IDX_FILES[2]).unlink()
     with pytest.raises(InputError, match=f"download failed.*Get {IDX_FILES[2]}, {IDX_FILES[3]} "):
         load_built_in("mnist")
@@ -184,9 +187,9 @@ def test_a_missing_file_keeps_the_others(host):
 
 
 def test_no_connection(host, monkeypatch):
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        address = f"http://127.0.0.1:{deaf.getsockname()[1]}/"
-        monkeypatch.setitem(SOURCES, "mnist", Source(address, SOURCES["mnist"].files))
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{closed.getsockname()[1]}/"
+        monkeypatch.setitem(SOURCES, "mnist", DownloadSource(address, SOURCES["mnist"].files))
         with pytest.raises(InputError, match=f"download failed.*{IDX_FILES[0]}"):
             load_built_in("mnist")

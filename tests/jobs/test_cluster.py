@@ -16,8 +16,8 @@ from bbshare_core.jobs.progress import CancelledError
 from bbshare_core.jobs.runner import Runner
 from bbshare_core.paths import SAMPLE_DATA
 from bbshare_core.retraining.question import Question
-from bbshare_core.retraining.retraining import retrain
-from bbshare_core.simulation.collaboration import deal_out
+from bbshare_core.retraining.simulated_deal import retrain
+from bbshare_core.simulation.collaboration import make_collaboration
 from bbshare_core.simulation.setup import Setup
 from bbshare_core.storage.simulation_folder import read_simulation_folder
 from bbshare_core.valuation.methods.choice import Method
@@ -26,11 +26,11 @@ from tests.support.live_app import free_port
 distributed = pytest.importorskip("distributed")
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-DIGITS = deal_out(Setup(), {}, None)
+DIGITS = make_collaboration(Setup(), {})
 
 
 def tasks_of(steps, count):
-    return [replace(DIGITS.solo_tasks()[4], seed=(seed,), stops=(steps,)) for seed in range(count)]
+    return [replace(DIGITS.solo_tasks[4], seed=(seed,), stops=(steps,)) for seed in range(count)]
 
 
 @contextmanager
@@ -94,11 +94,11 @@ def test_the_answer_is_that_of_a_local_run(cluster, monkeypatch):
 
 
 def test_cancel_stops_the_workers(cluster, until):
-    def cancel(progress):
-        if progress.fraction and len(busy(cluster)) == 2:
+    def cancel(done, step=""):
+        if done and len(busy(cluster)) == 2:
             raise CancelledError
 
-    with pytest.raises(CancelledError), Runner(observe=cancel) as runner:
+    with pytest.raises(CancelledError), Runner(progress=cancel) as runner:
         runner.train("", DIGITS.dataset, tasks_of(10**7, 4))
     until(lambda: not busy(cluster))
 
@@ -106,14 +106,14 @@ def test_cancel_stops_the_workers(cluster, until):
 def test_a_killed_worker_loses_nothing(cluster, monkeypatch):
     tasks, killed = tasks_of(2_500, 2), []
 
-    def kill(progress):
-        if progress.fraction and not killed:
+    def kill(done, step=""):
+        if done and not killed:
             names = busy(cluster)
             killed.append(cluster.workers[names[0]])
             killed[0].kill()
             killed[0].wait()
 
-    with Runner(observe=kill) as runner:
+    with Runner(progress=kill) as runner:
         remote = runner.train("", DIGITS.dataset, tasks)
     assert killed
     monkeypatch.delenv("BBSHARE_SCHEDULER")
@@ -121,7 +121,7 @@ def test_a_killed_worker_loses_nothing(cluster, monkeypatch):
     assert all((remote[task].probabilities == local[task].probabilities).all() for task in tasks)
 
 
-def test_a_scheduler_without_workers_and_then_without_life(tmp_path, monkeypatch):
+def test_a_scheduler_without_workers_and_a_lost_scheduler_are_explained(tmp_path, monkeypatch):
     port = free_port()
     monkeypatch.setenv("BBSHARE_SCHEDULER", f"tcp://127.0.0.1:{port}")
     monkeypatch.setattr("bbshare_core.jobs.cluster.CONNECT_SECONDS", 120)
@@ -132,19 +132,19 @@ def test_a_scheduler_without_workers_and_then_without_life(tmp_path, monkeypatch
                 runner.train("", DIGITS.dataset, tasks_of(1, 1))
         monkeypatch.setattr("bbshare_core.jobs.cluster.CONNECT_SECONDS", 2)
 
-        def kill(progress):
-            if "no worker yet" in progress.place:
+        def kill(done, step=""):
+            if "no worker yet" in step:
                 scheduler.kill()
 
-        with pytest.raises(RunError, match="was lost"), Runner(observe=kill) as runner:
+        with pytest.raises(RunError, match="was lost"), Runner(progress=kill) as runner:
             runner.train("", DIGITS.dataset, tasks_of(1, 1))
 
 
 def test_an_unreachable_scheduler_is_explained(cli, tmp_path, monkeypatch):
     monkeypatch.setattr("bbshare_core.jobs.cluster.CONNECT_SECONDS", 0.3)
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
         monkeypatch.setenv("BBSHARE_SCHEDULER", address)
         outcome = cli("simulate", "--out", tmp_path / "sim")
     assert outcome.code == 1

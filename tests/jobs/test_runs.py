@@ -2,6 +2,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,11 +13,12 @@ from filelock import FileLock
 from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import InputError
 from bbshare_core.jobs import progress, runner, runs, submit, worker
-from bbshare_core.jobs.runner import Runner
+from bbshare_core.jobs.runner import Runner, load_outcome
 from bbshare_core.paths import SAMPLE_DATA
 from bbshare_core.retraining.question import Question
-from bbshare_core.retraining.retraining import retrain
-from bbshare_core.simulation.collaboration import deal_out
+from bbshare_core.retraining.simulated_deal import retrain
+from bbshare_core.simulation.collaboration import make_collaboration
+from bbshare_core.simulation.divergence import divergence_task
 from bbshare_core.simulation.manifest import simulation_of
 from bbshare_core.simulation.setup import Setup
 from bbshare_core.storage.simulation_folder import read_simulation_folder
@@ -41,7 +43,7 @@ def draft(workspace):
 @pytest.fixture
 def no_worker(monkeypatch):
     """Runs wait until the test calls `worker.drain` itself."""
-    monkeypatch.setattr(submit, "_ensure_worker", lambda workspace: None)
+    monkeypatch.setattr(submit, "ensure_worker", lambda workspace: None)
 
 
 def find(workspace, run_id):
@@ -66,7 +68,7 @@ def test_a_killed_worker_is_lost_and_a_restart_repeats_nothing(
 
     kept = len(list((folder / runs.TASKS).glob("*.npz")))
     trained, work = [], runner.LocalMachine.work
-    monkeypatch.setattr(submit, "_ensure_worker", worker.drain)
+    monkeypatch.setattr(submit, "ensure_worker", worker.drain)
     monkeypatch.setattr(
         runner.LocalMachine, "work", lambda *given: trained.extend(given[2]) or work(*given)
     )
@@ -90,18 +92,20 @@ def test_runs_are_taken_in_order_and_a_cancelled_one_is_skipped(workspace, draft
 @pytest.mark.parametrize("deleted", [False, True])
 def test_a_running_run_stops(workspace, draft, no_worker, monkeypatch, deleted):
     run_id = submit.submit_simulation(workspace, draft, Setup(epochs=500))
-    observe, seen = worker._Work._observe, []
+    work, seen = runner.LocalMachine.work, []
 
-    def interrupt(self, now):
-        if now.fraction:
-            seen.append(now.fraction)
-            assert find(workspace, run_id).state == "running"
-            runs.delete_runs_of(workspace, draft.id) if deleted else runs.cancel(
-                find(workspace, run_id)
-            )
-        observe(self, now)
+    def interrupted(*arguments):
+        for cost, ended in work(*arguments):
+            if cost:
+                seen.append(cost)
+                assert find(workspace, run_id).state == "running"
+                if deleted:
+                    runs.delete_runs_of(workspace, draft.id)
+                else:
+                    runs.cancel(find(workspace, run_id))
+            yield cost, ended
 
-    monkeypatch.setattr(worker._Work, "_observe", interrupt)
+    monkeypatch.setattr(runner.LocalMachine, "work", interrupted)
     worker.drain(workspace)
     assert len(seen) == 1
     assert [run.state for run in runs.all_runs(workspace)] == ([] if deleted else ["cancelled"])
@@ -125,13 +129,13 @@ def test_a_silent_worker_is_lost(workspace, draft, no_worker):
     folder = find(workspace, submit.submit_retraining(workspace, draft, QUICK)).folder
     (folder / runs.QUEUED).unlink()
     with FileLock(folder / runs.ALIVE):
-        worker._Work(folder)._write("running")
+        (folder / runs.STATUS).write_bytes(runs.RunStatus(heartbeat=time.time()).to_bytes())
         assert runs.read_run(folder).state == "running"
-        (folder / runs.STATUS).write_bytes(runs.Status(heartbeat=1.0).to_bytes())
+        (folder / runs.STATUS).write_bytes(runs.RunStatus(heartbeat=1.0).to_bytes())
         assert runs.read_run(folder).state == "lost"
 
 
-def test_a_deal_file_names_no_path(workspace, no_worker):
+def test_file_names_from_a_deal_never_become_paths(workspace, no_worker):
     files = {**SAMPLE.simulation, "../../../escaped.txt": b"x"}
     draft = workspace.create(replace(SAMPLE, simulation=files), "owner")
     submit.submit_retraining(workspace, draft, QUICK)
@@ -162,9 +166,9 @@ def test_limits_of_a_shared_server(workspace, draft, no_worker, monkeypatch):
     assert "more training than this shared server allows" in find(workspace, huge).status.error
 
 
-def test_a_spoilt_outcome_is_trained_again(tmp_path):
-    collaboration = deal_out(Setup(epochs=1), {}, None)
-    task = collaboration.solo_tasks()[0]
+def test_a_damaged_outcome_is_trained_again(tmp_path):
+    collaboration = make_collaboration(Setup(epochs=1), {})
+    task = collaboration.solo_tasks[0]
     first = Runner(tmp_path).train("", collaboration.dataset, [task])[task]
     (file,) = tmp_path.glob("*.npz")
     file.write_bytes(file.read_bytes()[:100])
@@ -173,12 +177,37 @@ def test_a_spoilt_outcome_is_trained_again(tmp_path):
 
 
 def test_time_left_leaves_out_loading_and_finished_tasks(monkeypatch):
-    seen = []
-    meter = progress.Meter(seen.append)
-    for now, fraction in ((100, 0.5), (130, 0.5), (131, 0.6), (141, 0.7)):
+    timer = progress.ProgressTimer()
+    for now, done in ((100, 0.5), (130, 0.5), (131, 0.6), (141, 0.7)):
         monkeypatch.setattr(progress.time, "monotonic", lambda now=now: now)
-        meter.show("Training", fraction, "the CPU")
-    assert seen[-1].text == "Training on the CPU, 70%, about 30 s left"
+        timer.record(done, "Training on the CPU")
+    assert timer.latest.text == "Training on the CPU, 70%, about 30 s left"
+
+
+@pytest.mark.parametrize("stack", ["1", "16"])
+def test_progress_rises_to_one(monkeypatch, stack):
+    monkeypatch.setenv("BBSHARE_DEVICE", "cpu")
+    monkeypatch.setenv("BBSHARE_STACK", stack)
+    collaboration, seen = make_collaboration(Setup(epochs=2, mixed_networks=stack == "1"), {}), []
+    trainer = Runner(progress=lambda done, step="": seen.append((done, step)))
+    trainer.train("Training", collaboration.dataset, collaboration.solo_tasks)
+    assert seen == sorted(seen)
+    assert seen[-1] == (pytest.approx(1), "Training on the CPU")
+
+
+def test_saved_models_keep_the_names_that_release_0_1_gave_them():
+    """Tasks are saved by key, in a folder that a command names after these reprs."""
+    digits = make_collaboration(Setup(), {})
+    tasks = digits.solo_tasks[0], divergence_task(digits.learners[0], digits.rows.shared)
+    assert [task.key(digits.dataset) for task in tasks] == [
+        "26ee42f08d55b4ded7726aba8e2bf28e",
+        "6ad28ef6ca4f9619bcdc36fc16e650db",
+    ]
+    assert repr(Question()) == "Question(sweep=None, party=None, seeds=3, alpha=None, values=())"
+    assert repr(Setup()) == (
+        "Setup(dataset='digits', split='classes', parties=5, cases=None, seed=0, "
+        "concentration=0.1, ownership=None, names=None, mixed_networks=False, epochs=None)"
+    )
 
 
 def test_the_first_stored_formats_still_open(workspace, no_worker, monkeypatch):
@@ -187,9 +216,10 @@ def test_the_first_stored_formats_still_open(workspace, no_worker, monkeypatch):
     shutil.copytree(STORED, folder)
     stored = runs.read_run(folder)
     assert (stored.state, stored.question.party) == ("cancelled", "A")
+    assert stored.status.progress.text == "Training on the CPU, 100%"
     expected = stored.answer().measurements[0]
     (outcome, *_) = (folder / runs.TASKS).iterdir()
-    assert Runner(outcome.parent)._load(outcome.stem).right.shape[1] == stored.answer().test_rows
+    assert load_outcome(outcome).right.shape[1] == stored.answer().test_rows
     submit.restart(workspace, stored)
     worker.drain(workspace)
     (found,) = runs.read_run(folder).answer().measurements
@@ -197,7 +227,7 @@ def test_the_first_stored_formats_still_open(workspace, no_worker, monkeypatch):
     assert (found.reward_rows, found.after.value) == (expected.reward_rows, expected.after.value)
 
 
-def test_what_the_server_imports_is_light():
+def test_the_server_imports_no_heavy_library():
     modules = "bbshare_core.jobs.submit, bbshare_core.simulation.manifest"
     script = f"import sys, {modules}; print({{'torch', 'sklearn', 'pandas'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

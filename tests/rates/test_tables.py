@@ -4,12 +4,12 @@ import pytest
 
 from bbshare_core.errors import InputError
 from bbshare_core.rates.bayes.plan import make_plan
-from bbshare_core.rates.cells import Table
 from bbshare_core.rates.columns import suggest_columns
 from bbshare_core.rates.generator import generate, resized
 from bbshare_core.rates.presets import FARMS, PRESETS, preset_study
-from bbshare_core.rates.setup import Columns
+from bbshare_core.rates.setup import ColumnChoice
 from bbshare_core.rates.tables import INTERCEPT, study_from_tables
+from bbshare_core.tables.features import UserTable
 
 
 @pytest.fixture
@@ -21,15 +21,18 @@ def frame():
 
 
 def study_of(frame, **columns):
-    return study_from_tables([Table("all.csv", "all", frame)], Columns(**columns))
+    return study_from_tables([UserTable("all.csv", frame)], ColumnChoice(**columns))
 
 
 def apart(frame):
-    return [Table(f"{n}.csv", n, rows.drop(columns="party")) for n, rows in frame.groupby("party")]
+    return [
+        UserTable(f"{n}.csv", rows.drop(columns="party"), party=n)
+        for n, rows in frame.groupby("party")
+    ]
 
 
-def test_one_table_and_one_a_party_give_the_same_study(frame):
-    together, separate = study_of(frame), study_from_tables(apart(frame), Columns())
+def test_one_table_and_one_per_party_give_the_same_study(frame):
+    together, separate = study_of(frame), study_from_tables(apart(frame), ColumnChoice())
     assert together.parameters == separate.parameters == (INTERCEPT, "a", "b")
     assert together.parties == separate.parties == ("North", "South")
     assert together.valuation.gains == pytest.approx(separate.valuation.gains)
@@ -39,8 +42,8 @@ def test_one_table_and_one_a_party_give_the_same_study(frame):
 
 def test_capitals_in_headers_and_odd_spaces_in_names_do_not_matter(frame):
     north, south = apart(frame)
-    shouting = Table(south.name, south.party, south.frame.rename(columns=str.upper))
-    study = study_from_tables([north, shouting], Columns(target="Y"))
+    capitals = UserTable(south.name, south.frame.rename(columns=str.upper), party=south.party)
+    study = study_from_tables([north, capitals], ColumnChoice(target="Y"))
     assert study.valuation.gains == pytest.approx(study_of(frame).valuation.gains)
     frame["party"] = ["North\xa0lab", *["North lab "] * 59, *["South"] * 60]
     assert study_of(frame).parties == ("North lab", "South")
@@ -56,7 +59,7 @@ def test_units_and_offsets_change_nothing(frame, model):
     assert (make_plan(second.standing).extra == make_plan(first.standing).extra).all()
 
 
-def test_what_is_left_out_is_said(frame):
+def test_notes_report_what_is_left_out(frame):
     frame = frame.assign(patient_id=range(120), remark="fine", year=2024)
     frame.loc[[0, 1], "a"], frame.loc[70, "party"] = np.nan, None
     study = study_of(frame)
@@ -79,7 +82,7 @@ def test_categories_become_indicators_and_numbered_parties_stay_whole(frame):
 def test_a_feature_that_one_party_never_varies_has_no_limit(frame):
     frame.loc[:59, "b"] = 0.7
     study = study_of(frame)
-    assert f"'North' ('{INTERCEPT}' and 'b') cannot pin down" in study.warnings[0]
+    assert f"'North' ('{INTERCEPT}' and 'b') cannot determine" in study.warnings[0]
     assert not make_plan(study.standing).lasting
 
 
@@ -111,10 +114,10 @@ def test_bad_tables_get_a_clear_message(frame, change, columns, message):
 
 def test_the_form_guesses_columns_and_drops_a_guessed_party_when_tables_are_added(frame):
     frame = frame.rename(columns={"party": "site", "y": "price"})
-    one = Table("one.csv", "one", frame)
-    guess = suggest_columns([one], Columns())
-    assert guess == Columns(model="linear", target="price", party="site")
-    assert suggest_columns([one, Table("two.csv", "two", frame)], guess) == guess.edited(party=None)
+    one = UserTable("one.csv", frame)
+    guess = suggest_columns([one], ColumnChoice())
+    assert guess == ColumnChoice(model="linear", target="price", party="site")
+    assert suggest_columns([one, UserTable("two.csv", frame)], guess) == guess.edited(party=None)
 
 
 @pytest.mark.parametrize("name", PRESETS)

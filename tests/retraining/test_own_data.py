@@ -5,15 +5,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bbshare_core.datasets.encoding import encode_table
-from bbshare_core.datasets.table import read_stored_table
+from bbshare_core.datasets.labelled_table import TABLE_FILE, encode_table, read_stored_table
 from bbshare_core.deal.deal import new_deal
 from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import InputError
 from bbshare_core.reports.package import package_bytes
-from bbshare_core.simulation.collaboration import deal_out
-from bbshare_core.simulation.manifest import TABLE_FILE
+from bbshare_core.simulation.collaboration import make_collaboration
 from bbshare_core.simulation.setup import Setup
+from bbshare_core.tables.features import UserTable
 from bbshare_core.valuation.methods.choice import Method
 from bbshare_core.valuation.predictions import make_predictions
 
@@ -21,7 +20,7 @@ CLASSES = ["=1+1", "01", "東京"]
 
 
 def patients(rows, seed=0):
-    """The class shows in a number and in a category. Each site never sees one class."""
+    """The class can be told from a number and a category. Each site lacks one class."""
     random = np.random.default_rng(seed)
     kind = random.integers(0, 3, rows)
     return pd.DataFrame(
@@ -42,7 +41,7 @@ def test_columns_become_features_and_guesses_are_stated():
         age=["?", "old", *map(str, range(98))], note=[f"text {row}" for row in range(100)]
     )
     frame.loc[5, "outcome"] = None
-    table, notes = encode_table(frame, "t.csv", "outcome", "site")
+    table, notes = encode_table(UserTable("t.csv", frame), "outcome", "site")
     assert table.features.shape == (99, 1 + 3 + 1)
     assert (table.classes, table.parties) == (
         tuple(sorted(CLASSES, key=lambda c: c == "01")),
@@ -50,9 +49,10 @@ def test_columns_become_features_and_guesses_are_stated():
     )
     assert np.isnan(table.features[:2, -1]).all()
     assert notes == [
-        "1 row(s) with a blank in 'outcome' and 'site' were left out.",
-        "In 'age', 1 cell(s) are not numbers and count as blank.",
-        "Left out as identifiers or free text: 'id' and 'note'.",
+        "Left out: 1 row with a blank in 'outcome' and 'site'.",
+        "Not used as features (named like an id): 'id'.",
+        "Not used as features (free text): 'note'.",
+        "In 'age', 1 text cell became blank.",
     ]
 
 
@@ -68,22 +68,22 @@ def test_columns_become_features_and_guesses_are_stated():
 )
 def test_unusable_tables_are_refused(rows, arguments, words):
     with pytest.raises(InputError, match=words):
-        encode_table(patients(rows), "t.csv", *arguments)
+        encode_table(UserTable("t.csv", patients(rows)), *arguments)
 
 
-def test_the_test_rows_do_not_shape_the_inputs():
-    table, _ = encode_table(patients(200), "t.csv", "outcome")
+def test_the_test_rows_do_not_affect_the_scaling():
+    table, _ = encode_table(UserTable("t.csv", patients(200)), "outcome")
     setup = Setup("table", "iid")
-    first = deal_out(setup, {TABLE_FILE: table.to_bytes()}, None)
+    first = make_collaboration(setup, {TABLE_FILE: table.to_bytes()})
     table.features[first.rows.test, 0] = 1e9
-    second = deal_out(setup, {TABLE_FILE: table.to_bytes()}, None)
+    second = make_collaboration(setup, {TABLE_FILE: table.to_bytes()})
     shared = first.rows.shared
     assert np.array_equal(first.dataset.inputs[shared], second.dataset.inputs[shared])
     assert np.isfinite(second.dataset.inputs).all()
 
 
 def test_a_stored_table_is_checked():
-    table, _ = encode_table(patients(50), "t.csv", "outcome")
+    table, _ = encode_table(UserTable("t.csv", patients(50)), "outcome")
     pickled = io.BytesIO()
     np.savez(pickled, names=np.array([{}]), features=0, labels=0, owners=0)
     for content in (
@@ -135,7 +135,7 @@ def test_a_party_measures_its_own_gain(cli, party):
 
 
 @pytest.mark.parametrize(
-    ("position", "spoil", "words"),
+    ("position", "damage", "words"),
     [
         (1, lambda frame: frame.iloc[3:], "lacks the rewarded cases"),
         (1, lambda frame: frame.drop(columns="dose"), "no column 'dose'"),
@@ -143,12 +143,12 @@ def test_a_party_measures_its_own_gain(cli, party):
         (0, lambda frame: frame.assign(outcome="other"), "no class 'other'"),
     ],
 )
-def test_files_that_do_not_fit_are_refused(cli, party, position, spoil, words):
-    spoil(pd.read_csv(party[position])).to_csv(party[position], index=False)
+def test_files_that_do_not_fit_are_refused(cli, party, position, damage, words):
+    damage(pd.read_csv(party[position])).to_csv(party[position], index=False)
     outcome = cli("gain", *party[:3])
     assert outcome.code == 2
     assert words in outcome.err
 
 
-def test_another_file_is_no_reward(cli, party):
+def test_another_table_is_refused_as_a_reward(cli, party):
     assert "not probabilities" in cli("gain", *party[:2], party[3]).err

@@ -22,8 +22,8 @@ def test_correlations_have_known_answers():
 
 
 def test_a_miss_is_marked():
-    assert "miss" in paper_page._beside([-0.1, -0.2, -0.15], (-0.72, 0.35))[1]
-    assert "miss" not in paper_page._beside([-0.6, -0.8, -0.7], (-0.72, 0.35))[1]
+    assert "miss" in paper_page.beside_paper([-0.1, -0.2, -0.15], (-0.72, 0.35))[1]
+    assert "miss" not in paper_page.beside_paper([-0.6, -0.8, -0.7], (-0.72, 0.35))[1]
 
 
 def test_reproduce_replaces_only_the_tables(cli, tmp_path, monkeypatch):
@@ -36,7 +36,7 @@ def test_reproduce_replaces_only_the_tables(cli, tmp_path, monkeypatch):
         network = replace(CATALOGUE["digits"].network, epochs=1, batch=512)
         monkeypatch.setitem(CATALOGUE, name, replace(CATALOGUE[name], network=network, cases=100))
     monkeypatch.setattr("bbshare_core.simulation.setup.MIXED_HIDDEN", [(), (4,)])
-    monkeypatch.setattr("bbshare_core.simulation.divergence._LEAST_STEPS", 1)
+    monkeypatch.setattr("bbshare_core.simulation.divergence.MIN_STEPS", 1)
     page = tmp_path / "paper.md"
     page.write_text(f"# Title\n\n{paper_page.START}\nstale\n{paper_page.END}\n\nWhy.\n")
     assert cli("reproduce", "--out", page, "--repeats", 2).code == 0
@@ -46,13 +46,13 @@ def test_reproduce_replaces_only_the_tables(cli, tmp_path, monkeypatch):
     assert "stale" not in text
     assert "| `[0-3]` | 0.195 |" in text
     monkeypatch.setattr(
-        "bbshare_core.jobs.runner._connect", lambda: pytest.fail("it trained again")
+        "bbshare_core.jobs.local.LocalMachine.work", lambda *_: pytest.fail("it trained again")
     )
     assert cli("reproduce", "--out", page, "--repeats", 2).code == 0
     assert page.read_text() == text
 
 
-def test_real_mnist_in_short(cli, tmp_path, monkeypatch):
+def test_real_mnist_with_one_epoch(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("BBSHARE_OFFLINE", "1")
     if missing_files("mnist"):
         pytest.skip("MNIST is not in BBSHARE_DATA_DIR")

@@ -13,8 +13,8 @@ from bbshare_core.jobs.runner import Runner
 from bbshare_core.paths import SAMPLE_DATA
 from bbshare_core.retraining import wording
 from bbshare_core.retraining.question import Question
-from bbshare_core.retraining.retraining import retrain, same_rewards
-from bbshare_core.simulation.collaboration import deal_out, simulate
+from bbshare_core.retraining.simulated_deal import retrain, same_rewards
+from bbshare_core.simulation.collaboration import make_collaboration, simulate
 from bbshare_core.simulation.manifest import simulation_of
 from bbshare_core.simulation.setup import Setup
 from bbshare_core.storage.simulation_folder import MANIFEST, read_simulation_folder
@@ -35,7 +35,7 @@ class Recording(Runner):
 
 def simulated(setup):
     runner = Runner()
-    predictions, files = simulate(deal_out(setup, {}, runner.watch), {}, runner)
+    predictions, files = simulate(make_collaboration(setup, {}), {}, runner)
     return new_deal("Quick", predictions, OPTIMAL, files)
 
 
@@ -49,11 +49,11 @@ def ask(deal, **fields):
 
 
 def test_on_the_sample_every_party_improves():
-    found, made = ask(SAMPLE).measurements, simulation_of(SAMPLE)
-    assert [one.verdict for one in found] == ["better"] * 5
-    assert all(one.before.value < 0.5 and one.after.value > 0.8 for one in found)
-    assert [one.before.value for one in found] == pytest.approx(made.test_accuracies, abs=0.01)
-    assert all(one.epsilon > 1 for one in found)
+    results, made = ask(SAMPLE).measurements, simulation_of(SAMPLE)
+    assert [m.verdict for m in results] == ["better"] * 5
+    assert all(m.before.value < 0.5 and m.after.value > 0.8 for m in results)
+    assert [m.before.value for m in results] == pytest.approx(made.test_accuracies, abs=0.01)
+    assert all(m.epsilon > 1 for m in results)
 
 
 def test_the_samples_are_the_papers_parties_with_unequal_shares():
@@ -67,7 +67,7 @@ def test_the_samples_are_the_papers_parties_with_unequal_shares():
 def test_a_party_trains_on_exactly_its_reward(quick):
     terms = replace(OPTIMAL, payments={"[0]": 0.3}, seed=7)
     settlement, runner = settle(quick.source, terms), Recording()
-    (found,) = retrain(
+    (result,) = retrain(
         with_terms(quick, terms), Question(party="[0]", seeds=1), runner
     ).measurements
     control, rewarded = runner.tasks
@@ -75,7 +75,7 @@ def test_a_party_trains_on_exactly_its_reward(quick):
     assert list(map(str, rewarded.reward)) == [quick.source.case_ids[case] for case in cases]
     ensemble = settlement.contributions.ensemble.probabilities
     np.testing.assert_allclose(rewarded.soft_labels, ensemble[cases], atol=1e-7)
-    assert rewarded.alpha == found.bound.alpha_star
+    assert rewarded.alpha == result.bound.alpha_star
     assert not len(control.reward)
     assert control.stops[0] < control.stops[1] == rewarded.stops[0]
     assert control.seed == rewarded.seed
@@ -93,25 +93,25 @@ def test_a_harmful_reward_is_flagged():
 
 
 def test_results_arrive_before_the_end(quick, monkeypatch):
-    monkeypatch.setattr("bbshare_core.jobs.runner._TELLING_SHARE", np.inf)
+    monkeypatch.setattr("bbshare_core.jobs.runner.REPORTING_SHARE", np.inf)
     seen = []
     final = retrain(quick, Question(seeds=2), Runner(), seen.append)
-    done = [sum(one.seeds for one in answer.measurements) for answer in seen]
+    done = [sum(m.seeds for m in answer.measurements) for answer in seen]
     assert done == sorted(done)
     assert set(done) >= set(range(1, 11))
     assert seen[-1] == final
 
 
 def test_sweep_over_a_payment(quick):
-    found = ask(quick, sweep="payment", party="[1-2]").measurements
-    for one in found:
-        paid = settle(quick.source, replace(OPTIMAL, payments={"[1-2]": one.setting}))
-        assert one.reward_rows == paid.reward_rows[1]
-    assert (found[0].setting, found[-1].reward_rows) == (0, 500)
-    assert found[-1].beyond_first.value == pytest.approx(
-        found[-1].after.value - found[0].after.value
+    results = ask(quick, sweep="payment", party="[1-2]").measurements
+    for m in results:
+        paid = settle(quick.source, replace(OPTIMAL, payments={"[1-2]": m.setting}))
+        assert m.reward_rows == paid.reward_rows[1]
+    assert (results[0].setting, results[-1].reward_rows) == (0, 500)
+    assert results[-1].beyond_first.value == pytest.approx(
+        results[-1].after.value - results[0].after.value
     )
-    assert found[-1].beyond_first.low > 0
+    assert results[-1].beyond_first.low > 0
 
 
 def test_sweep_over_alpha_includes_the_optimum(quick):
@@ -123,16 +123,16 @@ def test_sweep_over_alpha_includes_the_optimum(quick):
 
 def test_sweep_over_cases_can_go_beyond_the_deal(quick):
     answer = ask(quick, sweep="cases", party="[6-9]")
-    assert [one.setting for one in answer.measurements] == [100, 250, 500, 1000]
-    assert {one.bound.own_rows for one in answer.measurements} < set(range(200))
+    assert [m.setting for m in answer.measurements] == [100, 250, 500, 1000]
+    assert {m.bound.own_rows for m in answer.measurements} < set(range(200))
     assert "simulated again" in answer.notes[-1]
 
 
 def test_sweep_over_methods(quick):
     terms = replace(OPTIMAL, payments={"[0]": 0.3})
-    found = ask(with_terms(quick, terms), sweep="method", party="[0]").measurements
-    assert [one.setting for one in found] == list(METHODS)
-    assert found[0].reward_rows == 500  # under `average`, which also leaves nothing to pay
+    results = ask(with_terms(quick, terms), sweep="method", party="[0]").measurements
+    assert [m.setting for m in results] == list(METHODS)
+    assert results[0].reward_rows == 500  # under `average`, which also leaves nothing to pay
 
 
 def test_a_party_without_a_reward_stays_as_it_was():
@@ -144,24 +144,22 @@ def test_a_party_without_a_reward_stays_as_it_was():
         cases, predictions.labels, parties=predictions.parties, case_ids=predictions.case_ids
     )
     deal = new_deal("", outvoted, terms, SAMPLE.simulation)
-    (found,) = ask(deal, party="[6-9]", alpha=0.5).measurements
-    assert (found.reward_rows, found.alpha, found.gain.value) == (0, 0, 0)
-    assert found.verdict == "no clear change"
+    (result,) = ask(deal, party="[6-9]", alpha=0.5).measurements
+    assert (result.reward_rows, result.alpha, result.gain.value) == (0, 0, 0)
+    assert result.verdict == "no clear change"
 
 
 def test_only_a_change_of_rewards_outdates_an_answer():
-    def stands(question, **changes):
+    def holds(question, **changes):
         return same_rewards(SAMPLE.predictions, OPTIMAL, replace(OPTIMAL, **changes), question)
 
     everyone, one, paying = Question(), Question(party="[0]"), Question("payment", "[0]")
-    assert stands(everyone, price=9.0, currency="EUR")
-    assert stands(one, payments={"[1-2]": 0.1})
-    assert stands(paying, payments={"[0]": 0.1}, price=1)
-    assert not stands(paying, price=9.0)
+    assert holds(everyone, price=9.0, currency="EUR")
+    assert holds(one, payments={"[1-2]": 0.1})
+    assert holds(paying, payments={"[0]": 0.1}, price=1)
+    assert not holds(paying, price=9.0)
     for change in ({"payments": {"[0]": 0.1}}, {"seed": 1}, {"method": Method("mwu")}):
-        assert not any(
-            stands(question, **change) for question in (everyone, one, Question("cases"))
-        )
+        assert not any(holds(question, **change) for question in (everyone, one, Question("cases")))
 
 
 def test_divergence_tells_a_specialist_from_a_generalist(quick):
@@ -173,7 +171,7 @@ def test_divergence_tells_a_specialist_from_a_generalist(quick):
 @pytest.mark.parametrize(
     ("fields", "words"),
     [
-        ({"party": "nobody"}, "no such party"),
+        ({"party": "nobody"}, "none called 'nobody'"),
         ({"sweep": "payment"}, "Name the party"),
         ({"sweep": "payment", "party": "[6-9]"}, "whole ensemble for nothing"),
         ({"sweep": "payment", "party": "[0]", "values": (5,)}, "cannot pay 5"),

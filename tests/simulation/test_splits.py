@@ -13,7 +13,7 @@ DIGITS = load_built_in("digits")
 
 
 def counts(setup):
-    """(parties, classes)"""
+    """Return the row counts (parties, classes)."""
     own = partition(setup, DIGITS).own
     return np.array([np.bincount(DIGITS.labels[rows], minlength=10) for rows in own])
 
@@ -25,7 +25,7 @@ def counts(setup):
     st.integers(0, 2**32 - 1),
     st.sampled_from([0.001, 0.1, 1000]),
 )
-def test_every_row_is_dealt_exactly_once(split, parties, cases, seed, concentration):
+def test_every_row_is_assigned_exactly_once(split, parties, cases, seed, concentration):
     setup = Setup("digits", split, parties, cases, seed, concentration)
     rows = partition(setup, DIGITS)
     assert sorted(np.concatenate([*rows.own, rows.shared, rows.test])) == list(range(1797))

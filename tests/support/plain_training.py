@@ -1,4 +1,4 @@
-"""Training as a PyTorch tutorial does it: the baseline of the benchmark, and the tests' oracle."""
+"""Ordinary PyTorch training, as the reference in tests and the baseline in the benchmark."""
 
 import torch
 from torch import Tensor, nn

@@ -11,6 +11,7 @@ from bbshare_core.datasets.catalogue import CATALOGUE
 from bbshare_core.datasets.dataset import Dataset
 from bbshare_core.datasets.networks import Network
 from bbshare_core.errors import InputError, RunError
+from bbshare_core.progress import ignore_progress
 from bbshare_core.simulation.tasks import Task
 from bbshare_core.training import dense, engine, stacked
 from bbshare_core.training.model import initial_parameters, parts_of
@@ -42,7 +43,7 @@ def problem(kind):
     return dataset, [alone, replace(rewarded, alpha=0.8), replace(alone, own=rows[:7], stops=(5,))]
 
 
-def plainly(dataset, task):
+def reference_probabilities(dataset, task):
     """`nn.Module`, autograd and `optim.Adam` on the same batches, with the loss as specified."""
     model = plain_model(task.network)
     start = parts_of(task.network, initial_parameters(task))
@@ -69,11 +70,11 @@ def plainly(dataset, task):
         adam.zero_grad()
         (loss * len(task.rows) / len(batch)).backward()
         adam.step()
-    return model(inputs[task.asked]).softmax(1).detach().numpy()
+    return model(inputs[task.predicted]).softmax(1).detach().numpy()
 
 
 def outcomes(dataset, tasks, device="cpu"):
-    found = dict(engine.train(dataset, tasks, device, lambda cost: None))
+    found = dict(engine.train(dataset, tasks, device, ignore_progress))
     return [found[position] for position in range(len(tasks))]
 
 
@@ -81,27 +82,25 @@ def outcomes(dataset, tasks, device="cpu"):
 def test_alone_and_stacked_give_the_plain_model(kind):
     dataset, tasks = problem(kind)
     for task, together in zip(tasks, outcomes(dataset, tasks), strict=True):
-        expected = plainly(dataset, task)
-        untrained = plainly(dataset, replace(task, stops=(0,)))
+        expected = reference_probabilities(dataset, task)
+        untrained = reference_probabilities(dataset, replace(task, stops=(0,)))
         assert np.abs(expected - untrained).max() > 1e-3
         np.testing.assert_allclose(together.probabilities, expected, atol=2e-5)
         np.testing.assert_allclose(outcomes(dataset, [task])[0].probabilities, expected, atol=2e-5)
 
 
-@pytest.mark.parametrize(
-    ("kind", "path"), [("sparse", "_sparse_batches"), ("dense", "_dense_batches")]
-)
-def test_mostly_zero_inputs_take_the_sparse_path(kind, path):
+@pytest.mark.parametrize(("kind", "sparse"), [("sparse", True), ("dense", False)])
+def test_mostly_zero_inputs_take_the_sparse_path(kind, sparse):
     dataset, tasks = problem(kind)
     assert not tasks[0].network.small  # or the hand-written path would go untested
-    assert dense._batches(dataset, tasks[0]).__name__ == path
+    assert dense.is_sparse(dataset, tasks[0]) == sparse
 
 
 def test_the_sparse_path_is_right_across_its_chunks(monkeypatch):
     dataset, tasks = problem("sparse")
-    monkeypatch.setattr(dense, "_CHUNK", 1)
+    monkeypatch.setattr(dense, "CHUNK_BATCHES", 1)
     found = outcomes(dataset, tasks[1:2])[0].probabilities
-    np.testing.assert_allclose(found, plainly(dataset, tasks[1]), atol=2e-5)
+    np.testing.assert_allclose(found, reference_probabilities(dataset, tasks[1]), atol=2e-5)
 
 
 def test_an_earlier_stop_is_the_shorter_training():
@@ -142,4 +141,6 @@ def test_an_absent_device_is_refused(monkeypatch):
 def test_a_gpu_gives_the_plain_model(kind):
     dataset, tasks = problem(kind)
     for task, found in zip(tasks, outcomes(dataset, tasks, GPU), strict=True):
-        np.testing.assert_allclose(found.probabilities, plainly(dataset, task), atol=5e-3)
+        np.testing.assert_allclose(
+            found.probabilities, reference_probabilities(dataset, task), atol=5e-3
+        )

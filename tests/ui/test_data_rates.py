@@ -2,36 +2,43 @@ import pytest
 
 from bbshare_core.rates.generator import resized
 from bbshare_core.rates.presets import FARMS, LABORATORIES, example_table
-from bbshare_core.rates.setup import Columns, Inputs, Setup
+from bbshare_core.rates.setup import ColumnChoice, RatesInputs, RatesSetup
 from bbshare_core.rates.store import RatesStore, stored_table
 from bbshare_core.reports.spreadsheet import csv_bytes
 from bbshare_core.storage.workspace import Workspace
 from tests.ui.tables import tables
 
 TABS = ("Plan", "Data and prior", "Value", "Convergence", "Round by round")
-FOLDS = ("rates prior", "rates noise", "rates groups", "rates preview")
+FOLDS = (
+    "Prior: what is known before any rows",
+    "Noise, and the worth of a row",
+    "Every group of parties",
+    "The first rows, as read",
+)
 TABLE = csv_bytes(example_table())
-UPLOADED = Inputs(
-    origin="tables", tables=(stored_table("farms.csv", TABLE),), columns=Columns(target="Yield")
+UPLOADED = RatesInputs(
+    origin="tables",
+    tables=(stored_table("farms.csv", TABLE),),
+    columns=ColumnChoice(target="Yield"),
 )
 
 
 @pytest.fixture
 def page(open_page, home):
-    """The page on a stored set-up, and the store of the deal in hand."""
+    """Open the page on a stored setup, and return it with the current deal's store."""
 
     def open_(setup=None):
         app = open_page("data_rates")
         store = RatesStore(Workspace(home).folder(app.session_state["visit"].draft.id))
-        store.save(setup or Setup(), [TABLE])
+        store.save(setup or RatesSetup(), [TABLE])
         return app.run(), store
 
     return open_
 
 
 def show(app, tab):
-    for key in FOLDS:
-        app.session_state[key] = True
+    for title in FOLDS:
+        app.session_state[f"fold {title}"] = True
     app.session_state["rates tab"] = tab
     assert not app.run().exception
     return app
@@ -42,7 +49,7 @@ def words(elements):
 
 
 def generated(generator):
-    return Inputs(origin="generator", generator=generator)
+    return RatesInputs(origin="generator", generator=generator)
 
 
 def test_it_opens_on_a_preset_with_something_to_do(page):
@@ -54,7 +61,7 @@ def test_it_opens_on_a_preset_with_something_to_do(page):
 @pytest.mark.parametrize(
     "inputs",
     [
-        Inputs(preset="diabetes"),
+        RatesInputs(preset="diabetes"),
         UPLOADED,
         generated(resized(LABORATORIES, 2, 1)),
         generated(resized(FARMS, 2, 20)),
@@ -67,31 +74,31 @@ def test_it_opens_on_a_preset_with_something_to_do(page):
     ids=["real", "uploaded", "one parameter", "twenty parameters", "singular"],
 )
 def test_every_tab_draws(page, inputs):
-    app, _ = page(Setup(inputs=inputs))
+    app, _ = page(RatesSetup(inputs=inputs))
     for tab in TABS:
         assert not show(app, tab).error, tab
-        assert app.get("plotly_chart") or tab == "Data and prior"
+        assert app.get("plotly_chart") or app.radio("rates estimator")
 
 
 def test_targets_out_of_reach_leave_the_controls_and_the_other_tabs(page):
-    app, store = page(Setup(targets=(("North lab", 98), ("South lab", 1), ("Harbour lab", 1))))
+    app, store = page(RatesSetup(targets=(("North lab", 98), ("South lab", 1), ("Harbour lab", 1))))
     assert "out of reach" in words(app.error)
     assert show(app, "Value").get("plotly_chart")
-    show(app, "Plan").segmented_control("rates aim").set_value("Equal shares").run()
+    show(app, "Plan").segmented_control("rates aim").set_value(False).run()
     assert not app.error
     assert store.load().targets == ()
 
 
-def test_a_party_with_too_few_rows_can_be_put_right(page):
+def test_a_party_with_too_few_rows_can_declare_its_noise(page):
     few = FARMS.edited(parties=[FARMS.parties[0].edited(rows=2), *FARMS.parties[1:]])
-    app, _ = page(Setup(inputs=generated(few)))
+    app, _ = page(RatesSetup(inputs=generated(few)))
     assert "'Hill farm': it has too few rows (2)" in words(app.error)
     show(app, "Data and prior").toggle("rates known").set_value(True).run()
     assert not app.error
 
 
 def test_shares_go_to_a_new_deal_with_the_inputs(page, home):
-    app, store = page(Setup(inputs=UPLOADED))
+    app, store = page(RatesSetup(inputs=UPLOADED))
     before, shares = app.session_state["visit"].draft, tables(app)[0]["Share today"]
     next(button for button in app.button if "today's shares" in button.label).click().run()
     after, workspace = app.session_state["visit"].draft, Workspace(home)

@@ -7,7 +7,7 @@ from bbshare_core.deal.deal import new_deal, with_terms
 from bbshare_core.deal.terms import Terms
 from bbshare_core.jobs import submit, worker
 from bbshare_core.jobs.runner import Runner
-from bbshare_core.simulation.collaboration import deal_out, simulate
+from bbshare_core.simulation.collaboration import make_collaboration, simulate
 from bbshare_core.simulation.setup import Setup
 from bbshare_core.storage.workspace import Workspace
 from bbshare_core.valuation.contributions import typed_shares
@@ -19,13 +19,13 @@ NAMES = ("**a**", "<b>x</b>")
 
 @pytest.fixture(autouse=True)
 def instant_worker(monkeypatch):
-    monkeypatch.setattr(submit, "_ensure_worker", worker.drain)
+    monkeypatch.setattr(submit, "ensure_worker", worker.drain)
 
 
 @pytest.fixture(scope="module")
 def deal():
     setup = Setup(parties=2, ownership=((0, 1), tuple(range(2, 10))), names=NAMES, epochs=15)
-    predictions, files = simulate(deal_out(setup, {}, None), {}, Runner())
+    predictions, files = simulate(make_collaboration(setup, {}), {}, Runner())
     return new_deal("Quick", predictions, Terms(Method("optimal")), files)
 
 

@@ -6,10 +6,20 @@ from typing import Annotated
 from typer import Argument, Option
 
 from bbshare_core.cli import options
-from bbshare_core.cli.training import Alpha, Ignore, Seeds, print_answer, read_sheet, resumable
+from bbshare_core.cli.output import warn
+from bbshare_core.cli.training import (
+    Alpha,
+    Encoding,
+    Ignore,
+    Seeds,
+    print_answer,
+    read_file,
+    read_table_file,
+    resumable,
+)
 from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import InputError
-from bbshare_core.retraining.own_gain import likely_label, own_files, own_gain
+from bbshare_core.retraining.own_gain import guess_label, open_reward, own_gain, own_gain_files
 from bbshare_core.retraining.question import DEFAULT_SEEDS, Question
 
 
@@ -25,6 +35,7 @@ def command(
         Option(metavar="FILE", help="A labelled table to test on. Default: a fifth of yours."),
     ] = None,
     ignore: Ignore = None,
+    encoding: Encoding = None,
     seeds: Seeds = DEFAULT_SEEDS,
     alpha: Alpha = None,
     sweep: Annotated[str | None, Option(metavar="alpha", help="Try several weights α.")] = None,
@@ -32,12 +43,14 @@ def command(
 ) -> None:
     """Measure what one party of a real deal gains from its reward, on its own data."""
     if sweep not in (None, "alpha"):
-        raise InputError(f"--sweep {sweep}", "a reward in hand is fixed.", "Only 'alpha' can vary.")
+        raise InputError(f"--sweep {sweep}", "your reward is fixed.", "Only 'alpha' can vary.")
     question = Question(sweep, seeds=seeds, alpha=alpha)
-    own, shared = read_sheet(training), read_sheet(cases)
-    label = label_column or likely_label(own, shared)
-    sheets = read_sheet(reward, reward=True), read_sheet(test) if test else None
-    files, notes = own_files(own, label, shared, *sheets, ignore or ())
+    own, shared = read_table_file(training, encoding), read_table_file(cases, encoding)
+    label = label_column or guess_label(own, shared)
+    rewarded = open_reward(str(reward), read_file(reward))
+    warn(rewarded.notes)
+    tested = read_table_file(test, encoding) if test else None
+    files, notes = own_gain_files(own, label, shared, rewarded, tested, ignore or ())
     if label_column is None:
         notes.insert(0, f"The label column is taken to be '{label}'; see --label-column.")
     with resumable(training.resolve(), reward.resolve(), question) as runner:

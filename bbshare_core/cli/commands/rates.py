@@ -8,28 +8,22 @@ from typing import Annotated
 from typer import Argument, Option
 
 from bbshare_core.cli.options import Json, named_numbers, named_path
-from bbshare_core.cli.output import print_columns, print_json, print_table, say, warn
-from bbshare_core.errors import InputError
+from bbshare_core.cli.output import print_columns, print_json, say, warn
+from bbshare_core.cli.training import read_file
+from bbshare_core.errors import InputError, listing
 from bbshare_core.rates import report
-from bbshare_core.rates.assumptions import check_prior_size, with_noise, with_prior
-from bbshare_core.rates.bayes.plan import Plan, Standing, make_plan
+from bbshare_core.rates.assumptions import with_noise, with_prior
+from bbshare_core.rates.bayes.plan import Standing, check_known, make_plan
 from bbshare_core.rates.bayes.samples import Estimator, Model
-from bbshare_core.rates.bayes.study import Study, singular_warnings, value_warnings
-from bbshare_core.rates.cells import open_table
+from bbshare_core.rates.bayes.study import Study, value_warnings
 from bbshare_core.rates.json_files import holds_fisher, read_fisher, read_prior
 from bbshare_core.rates.presets import PRESETS, preset_study
-from bbshare_core.rates.setup import Columns
-from bbshare_core.rates.tables import study_from_tables
+from bbshare_core.rates.setup import ColumnChoice
+from bbshare_core.rates.tables import open_table, party_of_file, study_from_tables
 from bbshare_core.reports.spreadsheet import csv_bytes
 from bbshare_core.storage.atomic import write_atomically
 
-# The option that answers a refusal at each of these places.
-_OPTION_FOR = {
-    "target": "Use --target COLUMN or --model mean.",
-    "party column": "Use --party-column COLUMN.",
-    "party names": "Write NAME=PATH.",
-    "features": "Use --feature COLUMN for each.",
-}
+_File = tuple[str, bytes, str | None]  # its name, its content, and the party given by NAME=
 
 
 def command(
@@ -37,7 +31,7 @@ def command(
         list[str] | None,
         Argument(
             metavar="[NAME=]PATH...",
-            help="One table a party, one table with a party column, or a JSON file of Fisher "
+            help="One table per party, one table with a party column, or a JSON file of Fisher "
             "information.",
         ),
     ] = None,
@@ -50,10 +44,14 @@ def command(
     target: Annotated[str | None, Option(metavar="COLUMN", help="The column to predict.")] = None,
     feature: Annotated[
         list[str] | None,
-        Option(metavar="COLUMN", help="Repeat it. Default: every other column of numbers."),
+        Option(metavar="COLUMN", help="Repeat it for more. Default: all other numeric columns."),
     ] = None,
     party_column: Annotated[
-        str | None, Option(metavar="COLUMN", help="The column that says whose each row is.")
+        str | None, Option(metavar="COLUMN", help="The column that names each row's party.")
+    ] = None,
+    encoding: Annotated[
+        list[str] | None,
+        Option(metavar="[PARTY=]NAME", help="The text encoding of all tables, or of one party's."),
     ] = None,
     intercept: Annotated[bool, Option(help="Give a regression an intercept.")] = True,
     noise_sd: Annotated[
@@ -79,7 +77,7 @@ def command(
 ) -> None:
     """Value each party's rows for one shared model, and plan how many more each must supply."""
     files = [_read(path) for path in paths or ()]
-    columns = Columns(
+    columns = ColumnChoice(
         model=model,
         target=target,
         features=tuple(feature) if feature else None,
@@ -89,18 +87,15 @@ def command(
     noise, shares = named_numbers("--noise-sd", noise_sd), named_numbers("--share", share)
     chosen_prior = read_prior(*_read(prior)[:2]) if prior else None
 
-    chosen = columns != Columns()
+    chosen = columns != ColumnChoice()
     if len(files) == 1 and not preset and holds_fisher(*files[0][:2], columns_chosen=chosen):
-        if chosen or noise or estimator != "model":
+        if chosen or noise or encoding or estimator != "model":
             raise _tables_only(files[0][0])
-        file = read_fisher(*files[0][:2])
-        standing, valuation = file.standing, None
-        if chosen_prior:
-            check_prior_size(chosen_prior, file.parameters, "--prior")
-            standing = replace(standing, prior=chosen_prior)
-        warnings = [*file.notes, *singular_warnings(standing, file.parameters)]
+        standing, warnings = read_fisher(*files[0][:2], chosen_prior)
+        valuation = None
     else:
-        study = replace(with_noise(_study(files, preset, columns), noise), estimator=estimator)
+        study = _study(files, preset, columns, encoding or ())
+        study = replace(with_noise(study, noise), estimator=estimator)
         if chosen_prior:
             study = with_prior(study, chosen_prior, "--prior")
         standing, valuation = study.standing, study.valuation
@@ -113,7 +108,7 @@ def command(
     except InputError as error:
         if shares or save_plan or total is not None:
             raise
-        if standing.counts.any():  # the rates and values stand without a plan
+        if standing.counts.any():  # the rates and values are still useful without a plan
             warnings.append(f"There is no plan for equal shares. {error}")
     if plan and save_plan:
         write_atomically(save_plan, csv_bytes(report.plan_rows(plan)))
@@ -121,26 +116,21 @@ def command(
         print_json(report.rates_json(standing, plan, valuation) | {"warnings": warnings})
         return
     if plan:
-        _print_plan(plan)
+        say(f"{report.plan_sentence(plan)} {report.rates_sentence(plan)}")
+        print_columns(report.plan_columns(plan))
     elif not standing.counts.any():
         say('For a plan, add --total ROWS, or give the rows so far as "counts" in the file.')
     _print_worth(standing, valuation.shapley.tolist() if valuation else None)
     warn(warnings)
 
 
-def _read(argument: str) -> tuple[str, bytes, str | None]:
-    """The file's name, its content, and the party that NAME= gives it."""
+def _read(argument: str) -> _File:
     party, path = named_path(argument)
-    try:
-        return path.name, path.read_bytes(), party
-    except OSError as error:
-        raise InputError(
-            argument, f"it cannot be read ({error.strerror}).", "Give the path of a file."
-        ) from error
+    return path.name, read_file(path), party
 
 
 def _study(
-    files: Sequence[tuple[str, bytes, str | None]], preset: str | None, columns: Columns
+    files: Sequence[_File], preset: str | None, columns: ColumnChoice, encoding: Sequence[str]
 ) -> Study:
     if bool(files) == bool(preset):
         raise InputError(
@@ -149,17 +139,24 @@ def _study(
             "Give tables, a JSON file of Fisher information, or --preset laboratories.",
         )
     if preset:
-        if columns != Columns():
+        if columns != ColumnChoice() or encoding:
             raise _tables_only("--preset")
         return preset_study(preset)
     if columns.model == "mean" and columns.target:
         raise InputError("--target", "a Gaussian mean predicts no column.", "Use --feature.")
-    try:
-        return study_from_tables([open_table(*file) for file in files], columns)
-    except InputError as error:
-        if option := _OPTION_FOR.get(error.place):
-            raise InputError(error.place, error.cause, f"{error.fix} {option}") from error
-        raise
+    parties = [party or party_of_file(name) for name, _, party in files]
+    if not columns.party and (repeated := sorted({p for p in parties if parties.count(p) > 1})):
+        raise InputError(
+            "party names", f"repeated: {listing(repeated)}.", "Write NAME=PATH to name each party."
+        )
+    encodings = {party: name for party, _, name in (text.rpartition("=") for text in encoding)}
+    default = encodings.pop("", None)
+    check_known(encodings, parties, "--encoding")
+    tables = [
+        open_table(name, content, party, encodings.get(party, default))
+        for (name, content, _), party in zip(files, parties, strict=True)
+    ]
+    return study_from_tables(tables, columns)
 
 
 def _tables_only(place: str) -> InputError:
@@ -168,18 +165,12 @@ def _tables_only(place: str) -> InputError:
     )
 
 
-def _print_plan(plan: Plan) -> None:
-    say(f"{report.plan_sentence(plan)} {report.rates_sentence(plan)}")
-    columns = report.plan_columns(plan)
-    print_columns(columns)
-
-
 def _print_worth(standing: Standing, shapley: Sequence[float] | None) -> None:
     columns = {}
     if shapley:
         columns["Value today (nats)"] = [f"{value:.3f}" for value in shapley]
-    if rates := report.lasting_rates(standing):
+    if rates := report.limiting_rates(standing):
         for title, mix in zip(("Determinant rule's rate", "Equalising rate"), rates, strict=True):
             columns[title] = [report.percent(rate) for rate in mix]
     if columns:
-        print_table(["Party", *columns], zip(standing.parties, *columns.values(), strict=True))
+        print_columns({"Party": standing.parties, **columns})

@@ -17,11 +17,11 @@ def command(
     out: Annotated[
         Path, Option(metavar="FILE.md", help="The page to write. Only its tables are replaced.")
     ] = Path("docs/paper.md"),
-    repeats: Annotated[int, Option(min=2, max=100, help="Of each correlation.")] = 10,
+    repeats: Annotated[int, Option(min=2, max=100, help="Repeats of each correlation.")] = 10,
 ) -> None:
-    """Run the paper's experiments on MNIST and CIFAR-10, and set its figures beside ours.
+    """Run the paper's experiments on MNIST and CIFAR-10, and compare its figures with ours.
 
-    Finished models are kept in the workspace, so an interrupted run carries on.
+    Finished models are kept in the workspace, so an interrupted run can resume.
     """
     earlier = out.read_text("utf-8") if out.is_file() else ""
     with runner_in(paths.home() / "reproduce") as runner:

@@ -10,7 +10,7 @@ from bbshare_core.cli.terms import terms_from_options
 from bbshare_core.cli.training import Alpha, Seeds, print_answer, resumable
 from bbshare_core.deal.deal import with_terms
 from bbshare_core.retraining.question import DEFAULT_SEEDS, SWEEPS, Question
-from bbshare_core.retraining.retraining import retrain
+from bbshare_core.retraining.simulated_deal import retrain
 from bbshare_core.storage.deal_file import SUFFIX, open_deal
 from bbshare_core.storage.simulation_folder import read_simulation_folder
 
@@ -27,7 +27,7 @@ def command(
     alpha: Alpha = None,
     party: Annotated[str | None, Option(metavar="NAME", help="Retrain only this party.")] = None,
     sweep: Annotated[
-        str | None, Option(metavar="|".join(SWEEPS), help="Retrain at several values of this.")
+        str | None, Option(metavar="|".join(SWEEPS), help="The setting to vary between trainings.")
     ] = None,
     at: Annotated[
         list[float] | None,

@@ -8,13 +8,17 @@ from typer import Option
 
 from bbshare_core.cli import options
 from bbshare_core.cli.output import print_json, print_table, say, warn
-from bbshare_core.cli.training import Ignore, read_sheet, resumable
+from bbshare_core.cli.training import Encoding, Ignore, read_table_file, resumable
 from bbshare_core.datasets.catalogue import CATALOGUE, TABLE
-from bbshare_core.datasets.encoding import encode_table, likely_columns
-from bbshare_core.datasets.table import Table
+from bbshare_core.datasets.labelled_table import (
+    TABLE_FILE,
+    LabelledTable,
+    encode_table,
+    guess_label_and_party,
+)
 from bbshare_core.errors import InputError
-from bbshare_core.simulation.collaboration import deal_out, simulate
-from bbshare_core.simulation.manifest import TABLE_FILE, read_simulation
+from bbshare_core.simulation.collaboration import make_collaboration, simulate
+from bbshare_core.simulation.manifest import read_simulation
 from bbshare_core.simulation.setup import Setup
 from bbshare_core.simulation.splits import parse_classes
 from bbshare_core.storage.simulation_folder import is_simulation_folder, write_simulation_folder
@@ -24,7 +28,7 @@ def command(
     out: Annotated[Path, Option(metavar="DIR", help="The folder to write the simulation to.")],
     dataset: Annotated[
         str,
-        Option(metavar="NAME|FILE", help=f"{', '.join(CATALOGUE)}, or a labelled table of yours."),
+        Option(metavar="NAME|FILE", help=f"{', '.join(CATALOGUE)}, or your own labelled table."),
     ] = "digits",
     split: Annotated[
         str | None,
@@ -33,7 +37,7 @@ def command(
             help="Default: classes. For a table: by its party column, or else dirichlet.",
         ),
     ] = None,
-    parties: Annotated[int | None, Option(help="How many. Default: 5.")] = None,
+    parties: Annotated[int | None, Option(help="The number of parties. Default: 5.")] = None,
     cases: Annotated[
         int | None, Option(metavar="T", help="Shared cases. Default: 5,000; 500 for digits.")
     ] = None,
@@ -43,25 +47,27 @@ def command(
         Option(metavar="CLASSES", help="One party's classes, as in 0-3,7. Repeat it for each."),
     ] = None,
     concentration: Annotated[
-        float, Option(help="Of the Dirichlet split: smaller is more uneven.")
+        float, Option(help="For the Dirichlet split. A smaller value is more uneven.")
     ] = Setup.concentration,
     mixed_networks: Annotated[
         bool, Option("--mixed-networks", help="Give the parties the paper's five networks.")
     ] = False,
     epochs: Annotated[int | None, Option(help="Default: the data set's usual number.")] = None,
-    label_column: Annotated[str | None, Option(metavar="COLUMN", help="Of a table.")] = None,
-    party_column: Annotated[str | None, Option(metavar="COLUMN", help="Of a table.")] = None,
+    label_column: Annotated[str | None, Option(metavar="COLUMN", help="Each row's label.")] = None,
+    party_column: Annotated[str | None, Option(metavar="COLUMN", help="Each row's party.")] = None,
     ignore: Ignore = None,
+    encoding: Encoding = None,
     as_json: options.Json = False,
 ) -> None:
-    """Deal a data set out to parties, train each, and save their predictions as a deal."""
+    """Split a data set between parties, train each, and save their predictions as a deal."""
     _check_free(out)
-    table, notes = _table(dataset, label_column, party_column, ignore or [])
+    table, notes = _table(dataset, label_column, party_column, ignore or [], encoding)
     owners = table.parties if table else ()
-    usual = "classes" if owns or not table else "column" if owners else "dirichlet"
+    if not split and table and not owns:
+        split = "column" if owners else "dirichlet"
     setup = Setup(
         TABLE if table else dataset,
-        split or usual,
+        split or "classes",
         parties=Setup.parties if parties is None else parties,
         cases=cases,
         seed=seed,
@@ -83,10 +89,11 @@ def command(
         setup = replace(setup, parties=parties or len(owns), ownership=ownership)
     files = {TABLE_FILE: table.to_bytes()} if table else {}
     with resumable(setup) as runner:
-        predictions, files = simulate(deal_out(setup, files, runner.watch), files, runner)
+        collaboration = make_collaboration(setup, files, runner.progress)
+        predictions, files = simulate(collaboration, files, runner)
         write_simulation_folder(out, predictions, files)
     if not table:
-        (out / TABLE_FILE).unlink(missing_ok=True)  # of an earlier simulation in this folder
+        (out / TABLE_FILE).unlink(missing_ok=True)  # left by an earlier simulation in this folder
     _print(predictions.parties, files, out, notes, as_json=as_json)
 
 
@@ -101,38 +108,40 @@ def _check_free(out: Path) -> None:
 
 
 def _table(
-    dataset: str, label: str | None, party: str | None, ignored: list[str]
-) -> tuple[Table | None, list[str]]:
+    dataset: str, label: str | None, party: str | None, ignored: list[str], encoding: str | None
+) -> tuple[LabelledTable | None, list[str]]:
+    """Return the table that --dataset names, and notes on it, or None for a built-in data set."""
     path = Path(dataset)
     if dataset in CATALOGUE or not (path.suffix or path.is_file()):
-        if label or party or ignored or dataset == TABLE:
+        if label or party or ignored or encoding or dataset == TABLE:
             raise InputError(f"--dataset {dataset}", "it is not a table.", "Give a table's path.")
         return None, []
-    sheet, guesses = read_sheet(path), []
-    likely_label, likely_party = likely_columns([c for c in sheet.frame.columns if c != party])
+    table, guesses = read_table_file(path, encoding), []
+    columns = [column for column in table.frame.columns if column != party]
+    likely_label, likely_party = guess_label_and_party(columns)
     if label is None:
         guesses.append(f"The label column is taken to be '{likely_label}'; see --label-column.")
     if party is None and likely_party and likely_party not in (label, *ignored):
         guesses.append(f"'{likely_party}' is used as a feature; see --party-column.")
-    table, notes = encode_table(sheet.frame, sheet.place, label or likely_label, party, ignored)
-    return table, guesses + notes
+    encoded, notes = encode_table(table, label or likely_label, party, ignored)
+    return encoded, guesses + notes
 
 
 def _print(
     parties: tuple[str, ...], files: dict[str, bytes], out: Path, notes: list[str], *, as_json: bool
 ) -> None:
-    made = read_simulation(files)
-    lists = parties, made.own_rows, made.test_accuracies, made.divergences, made.vc_dims
+    result = read_simulation(files)
+    lists = parties, result.own_rows, result.test_accuracies, result.divergences, result.vc_dims
     rows = list(zip(*lists, strict=True))
     if as_json:
         keys = "name", "own_rows", "test_accuracy", "divergence", "vc_dim"
         records = [dict(zip(keys, row, strict=True)) for row in rows]
-        print_json({"parties": records, "cases": made.cases, "warnings": notes})
+        print_json({"parties": records, "cases": result.cases, "warnings": notes})
         return
     warn(notes)
-    say(f"{made.description}.")
+    say(f"{result.description}.")
     print_table(
         ["Party", "Own rows", "Test accuracy", "Divergence"],
-        ([name, f"{own:,}", f"{right:.1%}", f"{far:.2f}"] for name, own, right, far, _ in rows),
+        ([name, f"{own:,}", f"{accuracy:.1%}", f"{d:.2f}"] for name, own, accuracy, d, _ in rows),
     )
     say(f"Saved in {out}. Give that folder to `bbshare settle` or `bbshare retrain`.")

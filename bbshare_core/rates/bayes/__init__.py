@@ -1,1 +1,1 @@
-"""Bayesian valuation of data, and fair data rates: numpy and scipy, no I/O."""
+"""The Bayesian valuation of data, and fair data rates. It is pure computation, with no files."""

@@ -1,4 +1,4 @@
-"""Shapley gaps against the number of rows, over repeated simulations, beside their limit."""
+"""Simulate how the gaps between Shapley values approach their limit as the rows grow."""
 
 from dataclasses import dataclass
 
@@ -7,10 +7,9 @@ import numpy as np
 from bbshare_core.arrays import Floats, Ints
 from bbshare_core.errors import InputError
 from bbshare_core.rates.bayes.forecast import WORK_LIMIT, Forecast, valuation_work
-from bbshare_core.rates.bayes.limit import gaps, has_limit, limiting_gaps
-from bbshare_core.rates.bayes.planning import planning_game
+from bbshare_core.rates.bayes.limiting_game import gaps, has_limit, limiting_gaps
+from bbshare_core.rates.bayes.planning_game import planning_values
 from bbshare_core.rates.bayes.valuation import value_samples
-from bbshare_core.shapley import shapley_values
 
 _COUNTS = (10, 20, 50, 100, 200, 500, 1_000, 2_000, 5_000, 10_000)
 _REPEATS = (30, 20, 10, 5, 3)
@@ -18,9 +17,11 @@ _REPEATS = (30, 20, 10, 5, 3)
 
 @dataclass(frozen=True, eq=False)
 class Convergence:
+    """The simulated gaps at each number of rows, and where they are expected to be."""
+
     counts: Ints  # (steps,): the rows of each party
     gaps: Floats  # (repeats, steps, parties): Shapley values minus their mean, in nats
-    reference: Floats  # (steps, parties): the limit, or without one the planning game's gaps
+    reference: Floats  # (steps, parties): the limit if there is one, else the expected gaps
     has_limit: bool
 
     @property
@@ -30,7 +31,7 @@ class Convergence:
 
 
 def simulate_convergence(forecast: Forecast, seed: int = 0) -> Convergence:
-    """Every party supplies the same number of rows. Large games get fewer repeats and rows."""
+    """Simulate equal numbers of rows from every party. Large games get fewer repeats and rows."""
     counts, repeats = _affordable(forecast)
     rng, fisher = np.random.default_rng(seed), forecast.fisher
     ones = np.ones(len(fisher))
@@ -43,13 +44,13 @@ def simulate_convergence(forecast: Forecast, seed: int = 0) -> Convergence:
     if regular := has_limit(fisher):
         reference = np.tile(limiting_gaps(fisher, ones), (len(counts), 1))
     else:
-        games = [planning_game(fisher, forecast.prior, count * ones) for count in counts]
-        reference = gaps(np.array([shapley_values(game) for game in games]))
+        expected = [planning_values(fisher, forecast.prior, count * ones) for count in counts]
+        reference = gaps(np.array(expected))
     return Convergence(np.array(counts), gaps(values), reference, regular)
 
 
 def _affordable(forecast: Forecast) -> tuple[list[int], int]:
-    """The longest run of counts, then the most repeats, within the limit on work."""
+    """Return the row counts and repeats that fit within `WORK_LIMIT`, preferring more counts."""
     parties, k = len(forecast.samples), len(forecast.theta)
     usable = [count for count in _COUNTS if count > k + 1]
     for least in _REPEATS[2:]:

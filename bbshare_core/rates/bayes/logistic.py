@@ -11,14 +11,17 @@ import numpy as np
 from bbshare_core.arrays import Bools, Floats
 from bbshare_core.rates.bayes.matrices import beyond_precision
 from bbshare_core.rates.bayes.normal import Normal
-from bbshare_core.rates.bayes.samples import Sample
+from bbshare_core.rates.bayes.samples import PartySample
 
 _STEPS = 300
 _BLOCK = 100_000  # coalitions × rows handled at a time, so that they stay in the cache
 
 
-def laplace(samples: Sequence[Sample], prior: Normal, members: Bools, start: Floats) -> Normal:
-    """The posterior of each coalition in `members` (coalitions, parties), searched from `start`."""
+def laplace(samples: Sequence[PartySample], prior: Normal, members: Bools, start: Floats) -> Normal:
+    """Return the posterior of each coalition in `members` (coalitions, parties).
+
+    The search for every mode begins at `start` (k,).
+    """
     modes = np.tile(start, (len(members), 1))
     loss, gradient, precision = _expansion(samples, prior, members, modes)
     damping = np.ones(len(members))
@@ -28,19 +31,19 @@ def laplace(samples: Sequence[Sample], prior: Normal, members: Bools, start: Flo
         if not len(todo):
             return Normal(modes, precision)
         trial = modes[todo] + damping[todo, None] * step[todo]
-        there = _expansion(samples, prior, members[todo], trial)
-        better = there[0] <= loss[todo] + 1e-12 * (1 + loss[todo])
+        at_trial = _expansion(samples, prior, members[todo], trial)
+        better = at_trial[0] <= loss[todo] + 1e-12 * (1 + loss[todo])
         moved = todo[better]
         modes[moved] = trial[better]
-        loss[moved], gradient[moved], precision[moved] = (part[better] for part in there)
+        loss[moved], gradient[moved], precision[moved] = (part[better] for part in at_trial)
         damping[todo] = np.where(better, np.minimum(4 * damping[todo], 1), damping[todo] / 4)
     raise beyond_precision()
 
 
 def _expansion(
-    samples: Sequence[Sample], prior: Normal, members: Bools, points: Floats
+    samples: Sequence[PartySample], prior: Normal, members: Bools, points: Floats
 ) -> tuple[Floats, Floats, Floats]:
-    """Minus the log posterior, its gradient and its Hessian, at each coalition's own point."""
+    """Return the negative log posterior, its gradient and its Hessian at each coalition's point."""
     gradient = (points - prior.mean) @ prior.precision
     loss = (gradient * (points - prior.mean)).sum(axis=1) / 2
     hessian = np.tile(prior.precision, (len(points), 1, 1))
@@ -52,7 +55,7 @@ def _expansion(
     return loss, gradient, hessian
 
 
-def _party_terms(sample: Sample, points: Floats) -> tuple[Floats, Floats, Floats]:
+def _party_terms(sample: PartySample, points: Floats) -> tuple[Floats, Floats, Floats]:
     count, k = points.shape
     loss, gradient, hessian = np.zeros(count), np.zeros((count, k)), np.zeros((count, k * k))
     signed = sample.x * (1 - 2 * sample.y)[:, None]  # a row's loss is softplus(signed · θ)

@@ -1,39 +1,45 @@
-"""Stacks of information matrices: one a party, or one a coalition."""
+"""Checks and operations on stacks of information matrices, one per party or per coalition."""
 
 import numpy as np
 
 from bbshare_core.arrays import Bools, Floats
-from bbshare_core.errors import InputError
+from bbshare_core.errors import InputError, Remedy
 from bbshare_core.shapley import coalitions
 
 MAX_PARTIES = 12  # every coalition is enumerated
 MAX_PARAMETERS = 20
 
-_FLAT = 1e-11  # an eigenvalue of a correlation matrix that is rounding error
+_FLAT = 1e-11  # a correlation matrix's eigenvalues below this are rounding error
 
 
-def check_size(parties: int, parameters: int, place: str) -> None:
+def check_parties(parties: int, place: str) -> None:
+    """Raise an `InputError` about `place` unless this many parties can be valued."""
     if not 2 <= parties <= MAX_PARTIES:
         raise InputError(
             place,
             f"there {'is 1 party' if parties == 1 else f'are {parties:,} parties'}.",
             f"Give 2 to {MAX_PARTIES}: every possible group of them is valued exactly.",
         )
+
+
+def check_parameters(parameters: int, place: str, *remedies: Remedy) -> None:
+    """Raise an `InputError` about `place` unless a model can have this many parameters."""
     if not 1 <= parameters <= MAX_PARAMETERS:
         raise InputError(
             place,
             f"the model would have {parameters:,} parameters.",
             f"Choose features that give it 1 to {MAX_PARAMETERS}.",
+            *remedies,
         )
 
 
 def coalition_sums(terms: Floats) -> Floats:
-    """The sum (2ⁿ, ...) of the members' `terms` (parties, ...) in each coalition."""
+    """Return the sum (2ⁿ, ...) of the members' `terms` (parties, ...) in each coalition."""
     return np.tensordot(coalitions(len(terms)).astype(np.float64), terms, axes=1)
 
 
 def log_determinants(matrices: Floats) -> Floats:
-    """Of positive definite matrices (..., k, k)."""
+    """Return the log determinants (...) of positive definite `matrices` (..., k, k)."""
     try:
         roots = np.linalg.cholesky(matrices)
     except np.linalg.LinAlgError as error:
@@ -43,6 +49,7 @@ def log_determinants(matrices: Floats) -> Floats:
 
 
 def beyond_precision() -> InputError:
+    """Return the error for a computation that failed because of rounding."""
     return InputError(
         "prior",
         "it is so much wider or narrower than what the data say that rounding error takes over.",
@@ -51,27 +58,27 @@ def beyond_precision() -> InputError:
 
 
 def correlation(matrix: Floats) -> Floats:
-    """`matrix` (k, k) with its units divided out. A row of zeros stays one."""
+    """Return `matrix` (k, k) scaled to a unit diagonal. A row of zeros stays zero."""
     scale = np.sqrt(np.abs(np.diag(matrix)))
     scale[scale == 0] = 1
     scaled: Floats = matrix / np.outer(scale, scale)
     return scaled
 
 
-def blind_spots(matrix: Floats) -> Bools:
-    """The parameters (k,) that take part in a direction of which `matrix` says nothing."""
+def undetermined_parameters(matrix: Floats) -> Bools:
+    """Return which parameters (k,) are part of a direction in which `matrix` has no information."""
     values, vectors = np.linalg.eigh(correlation(matrix))
     involved: Bools = (vectors[:, values < _FLAT] ** 2).sum(axis=1) > 1e-8
     return involved
 
 
 def is_singular(matrix: Floats) -> bool:
-    """Whatever the units of the parameters. A matrix with a negative eigenvalue counts too."""
-    return bool(blind_spots(matrix).any())
+    """Return whether `matrix` has a zero or negative eigenvalue, whatever the parameters' units."""
+    return bool(undetermined_parameters(matrix).any())
 
 
 def symmetric_matrix(values: object, place: str) -> Floats:
-    """A user's square, symmetric matrix. A lone number is a 1 × 1 matrix."""
+    """Return a user's `values` as a checked, symmetric matrix. One number is a 1 × 1 matrix."""
     try:
         matrix = np.atleast_2d(np.array(values, dtype=np.float64))
     except (TypeError, ValueError, OverflowError):
@@ -87,7 +94,7 @@ def symmetric_matrix(values: object, place: str) -> Floats:
 
 
 def checked_fisher(values: object, place: str) -> Floats:
-    """A user's Fisher information (k, k): symmetric and positive semi-definite."""
+    """Return a user's Fisher information (k, k), which must be positive semi-definite."""
     matrix = symmetric_matrix(values, place)
     if np.linalg.eigvalsh(correlation(matrix))[0] < -1e-9:
         raise InputError(

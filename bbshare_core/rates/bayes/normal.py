@@ -21,13 +21,14 @@ from bbshare_core.rates.bayes.matrices import (
 
 @dataclass(frozen=True, eq=False)
 class Normal:
-    """One distribution, or a stack of them."""
+    """A multivariate normal distribution, or a stack of them."""
 
     mean: Floats  # (..., k)
     precision: Floats  # (..., k, k)
 
     @cached_property
     def covariance(self) -> Floats:
+        """The inverse (..., k, k) of the precision."""
         try:
             return np.asarray(np.linalg.inv(self.precision), dtype=np.float64)
         except np.linalg.LinAlgError as error:
@@ -38,11 +39,12 @@ class Normal:
 
 
 def standard_prior(parameters: int) -> Normal:
+    """Return the standard normal distribution over this many parameters."""
     return Normal(np.zeros(parameters), np.eye(parameters))
 
 
 def make_prior(mean: object, covariance: object, place: str = "prior") -> Normal:
-    """A user's prior, checked. A mean of None is zero."""
+    """Return a user's prior after checking it. A `mean` of None is zero."""
     matrix = symmetric_matrix(covariance, f"{place}, covariance")
     if is_singular(matrix) or np.diag(matrix).min() < 1e-100:
         raise InputError(
@@ -56,13 +58,15 @@ def make_prior(mean: object, covariance: object, place: str = "prior") -> Normal
         centre = np.empty(0)
     if centre.shape != (len(matrix),) or not (abs(centre) < 1e50).all():
         raise InputError(
-            f"{place}, mean", f"it is not a list of {len(matrix)} numbers.", "Give one a parameter."
+            f"{place}, mean",
+            f"it is not a list of {len(matrix)} numbers.",
+            "Give one per parameter.",
         )
     return Normal(centre, np.asarray(np.linalg.inv(matrix), dtype=np.float64))
 
 
 def information_gain(posterior: Normal, prior: Normal) -> Floats:
-    """KL(posterior ‖ prior) in nats, for each posterior of a stack."""
+    """Return KL(posterior ‖ prior) in nats, for each posterior of a stack."""
     narrowing = log_determinants(posterior.precision) - log_determinants(prior.precision)
     spread = np.einsum("...ij,ji->...", posterior.covariance, prior.precision)
     move = posterior.mean - prior.mean

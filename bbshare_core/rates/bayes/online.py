@@ -1,4 +1,4 @@
-"""The online procedure: each round, estimate the Fisher information, find rates, request rows."""
+"""The online procedure: in each round, estimate Fisher information, find rates and request rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,12 +9,16 @@ import numpy as np
 from bbshare_core.arrays import Floats, Ints
 from bbshare_core.errors import InputError
 from bbshare_core.rates.bayes.forecast import WORK_LIMIT, Forecast, game_work, valuation_work
-from bbshare_core.rates.bayes.limit import determinant_rule_rates, equalising_rates, gaps, has_limit
+from bbshare_core.rates.bayes.limiting_game import (
+    determinant_rule_rates,
+    equalising_rates,
+    gaps,
+    has_limit,
+)
 from bbshare_core.rates.bayes.normal import Normal
-from bbshare_core.rates.bayes.planning import counts_for_total, planning_game
-from bbshare_core.rates.bayes.samples import Estimator, Sample
+from bbshare_core.rates.bayes.planning_game import counts_for_total, planning_values
+from bbshare_core.rates.bayes.samples import Estimator, PartySample
 from bbshare_core.rates.bayes.valuation import estimate_fisher, value_samples
-from bbshare_core.shapley import shapley_values
 
 Rule = Literal["equal", "determinant", "solver"]
 
@@ -27,14 +31,16 @@ RULES: dict[Rule, str] = {
 
 @dataclass(frozen=True)
 class Schedule:
+    """How many rounds are played, and how many rows are requested in each."""
+
     rounds: int = 50
     start: int = 20  # rows of each party before the first round
-    step: int = 10  # rows a round from the party that needs fewest
-    cap: int = 60  # the most rows a round from any party
+    step: int = 10  # rows per round from the party that needs fewest
+    cap: int = 60  # the most rows per round from any party
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class RuleHistory:
     """What happened under one rule, from round 0 on."""
 
     counts: Ints  # (rounds + 1, parties), cumulative
@@ -42,17 +48,24 @@ class Course:
 
     @property
     def final_spread(self) -> float:
+        """The highest Shapley value minus the lowest after the last round, in nats."""
         return float(np.ptp(self.gaps[-1]))
 
 
 @dataclass(frozen=True, eq=False)
-class Online:
-    courses: dict[Rule, Course]
+class OnlineRun:
+    """The rounds played under each rule, and warnings about them."""
+
+    histories: dict[Rule, RuleHistory]
     warnings: tuple[str, ...]
 
 
 def next_counts(counts: Ints, rates: Floats, step: int, cap: int) -> Ints:
-    """The party with the smallest rate adds `step` rows, and the others try to keep proportion."""
+    """Return the counts (parties,) after one more round.
+
+    The party with the smallest rate adds `step` rows. The others add what brings their counts into
+    proportion with the `rates`, up to `cap`.
+    """
     leader = int(np.argmax(rates <= rates.min() * (1 + 1e-12)))
     goals = np.floor((counts[leader] + step) * rates / rates[leader] + 0.5)
     added: Ints = np.clip(goals - counts, 0, cap).astype(np.int64)
@@ -61,22 +74,22 @@ def next_counts(counts: Ints, rates: Floats, step: int, cap: int) -> Ints:
 
 def run_online(
     forecast: Forecast, schedule: Schedule, estimator: Estimator = "model", seed: int = 0
-) -> Online:
-    """All three rules on the same simulated rows."""
+) -> OnlineRun:
+    """Play the rounds under each of the three rules, on the same simulated rows."""
     _check(schedule, len(forecast.theta))
     rounds, realised, notes = _affordable(forecast, schedule)
     streams = forecast.draw(schedule.start + rounds * schedule.cap, np.random.default_rng(seed))
     prior, truth = forecast.prior, forecast.fisher
 
-    def held(counts: Ints) -> list[Sample]:
+    def held(counts: Ints) -> list[PartySample]:
         return [stream.first(count) for stream, count in zip(streams, counts, strict=True)]
 
-    def values(counts: Ints, samples: Sequence[Sample]) -> Floats:
+    def values(counts: Ints, samples: Sequence[PartySample]) -> Floats:
         if realised:
             return value_samples(samples, prior).shapley
-        return shapley_values(planning_game(truth, prior, counts.astype(np.float64)))
+        return planning_values(truth, prior, counts)
 
-    courses = {}
+    histories = {}
     for rule in RULES:
         counts = [np.full(len(streams), schedule.start)]
         samples = held(counts[0])
@@ -86,13 +99,13 @@ def run_online(
             counts.append(next_counts(counts[-1], rates, schedule.step, schedule.cap))
             samples = held(counts[-1])
             shapley.append(values(counts[-1], samples))
-        courses[rule] = Course(np.array(counts), gaps(np.array(shapley)))
-    needed = _rates("solver", truth, prior, courses["solver"].counts[-1])
-    return Online(courses, (*notes, *_warnings(forecast, schedule, needed)))
+        histories[rule] = RuleHistory(np.array(counts), gaps(np.array(shapley)))
+    needed = _rates("solver", truth, prior, histories["solver"].counts[-1])
+    return OnlineRun(histories, (*notes, *_warnings(forecast, schedule, needed)))
 
 
 def _rates(rule: Rule, fisher: Floats, prior: Normal, counts: Ints) -> Floats:
-    """Where an estimate is singular, the determinant rule has no answer and asks equal counts."""
+    """Return a rule's rates. With singular information, the determinant rule gives equal ones."""
     equal = np.full(len(fisher), 1 / len(fisher))
     if rule == "equal" or not fisher.any(axis=(1, 2)).all():
         return equal
@@ -108,19 +121,19 @@ def _check(schedule: Schedule, parameters: int) -> None:
     if schedule.start <= parameters:
         raise InputError(
             "rows at the start",
-            f"{schedule.start} cannot pin down {parameters} parameters and the noise.",
+            f"{schedule.start} rows cannot determine {parameters} parameters and the noise.",
             f"Start with {parameters + 1} or more.",
         )
     if not 1 <= schedule.step <= schedule.cap:
         raise InputError(
-            "rows a round",
-            f"the least is {schedule.step:,} and the most is {schedule.cap:,}.",
-            "Give a least of 1 or more, and a most that is no smaller.",
+            "rows per round",
+            f"the minimum is {schedule.step:,} and the maximum is {schedule.cap:,}.",
+            "Give a minimum of 1 or more, and a maximum that is no smaller.",
         )
 
 
 def _affordable(forecast: Forecast, schedule: Schedule) -> tuple[int, bool, list[str]]:
-    """The rounds within the limit on work, and whether the rows drawn can be valued in each."""
+    """Return the rounds that fit the work limit, whether drawn rows can be valued, and notes."""
     parties, k = len(forecast.samples), len(forecast.theta)
 
     def work(rounds: int, realised: bool) -> float:
@@ -146,14 +159,14 @@ def _warnings(forecast: Forecast, schedule: Schedule, rates: Floats) -> list[str
     warnings = []
     if not has_limit(forecast.fisher):
         warnings.append(
-            "Some party's rows cannot pin down the whole model, so the determinant rule has no "
-            "answer and asks for equal counts. Our solver plans each round afresh."
+            "Some party's rows cannot determine the whole model, so the determinant rule has no "
+            "answer and asks for equal counts. Our solver makes a new plan each round."
         )
     needed = schedule.step * rates.max() / rates.min()
     if needed > schedule.cap * (1 + 1e-9):
         warnings.append(
             f"'{forecast.samples[int(rates.argmax())].party}' can never catch up: it needs about "
-            f"{np.ceil(needed):,.0f} rows a round, and the most is {schedule.cap:,}. Raise the "
-            "most rows a round, or lower the least."
+            f"{np.ceil(needed):,.0f} rows per round, and the maximum is {schedule.cap:,}. Raise "
+            "the maximum rows per round, or lower the minimum."
         )
     return warnings

@@ -8,24 +8,23 @@ import numpy as np
 
 from bbshare_core.arrays import Floats, Ints
 from bbshare_core.errors import InputError, listing
-from bbshare_core.rates.bayes.limit import equalising_rates, has_limit
+from bbshare_core.rates.bayes.limiting_game import equalising_rates, has_limit
 from bbshare_core.rates.bayes.normal import Normal
-from bbshare_core.rates.bayes.planning import (
+from bbshare_core.rates.bayes.planning_game import (
     MAX_COUNT,
     counts_for_total,
     marginal_rates,
-    planning_game,
     planning_shares,
+    planning_values,
     smallest_top_up,
 )
-from bbshare_core.shapley import shapley_values
 
-_FAR = 20  # times today's rows: a forecast this far out earns a warning
+_FAR = 20  # a plan for more than this many times today's rows gets a warning
 
 
 @dataclass(frozen=True, eq=False)
 class Standing:
-    """Where the parties stand today: all that a plan needs."""
+    """Each party's rows so far and the information in one of them. A plan needs nothing else."""
 
     parties: tuple[str, ...]
     fisher: Floats  # (parties, k, k), of one row
@@ -33,16 +32,13 @@ class Standing:
     counts: Ints
 
     def shares_at(self, counts: Ints) -> Floats:
-        return planning_shares(self.fisher, self.prior, counts.astype(np.float64))
-
-    def values_at(self, counts: Ints) -> Floats:
-        """The planning game's Shapley values, in nats."""
-        return shapley_values(planning_game(self.fisher, self.prior, counts.astype(np.float64)))
+        """Return the shares (parties,) that the parties would have with `counts` rows."""
+        return planning_shares(self.fisher, self.prior, counts)
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """Each array holds one number a party. Shares and values are the planning game's."""
+    """Each array holds one number per party. Shares and values are those of the planning game."""
 
     parties: tuple[str, ...]
     counts_today: Ints
@@ -52,12 +48,13 @@ class Plan:
     counts_after: Ints
     shares_after: Floats  # from the rounded counts
     values_after: Floats
-    rates: Floats  # the mix of rows after that, summing to 1
-    lasting: bool  # whether those rates keep the targets for ever, or just near the horizon
+    rates: Floats  # how to divide new rows once the plan is met; they sum to 1
+    lasting: bool  # whether those rates keep the targets indefinitely, or only for a while
     warnings: tuple[str, ...]
 
     @property
     def extra(self) -> Ints:
+        """The rows that each party must add."""
         extra: Ints = np.maximum(self.counts_after - self.counts_today, 0)
         return extra
 
@@ -65,7 +62,7 @@ class Plan:
 def make_plan(
     standing: Standing, shares: Mapping[str, float] | None = None, total: int | None = None
 ) -> Plan:
-    """Reach `shares` (default: equal) at `total` rows in all (default: as few as will do)."""
+    """Plan for the target `shares` by party (default: equal) at `total` rows (default: fewest)."""
     targets = target_shares(standing.parties, shares)
     _check(standing, targets, total)
     taking_part = targets > 0
@@ -82,11 +79,11 @@ def make_plan(
         standing.parties,
         standing.counts,
         standing.shares_at(standing.counts),
-        standing.values_at(standing.counts),
+        planning_values(standing.fisher, standing.prior, standing.counts),
         targets,
         counts,
         after,
-        standing.values_at(counts),
+        planning_values(standing.fisher, standing.prior, counts),
         rates,
         lasting,
         (*notes, *_warnings(standing, targets, counts, after)),
@@ -94,7 +91,7 @@ def make_plan(
 
 
 def target_shares(parties: Sequence[str], shares: Mapping[str, float] | None) -> Floats:
-    """`shares` in the parties' order and scaled to sum to 1; equal ones where none are given."""
+    """Return `shares` in the parties' order, scaled to sum to 1. The default is equal shares."""
     if not shares:
         return np.full(len(parties), 1 / len(parties))
     check_known(shares, parties, "target shares")
@@ -115,6 +112,7 @@ def target_shares(parties: Sequence[str], shares: Mapping[str, float] | None) ->
 
 
 def check_known(named: Mapping[str, object], parties: Sequence[str], place: str) -> None:
+    """Raise an `InputError` about `place` if a key of `named` is not one of `parties`."""
     if unknown := [name for name in named if name not in parties]:
         raise InputError(
             place, f"there is no party {listing(unknown)}.", f"Name {listing(parties, 12)}."
@@ -133,7 +131,7 @@ def _check(standing: Standing, targets: Floats, total: int | None) -> None:
         raise InputError("total rows", f"it is {total:,}.", f"Give 1 to {MAX_COUNT:,}.")
     if total is None and not standing.counts[targets > 0].any():
         raise InputError(
-            "total rows", "nobody has rows yet to top up.", "Say how many rows to plan for in all."
+            "total rows", "no party has any rows yet.", "Say how many rows to plan for in all."
         )
 
 
@@ -167,8 +165,8 @@ def _warnings(standing: Standing, targets: Floats, counts: Ints, after: Floats) 
         )
     if len(off := parties[np.abs(after - targets) > 0.005]):
         warnings.append(
-            f"Rows come whole, so {listing(off)} would miss the target by over half a percentage "
-            "point. A larger total comes closer."
+            f"Row counts are rounded, so {listing(off)} would miss the target by over half a "
+            "percentage point. A larger total comes closer."
         )
     if 0 < _FAR * standing.counts.sum() < counts.sum():
         warnings.append(

@@ -26,7 +26,9 @@ MODELS: dict[Model, str] = {
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class PartySample:
+    """One party's rows under one model."""
+
     party: str
     model: Model
     x: Floats  # (rows, k): the features, or for a mean the measurements
@@ -36,7 +38,8 @@ class Sample:
     def __len__(self) -> int:
         return len(self.x)
 
-    def first(self, rows: int) -> "Sample":
+    def first(self, rows: int) -> "PartySample":
+        """Return the sample of only the first `rows` rows."""
         return replace(self, x=self.x[:rows], y=self.y[:rows])
 
     @cached_property
@@ -48,7 +51,7 @@ class Sample:
 
     @cached_property
     def evidence(self) -> tuple[Floats, Floats]:
-        """J (k, k) and h (k,), which are all that a mean or a linear regression needs."""
+        """The sufficient statistics J (k, k) and h (k,) of a mean or a linear regression."""
         inverse = np.asarray(np.linalg.inv(self.noise), dtype=np.float64)
         if self.model == "mean":
             return len(self) * inverse, inverse @ self.x.sum(axis=0)
@@ -60,8 +63,14 @@ def sigmoid(logits: Floats) -> Floats:
     return chances
 
 
-def fisher_information(sample: Sample, theta: Floats, estimator: Estimator = "model") -> Floats:
-    """Of one row (k, k) at `theta`: the model's own, or the mean outer product of the scores."""
+def fisher_information(
+    sample: PartySample, theta: Floats, estimator: Estimator = "model"
+) -> Floats:
+    """Return the information (k, k) in one row at `theta`.
+
+    The `estimator` "model" gives the model's own, and "scores" the mean outer product of the
+    scores.
+    """
     rows = max(len(sample), 1)
     if estimator == "scores":
         scores = _scores(sample, theta)
@@ -73,8 +82,8 @@ def fisher_information(sample: Sample, theta: Floats, estimator: Estimator = "mo
     return sample.evidence[0] / rows
 
 
-def _scores(sample: Sample, theta: Floats) -> Floats:
-    """The gradient of each row's log-likelihood: (rows, k)."""
+def _scores(sample: PartySample, theta: Floats) -> Floats:
+    """Return the gradient (rows, k) of each row's log-likelihood."""
     if sample.model == "mean":
         return np.asarray((sample.x - theta) @ np.linalg.inv(sample.noise), dtype=np.float64)
     fitted = sample.x @ theta
@@ -86,7 +95,7 @@ def _scores(sample: Sample, theta: Floats) -> Floats:
     return scores
 
 
-def _measurement_noise(sample: Sample) -> Floats:
+def _measurement_noise(sample: PartySample) -> Floats:
     _check_rows(sample, sample.x.shape[1] + 1)
     covariance = np.atleast_2d(np.cov(sample.x - sample.x[0], rowvar=False))
     if is_singular(covariance):
@@ -99,7 +108,7 @@ def _measurement_noise(sample: Sample) -> Floats:
     return covariance
 
 
-def _residual_noise(sample: Sample) -> Floats:
+def _residual_noise(sample: PartySample) -> Floats:
     scale = np.linalg.norm(sample.x, axis=0)
     x = sample.x / np.where(scale > 0, scale, 1)
     slopes, _, rank, _ = np.linalg.lstsq(x, sample.y)
@@ -114,7 +123,7 @@ def _residual_noise(sample: Sample) -> Floats:
     return np.array([[squares / (len(sample) - rank)]])
 
 
-def _check_rows(sample: Sample, least: int) -> None:
+def _check_rows(sample: PartySample, least: int) -> None:
     if len(sample) < least:
         raise InputError(
             f"party '{sample.party}'",

@@ -1,4 +1,4 @@
-"""A study: the parties' rows, their model and its prior; and what is worth knowing about them."""
+"""A study of the parties' rows under one model and prior, and warnings about its results."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,10 +7,10 @@ import numpy as np
 
 from bbshare_core.arrays import Floats
 from bbshare_core.errors import listing
-from bbshare_core.rates.bayes.matrices import blind_spots, correlation
+from bbshare_core.rates.bayes.matrices import correlation, undetermined_parameters
 from bbshare_core.rates.bayes.normal import Normal
 from bbshare_core.rates.bayes.plan import Standing
-from bbshare_core.rates.bayes.samples import Estimator, Model, Sample
+from bbshare_core.rates.bayes.samples import Estimator, Model, PartySample
 from bbshare_core.rates.bayes.valuation import Valuation, estimate_fisher, value_samples
 
 _FEW = 30  # rows beyond the number of parameters, below which estimates are rough
@@ -18,31 +18,38 @@ _FEW = 30  # rows beyond the number of parameters, below which estimates are rou
 
 @dataclass(frozen=True, eq=False)
 class Study:
+    """The parties' rows, with the names of the model's parameters and their prior."""
+
     parameters: tuple[str, ...]
-    samples: tuple[Sample, ...]
+    samples: tuple[PartySample, ...]
     prior: Normal
     estimator: Estimator = "model"
-    notes: tuple[str, ...] = ()  # what was done to the rows on their way in
+    notes: tuple[str, ...] = ()  # how the rows were prepared, such as what was left out
 
     @property
     def model(self) -> Model:
+        """The kind of model, which all parties share."""
         return self.samples[0].model
 
     @property
     def parties(self) -> tuple[str, ...]:
+        """The parties' names, in order."""
         return tuple(sample.party for sample in self.samples)
 
     @cached_property
     def standing(self) -> Standing:
+        """Each party's number of rows and the estimated information in one row."""
         fisher = estimate_fisher(self.samples, self.prior, self.estimator)
         return Standing(self.parties, fisher, self.prior, np.array([*map(len, self.samples)]))
 
     @cached_property
     def valuation(self) -> Valuation:
+        """The value of every coalition's actual rows. It can be slow for logistic regression."""
         return value_samples(self.samples, self.prior)
 
     @cached_property
     def warnings(self) -> tuple[str, ...]:
+        """Reasons to doubt a plan for this study."""
         return (
             *singular_warnings(self.standing, self.parameters),
             *_few_rows(self),
@@ -51,22 +58,26 @@ class Study:
 
 
 def singular_warnings(standing: Standing, parameters: tuple[str, ...]) -> list[str]:
-    blind = [
+    """Return a warning if some party's rows alone cannot determine all `parameters`."""
+    singular = [
         f"'{party}' ({listing(np.array(parameters, dtype=object)[spots], 4)})"
-        for party, spots in zip(standing.parties, map(blind_spots, standing.fisher), strict=True)
+        for party, spots in zip(
+            standing.parties, map(undetermined_parameters, standing.fisher), strict=True
+        )
         if spots.any()
     ]
-    if not blind:
+    if not singular:
         return []
     return [
-        f"The rows of {', '.join(blind)} cannot pin down those parameters on their own: a feature "
+        f"The rows of {', '.join(singular)} cannot determine those parameters alone: a feature "
         "is constant or follows from others there, or the rows are too few (the Fisher information "
-        "is singular). So no fixed rates keep shares equal for ever. A plan for a given number of "
-        "rows still holds, but leans more on the prior."
+        "is singular). So no fixed rates keep shares equal indefinitely. A plan for a given number "
+        "of rows still holds, but depends more on the prior."
     ]
 
 
 def value_warnings(study: Study) -> list[str]:
+    """Return a warning if some party's rows have a negative Shapley value."""
     shapley = study.valuation.shapley
     negative = [party for party, value in zip(study.parties, shapley, strict=True) if value < -1e-9]
     if not negative:
@@ -79,7 +90,7 @@ def value_warnings(study: Study) -> list[str]:
 
 
 def _few_rows(study: Study) -> list[str]:
-    """A mean with declared noise has nothing to estimate."""
+    """Warn of parties with few rows. A mean with declared noise is exempt: nothing is estimated."""
     enough = len(study.parameters) + _FEW
     few = [
         sample.party
@@ -96,7 +107,7 @@ def _few_rows(study: Study) -> list[str]:
 
 
 def _disagreements(study: Study) -> list[str]:
-    """Parties whose two Fisher estimates differ by more than twofold and more than by chance."""
+    """Warn of parties whose two Fisher estimates differ more than twofold, and not by chance."""
     own = estimate_fisher(study.samples, study.prior, "model")
     outer = estimate_fisher(study.samples, study.prior, "scores")
     warnings = []
@@ -117,7 +128,7 @@ def _disagreements(study: Study) -> list[str]:
 
 
 def _ratio(outer: Floats, own: Floats) -> float:
-    """The mean eigenvalue of own⁻¹ outer, over the directions that `own` informs."""
+    """Return the mean eigenvalue of own⁻¹ outer, over the directions that `own` informs."""
     if not own.any():
         return 1.0
     scale = np.sqrt(np.where(np.diag(own) > 0, np.diag(own), 1))

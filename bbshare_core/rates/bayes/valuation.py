@@ -1,6 +1,7 @@
-"""What the rows at hand are worth: v(S) = KL(the posterior of coalition S ‖ the prior), in nats.
+"""The value of the actual rows: v(S) = KL(the posterior of coalition S ‖ the prior), in nats.
 
-Shapley values of this game can be negative, where parties' data conflict, so they are no shares.
+Where parties' data conflict, this game's Shapley values can be negative, so they cannot serve as
+shares.
 """
 
 from collections.abc import Sequence
@@ -11,12 +12,14 @@ import numpy as np
 from bbshare_core.arrays import Bools, Floats
 from bbshare_core.rates.bayes.logistic import laplace
 from bbshare_core.rates.bayes.normal import Normal, information_gain
-from bbshare_core.rates.bayes.samples import Estimator, Sample, fisher_information
+from bbshare_core.rates.bayes.samples import Estimator, PartySample, fisher_information
 from bbshare_core.shapley import coalitions, shapley_values
 
 
 @dataclass(frozen=True, eq=False)
 class Valuation:
+    """The information gain of every coalition, and each party's Shapley value, in nats."""
+
     gains: Floats  # (2ⁿ,), by bitmask
     shapley: Floats  # (parties,)
     own_posteriors: tuple[Normal, ...]  # of each party alone
@@ -24,10 +27,12 @@ class Valuation:
 
     @property
     def own_gains(self) -> Floats:
+        """The information gain (parties,) of each party alone."""
         return self.gains[[1 << party for party in range(len(self.shapley))]]
 
 
-def value_samples(samples: Sequence[Sample], prior: Normal) -> Valuation:
+def value_samples(samples: Sequence[PartySample], prior: Normal) -> Valuation:
+    """Fit the model to every coalition's rows, and return what each has learned beyond `prior`."""
     members = coalitions(len(samples))
     if samples[0].model == "logistic":
         stack = laplace(samples, prior, members, joint_posterior(samples, prior).mean)
@@ -40,7 +45,8 @@ def value_samples(samples: Sequence[Sample], prior: Normal) -> Valuation:
     return Valuation(gains, shapley_values(gains), tuple(own), joint)
 
 
-def joint_posterior(samples: Sequence[Sample], prior: Normal) -> Normal:
+def joint_posterior(samples: Sequence[PartySample], prior: Normal) -> Normal:
+    """Return the posterior given all parties' rows."""
     everyone = np.ones((1, len(samples)), dtype=bool)
     if samples[0].model == "logistic":
         return laplace(samples, prior, everyone, prior.mean)[0]
@@ -48,17 +54,17 @@ def joint_posterior(samples: Sequence[Sample], prior: Normal) -> Normal:
 
 
 def estimate_fisher(
-    samples: Sequence[Sample], prior: Normal, estimator: Estimator = "model"
+    samples: Sequence[PartySample], prior: Normal, estimator: Estimator = "model"
 ) -> Floats:
-    """Each party's information in one row (parties, k, k), at the all-party estimate of θ."""
+    """Return each party's information in one row (parties, k, k), at the joint estimate of θ."""
     theta = joint_posterior(samples, prior).mean
     return np.array([fisher_information(sample, theta, estimator) for sample in samples])
 
 
-def _conjugate(samples: Sequence[Sample], prior: Normal, members: Bools) -> Normal:
-    matrices, vectors = (
-        np.array(part) for part in zip(*(s.evidence for s in samples), strict=True)
-    )
+def _conjugate(samples: Sequence[PartySample], prior: Normal, members: Bools) -> Normal:
+    """Return the exact posterior of each coalition, for a mean or a linear regression."""
+    matrices = np.array([sample.evidence[0] for sample in samples])
+    vectors = np.array([sample.evidence[1] for sample in samples])
     weights = members.astype(np.float64)
     precision = prior.precision + np.tensordot(weights, matrices, axes=1)
     pull = weights @ (vectors - matrices @ prior.mean)

@@ -7,12 +7,12 @@ from bbshare_core.rates.assumptions import edited_prior, with_noise
 from bbshare_core.rates.bayes.matrices import correlation
 from bbshare_core.rates.bayes.samples import Estimator
 from bbshare_core.rates.bayes.study import Study
-from bbshare_core.rates.setup import Inputs
+from bbshare_core.rates.setup import RatesInputs
 from bbshare_core.rates.tables import INTERCEPT
 from bbshare_core.ui.notices import errors_noted
 from bbshare_core.ui.rates import inputs
 from bbshare_core.ui.rates.grid import Cells, grid, names_column, number_column
-from bbshare_core.ui.widgets import bound
+from bbshare_core.ui.widgets import bound, lazy_fold
 
 _ESTIMATORS: dict[Estimator, tuple[str, str]] = {
     "model": ("The model's own", "From each party's features and noise. Recommended."),
@@ -23,29 +23,25 @@ _ESTIMATORS: dict[Estimator, tuple[str, str]] = {
 }
 
 
-def assumptions(chosen: Inputs, study: Study) -> None:
-    edited = chosen.prior is not None and chosen.prior.parameters == study.parameters
-    fold = st.expander("Prior: what is known before any rows", key="rates prior", on_change="rerun")
-    if fold.open:
-        with fold:
-            _prior(study, edited=edited)
-    fold = st.expander("Noise, and the worth of a row", key="rates noise", on_change="rerun")
-    if fold.open:
-        with fold:
-            if study.model != "logistic":
-                _noise(chosen, study)
-            st.radio(
-                "Estimate of the information in one row (Fisher information)",
-                _ESTIMATORS,
-                format_func=lambda name: _ESTIMATORS[name][0],
-                captions=[caption for _, caption in _ESTIMATORS.values()],
-                **bound(
-                    "rates estimator", chosen.estimator, lambda e: inputs.change_inputs(estimator=e)
-                ),
-            )
+def assumptions(chosen: RatesInputs, study: Study) -> None:
+    """Draw the folds in which the prior and the noise are edited."""
+    lazy_fold("Prior: what is known before any rows", _prior, chosen, study)
+    lazy_fold("Noise, and the worth of a row", _noise_and_estimator, chosen, study)
 
 
-def _prior(study: Study, *, edited: bool) -> None:
+def _noise_and_estimator(chosen: RatesInputs, study: Study) -> None:
+    if study.model != "logistic":
+        _noise(chosen, study)
+    st.radio(
+        "Estimate of the information in one row (Fisher information)",
+        _ESTIMATORS,
+        format_func=lambda name: _ESTIMATORS[name][0],
+        captions=[caption for _, caption in _ESTIMATORS.values()],
+        **bound("rates estimator", chosen.estimator, lambda e: inputs.change_inputs(estimator=e)),
+    )
+
+
+def _prior(chosen: RatesInputs, study: Study) -> None:
     names, covariance = study.parameters, study.prior.covariance
     mean, deviations = study.prior.mean.tolist(), np.sqrt(np.diag(covariance)).tolist()
     correlations = correlation(covariance).round(12) + 0.0
@@ -62,8 +58,7 @@ def _prior(study: Study, *, edited: bool) -> None:
     st.caption(
         "A best guess for each parameter, and how far off it may be. A wider prior raises every "
         "party's value alike, and so brings percentages closer together: agree on it beforehand."
-        + " The intercept is the prediction for a row of average features."
-        * (INTERCEPT in names)
+        + (" The intercept is the prediction for an average row." if INTERCEPT in names else "")
     )
     parameters = names_column("Parameter", names)
     margins = [number_column("Mean", mean), number_column("Standard deviation", deviations)]
@@ -73,11 +68,12 @@ def _prior(study: Study, *, edited: bool) -> None:
     ):
         columns = [number_column(*pair) for pair in zip(names, correlations.tolist(), strict=True)]
         grid("Prior correlations", [parameters, *columns], set_correlations)
+    edited = chosen.prior is not None and chosen.prior.parameters == names
     reset = errors_noted()(lambda: inputs.change_inputs(prior=None))
     st.button("Back to the default prior", disabled=not edited, on_click=reset)
 
 
-def _noise(chosen: Inputs, study: Study) -> None:
+def _noise(chosen: RatesInputs, study: Study) -> None:
     def declare(cells: Cells) -> None:
         noise = {party: sd for party, sd in zip(*cells, strict=True) if sd is not None}
         with_noise(study, noise)

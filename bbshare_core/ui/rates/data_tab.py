@@ -1,4 +1,4 @@
-"""Where the rows come from: a preset, the generator or uploads."""
+"""The tab that chooses where the rows come from: a preset, the generator or uploads."""
 
 from contextlib import suppress
 
@@ -9,17 +9,19 @@ from bbshare_core.rates.bayes.matrices import MAX_PARAMETERS, MAX_PARTIES
 from bbshare_core.rates.bayes.samples import MODELS
 from bbshare_core.rates.generator import check_generator, resized, with_model
 from bbshare_core.rates.presets import LABORATORIES, PRESETS, find_preset
-from bbshare_core.rates.setup import GeneratedParty, Generator, Inputs, Origin
+from bbshare_core.rates.setup import DataGenerator, GeneratedParty, Origin, RatesInputs
 from bbshare_core.ui.rates import inputs
 from bbshare_core.ui.rates.assumptions import assumptions
-from bbshare_core.ui.rates.grid import Cells, Column, grid, number_column
+from bbshare_core.ui.rates.grid import Cells, GridColumn, grid, number_column
 from bbshare_core.ui.rates.uploads import uploads
 from bbshare_core.ui.widgets import bound
 
 _ORIGINS: dict[Origin, str] = {"preset": "Preset", "generator": "Generate", "tables": "Upload"}
 
 
-def data_tab(chosen: Inputs) -> None:
+def data_tab(chosen: RatesInputs) -> None:
+    """Draw the choice of data, followed by the prior and the noise."""
+
     def switch(origin: Origin) -> None:
         generator = chosen.generator
         if origin == "generator" and generator is None:
@@ -52,34 +54,34 @@ def data_tab(chosen: Inputs) -> None:
             assumptions(chosen, inputs.study_of(chosen))
 
 
-def _generator(generator: Generator) -> None:
+def _generator(generator: DataGenerator) -> None:
     parties, k = len(generator.parties), len(generator.parameters)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        tie = bound("rates kind", generator.model, lambda m: _keep(with_model(generator, m)))
-        st.selectbox("Model", MODELS, format_func=MODELS.__getitem__, width=200, **tie)
-        tie = bound("rates parties", parties, lambda n: _keep(resized(generator, n, k)))
-        st.number_input("Parties", 2, MAX_PARTIES, width=140, **tie)
-        tie = bound("rates parameters", k, lambda n: _keep(resized(generator, parties, n)))
-        st.number_input("Parameters", 1, MAX_PARAMETERS, width=140, **tie)
-        tie = bound("rates seed", generator.seed, lambda n: _keep(generator.edited(seed=n)))
-        st.number_input("Seed", 0, 10**6, width=140, **tie)
+        binding = bound("rates kind", generator.model, lambda m: _save(with_model(generator, m)))
+        st.selectbox("Model", MODELS, format_func=MODELS.__getitem__, width=200, **binding)
+        binding = bound("rates parties", parties, lambda n: _save(resized(generator, n, k)))
+        st.number_input("Parties", 2, MAX_PARTIES, width=140, **binding)
+        binding = bound("rates parameters", k, lambda n: _save(resized(generator, parties, n)))
+        st.number_input("Parameters", 1, MAX_PARAMETERS, width=140, **binding)
+        binding = bound("rates seed", generator.seed, lambda n: _save(generator.edited(seed=n)))
+        st.number_input("Seed", 0, 10**6, width=140, **binding)
         if generator.model != "logistic":
             declared = generator.noise_declared
-            tie = bound(
-                "rates known", declared, lambda v: _keep(generator.edited(noise_declared=v))
+            binding = bound(
+                "rates known", declared, lambda v: _save(generator.edited(noise_declared=v))
             )
-            st.toggle("Noise is known", help="Otherwise it is estimated from the rows.", **tie)
+            st.toggle("Noise is known", help="Otherwise it is estimated from the rows.", **binding)
     _parties(generator)
 
 
-def _parties(generator: Generator) -> None:
+def _parties(generator: DataGenerator) -> None:
     members, noisy = generator.parties, generator.model != "logistic"
     design = "sharpness" if generator.model == "mean" else "spread"
     names = st.column_config.TextColumn("Party", required=True, max_chars=80)
     columns = [
-        Column([party.name for party in members], names),
+        GridColumn([party.name for party in members], names),
         number_column("Rows", [party.rows for party in members], step=1, format="%d"),
-        *[number_column("Noise", [party.noise for party in members])] * noisy,
+        *([number_column("Noise", [party.noise for party in members])] if noisy else []),
         *(
             number_column(f"{name}: {design}", [party.design[j] for party in members])
             for j, name in enumerate(generator.parameters)
@@ -95,17 +97,17 @@ def _parties(generator: Generator) -> None:
             parties.append(
                 GeneratedParty(name=name, rows=round(rows), noise=noise, design=tuple(rest))
             )
-        _keep(generator.edited(parties=parties))
+        _save(generator.edited(parties=parties))
 
     grid("Generated parties", columns, apply)
-    st.caption(
-        "Edit any cell. A party measures each parameter with a typical error of noise ÷ sharpness."
-        if generator.model == "mean"
-        else "Edit any cell. Spread is how widely a feature varies in the party's rows: the wider, "
-        "the more they teach." + " Noise is the typical error of the target." * noisy
-    )
+    hint = "Spread is how widely a feature varies in a party's rows. Wider features teach more."
+    if generator.model == "mean":
+        hint = "A party measures each parameter with a typical error of noise ÷ sharpness."
+    elif noisy:
+        hint += " Noise is the typical error of the target."
+    st.caption(f"Edit any cell. {hint}")
 
 
-def _keep(generator: Generator) -> None:
+def _save(generator: DataGenerator) -> None:
     check_generator(generator)
     inputs.change_inputs(generator=generator)

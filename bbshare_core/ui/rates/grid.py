@@ -1,4 +1,4 @@
-"""An editable table that is tied to state kept elsewhere, as `widgets.bound` ties one widget."""
+"""An editable table whose values are stored elsewhere, as `widgets.bound` does for one widget."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,27 +12,29 @@ Cells = list[list[Any]]  # by column
 
 
 @dataclass(frozen=True)
-class Column:
+class GridColumn:
     cells: Sequence[Any]
     config: Any  # from `st.column_config`
 
 
-def names_column(title: str, names: Sequence[str]) -> Column:
-    return Column(names, st.column_config.TextColumn(title, disabled=True))
+def names_column(title: str, names: Sequence[str]) -> GridColumn:
+    """Return a column of names that cannot be edited."""
+    return GridColumn(names, st.column_config.TextColumn(title, disabled=True))
 
 
-def number_column(title: str, cells: Sequence[float | None], **settings: Any) -> Column:
+def number_column(title: str, cells: Sequence[float | None], **settings: Any) -> GridColumn:
+    """Return an editable column of numbers. `settings` go to Streamlit's `NumberColumn`."""
     settings = {"required": True, "format": "%.4g", **settings}
     numbers = [None if cell is None else float(cell) for cell in cells]
-    return Column(numbers, st.column_config.NumberColumn(title, **settings))
+    return GridColumn(numbers, st.column_config.NumberColumn(title, **settings))
 
 
-def grid(title: str, columns: Sequence[Column], apply: Callable[[Cells], object]) -> None:
-    """An edit calls `apply` with all cells. If that refuses them, the table springs back."""
+def grid(title: str, columns: Sequence[GridColumn], apply: Callable[[Cells], object]) -> None:
+    """Draw an editable table. An edit calls `apply` with all cells, and is undone on an error."""
     import pandas as pd
 
     cells, memory = [list(column.cells) for column in columns], f"grid {title}"
-    # The editor lays its edits over what it is given, so other cells need a new editor.
+    # The editor keeps its edits on top of its data, so changed data needs a new widget key.
     revision, shown = st.session_state.get(memory, (0, cells))
     revision += shown != cells
     st.session_state[memory], key = (revision, cells), f"{memory} {revision}"

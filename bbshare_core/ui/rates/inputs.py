@@ -1,4 +1,4 @@
-"""The page's inputs, which live on disk beside the deal, and the cached results that follow."""
+"""The page's inputs, which are stored beside the deal, and the cached results that follow."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -10,45 +10,49 @@ from bbshare_core.errors import InputError
 from bbshare_core.rates.assumptions import with_assumptions
 from bbshare_core.rates.bayes.convergence import Convergence, simulate_convergence
 from bbshare_core.rates.bayes.forecast import forecast_from
-from bbshare_core.rates.bayes.online import Online, Schedule, run_online
+from bbshare_core.rates.bayes.online import OnlineRun, Schedule, run_online
 from bbshare_core.rates.bayes.plan import Plan, make_plan
 from bbshare_core.rates.bayes.study import Study
-from bbshare_core.rates.cells import Table, aligned, open_table
+from bbshare_core.rates.columns import aligned
 from bbshare_core.rates.generator import generate
 from bbshare_core.rates.presets import LABORATORIES, preset_study
-from bbshare_core.rates.setup import Inputs, Setup, StoredTable
+from bbshare_core.rates.setup import RatesInputs, RatesSetup, StoredTable
 from bbshare_core.rates.store import RatesStore
-from bbshare_core.rates.tables import study_from_tables
+from bbshare_core.rates.tables import open_table, study_from_tables
+from bbshare_core.tables.features import UserTable
 from bbshare_core.ui import state
 
 
 def store() -> RatesStore:
+    """Return the store of the current deal's inputs."""
     return RatesStore(state.workspace().folder(state.current_draft().id))
 
 
 def change(**changes: object) -> None:
-    """Change fields of the stored set-up."""
+    """Change fields of the stored `RatesSetup`."""
     store().save(store().load().edited(**changes))
 
 
 def change_inputs(new_tables: Iterable[bytes] = (), **changes: object) -> None:
+    """Change fields of the stored `RatesInputs`, and store the contents of `new_tables`."""
     setup = store().load()
     store().save(setup.edited(inputs=setup.inputs.edited(**changes)), new_tables)
 
 
-@cached(LRUCache[object, Table](24), key=lambda table, content=None: table, lock=Lock())
-def table_of(table: StoredTable, content: bytes | None = None) -> Table:
-    """`content` is for a table that is not yet stored."""
+@cached(LRUCache[object, UserTable](24), key=lambda table, content=None: table, lock=Lock())
+def table_of(table: StoredTable, content: bytes | None = None) -> UserTable:
+    """Return an uploaded table. Pass its `content` if it is not stored yet."""
     return open_table(table.name, store().content(table) if content is None else content)
 
 
-def tables_of(tables: Iterable[StoredTable]) -> list[Table]:
+def tables_of(tables: Iterable[StoredTable]) -> list[UserTable]:
+    """Return uploaded tables, with their column names spelled alike."""
     return aligned([table_of(table) for table in tables])
 
 
 @lru_cache(maxsize=16)
-def _plain_study(inputs: Inputs) -> Study:
-    """The rows under the default prior, before any assumption of the user's."""
+def _plain_study(inputs: RatesInputs) -> Study:
+    """Return the study with the default prior and noise, without the user's assumptions."""
     if inputs.origin == "tables":
         return study_from_tables(tables_of(inputs.tables), inputs.columns)
     if inputs.origin == "generator":
@@ -57,12 +61,14 @@ def _plain_study(inputs: Inputs) -> Study:
 
 
 @lru_cache(maxsize=16)
-def study_of(inputs: Inputs) -> Study:
+def study_of(inputs: RatesInputs) -> Study:
+    """Return the study that `inputs` define."""
     rows = _plain_study(inputs.edited(noise=(), prior=None, estimator="model"))
     return with_assumptions(rows, inputs)
 
 
-def plan_of(setup: Setup) -> Plan:
+def plan_of(setup: RatesSetup) -> Plan:
+    """Return the plan for `setup`, or raise an `InputError` if there is none."""
     outcome = _plan(setup.inputs, setup.targets, setup.total)
     if isinstance(outcome, InputError):
         raise InputError(*outcome.args)
@@ -71,23 +77,27 @@ def plan_of(setup: Setup) -> Plan:
 
 @lru_cache(maxsize=64)
 def _plan(
-    inputs: Inputs, targets: tuple[tuple[str, float], ...], total: int | None
+    inputs: RatesInputs, targets: tuple[tuple[str, float], ...], total: int | None
 ) -> Plan | InputError:
-    """A refusal is cached too: finding that targets are out of reach is the slowest case."""
+    """Errors are cached too, because finding that targets are out of reach is the slowest case."""
     study = study_of(inputs)
     try:
-        return make_plan(study.standing, Setup(targets=targets).targets_for(study.parties), total)
+        return make_plan(
+            study.standing, RatesSetup(targets=targets).targets_for(study.parties), total
+        )
     except InputError as error:
         return error
 
 
 @lru_cache(maxsize=32)
-def convergence_of(inputs: Inputs, seed: int) -> Convergence:
+def convergence_of(inputs: RatesInputs, seed: int) -> Convergence:
+    """Return the simulation for the Convergence tab."""
     study = study_of(inputs)
     return simulate_convergence(forecast_from(study.samples, study.prior), seed)
 
 
 @lru_cache(maxsize=32)
-def online_of(inputs: Inputs, schedule: Schedule, seed: int) -> Online:
+def online_of(inputs: RatesInputs, schedule: Schedule, seed: int) -> OnlineRun:
+    """Return the simulation for the Round by round tab."""
     study = study_of(inputs)
     return run_online(forecast_from(study.samples, study.prior), schedule, study.estimator, seed)

@@ -9,7 +9,7 @@ from bbshare_core.rates.bayes.samples import MODELS
 from bbshare_core.rates.bayes.study import Study
 from bbshare_core.rates.presets import find_preset
 from bbshare_core.rates.report import percent, plan_sentence, rates_sentence
-from bbshare_core.rates.setup import Inputs, Setup
+from bbshare_core.rates.setup import RatesInputs, RatesSetup
 from bbshare_core.ui import widgets
 from bbshare_core.ui.notices import alert, errors_noted, errors_shown
 from bbshare_core.ui.rates import inputs
@@ -23,36 +23,33 @@ _DATA = "Data and prior"
 
 
 def show() -> None:
+    """Draw the Data rates page."""
     try:
         setup = inputs.store().load()
     except BBShareError as error:
         alert("error", str(error))
-        afresh = errors_noted()(lambda: inputs.store().save(Setup()))
-        st.button("Discard these inputs and start again", on_click=afresh)
+        reset = errors_noted()(lambda: inputs.store().save(RatesSetup()))
+        st.button("Discard these inputs and start again", on_click=reset)
         return
     with st.container():
         study, plan = _answer(setup)
-    titles = ["Plan", _DATA, "Value", "Convergence", "Round by round"]
+    panels = {
+        "Plan": lambda: plan_tab(setup, study, plan) if study else _no_data(),
+        _DATA: lambda: data_tab(setup.inputs),
+        "Value": lambda: value_tab(study) if study else _no_data(),
+        "Convergence": lambda: convergence_tab(setup, study) if study else _no_data(),
+        "Round by round": lambda: online_tab(setup, study) if study else _no_data(),
+    }
     st.session_state.setdefault("rates tab", "Plan" if study else _DATA)
-    tabs = st.tabs(titles, key="rates tab", on_change="rerun")
-    title, tab = next(pair for pair in zip(titles, tabs, strict=True) if pair[1].open)
-    with tab, errors_shown():
-        if title == _DATA:
-            data_tab(setup.inputs)
-        elif study is None:
-            st.caption(f"This needs data that can be used. See the tab “{_DATA}”.")
-        elif title == "Plan":
-            plan_tab(setup, study, plan)
-        elif title == "Value":
-            value_tab(study)
-        elif title == "Convergence":
-            convergence_tab(setup, study)
-        else:
-            online_tab(setup, study)
+    widgets.lazy_tabs("rates tab", panels)
 
 
-def _answer(setup: Setup) -> tuple[Study | None, Plan | None]:
-    """Say what to do, or why that cannot be said. The tabs get as much as could be worked out."""
+def _no_data() -> None:
+    st.caption(f"This needs usable data. See the tab “{_DATA}”.")
+
+
+def _answer(setup: RatesSetup) -> tuple[Study | None, Plan | None]:
+    """Show the plan's summary or its error, and return as much as could be computed."""
     if setup.inputs.origin == "tables" and not setup.inputs.tables:
         widgets.lead("Upload the parties' tables to learn how many rows each should supply.")
         return None, None
@@ -60,7 +57,7 @@ def _answer(setup: Setup) -> tuple[Study | None, Plan | None]:
     warnings: tuple[str, ...] = ()
     with errors_shown():
         candidate = inputs.study_of(setup.inputs)
-        study, warnings = candidate, candidate.warnings  # which raises if it cannot be fitted
+        study, warnings = candidate, candidate.warnings  # this raises if the model cannot fit
         plan = inputs.plan_of(setup)
         widgets.lead(f"{plan_sentence(plan)} {rates_sentence(plan)}")
         st.caption(literal(_context(setup.inputs, study)))
@@ -71,10 +68,10 @@ def _answer(setup: Setup) -> tuple[Study | None, Plan | None]:
     return study, plan
 
 
-def _context(chosen: Inputs, study: Study) -> str:
-    purpose = "For parties who pool rows of data to fit one model."
+def _context(chosen: RatesInputs, study: Study) -> str:
+    purpose = "This page is for parties who pool rows of data to fit one model."
     if chosen.origin == "preset":
-        return f"{purpose} {find_preset(chosen.preset).story} Bring your own under “{_DATA}”."
+        return f"{purpose} {find_preset(chosen.preset).story} Add your own data under “{_DATA}”."
     files = listing((table.name for table in chosen.tables), 3)
     source = "generated rows" if chosen.origin == "generator" else files
     model = f"{MODELS[study.model]}, with the parameters {listing(study.parameters, 4)}"
@@ -94,7 +91,7 @@ def _headline(plan: Plan) -> None:
             "Shares today": (span(plan.shares_today), meaning),
             "Extra rows needed": (
                 f"{plan.extra.sum():,}",
-                f"Of all parties together, on top of today's {plan.counts_today.sum():,}.",
+                f"From all parties together, on top of today's {plan.counts_today.sum():,}.",
             ),
             "Shares after the plan": span(plan.shares_after),
         }

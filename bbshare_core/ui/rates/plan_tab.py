@@ -1,14 +1,17 @@
-"""The plan: its targets, its table, and the way on to a deal."""
+"""The Plan tab: the targets, the plan's table and charts, and the buttons that open a deal."""
 
+from typing import Any
+
+import numpy as np
 import streamlit as st
 
 from bbshare_core.arrays import Floats
 from bbshare_core.charts.rates import rows_chart, shares_chart
 from bbshare_core.rates.bayes.plan import Plan, target_shares
-from bbshare_core.rates.bayes.planning import MAX_COUNT
+from bbshare_core.rates.bayes.planning_game import MAX_COUNT
 from bbshare_core.rates.bayes.study import Study
 from bbshare_core.rates.report import plan_columns, plan_rows
-from bbshare_core.rates.setup import Setup
+from bbshare_core.rates.setup import RatesSetup
 from bbshare_core.reports.spreadsheet import csv_bytes
 from bbshare_core.ui import navigation, state, widgets
 from bbshare_core.ui.notices import errors_shown, notify
@@ -17,8 +20,8 @@ from bbshare_core.ui.rates.grid import Cells, grid, names_column, number_column
 from bbshare_core.valuation.contributions import typed_shares
 
 
-def plan_tab(setup: Setup, study: Study, plan: Plan | None) -> None:
-    """Without a plan, only the choices that may lead to one."""
+def plan_tab(setup: RatesSetup, study: Study, plan: Plan | None) -> None:
+    """Draw the tab. Without a `plan`, it shows only the choices that may lead to one."""
     with st.container():
         _choices(setup, study, plan)
     if plan:
@@ -39,27 +42,22 @@ def plan_tab(setup: Setup, study: Study, plan: Plan | None) -> None:
         widgets.chart(
             shares_chart(plan),
             "Shares",
-            f"The highest and lowest values are {_spread(plan.values_today)} nats (units of "
-            f"learning) apart today, and {_spread(plan.values_after)} after. Percentages drift "
-            "towards equal as rows grow, even while that gap stays.",
+            f"The highest and lowest values are {np.ptp(plan.values_today):.2f} nats (units of "
+            f"learning) apart today, and {np.ptp(plan.values_after):.2f} after. Percentages "
+            "drift towards equal as rows grow, even while that gap stays.",
         )
 
 
-def _spread(values: Floats) -> str:
-    return f"{values.max() - values.min():.2f}"
-
-
-def _choices(setup: Setup, study: Study, plan: Plan | None) -> None:
+def _choices(setup: RatesSetup, study: Study, plan: Plan | None) -> None:
     standing, targets = study.standing, setup.targets_for(study.parties)
     today = [round(100 * share, 1) for share in standing.shares_at(standing.counts).tolist()]
     rows = int((plan.counts_after if plan else standing.counts).sum())
 
-    def aim(kind: str) -> None:
-        chosen = zip(study.parties, today, strict=True)
-        inputs.change(targets=tuple(chosen) if kind == "Chosen shares" else ())
+    def aim(chosen: bool) -> None:
+        inputs.change(targets=tuple(zip(study.parties, today, strict=True)) if chosen else ())
 
-    def horizon(kind: str) -> None:
-        inputs.change(total=min(2 * rows, MAX_COUNT) if kind == "A set total" else None)
+    def horizon(fixed: bool) -> None:
+        inputs.change(total=min(2 * rows, MAX_COUNT) if fixed else None)
 
     def retarget(cells: Cells) -> None:
         chosen = {party: share or 0 for party, share in zip(study.parties, cells[1], strict=True)}
@@ -67,22 +65,13 @@ def _choices(setup: Setup, study: Study, plan: Plan | None) -> None:
         inputs.change(targets=tuple(chosen.items()))
 
     with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
-        st.segmented_control(
-            "Aim for",
-            ["Equal shares", "Chosen shares"],
-            required=True,
-            **widgets.bound("rates aim", "Chosen shares" if targets else "Equal shares", aim),
-        )
-        kinds = ["The fewest extra rows", "A set total"]
-        st.segmented_control(
-            "Reach them with",
-            kinds,
-            required=True,
-            **widgets.bound("rates horizon", kinds[setup.total is not None], horizon),
-        )
+        binding = widgets.bound("rates aim", bool(targets), aim)
+        _switch("Aim for", "Equal shares", "Chosen shares", binding)
+        binding = widgets.bound("rates horizon", setup.total is not None, horizon)
+        _switch("Reach them with", "The fewest extra rows", "A set total", binding)
         if setup.total is not None:
             st.number_input(
-                "Rows in all, with today's",
+                "Total rows, including today's",
                 1,
                 MAX_COUNT,
                 step=100,
@@ -96,16 +85,21 @@ def _choices(setup: Setup, study: Study, plan: Plan | None) -> None:
             grid("Target shares", [names_column("Party", study.parties), column], retarget)
 
 
+def _switch(label: str, off: str, on: str, binding: dict[str, Any]) -> None:
+    titles = {False: off, True: on}
+    st.segmented_control(label, titles, format_func=titles.__getitem__, required=True, **binding)
+
+
 def _table(plan: Plan) -> None:
     widgets.table(plan_columns(plan))
     st.caption(
-        "The ongoing rate is a party's part of each further batch of rows. The plan takes future "
-        "rows to be like today's, so plan again as they arrive."
+        "The ongoing rate is a party's part of each further batch of rows. The plan assumes that "
+        "future rows are like today's, so plan again as they arrive."
     )
 
 
-def _actions(setup: Setup, study: Study, plan: Plan | None) -> None:
-    explanation = "Opens a new deal with these shares. The deal in hand stays as it is."
+def _actions(setup: RatesSetup, study: Study, plan: Plan | None) -> None:
+    explanation = "Opens a new deal with these shares. The current deal stays as it is."
     with st.container(horizontal=True):
         if st.button("Use today's shares in Payments", type="primary", help=explanation):
             _open_deal(setup, study, "today", study.standing.shares_at(study.standing.counts))
@@ -123,8 +117,8 @@ def _actions(setup: Setup, study: Study, plan: Plan | None) -> None:
         )
 
 
-def _open_deal(setup: Setup, study: Study, when: str, shares: Floats) -> None:
-    """This page's inputs go along, so that the new deal shows where its shares came from."""
+def _open_deal(setup: RatesSetup, study: Study, when: str, shares: Floats) -> None:
+    """Open the shares as a new deal, with a copy of this page's inputs to show their origin."""
     tables = inputs.store().contents(setup)
     state.check_room(sum(map(len, tables)))
     source = typed_shares(dict(zip(study.parties, shares.tolist(), strict=True)))

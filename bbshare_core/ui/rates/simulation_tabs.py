@@ -1,4 +1,4 @@
-"""The two tabs that look ahead, on simulated rows that are like today's."""
+"""The two tabs that simulate future rows like today's."""
 
 from dataclasses import replace
 from functools import partial
@@ -8,21 +8,22 @@ import streamlit as st
 from bbshare_core.charts.rates import convergence_chart, online_chart
 from bbshare_core.rates.bayes.online import RULES, Schedule
 from bbshare_core.rates.bayes.study import Study
-from bbshare_core.rates.setup import Setup
+from bbshare_core.rates.setup import RatesSetup
 from bbshare_core.ui import widgets
 from bbshare_core.ui.notices import alert, errors_noted
 from bbshare_core.ui.rates import inputs
 
-# field of Schedule: (label, most, help)
+# field of Schedule: (label, maximum, help)
 _SETTINGS = {
     "rounds": ("Rounds", 100, None),
     "start": ("Rows at the start", 1_000, "From each party, before the first round."),
-    "step": ("Least rows a round", 200, "From the party that needs fewest."),
-    "cap": ("Most rows a round", 500, "No party is asked for more."),
+    "step": ("Minimum rows per round", 200, "From the party that needs fewest."),
+    "cap": ("Maximum rows per round", 500, "No party is asked for more."),
 }
 
 
-def convergence_tab(setup: Setup, study: Study) -> None:
+def convergence_tab(setup: RatesSetup, study: Study) -> None:
+    """Draw how the gaps between the parties' values develop if all supply equal numbers of rows."""
     with st.spinner("Simulating"):
         convergence = inputs.convergence_of(setup.inputs, setup.seed)
     ends = convergence.reference[-1]
@@ -30,12 +31,12 @@ def convergence_tab(setup: Setup, study: Study) -> None:
     gap = ends.max() - ends.min()
     if not convergence.has_limit:
         widgets.lead(
-            "Here the gaps need not settle, because some party's rows cannot pin down the whole "
+            "Here the gaps need not settle, because some party's rows cannot determine the whole "
             f"model. With {convergence.counts[-1]:,} rows each, expect {first} to be {gap:.2f} "
             f"nats ahead of {last}."
         )
     elif gap < 0.005:
-        widgets.lead("If all supply the same number of rows, their values end up equal.")
+        widgets.lead("If all parties supply the same number of rows, their values end up equal.")
     else:
         widgets.lead(
             f"Equal numbers of rows never make the values equal: however many all supply, {first} "
@@ -51,9 +52,10 @@ def convergence_tab(setup: Setup, study: Study) -> None:
     _again(setup)
 
 
-def online_tab(setup: Setup, study: Study) -> None:
+def online_tab(setup: RatesSetup, study: Study) -> None:
+    """Draw the online procedure under each of the three rules, with its settings."""
     answer, schedule = st.container(), setup.schedule
-    if schedule == Schedule():  # the default start suits every model but the very largest
+    if schedule == Schedule():  # a model with many parameters needs more rows at the start
         schedule = replace(schedule, start=max(schedule.start, len(study.parameters) + 5))
 
     def adjust(field: str, value: int) -> None:
@@ -61,13 +63,15 @@ def online_tab(setup: Setup, study: Study) -> None:
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for field, (title, most, explanation) in _SETTINGS.items():
-            tie = widgets.bound(f"rates {field}", getattr(schedule, field), partial(adjust, field))
-            st.number_input(title, 1, most, help=explanation, width=160, **tie)
+            binding = widgets.bound(
+                f"rates {field}", getattr(schedule, field), partial(adjust, field)
+            )
+            st.number_input(title, 1, most, help=explanation, width=160, **binding)
         _again(setup)
     with st.spinner("Simulating"):
         online = inputs.online_of(setup.inputs, schedule, setup.seed)
-    rounds = len(online.courses["solver"].counts) - 1
-    spreads = {rule: f"{online.courses[rule].final_spread:.2f}" for rule in RULES}
+    rounds = len(online.histories["solver"].counts) - 1
+    spreads = {rule: f"{online.histories[rule].final_spread:.2f}" for rule in RULES}
     with answer:
         widgets.lead(
             f"After {rounds} simulated rounds, the highest and lowest values are "
@@ -84,10 +88,10 @@ def online_tab(setup: Setup, study: Study) -> None:
             "Three ways to ask for rows",
             "Each round estimates what a row of each party is worth from the rows so far, then "
             "asks for more. The determinant rule judges each party alone, which is exact only for "
-            "two; our solver also counts what they have in common. Fair lines meet at 0.",
+            "two; our solver also counts what they have in common. Lines that meet at 0 are fair.",
         )
 
 
-def _again(setup: Setup) -> None:
+def _again(setup: RatesSetup) -> None:
     redraw = errors_noted()(lambda: inputs.change(seed=setup.seed + 1))
     st.button("Simulate again", icon=":material/casino:", on_click=redraw)

@@ -1,4 +1,4 @@
-"""What the rows at hand have taught the model, and whose doing that is."""
+"""The Value tab: what today's rows have taught the model, and how much each party contributed."""
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -14,6 +14,7 @@ from bbshare_core.ui.notices import alert
 
 
 def value_tab(study: Study) -> None:
+    """Draw the Shapley values, the prior and posteriors, and every coalition's information gain."""
     _check_affordable(study)
     with st.spinner("Valuing every group of parties"):
         valuation = study.valuation
@@ -25,7 +26,7 @@ def value_tab(study: Study) -> None:
     st.caption(
         "A nat measures learning: halving the uncertainty about one parameter is worth about 0.7. "
         "A party's Shapley value is what its rows add, averaged over every order of joining. These "
-        "values include the luck of the draw; the plan's shares leave it out."
+        "values depend on which rows happened to be drawn; the plan's shares do not."
     )
     for warning in value_warnings(study):
         alert("warning", warning)
@@ -34,13 +35,10 @@ def value_tab(study: Study) -> None:
         widgets.chart(
             values_chart(study.parties, valuation.shapley, valuation.own_gains),
             "What each party's rows are worth",
-            "Rows are worth less in company where others could have taught the same.",
+            "A party's rows are worth less if other parties' rows could have taught the same.",
         )
     _beliefs(study, right)
-    fold = st.expander("Every group of parties", key="rates groups", on_change="rerun")
-    if fold.open:
-        with fold:
-            _groups(study)
+    widgets.lazy_fold("Every group of parties", _groups, study)
 
 
 def _check_affordable(study: Study) -> None:
@@ -50,12 +48,12 @@ def _check_affordable(study: Study) -> None:
             "value",
             f"fitting {rows:,} rows for each of {2**parties - 1:,} groups of parties would take "
             "too long for a page.",
-            "Run bbshare rates on the same tables. The plan does not depend on it.",
+            "Value the same tables from the command line. The plan does not depend on it.",
         )
 
 
 def _beliefs(study: Study, place: DeltaGenerator) -> None:
-    """The picture goes in `place`, and its controls here."""
+    """Draw the chart of the prior and posteriors in `place`, and its controls at this position."""
     names = study.parameters
     shown = list(range(min(len(names), 2)))
     with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="right"):
@@ -68,9 +66,9 @@ def _beliefs(study: Study, place: DeltaGenerator) -> None:
         widgets.chart(
             beliefs_chart(study, shown, zoomed=zoomed),
             "Before the rows (prior) and after (posteriors)",
-            "Each ring holds the truth with 95% chance: the smaller, the more is known."
+            "Each ring holds the true value with 95% probability. A smaller ring is more certain."
             if len(shown) == 2
-            else "Where the truth may lie: the narrower the curve, the more is known.",
+            else "Each curve shows where the true value may lie. A narrower curve is more certain.",
         )
 
 

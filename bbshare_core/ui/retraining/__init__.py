@@ -1,1 +1,1 @@
-"""The parts of the Retraining page, and the panels that other pages borrow from it."""
+"""The parts of the Retraining page, and the panels that other pages use."""

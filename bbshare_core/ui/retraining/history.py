@@ -1,10 +1,11 @@
-"""The runs of the deal in hand: listed, compared and deleted."""
+"""The list of the current deal's runs, where they can be compared and deleted."""
 
 import time
 from collections.abc import Callable, Sequence
 
 import streamlit as st
 
+from bbshare_core.errors import counted
 from bbshare_core.jobs import runs
 from bbshare_core.jobs.runs import Run
 from bbshare_core.retraining import wording
@@ -14,28 +15,28 @@ from bbshare_core.ui.retraining.activity import restart
 from bbshare_core.ui.retraining.latest import is_outdated
 from bbshare_core.ui.text import literal
 
-_MOST_LISTED = 30
+_MAX_LISTED = 30
 _BADGES = {"done": "green", "failed": "red", "lost": "orange", "running": "blue"}
 
 
 def history(listed: Sequence[Run], show: Callable[[Run], None]) -> None:
-    """`show` brings a run's answer to the top of the page."""
-    if not listed:
-        return
-    fold = st.expander("Runs of this deal", key="runs fold", on_change="rerun")
-    if not fold.open:
-        return
-    with fold:
-        ticked = [run for run in listed[:_MOST_LISTED] if _row(run, show)]
-        if len(listed) > _MOST_LISTED:
-            st.caption(f"The newest {_MOST_LISTED} of {len(listed)} runs are listed.")
-        if len(ticked) < 2:
-            st.caption("Tick two or more runs to compare them.")
-        else:
-            _compare({f"Run {run.spec.number}": run for run in reversed(ticked)})
+    """List the runs behind a fold. `show` brings a run's answer to the top of the page."""
+    if listed:
+        widgets.lazy_fold("Runs of this deal", _list_runs, listed, show)
+
+
+def _list_runs(listed: Sequence[Run], show: Callable[[Run], None]) -> None:
+    ticked = [run for run in listed[:_MAX_LISTED] if _row(run, show)]
+    if len(listed) > _MAX_LISTED:
+        st.caption(f"The newest {_MAX_LISTED} of {len(listed)} runs are listed.")
+    if len(ticked) < 2:
+        st.caption("Tick two or more runs to compare them.")
+    else:
+        _compare({f"Run {run.spec.number}": run for run in reversed(ticked)})
 
 
 def _row(run: Run, show: Callable[[Run], None]) -> bool:
+    """Draw one run's line, and return whether it is ticked for comparison."""
     row = st.container(horizontal=True, vertical_alignment="center")
     answered = (run.folder / runs.ANSWER).exists()
     label = literal(f"Run {run.spec.number}: {run.spec.title}")
@@ -62,17 +63,17 @@ def _about(run: Run) -> str:
         parts += [run.spec.scenario, terms.method.name, f"{paying} paying"]
     if question.alpha is not None:
         parts.append(f"α = {question.alpha:g}")
-    return " · ".join([*parts, f"{question.seeds} seed{'s' * (question.seeds > 1)}"])
+    return " · ".join([*parts, counted(question.seeds, "seed")])
 
 
 def _compare(named: dict[str, Run]) -> None:
     cells: dict[tuple[int, str, str], dict[str, str]] = {}
     for name, run in named.items():
-        for found in answer.measurements if (answer := run.answer()) else ():
-            row = found.position, found.party, wording.setting_text(found, run.question, run.money)
+        for point in answer.measurements if (answer := run.answer()) else ():
+            row = point.position, point.party, wording.setting_text(point, run.question, run.money)
             cells.setdefault(row, {})[name] = (
-                f"{found.reward_rows:,} rows: {found.after.value:.1%}, "
-                f"{wording.gain_text(found.gain)}"
+                f"{point.reward_rows:,} rows: {point.after.value:.1%}, "
+                f"{wording.gain_text(point.gain)}"
             )
     rows = sorted(cells, key=lambda row: row[0])
     columns = {"Party": [party for _, party, _ in rows]}
@@ -83,5 +84,5 @@ def _compare(named: dict[str, Run]) -> None:
         columns | {name: [cells[row].get(name, "") for row in rows] for name in named}, left
     )
     st.caption(
-        "Each cell: the reward, the accuracy after it, and the gain in points (95% interval)."
+        "Each cell: the reward, the accuracy with it, and the gain in points (95% interval)."
     )

@@ -1,10 +1,10 @@
-"""The latest measured gains of the deal in hand, for other pages."""
+"""The current deal's latest measured gains, for other pages."""
 
 import streamlit as st
 
 from bbshare_core.jobs.runs import Run
 from bbshare_core.retraining import wording
-from bbshare_core.retraining.retraining import same_rewards
+from bbshare_core.retraining.simulated_deal import same_rewards
 from bbshare_core.ui import state, widgets
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.retraining.activity import current_runs
@@ -14,7 +14,10 @@ OUTDATED = "The terms have changed since this was measured: the parties now get 
 
 
 def is_outdated(run: Run) -> bool:
-    """A deal whose predictions were edited has lost its simulation, so that outdates a run too."""
+    """Return whether a run measured other rewards than the current deal gives.
+
+    That includes a deal whose predictions were edited, since it then loses its simulation.
+    """
     deal = state.current_deal()
     if run.spec.terms is None:
         return False
@@ -24,7 +27,7 @@ def is_outdated(run: Run) -> bool:
 
 
 def latest_gains() -> None:
-    """A compact table of the latest finished retraining, or one line saying that there is none."""
+    """Show a compact table of the latest finished retraining, or a line saying there is none."""
     for run in current_runs():
         plain = run.spec.kind == "retraining" and not run.question.sweep
         if plain and run.state == "done" and (answer := run.answer()):

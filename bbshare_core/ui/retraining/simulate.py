@@ -1,4 +1,4 @@
-"""Simulating a collaboration, and opening what comes of it as a new deal."""
+"""The form that simulates a collaboration, and the step that opens the result as a new deal."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,20 +7,23 @@ import streamlit as st
 
 from bbshare_core.datasets.built_in import missing_files
 from bbshare_core.datasets.catalogue import CATALOGUE, TABLE
-from bbshare_core.datasets.encoding import encode_table, likely_columns
-from bbshare_core.datasets.table import Table
+from bbshare_core.datasets.labelled_table import (
+    TABLE_FILE,
+    LabelledTable,
+    encode_table,
+    guess_label_and_party,
+)
 from bbshare_core.errors import listing
 from bbshare_core.jobs import runs
 from bbshare_core.jobs.submit import submit_simulation
 from bbshare_core.seeds import MAX_SEED
-from bbshare_core.simulation.manifest import TABLE_FILE
 from bbshare_core.simulation.setup import MAX_EPOCHS, Setup
 from bbshare_core.simulation.splits import default_cases, default_ownership, party_names
 from bbshare_core.storage.simulation_folder import read_simulation_folder
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import errors_shown, notify
 from bbshare_core.ui.retraining.activity import current_runs, show_progress, show_stop
-from bbshare_core.ui.retraining.tables import uploaded_sheet
+from bbshare_core.ui.retraining.uploads import uploaded_table
 from bbshare_core.ui.text import literal
 from bbshare_core.valuation.predictions import MAX_PARTIES
 
@@ -33,8 +36,9 @@ _SPLITS = {
 
 
 def simulate_panel() -> None:
+    """Draw the simulation form, and the progress of the current deal's simulations."""
     st.caption(
-        "Deal a labelled data set out to the parties and really train a model for each, in the "
+        "Split a labelled data set between the parties and train a real model for each, in the "
         "background. The result opens as a new deal, whose parties can be retrained."
     )
     with errors_shown():
@@ -45,13 +49,14 @@ def simulate_panel() -> None:
 def start_simulation(
     setup: Setup, files: Mapping[str, bytes] | None = None, title: str = ""
 ) -> None:
+    """Queue a simulation, which this tab opens as a new deal called `title` when it ends."""
     state.check_room(sum(map(len, (files or {}).values())))
     run_id = submit_simulation(state.workspace(), state.current_draft(), setup, files, title)
     st.session_state["awaited simulation"] = run_id
 
 
 def follow_simulations() -> None:
-    """Show those of the deal in hand. One that ends while this tab waits for it opens by itself."""
+    """Show the current deal's simulations. One that ends while this tab waits opens by itself."""
     listed = [run for run in current_runs() if run.spec.kind == "simulation"]
     for run in listed:
         if run.active:
@@ -74,7 +79,7 @@ def _open(run: runs.Run) -> None:
     made = read_simulation_folder(run.folder / runs.SIMULATION)
     state.start_deal(run.spec.title, made.source, made.simulation)
     runs.delete(run)
-    notify("success", f"Opened “{run.spec.title}” as a new deal. The one before is kept.")
+    notify("success", f"Opened “{run.spec.title}” as a new deal. The previous deal is kept.")
     st.rerun()
 
 
@@ -89,7 +94,8 @@ def _form() -> None:
     else:
         entry = CATALOGUE[dataset]
         classes, rows = entry.classes, entry.rows
-        st.caption(entry.summary + " It is downloaded first." * bool(missing_files(dataset)))
+        download = " It is downloaded first." if missing_files(dataset) else ""
+        st.caption(entry.summary + download)
     setup = _sizes(dataset, rows, table)
     if setup.split == "classes":
         setup = _ownership(setup, classes)
@@ -97,39 +103,39 @@ def _form() -> None:
         start_simulation(setup, {TABLE_FILE: table.to_bytes()} if table else None)
 
 
-def _own_table() -> Table | None:
-    sheet = uploaded_sheet(
+def _own_table() -> LabelledTable | None:
+    upload = uploaded_table(
         "A table with a label column",
         "simulated table",
-        "One row an example. Features may be numbers or categories, and cells may be blank.",
+        "One row per example. Features may be numbers or categories, and cells may be blank.",
     )
-    if sheet is None:
+    if upload is None:
         return None
-    columns = list(sheet.frame.columns)
-    label, party = likely_columns(columns)
+    columns = list(upload.frame.columns)
+    label, party = guess_label_and_party(columns)
     left, middle, right = st.columns(3)
     label = left.selectbox("Label column", columns, columns.index(label))
     party = middle.selectbox(
         "Party column",
         columns,
         columns.index(party) if party else None,
-        placeholder="None: deal the rows out",
+        placeholder="None: split the rows",
     )
     ignored = right.multiselect("Leave out", [c for c in columns if c not in (label, party)])
-    choice = sheet, label, party, ignored
+    choice = upload, label, party, ignored
     if st.session_state.get("encoded for") != choice:
-        st.session_state["encoded"] = encode_table(sheet.frame, sheet.place, label, party, ignored)
+        st.session_state["encoded"] = encode_table(*choice)
         st.session_state["encoded for"] = choice
-    encoded: tuple[Table, list[str]] = st.session_state["encoded"]
+    encoded: tuple[LabelledTable, list[str]] = st.session_state["encoded"]
     table, notes = encoded
     rows, features = table.features.shape
-    found = f"{rows:,} rows, {features:,} features and {len(table.classes)} classes."
+    size = f"{rows:,} rows, {features:,} features and {len(table.classes)} classes."
     kept = "The new deal holds this table, and so does any deal file saved from it."
-    st.caption(literal(" ".join([found, *notes, kept])))
+    st.caption(literal(" ".join([size, *notes, kept])))
     return table
 
 
-def _sizes(dataset: str, rows: int, table: Table | None) -> Setup:
+def _sizes(dataset: str, rows: int, table: LabelledTable | None) -> Setup:
     owners = table.parties if table else ()
     splits = [split for split in _SPLITS if owners or split != "column"]
     split = st.segmented_control(
@@ -187,7 +193,7 @@ def _ownership(setup: Setup, classes: Sequence[str]) -> Setup:
     )
     setup = replace(setup, ownership=ownership)
     names = party_names(setup, classes)
-    text = f"The parties will be {', '.join(names[:10])}{' and more' * (len(names) > 10)}."
+    text = f"The parties will be {listing(names, most=10)}."
     if unowned := [classes[label] for label in labels if not any(edited[str(label)])]:
         text += f" Nobody owns {listing(unowned)}, so no model will learn that."
     st.caption(literal(text))

@@ -1,4 +1,4 @@
-"""The Retraining page's two faces: for a simulated deal, and for one that holds no data."""
+"""The Retraining page, for a simulated deal and for a deal that holds no training data."""
 
 from collections.abc import Callable, Sequence
 
@@ -11,7 +11,7 @@ from bbshare_core.simulation.setup import Setup
 from bbshare_core.ui import state, widgets
 from bbshare_core.ui.notices import errors_noted, errors_shown
 from bbshare_core.ui.retraining.activity import current_runs, show_progress, show_stop
-from bbshare_core.ui.retraining.asking import ask_deal, ask_own
+from bbshare_core.ui.retraining.forms import own_gain_form, retraining_form
 from bbshare_core.ui.retraining.history import history
 from bbshare_core.ui.retraining.results import sentence, show_answer
 from bbshare_core.ui.retraining.simulate import follow_simulations, start_simulation
@@ -23,11 +23,11 @@ _TOPICS = {
     _GAIN: (
         "Everyone's gain",
         "Do the rewards make the parties' models better? Retrain each on its own data plus its "
-        "reward rows, under the present payments, to find out.",
+        "reward rows, under the current payments, to find out.",
     ),
     "payment": (
         "What a payment buys",
-        "What does a payment buy? Retrain one party at five payments, from nothing to its most.",
+        "What does a payment buy? Retrain one party at five payments, from 0 to its maximum.",
     ),
     "alpha": (
         "Weight α",
@@ -51,6 +51,7 @@ _TOPICS = {
 
 
 def simulated_view(simulation: Simulation) -> None:
+    """Draw the page for a simulated deal: a choice of question, its form and its answer."""
     listed, top = _listed(), st.container()
     topic = st.segmented_control(
         "Question",
@@ -65,7 +66,7 @@ def simulated_view(simulation: Simulation) -> None:
     with top:
         widgets.lead(sentence(run, answer) if run and answer else _TOPICS[topic][1])
     sweep, party = None if topic == _GAIN else topic, run.question.party if run else None
-    _ask(ask_own if topic == _OWN else lambda: ask_deal(sweep, party))
+    _draw_form(own_gain_form if topic == _OWN else lambda: retraining_form(sweep, party))
     _outcome(listed, run)
     if topic != _OWN:
         st.caption(literal(f"The simulation: {simulation.description}."))
@@ -73,6 +74,7 @@ def simulated_view(simulation: Simulation) -> None:
 
 
 def unsimulated_view(deal: Deal) -> None:
+    """Draw the page for any other deal: offer a stand-in simulation, or a party's own gain."""
     held = "their predictions" if deal.predictions else "their shares"
     widgets.lead(
         f"These parties cannot be retrained here: the deal holds only {held}, not their training "
@@ -104,7 +106,7 @@ def unsimulated_view(deal: Deal) -> None:
     )
     if fold.open:
         with fold:
-            _ask(ask_own)
+            _draw_form(own_gain_form)
             run = _shown(listed, _OWN)
             if run and (answer := run.answer()):
                 widgets.lead(sentence(run, answer))
@@ -121,7 +123,7 @@ def _topic_of(run: Run) -> str:
 
 
 def _topic(listed: Sequence[Run]) -> str:
-    """The one last chosen for this deal; after a refresh, that of the newest run."""
+    """Return the topic last chosen for this deal, or after a refresh that of the newest run."""
     usual = _topic_of(listed[0]) if listed else _GAIN
     return str(st.session_state.setdefault(_key("topic"), usual))
 
@@ -136,7 +138,7 @@ def _show(run: Run) -> None:
 
 
 def _shown(listed: Sequence[Run], topic: str) -> Run | None:
-    """Of the runs on this topic, the one that was asked for, or else the newest."""
+    """Return the run to show for a topic: the one that the user chose, or else the newest."""
     fitting = [run for run in listed if _topic_of(run) == topic]
     wanted = [run for run in fitting if run.id == st.session_state.get(_key("run"))]
     return next(iter(wanted or fitting), None)
@@ -146,7 +148,7 @@ def _key(what: str) -> str:
     return f"retraining {what} of {state.current_draft().id}"
 
 
-def _ask(controls: Callable[[], str | None]) -> None:
+def _draw_form(controls: Callable[[], str | None]) -> None:
     with st.container(), errors_shown():
         if started := controls():
             st.session_state[_key("run")] = started

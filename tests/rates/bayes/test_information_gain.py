@@ -6,8 +6,8 @@ from scipy import integrate, special, stats
 
 from bbshare_core.errors import InputError
 from bbshare_core.rates.bayes.normal import make_prior, standard_prior
-from bbshare_core.rates.bayes.planning import planning_game
-from bbshare_core.rates.bayes.samples import Sample
+from bbshare_core.rates.bayes.planning_game import planning_game
+from bbshare_core.rates.bayes.samples import PartySample
 from bbshare_core.rates.bayes.valuation import joint_posterior, value_samples
 
 MEAN, COVARIANCE = np.array([0.5, -0.3]), np.array([[2.0, 0.6], [0.6, 1.0]])
@@ -31,7 +31,7 @@ def integrated_gain(log_likelihood):
 
 def test_gaussian_mean():
     points, noise = np.array([[1.0, 0], [2, -1], [0.5, 1]]), np.array([[2.0, -0.5], [-0.5, 1]])
-    gain = value_samples([Sample("A", "mean", points, np.zeros(3), noise)], PRIOR).gains[1]
+    gain = value_samples([PartySample("A", "mean", points, np.zeros(3), noise)], PRIOR).gains[1]
     exact = integrated_gain(
         lambda grid: sum(stats.multivariate_normal(point, noise).logpdf(grid) for point in points)
     )
@@ -42,8 +42,8 @@ def test_linear_regression_of_two_parties_with_different_noise():
     rng = np.random.default_rng(1)
     x, y, deviations = rng.normal(size=(10, 2)), rng.normal(size=10), np.repeat([0.7, 2.0], 5)
     samples = [
-        Sample("A", "linear", x[:5], y[:5], np.array([[0.7**2]])),
-        Sample("B", "linear", x[5:], y[5:], np.array([[2.0**2]])),
+        PartySample("A", "linear", x[:5], y[:5], np.array([[0.7**2]])),
+        PartySample("B", "linear", x[5:], y[5:], np.array([[2.0**2]])),
     ]
     exact = integrated_gain(lambda grid: stats.norm.logpdf(y, grid @ x.T, deviations).sum(axis=1))
     assert value_samples(samples, PRIOR).gains[3] == pytest.approx(exact, abs=1e-7)
@@ -54,7 +54,7 @@ def test_logistic_regression_is_close_at_100_rows():
     x = rng.normal(size=(100, 2))
     y = (rng.random(100) < special.expit(x @ [1, -0.5])).astype(float)
     exact = integrated_gain(lambda grid: special.log_expit(grid @ x.T * (2 * y - 1)).sum(axis=1))
-    gain = value_samples([Sample("A", "logistic", x, y)], PRIOR).gains[1]
+    gain = value_samples([PartySample("A", "logistic", x, y)], PRIOR).gains[1]
     assert abs(gain - exact) < 0.025
 
 
@@ -62,8 +62,8 @@ def test_logistic_modes_are_found_from_a_far_and_vague_prior():
     rng = np.random.default_rng(3)
     x = rng.normal(size=(40, 2))
     samples = [
-        Sample("separable", "logistic", x, (x[:, 0] > 0).astype(float)),
-        Sample("opposed", "logistic", x[:30], (x[:30, 0] < 0.3).astype(float)),
+        PartySample("separable", "logistic", x, (x[:, 0] > 0).astype(float)),
+        PartySample("opposed", "logistic", x[:30], (x[:30, 0] < 0.3).astype(float)),
     ]
     prior = make_prior([30, -30], 1e4 * np.eye(2))
     for sample, posterior in zip(
@@ -80,7 +80,7 @@ def test_the_planning_game_is_the_expected_gain():
     for _ in range(3_000):
         points = rng.normal(size=2) + rng.normal(size=(5, 2)) * [1, 2]
         gains.append(
-            value_samples([Sample("A", "mean", points, points[:, 0], noise)], prior).gains[1]
+            value_samples([PartySample("A", "mean", points, points[:, 0], noise)], prior).gains[1]
         )
     expected = planning_game(np.linalg.inv(noise)[None], prior, np.array([5.0]))[1]
     assert np.mean(gains) == pytest.approx(expected, abs=4 * stats.sem(gains))

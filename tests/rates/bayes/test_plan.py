@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bbshare_core.errors import InputError
-from bbshare_core.rates.bayes.limit import equalising_rates, has_limit, limiting_gaps
+from bbshare_core.rates.bayes.limiting_game import equalising_rates, has_limit, limiting_gaps
 from bbshare_core.rates.bayes.normal import make_prior, standard_prior
 from bbshare_core.rates.bayes.plan import Standing, make_plan
 
@@ -35,7 +35,7 @@ def test_the_smallest_top_up_equalises_and_leaves_someone_with_nothing_to_add(se
 
 
 @given(SEEDS)
-def test_chosen_shares_are_met_at_the_total_and_the_rates_hold_them_just_after(seed):
+def test_chosen_shares_are_met_at_the_total_and_the_rates_hold_them_for_a_while(seed):
     today = random_standing(seed)
     standing = Standing(today.parties, today.fisher, today.prior, 0 * today.counts)
     weights = np.random.default_rng(seed).uniform(1, 1.5, len(today.parties))

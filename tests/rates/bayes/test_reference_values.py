@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bbshare_core.rates.bayes.limit import (
+from bbshare_core.rates.bayes.limiting_game import (
     determinant_rule_rates,
     equalising_rates,
     gaps,
@@ -10,13 +10,13 @@ from bbshare_core.rates.bayes.limit import (
 )
 from bbshare_core.rates.bayes.normal import make_prior
 from bbshare_core.rates.bayes.online import next_counts
-from bbshare_core.rates.bayes.planning import (
+from bbshare_core.rates.bayes.planning_game import (
     counts_for_total,
     planning_game,
     planning_shares,
     smallest_top_up,
 )
-from bbshare_core.rates.bayes.samples import Sample
+from bbshare_core.rates.bayes.samples import PartySample
 from bbshare_core.rates.bayes.valuation import estimate_fisher, value_samples
 from bbshare_core.shapley import shapley_values
 from tests.reference import reference
@@ -61,14 +61,14 @@ def test_gaussian_mean(given, expected):
     for party in given["parties"]:
         points, noise = floats(party, "observations", "noise_cov")
         points = points.reshape(-1, len(noise))
-        samples.append(Sample("", "mean", points, np.zeros(len(points)), noise))
+        samples.append(PartySample("", "mean", points, np.zeros(len(points)), noise))
     assert_conjugate(expected, value_samples(samples, prior_of(given)))
 
 
 @cases("linear_regression")
 def test_linear_regression(given, expected):
     samples = [
-        Sample("", "linear", *floats(party, "X", "y"), np.array([[party["noise_variance"]]]))
+        PartySample("", "linear", *floats(party, "X", "y"), np.array([[party["noise_variance"]]]))
         for party in given["parties"]
     ]
     assert_conjugate(expected, value_samples(samples, prior_of(given)))
@@ -76,7 +76,7 @@ def test_linear_regression(given, expected):
 
 @cases("logistic_laplace")
 def test_logistic_regression(given, expected):
-    samples = [Sample("", "logistic", *floats(party, "X", "y")) for party in given["parties"]]
+    samples = [PartySample("", "logistic", *floats(party, "X", "y")) for party in given["parties"]]
     prior = prior_of(given)
     valuation = value_samples(samples, prior)
     assert_all(
@@ -145,7 +145,9 @@ def test_noise_free_convergence(given, expected):
     fisher, theta = floats(given, "fisher", "theta")
     for step in expected["by_count"]:
         points = np.tile(theta, (step["count_each"], 1))
-        samples = [Sample("", "mean", points, points[:, 0], np.linalg.inv(one)) for one in fisher]
+        samples = [
+            PartySample("", "mean", points, points[:, 0], np.linalg.inv(one)) for one in fisher
+        ]
         shapley = value_samples(samples, prior_of(given)).shapley
         assert_all(step, count_each=len(points), shapley=shapley, shapley_minus_mean=gaps(shapley))
     limit = limiting_gaps(fisher, np.ones(len(fisher)))

@@ -8,7 +8,7 @@ from bbshare_core.rates.bayes.forecast import forecast_from
 from bbshare_core.rates.bayes.online import Schedule, run_online
 from bbshare_core.rates.generator import generate
 from bbshare_core.rates.presets import FARMS, LENDERS
-from benchmarks.rates_fairness import FISHER, example, mean_spreads
+from tests.support.rates_example import FISHER, example, mean_spreads
 
 
 def forecast_of(generator):
@@ -16,7 +16,7 @@ def forecast_of(generator):
     return forecast_from(study.samples, study.prior)
 
 
-def with_a_blind_party():
+def with_a_singular_party():
     return forecast_of(
         FARMS.edited(parties=[FARMS.parties[0].edited(design=(1, 1, 0)), FARMS.parties[1]])
     )
@@ -35,21 +35,21 @@ def test_counts_only_grow_and_respect_the_cap_which_warns_when_too_small():
     forecast = example("mean", declared=False)
     assert not run_online(forecast, Schedule(rounds=3)).warnings
     run = run_online(forecast, Schedule(rounds=10, cap=15))
-    added = np.diff(run.courses["solver"].counts, axis=0)
+    added = np.diff(run.histories["solver"].counts, axis=0)
     assert (added.min() >= 0, added.max()) == (True, 15)
     assert "can never catch up: it needs about 30 rows" in run.warnings[0]
 
 
 def test_with_singular_information_the_solver_uses_the_planning_game():
-    run = run_online(with_a_blind_party(), Schedule(rounds=10, step=1, cap=500))
+    run = run_online(with_a_singular_party(), Schedule(rounds=10, step=1, cap=500))
     assert "determinant rule has no answer" in run.warnings[0]
-    assert (run.courses["determinant"].counts == run.courses["equal"].counts).all()
-    assert run.courses["solver"].final_spread < run.courses["equal"].final_spread
+    assert (run.histories["determinant"].counts == run.histories["equal"].counts).all()
+    assert run.histories["solver"].final_spread < run.histories["equal"].final_spread
 
 
 @pytest.mark.parametrize(
     ("schedule", "cause"),
-    [(Schedule(start=2), "Start with 3 or more"), (Schedule(step=70), "the least is 70")],
+    [(Schedule(start=2), "Start with 3 or more"), (Schedule(step=70), "the minimum is 70")],
 )
 def test_a_bad_schedule_is_refused(schedule, cause):
     with pytest.raises(InputError, match=cause):
@@ -65,17 +65,17 @@ def test_gaps_close_on_the_limit(generator):
 
 
 def test_without_a_limit_gaps_follow_the_planning_game():
-    result = simulate_convergence(with_a_blind_party())
+    result = simulate_convergence(with_a_singular_party())
     assert not result.has_limit
     assert result.reference[-1, 1] > result.reference[0, 1] + 1
 
 
-def test_costly_simulations_are_cut_down_and_say_so(monkeypatch):
+def test_costly_simulations_are_shortened_with_a_warning(monkeypatch):
     forecast = forecast_of(LENDERS)
     monkeypatch.setattr(online, "WORK_LIMIT", 3e7)
     run = run_online(forecast, Schedule())
     assert "expected ones" in run.warnings[0]
-    assert f"first {len(run.courses['solver'].counts) - 1} rounds" in run.warnings[1]
+    assert f"first {len(run.histories['solver'].counts) - 1} rounds" in run.warnings[1]
     monkeypatch.setattr(convergence, "WORK_LIMIT", 1e8)
     assert simulate_convergence(forecast).counts[-1] < 10_000
     monkeypatch.setattr(convergence, "WORK_LIMIT", 1)

@@ -4,7 +4,7 @@ import pytest
 from bbshare_core.charts.beliefs import outline
 from bbshare_core.errors import InputError
 from bbshare_core.rates.bayes.normal import standard_prior
-from bbshare_core.rates.bayes.samples import Sample
+from bbshare_core.rates.bayes.samples import PartySample
 from bbshare_core.rates.bayes.study import Study, value_warnings
 from bbshare_core.rates.bayes.valuation import estimate_fisher
 
@@ -13,7 +13,9 @@ def regression(name, rows, deviation, declared=None, slope=1.0):
     rng = np.random.default_rng(ord(name))
     x = rng.normal(size=(rows, 1))
     noise = None if declared is None else np.array([[declared**2]])
-    return Sample(name, "linear", x, slope * x[:, 0] + deviation * rng.normal(size=rows), noise)
+    return PartySample(
+        name, "linear", x, slope * x[:, 0] + deviation * rng.normal(size=rows), noise
+    )
 
 
 def study_of(*samples):
@@ -54,12 +56,12 @@ def test_a_party_without_noise_is_refused():
     with pytest.raises(InputError, match="give its target exactly"):
         _ = regression("A", 50, 0).noise
     with pytest.raises(InputError, match="constant or follows"):
-        _ = Sample("A", "mean", np.array([[0.1, 1], [0.1, 2], [0.1, 4]]), np.zeros(3)).noise
+        _ = PartySample("A", "mean", np.array([[0.1, 1], [0.1, 2], [0.1, 4]]), np.zeros(3)).noise
 
 
 def test_the_drawn_ellipse_holds_95_percent():
     x = np.array([[1.0, 2], [1, 3], [1, 5]])
-    sample = Sample("A", "linear", x, np.ones(3), np.eye(1))
+    sample = PartySample("A", "linear", x, np.ones(3), np.eye(1))
     belief = Study(("a", "b"), (sample,), standard_prior(2)).valuation.joint_posterior
     offsets = outline(belief, [1, 0])[::-1].T - belief.mean
     assert ((offsets @ belief.precision) * offsets).sum(axis=1) == pytest.approx(5.99146, rel=1e-5)

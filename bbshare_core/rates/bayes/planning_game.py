@@ -2,13 +2,14 @@
 
 g is the information gain to expect from m_i rows of each member. It needs no observations, is
 monotone, and stays finite where an I_i is singular, so forecasts and shares come from it.
+Throughout, `fisher` is (parties, k, k), and counts and shares are (parties,).
 """
 
 from collections.abc import Callable
 
 import numpy as np
 
-from bbshare_core.arrays import Floats
+from bbshare_core.arrays import Floats, Ints
 from bbshare_core.errors import InputError
 from bbshare_core.rates.bayes.matrices import coalition_sums, log_determinants
 from bbshare_core.rates.bayes.normal import Normal
@@ -18,26 +19,31 @@ MAX_COUNT = 10**12
 
 _STEPS = 120
 
-# Given log counts and their rise with log G, the change of log G that meets the horizon.
+# Takes the log counts and their slopes in log G, and returns the change of log G that is needed.
 _Horizon = Callable[[Floats, Floats], float]
 
 
-def planning_game(fisher: Floats, prior: Normal, counts: Floats) -> Floats:
-    """g (2ⁿ,) by bitmask, for `fisher` (parties, k, k) and `counts` (parties,)."""
+def planning_game(fisher: Floats, prior: Normal, counts: Floats | Ints) -> Floats:
+    """Return g (2ⁿ,), indexed by the coalition's bitmask."""
     terms = counts[:, None, None] * _against_prior(fisher, prior)
     return log_determinants(np.eye(fisher.shape[-1]) + coalition_sums(terms)) / 2
 
 
-def planning_shares(fisher: Floats, prior: Normal, counts: Floats) -> Floats:
-    """The Shapley values of g over their sum; all 0 where nobody has brought information."""
+def planning_values(fisher: Floats, prior: Normal, counts: Floats | Ints) -> Floats:
+    """Return the Shapley values of g, in nats."""
+    return shapley_values(planning_game(fisher, prior, counts))
+
+
+def planning_shares(fisher: Floats, prior: Normal, counts: Floats | Ints) -> Floats:
+    """Return the Shapley values of g divided by their sum, or all 0 if there is no information."""
     informative = (counts > 0) & fisher.any(axis=(1, 2))
-    values = shapley_values(planning_game(fisher, prior, counts)).clip(min=0) * informative
+    values = planning_values(fisher, prior, counts).clip(min=0) * informative
     shares: Floats = values / (values.sum() or 1)
     return shares
 
 
 def counts_for_total(fisher: Floats, prior: Normal, shares: Floats, total: float) -> Floats:
-    """The real-valued counts that sum to `total` and earn `shares`, all of which are above 0."""
+    """Return the real-valued counts that sum to `total` and earn `shares`, all of them above 0."""
 
     def horizon(log_counts: Floats, rise: Floats) -> float:
         log_total = np.logaddexp.reduce(log_counts)
@@ -47,7 +53,7 @@ def counts_for_total(fisher: Floats, prior: Normal, shares: Floats, total: float
 
 
 def smallest_top_up(fisher: Floats, prior: Normal, shares: Floats, have: Floats) -> Floats:
-    """The least real-valued counts that earn `shares` and are nowhere below `have`."""
+    """Return the smallest real-valued counts that earn `shares` and are nowhere below `have`."""
     supplied = have > 0
 
     def horizon(log_counts: Floats, rise: Floats) -> float:
@@ -57,20 +63,20 @@ def smallest_top_up(fisher: Floats, prior: Normal, shares: Floats, have: Floats)
 
 
 def marginal_rates(fisher: Floats, prior: Normal, counts: Floats) -> Floats:
-    """The mix of further rows, summing to 1, that leaves the shares at `counts` as they are."""
+    """Return the mix of further rows, summing to 1, that keeps the shares as at `counts`."""
     values, slopes = _shapley_and_slopes(_against_prior(fisher, prior), np.log(counts))
     growth: Floats = counts * np.linalg.solve(slopes, values)
     return growth / float(growth.sum())
 
 
 def _against_prior(fisher: Floats, prior: Normal) -> Floats:
-    """The same information in coordinates where the prior's precision is the identity."""
+    """Return the same information in coordinates where the prior's precision is the identity."""
     root = np.linalg.inv(np.linalg.cholesky(prior.precision))
     return np.asarray(root @ fisher @ root.T, dtype=np.float64)
 
 
 def _shapley_and_slopes(information: Floats, log_counts: Floats) -> tuple[Floats, Floats]:
-    """φ (parties,) and ∂φ_i/∂log m_j, from ∂g(S)/∂log m_j = ½ m_j trace(L_S⁻¹ I_j) for j in S."""
+    """Return φ and ∂φ_i/∂log m_j, from ∂g(S)/∂log m_j = ½ m_j trace(L_S⁻¹ I_j) for j in S."""
     terms = np.exp(log_counts)[:, None, None] * information
     precisions = np.eye(terms.shape[-1]) + coalition_sums(terms)
     values = shapley_values(log_determinants(precisions) / 2)
@@ -79,9 +85,10 @@ def _shapley_and_slopes(information: Floats, log_counts: Floats) -> tuple[Floats
 
 
 def _solve(information: Floats, shares: Floats, horizon: _Horizon) -> Floats:
-    """Newton's method on log φ_i(m) = log s_i + log G, in log m and log G together.
+    """Solve log φ_i(m) = log s_i + log G by Newton's method, in log m and log G together.
 
-    Every count rises with the total value G, so each step can pick the G that meets the horizon.
+    Every count rises with the total value G, so in each step `horizon` can pick the G that meets
+    its condition: a given total, or no count below today's.
     """
     log_counts: Floats = -np.log(np.trace(information, axis1=1, axis2=2))
     for _ in range(3):

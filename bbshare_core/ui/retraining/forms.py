@@ -1,12 +1,12 @@
-"""The controls that put a question to a simulated deal, or to one party's own files."""
+"""The forms that start a retraining of a simulated deal, or of one party's own files."""
 
 import streamlit as st
 
 from bbshare_core.jobs.submit import submit_own_gain, submit_retraining
-from bbshare_core.retraining.own_gain import likely_label, own_files, unshared_columns
+from bbshare_core.retraining.own_gain import guess_label, own_gain_files, unshared_columns
 from bbshare_core.retraining.question import DEFAULT_SEEDS, MAX_SEEDS, Question
 from bbshare_core.ui import state, widgets
-from bbshare_core.ui.retraining.tables import uploaded_sheet
+from bbshare_core.ui.retraining.uploads import uploaded_table
 
 _BUTTONS = {
     None: "Retrain every party",
@@ -17,8 +17,11 @@ _BUTTONS = {
 }
 
 
-def ask_deal(sweep: str | None, shown: str | None) -> str | None:
-    """The id of the run that was just started, if one was. `shown` is the party on show."""
+def retraining_form(sweep: str | None, shown: str | None) -> str | None:
+    """Draw the form, and return the id of the run that it just started, if any.
+
+    `shown` is the party whose result is on the page, which becomes the default choice.
+    """
     settlement = state.current_settlement()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         party = None
@@ -33,31 +36,32 @@ def ask_deal(sweep: str | None, shown: str | None) -> str | None:
     )
 
 
-def ask_own() -> str | None:
+def own_gain_form() -> str | None:
+    """Draw the form for one party's own files, and return the id of the run it just started."""
     st.caption(
-        "For one party of a real deal. The files go to the computer that serves this page, so run "
-        "bbshare on your own. A small network stands in for your model."
+        "This is for one party of a real deal. The files go to the computer that serves this page, "
+        "so run bbshare on your own computer. A small network stands in for your model."
     )
     boxes = st.columns(2) + st.columns(2)
     with boxes[0]:
-        training = uploaded_sheet("Your training table", "own training", "Features and a label.")
+        training = uploaded_table("Your training table", "own training", "Features and a label.")
     with boxes[1]:
-        cases = uploaded_sheet(
+        cases = uploaded_table(
             "The shared cases' features", "own cases", "The same features, and a column “id”."
         )
     with boxes[2]:
-        reward = uploaded_sheet(
+        reward = uploaded_table(
             "Your reward", "own reward", "Your package, or the reward.csv in it.", reward=True
         )
     with boxes[3]:
-        test = uploaded_sheet(
+        test = uploaded_table(
             "A test table (optional)", "own test", "Without it, a fifth of your rows are held out."
         )
     if not (training and cases and reward):
         return None
     columns = list(training.frame.columns)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        guess = columns.index(likely_label(training, cases))
+        guess = columns.index(guess_label(training, cases))
         label = st.selectbox("Label column", columns, guess, width=200)
         others = [column for column in columns if column != label]
         unshared = [column for column in unshared_columns(training, cases) if column != label]
@@ -66,7 +70,7 @@ def ask_own() -> str | None:
         question = _settings("own", "alpha" if st.toggle("Sweep α") else None, None)
     if not clicked:
         return None
-    files, notes = own_files(training, label, cases, reward, test, ignored)
+    files, notes = own_gain_files(training, label, cases, reward, test, ignored)
     return submit_own_gain(state.workspace(), state.current_draft(), question, files, notes)
 
 
@@ -78,7 +82,7 @@ def _settings(key: str, sweep: str | None, party: str | None) -> Question:
             MAX_SEEDS,
             DEFAULT_SEEDS,
             key=f"{key} seeds",
-            help="How often each model is trained afresh. More seeds narrow the intervals.",
+            help="How many times each model is trained. More seeds narrow the intervals.",
         )
         alpha = st.number_input(
             "α, the weight of the reward rows",
@@ -89,7 +93,7 @@ def _settings(key: str, sweep: str | None, party: str | None) -> Question:
             key=f"{key} alpha",
             placeholder="Each party's α*",
             disabled=sweep == "alpha",
-            help="Left empty, each party uses the α* that minimises its bound, estimated from the "
-            "data. Edits on the Guarantee page do not enter it.",
+            help="If this is empty, each party uses the α* that minimises its bound, as estimated "
+            "from the data. Edits on the Guarantee page do not affect it.",
         )
     return Question(sweep, party, seeds, None if sweep == "alpha" else alpha)
