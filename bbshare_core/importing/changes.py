@@ -15,7 +15,6 @@ from bbshare_core.importing.report import Reading
 from bbshare_core.importing.uploads import (
     Sent,
     Upload,
-    Uploads,
     read_upload,
     uploads_of,
     with_file_replaced,
@@ -184,14 +183,12 @@ class SetCorrections(UploadChange):
 
 @dataclass(frozen=True)
 class DiscardFiles(Change):
-    """Remove the files that wait to become a deal or, if the record is `damaged`, all of them."""
+    """Remove the files that wait to become a deal."""
 
-    description: str
-    damaged: bool = False
+    description: str = "Discard the uploaded files"
 
     def apply(self, deal: Deal) -> Deal:
-        kept = Uploads() if self.damaged else uploads_of(deal).edited(waiting=None)
-        return with_attachment(deal, kept)
+        return with_attachment(deal, uploads_of(deal).edited(waiting=None))
 
     def describe(self, deal: Deal) -> str:
         return self.description

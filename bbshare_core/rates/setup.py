@@ -1,11 +1,10 @@
 """Everything that a user chooses about data rates, in the form in which it is stored."""
 
-from typing import Annotated, Literal
-
-from pydantic import Field
+from typing import Literal
 
 from bbshare_core.rates.bayes.online import Schedule
 from bbshare_core.rates.bayes.samples import Estimator, Model
+from bbshare_core.storage.file_store import Digest
 from bbshare_core.storage.versioned import Document, Record
 
 Origin = Literal["preset", "generator", "tables"]
@@ -34,7 +33,8 @@ class StoredTable(Record):
     """An uploaded table: its file name, and the SHA-256 under which its content is stored."""
 
     name: str
-    digest: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+    digest: Digest
+    encoding: str | None = None  # None if it is detected
 
 
 class ColumnChoice(Record):
@@ -69,10 +69,10 @@ class RatesInputs(Record):
 
 
 class RatesSetup(Document):
-    """The stored inputs of the Data rates page."""
+    """The inputs of the Data rates page. Version 2 added a table's `encoding`."""
 
     format: str = "bbshare data rates"
-    version: int = 1
+    version: int = 2
     inputs: RatesInputs = RatesInputs()
     targets: tuple[tuple[str, float], ...] = ()  # (party, share); empty for equal shares
     total: int | None = None  # the rows to plan for in all; None for as few as possible
@@ -83,7 +83,3 @@ class RatesSetup(Document):
         """Return the target shares, or None if none were chosen for exactly these parties."""
         targets = dict(self.targets)
         return targets if set(targets) == set(parties) else None
-
-
-Inputs = RatesInputs  # temporary: delete both aliases with store.py and its test
-Setup = RatesSetup

@@ -4,9 +4,10 @@ A file in the deal's `FileStore` is kept for as long as its digest appears in so
 deal or of an attachment.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from bbshare_core.deal.changes import Change
 from bbshare_core.deal.deal import Deal
 from bbshare_core.storage.versioned import Document, parse_document
 
@@ -15,7 +16,7 @@ _Document = TypeVar("_Document", bound=Document)
 
 def attachment(deal: Deal, model: type[_Document], place: str) -> _Document:
     """Return the deal's document of this format, or one with default values if it has none."""
-    text = deal.attachments.get(model.model_fields["format"].default)
+    text = deal.attachments.get(_format(model))
     return model.model_construct() if text is None else parse_document(model, text, place)
 
 
@@ -23,3 +24,21 @@ def with_attachment(deal: Deal, document: Document) -> Deal:
     """Return `deal` with `document` in place of any earlier one of its format."""
     attachments = {**deal.attachments, document.format: document.model_dump_json()}
     return replace(deal, attachments=attachments)
+
+
+@dataclass(frozen=True)
+class DiscardAttachment(Change):
+    """Remove the deal's document of this `model`, for example because it is damaged."""
+
+    model: type[Document]
+
+    def apply(self, deal: Deal) -> Deal:
+        kept = {k: text for k, text in deal.attachments.items() if k != _format(self.model)}
+        return replace(deal, attachments=kept)
+
+    def describe(self, deal: Deal) -> str:
+        return f"Discard the {_format(self.model).removeprefix('bbshare ')}"
+
+
+def _format(model: type[Document]) -> str:
+    return str(model.model_fields["format"].default)

@@ -41,7 +41,7 @@ class UserTable:
 
 def open_user_table(name: str, content: bytes, encoding: str | None = None) -> UserTable:
     """Read a table file. The `encoding` of a text file is detected unless it is given."""
-    frame, notes = read_table_with_notes(name, content)
+    frame, notes = read_table_with_notes(name, content, encoding)
     return UserTable(name, frame, tuple(notes))
 
 

@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import streamlit as st
 
+from bbshare_core.deal.changes import Change
+from bbshare_core.errors import BBShareError
+from bbshare_core.ui import state
 from bbshare_core.ui.html_table import cell, show_table
 from bbshare_core.ui.notices import alert, errors_noted, errors_shown
 from bbshare_core.ui.text import literal
@@ -64,6 +67,32 @@ def bound(key: str, value: object, apply: Callable[[Any], object]) -> dict[str, 
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
     return {"key": key, "on_change": errors_noted()(lambda: apply(st.session_state[key]))}
+
+
+def change_button(label: str, change: Change, **options: Any) -> None:
+    """Show a button that applies `change` to the current deal. `options` go to `st.button`."""
+    st.button(label, on_click=errors_noted()(state.apply), args=(change,), **options)
+
+
+def file_box(
+    label: str, purpose: str, take: Callable[[list[tuple[str, bytes]]], None], **options: Any
+) -> None:
+    """Show a box that hands names and contents to `take`, empties itself, and shows any error."""
+    counter, refusal = f"{purpose} uploads", f"{purpose} refusal"
+    key = f"{purpose} {st.session_state.get(counter, 0)}"
+
+    def taken() -> None:
+        chosen = st.session_state[key]
+        if files := chosen if isinstance(chosen, list) else [chosen] if chosen else []:
+            st.session_state[counter] = st.session_state.get(counter, 0) + 1
+            try:
+                take([(file.name, file.getvalue()) for file in files])
+            except BBShareError as error:
+                st.session_state[refusal] = str(error)
+
+    st.file_uploader(label, key=key, on_change=taken, **options)
+    if message := st.session_state.pop(refusal, None):
+        alert("error", message)
 
 
 def editable_table(

@@ -6,7 +6,6 @@ import sys
 from contextlib import suppress
 
 import pytest
-from bbshare_core.rates.changes import AddTable, EditRates
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -14,6 +13,7 @@ from bbshare_core import InputError, RunError, Terms, new_deal, typed_shares
 from bbshare_core.deal import changes, term_changes
 from bbshare_core.deal.changes import RenameDeal, ReplaceSource
 from bbshare_core.importing import changes as file_changes
+from bbshare_core.rates.changes import AddTables, EditRates
 from bbshare_core.storage.workspace import Workspace
 from bbshare_core.valuation.generator import generate_predictions
 from bbshare_core.valuation.methods.registry import METHODS
@@ -68,7 +68,7 @@ def any_change(deal, store):
         ),
         st.just(file_changes.MergeParties(store, ("ann", "bob"))),
         st.just(file_changes.DiscardFiles("Discard")),
-        st.just(AddTable(store, "farm.csv", TABLE)),
+        st.just(AddTables(store, [("farm.csv", TABLE)])),
         st.builds(EditRates, st.just({"seed": 3})),
     )
 

@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import pytest
 
+from bbshare_core.rates.changes import setup_of
 from bbshare_core.rates.generator import resized
 from bbshare_core.rates.presets import FARMS, LABORATORIES, example_table
-from bbshare_core.rates.setup import ColumnChoice, RatesInputs, RatesSetup
-from bbshare_core.rates.store import RatesStore, stored_table
+from bbshare_core.rates.setup import ColumnChoice, RatesInputs, RatesSetup, StoredTable
 from bbshare_core.reports.spreadsheet import csv_bytes
+from bbshare_core.storage.file_store import sha256
+from bbshare_core.storage.samples import sample_deal
 from bbshare_core.storage.workspace import Workspace
 from tests.ui.tables import tables
 
@@ -18,20 +22,22 @@ FOLDS = (
 TABLE = csv_bytes(example_table())
 UPLOADED = RatesInputs(
     origin="tables",
-    tables=(stored_table("farms.csv", TABLE),),
+    tables=(StoredTable(name="farms.csv", digest=sha256(TABLE)),),
     columns=ColumnChoice(target="Yield"),
 )
 
 
 @pytest.fixture
 def page(open_page, home):
-    """Open the page on a stored setup, and return it with the current deal's store."""
+    """Open the page on a stored setup, and return it with a function that loads the setup."""
 
-    def open_(setup=None):
-        app = open_page("data_rates")
-        store = RatesStore(Workspace(home).folder(app.session_state["visit"].draft.id))
-        store.save(setup or RatesSetup(), [TABLE])
-        return app.run(), store
+    def open_(setup=None, text=None):
+        attachments = {"bbshare data rates": text or (setup or RatesSetup()).model_dump_json()}
+        app = open_page(
+            "data_rates", replace(sample_deal("fig4"), attachments=attachments), [TABLE]
+        )
+        deal_id = app.session_state["visit"].draft.id
+        return app, lambda: setup_of(Workspace(home).load(deal_id).deal)
 
     return open_
 
@@ -81,12 +87,14 @@ def test_every_tab_draws(page, inputs):
 
 
 def test_targets_out_of_reach_leave_the_controls_and_the_other_tabs(page):
-    app, store = page(RatesSetup(targets=(("North lab", 98), ("South lab", 1), ("Harbour lab", 1))))
+    app, stored = page(
+        RatesSetup(targets=(("North lab", 98), ("South lab", 1), ("Harbour lab", 1)))
+    )
     assert "out of reach" in words(app.error)
     assert show(app, "Value").get("plotly_chart")
     show(app, "Plan").segmented_control("rates aim").set_value(False).run()
     assert not app.error
-    assert store.load().targets == ()
+    assert stored().targets == ()
 
 
 def test_a_party_with_too_few_rows_can_declare_its_noise(page):
@@ -98,21 +106,20 @@ def test_a_party_with_too_few_rows_can_declare_its_noise(page):
 
 
 def test_shares_go_to_a_new_deal_with_the_inputs(page, home):
-    app, store = page(RatesSetup(inputs=UPLOADED))
+    app, stored = page(RatesSetup(inputs=UPLOADED))
     before, shares = app.session_state["visit"].draft, tables(app)[0]["Share today"]
     next(button for button in app.button if "today's shares" in button.label).click().run()
     after, workspace = app.session_state["visit"].draft, Workspace(home)
     assert app.title[0].value == "Payments"
     assert [f"{share:.1%}" for share in after.deal.source.shares] == shares
-    assert workspace.load(before.id).revision == before.revision
-    carried = RatesStore(workspace.folder(after.id))
+    assert workspace.load(before.id).status == before.status
     assert after.id != before.id
-    assert (carried.load(), carried.contents(carried.load())) == (store.load(), [TABLE])
+    assert setup_of(after.deal) == stored()
+    assert workspace.files(after.id).get(sha256(TABLE), "table") == TABLE
 
 
 def test_damaged_inputs_can_be_discarded(page):
-    app, store = page()
-    (store.deal_folder / "rates" / "setup.json").write_text("{")
+    app, _ = page(text="{")
     assert "damaged" in words(app.run().error)
     next(button for button in app.button if "Discard" in button.label).click().run()
     assert not app.error

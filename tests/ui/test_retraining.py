@@ -1,9 +1,8 @@
-from dataclasses import replace
-
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from bbshare_core.deal.deal import new_deal, with_terms
+from bbshare_core.deal.deal import new_deal
+from bbshare_core.deal.term_changes import SetAmounts
 from bbshare_core.deal.terms import Terms
 from bbshare_core.jobs import submit, worker
 from bbshare_core.jobs.runner import Runner
@@ -48,7 +47,7 @@ def test_a_result_is_shown_and_marked_once_its_terms_change(open_page, deal, hom
 
     workspace = Workspace(home)
     draft = workspace.load(workspace.ids()[0])
-    workspace.save(draft, with_terms(deal, replace(deal.terms, payments={NAMES[0]: "max"})))
+    workspace.apply(draft.id, SetAmounts(draft.deal.chosen.id, "payments", {NAMES[0]: "max"}))
     assert "terms have changed" in text(app.run().warning)
     press(app, "Retrain every party")
     assert not app.warning

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from bbshare_core.assurance.flags import Flag, blind_spots, flags
-from bbshare_core.errors import listing
 from bbshare_core.importing.changes import MergeParties
 from bbshare_core.ui import state
-from bbshare_core.ui.notices import alert, errors_noted, notify
+from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal
+from bbshare_core.ui.widgets import change_button
 from bbshare_core.valuation.predictions import Predictions
 
 _MOST_UNFOLDED = 4
@@ -37,20 +37,13 @@ def _flag(predictions: Predictions, flag: Flag) -> None:
     everybody = len(flag.parties) == len(predictions.parties)
     with st.container(horizontal=True, vertical_alignment="center"):
         alert("warning", flag.sentence)
-        st.button(
+        change_button(
             "Merge into one party",
+            MergeParties(state.files(), flag.parties),
             key=f"merge {predictions.parties.index(flag.parties[0])}",
             icon=":material/merge:",
             disabled=everybody,
             help="A deal needs two parties."
             if everybody
             else "They become one party, with the mean of their predictions. Undo separates them.",
-            on_click=_merge,
-            args=(flag,),
         )
-
-
-@errors_noted()
-def _merge(flag: Flag) -> None:
-    state.apply(MergeParties(state.files(), flag.parties))
-    notify("success", f"{listing(flag.parties)} are now one party.")

@@ -8,9 +8,9 @@ from bbshare_core.deal.changes import Change
 from bbshare_core.deal.term_changes import SetMethod, UseDefaultMethod
 from bbshare_core.errors import listing
 from bbshare_core.ui import state
-from bbshare_core.ui.notices import alert, errors_noted
+from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal
-from bbshare_core.ui.widgets import bound
+from bbshare_core.ui.widgets import bound, change_button
 from bbshare_core.valuation.ensemble import Ensemble
 from bbshare_core.valuation.methods.base import Setting
 from bbshare_core.valuation.methods.choice import Method, usable_methods
@@ -60,7 +60,7 @@ def _origin(method: Method) -> None:
             text = f"You chose '{chosen.method.name}', which applies again once there are labels."
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(literal(text), width="content")
-        st.button(button, size="small", on_click=errors_noted()(state.apply), args=(change,))
+        change_button(button, change, size="small")
 
 
 def _setting_box(setting: Setting, value: float) -> None:

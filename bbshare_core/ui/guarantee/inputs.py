@@ -12,8 +12,7 @@ from bbshare_core.deal.guarantee import bound_inputs, bound_of, common_inputs
 from bbshare_core.deal.settlement import settle
 from bbshare_core.simulation.manifest import simulation_of
 from bbshare_core.ui import state
-from bbshare_core.ui.notices import errors_noted
-from bbshare_core.ui.widgets import bound, editable_table
+from bbshare_core.ui.widgets import bound, change_button, editable_table
 
 _COLUMNS = {
     "own_rows": ("Own rows", "%d", "Rows of the party's own training data."),
@@ -55,9 +54,7 @@ def input_editor(deal: Deal) -> None:
             tie = bound(f"bound {name}", values[name], partial(_edit_common, name))
             st.number_input(label, step=step, format="%.4g", help=meaning, **tie)
         cleared = {party: dict.fromkeys(row) for party, row in deal.bound_inputs.items()}
-        st.button(
-            "Forget my edits", disabled=not cleared, on_click=errors_noted()(_edit), args=(cleared,)
-        )
+        change_button("Forget my edits", SetBoundInputs(cleared), disabled=not cleared)
     inputs, parties = _inputs(deal), deal.source.parties
     editable_table(
         "party bound inputs",

@@ -1,5 +1,7 @@
 """The ways to start a new deal. The current deal stays in the workspace as it is."""
 
+from io import BytesIO
+
 import streamlit as st
 
 from bbshare_core.deal.changes import ReplaceSource
@@ -10,7 +12,7 @@ from bbshare_core.ui import state
 from bbshare_core.ui.arrival import open_sample
 from bbshare_core.ui.notices import errors_noted, notify
 from bbshare_core.ui.text import literal
-from bbshare_core.ui.widgets import lazy_tabs
+from bbshare_core.ui.widgets import file_box, lazy_tabs
 from bbshare_core.valuation.contributions import DEFAULT_CASES, Contributions, typed_shares
 from bbshare_core.valuation.generator import generate_predictions
 from bbshare_core.valuation.predictions import (
@@ -143,14 +145,13 @@ def _text(cell: object) -> str:
 
 
 def _open_file() -> None:
-    @errors_noted()
-    def opened() -> None:
-        if file := st.session_state["deal file"]:
-            state.open_new(read_deal(file, file.name))
-            notify("success", f"Opened {state.current_deal().name}.")
+    def opened(files: list[tuple[str, bytes]]) -> None:
+        ((name, content),) = files
+        state.open_new(read_deal(BytesIO(content), name))
+        notify("success", f"Opened {state.current_deal().name}.")
 
-    st.file_uploader(
-        "A .bbshare file, saved from the Scenarios page or by the bbshare command",
-        key="deal file",
-        on_change=opened,
+    file_box(
+        "A .bbshare file, as saved by the Scenarios page or the bbshare command",
+        "deal file",
+        opened,
     )

@@ -7,12 +7,12 @@ from bbshare_core.rates.assumptions import edited_prior, with_noise
 from bbshare_core.rates.bayes.matrices import correlation
 from bbshare_core.rates.bayes.samples import Estimator
 from bbshare_core.rates.bayes.study import Study
+from bbshare_core.rates.changes import EditRates
 from bbshare_core.rates.setup import RatesInputs
 from bbshare_core.rates.tables import INTERCEPT
-from bbshare_core.ui.notices import errors_noted
 from bbshare_core.ui.rates import inputs
 from bbshare_core.ui.rates.grid import Cells, grid, names_column, number_column
-from bbshare_core.ui.widgets import bound, lazy_fold
+from bbshare_core.ui.widgets import bound, change_button, lazy_fold
 
 _ESTIMATORS: dict[Estimator, tuple[str, str]] = {
     "model": ("The model's own", "From each party's features and noise. Recommended."),
@@ -37,7 +37,7 @@ def _noise_and_estimator(chosen: RatesInputs, study: Study) -> None:
         _ESTIMATORS,
         format_func=lambda name: _ESTIMATORS[name][0],
         captions=[caption for _, caption in _ESTIMATORS.values()],
-        **bound("rates estimator", chosen.estimator, lambda e: inputs.change_inputs(estimator=e)),
+        **bound("rates estimator", chosen.estimator, lambda e: inputs.change(estimator=e)),
     )
 
 
@@ -47,13 +47,13 @@ def _prior(chosen: RatesInputs, study: Study) -> None:
     correlations = correlation(covariance).round(12) + 0.0
 
     def set_margins(cells: Cells) -> None:
-        inputs.change_inputs(prior=edited_prior(names, cells[1], cells[2], correlations))
+        inputs.change(prior=edited_prior(names, cells[1], cells[2], correlations))
 
     def set_correlations(cells: Cells) -> None:
         typed = np.array(cells[1:], dtype=np.float64)
         mirrored = np.where(typed != correlations, typed, typed.T)
         np.fill_diagonal(mirrored, 1)
-        inputs.change_inputs(prior=edited_prior(names, mean, deviations, mirrored))
+        inputs.change(prior=edited_prior(names, mean, deviations, mirrored))
 
     st.caption(
         "A best guess for each parameter, and how far off it may be. A wider prior raises every "
@@ -69,15 +69,14 @@ def _prior(chosen: RatesInputs, study: Study) -> None:
         columns = [number_column(*pair) for pair in zip(names, correlations.tolist(), strict=True)]
         grid("Prior correlations", [parameters, *columns], set_correlations)
     edited = chosen.prior is not None and chosen.prior.parameters == names
-    reset = errors_noted()(lambda: inputs.change_inputs(prior=None))
-    st.button("Back to the default prior", disabled=not edited, on_click=reset)
+    change_button("Back to the default prior", EditRates({"prior": None}), disabled=not edited)
 
 
 def _noise(chosen: RatesInputs, study: Study) -> None:
     def declare(cells: Cells) -> None:
         noise = {party: sd for party, sd in zip(*cells, strict=True) if sd is not None}
         with_noise(study, noise)
-        inputs.change_inputs(noise=tuple(noise.items()))
+        inputs.change(noise=tuple(noise.items()))
 
     declared = [dict(chosen.noise).get(party) for party in study.parties]
     column = number_column("Declared noise (standard deviation)", declared, required=False)

@@ -26,7 +26,7 @@ def data_tab(chosen: RatesInputs) -> None:
         generator = chosen.generator
         if origin == "generator" and generator is None:
             generator = find_preset(chosen.preset).generator
-        inputs.change_inputs(origin=origin, generator=generator)
+        inputs.change(origin=origin, generator=generator)
 
     st.segmented_control(
         "Rows from",
@@ -43,7 +43,7 @@ def data_tab(chosen: RatesInputs) -> None:
                 format_func=lambda name: PRESETS[name].title,
                 captions=[preset.story for preset in PRESETS.values()],
                 label_visibility="collapsed",
-                **bound("rates preset", chosen.preset, lambda n: inputs.change_inputs(preset=n)),
+                **bound("rates preset", chosen.preset, lambda n: inputs.change(preset=n)),
             )
         elif chosen.origin == "generator":
             _generator(chosen.generator or LABORATORIES)
@@ -110,4 +110,4 @@ def _parties(generator: DataGenerator) -> None:
 
 def _save(generator: DataGenerator) -> None:
     check_generator(generator)
-    inputs.change_inputs(generator=generator)
+    inputs.change(generator=generator)

@@ -1,12 +1,13 @@
-"""An editable table whose values are stored elsewhere, as `widgets.bound` does for one widget."""
+"""The editable tables of names and numbers on the Data rates page."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import nan
 from typing import Any
 
 import streamlit as st
 
-from bbshare_core.ui.notices import errors_noted
+from bbshare_core.ui.widgets import Edits, editable_table
 
 Cells = list[list[Any]]  # by column
 
@@ -31,30 +32,22 @@ def number_column(title: str, cells: Sequence[float | None], **settings: Any) ->
 
 def grid(title: str, columns: Sequence[GridColumn], apply: Callable[[Cells], object]) -> None:
     """Draw an editable table. An edit calls `apply` with all cells, and is undone on an error."""
-    import pandas as pd
 
-    cells, memory = [list(column.cells) for column in columns], f"grid {title}"
-    # The editor keeps its edits on top of its data, so changed data needs a new widget key.
-    revision, shown = st.session_state.get(memory, (0, cells))
-    revision += shown != cells
-    st.session_state[memory], key = (revision, cells), f"{memory} {revision}"
+    def edited(edits: Edits) -> None:
+        cells = [list(column.cells) for column in columns]
+        for row, values in edits.items():
+            for position, value in values.items():
+                cells[int(position)][row] = value
+        apply(cells)
 
-    def edited() -> None:
-        changed = [list(column) for column in cells]
-        for row, edits in st.session_state[key]["edited_rows"].items():
-            for column, value in edits.items():
-                changed[int(column)][int(row)] = value
-        st.session_state[memory] = (revision, changed)
-        apply(changed)
-
-    series = [pd.Series(c, dtype="str" if isinstance(c[0], str) else float) for c in cells]
-    st.data_editor(
-        pd.DataFrame({str(position): column for position, column in enumerate(series)}),
-        column_config={str(position): column.config for position, column in enumerate(columns)},
-        hide_index=True,
+    # Columns are keyed by position, because users' names for them need not be unique.
+    keyed = {str(position): column for position, column in enumerate(columns)}
+    editable_table(
+        title,
+        {key: [nan if x is None else x for x in column.cells] for key, column in keyed.items()},
+        edited,
+        column_config={key: column.config for key, column in keyed.items()},
         height="content",
         placeholder="",
-        key=key,
-        on_change=errors_noted()(edited),
         alt=title,
     )

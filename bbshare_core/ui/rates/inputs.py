@@ -1,10 +1,6 @@
-"""The page's inputs, which are stored beside the deal, and the cached results that follow."""
+"""The page's inputs, which are stored with the deal, and the cached results that follow."""
 
-from collections.abc import Iterable
 from functools import lru_cache
-from threading import Lock
-
-from cachetools import LRUCache, cached
 
 from bbshare_core.errors import InputError
 from bbshare_core.rates.assumptions import with_assumptions
@@ -13,48 +9,24 @@ from bbshare_core.rates.bayes.forecast import forecast_from
 from bbshare_core.rates.bayes.online import OnlineRun, Schedule, run_online
 from bbshare_core.rates.bayes.plan import Plan, make_plan
 from bbshare_core.rates.bayes.study import Study
-from bbshare_core.rates.columns import aligned
+from bbshare_core.rates.changes import EditRates, read_tables
 from bbshare_core.rates.generator import generate
 from bbshare_core.rates.presets import LABORATORIES, preset_study
-from bbshare_core.rates.setup import RatesInputs, RatesSetup, StoredTable
-from bbshare_core.rates.store import RatesStore
-from bbshare_core.rates.tables import open_table, study_from_tables
-from bbshare_core.tables.features import UserTable
+from bbshare_core.rates.setup import RatesInputs, RatesSetup
+from bbshare_core.rates.tables import study_from_tables
 from bbshare_core.ui import state
 
 
-def store() -> RatesStore:
-    """Return the store of the current deal's inputs."""
-    return RatesStore(state.workspace().folder(state.current_draft().id))
-
-
-def change(**changes: object) -> None:
-    """Change fields of the stored `RatesSetup`."""
-    store().save(store().load().edited(**changes))
-
-
-def change_inputs(new_tables: Iterable[bytes] = (), **changes: object) -> None:
-    """Change fields of the stored `RatesInputs`, and store the contents of `new_tables`."""
-    setup = store().load()
-    store().save(setup.edited(inputs=setup.inputs.edited(**changes)), new_tables)
-
-
-@cached(LRUCache[object, UserTable](24), key=lambda table, content=None: table, lock=Lock())
-def table_of(table: StoredTable, content: bytes | None = None) -> UserTable:
-    """Return an uploaded table. Pass its `content` if it is not stored yet."""
-    return open_table(table.name, store().content(table) if content is None else content)
-
-
-def tables_of(tables: Iterable[StoredTable]) -> list[UserTable]:
-    """Return uploaded tables, with their column names spelled alike."""
-    return aligned([table_of(table) for table in tables])
+def change(**values: object) -> None:
+    """Change fields of the stored `RatesSetup` or `RatesInputs`."""
+    state.apply(EditRates(values))
 
 
 @lru_cache(maxsize=16)
 def _plain_study(inputs: RatesInputs) -> Study:
     """Return the study with the default prior and noise, without the user's assumptions."""
     if inputs.origin == "tables":
-        return study_from_tables(tables_of(inputs.tables), inputs.columns)
+        return study_from_tables(read_tables(state.files(), inputs.tables), inputs.columns)
     if inputs.origin == "generator":
         return generate(inputs.generator or LABORATORIES)
     return preset_study(inputs.preset)

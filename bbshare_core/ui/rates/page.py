@@ -7,11 +7,13 @@ from bbshare_core.errors import BBShareError, listing
 from bbshare_core.rates.bayes.plan import Plan
 from bbshare_core.rates.bayes.samples import MODELS
 from bbshare_core.rates.bayes.study import Study
+from bbshare_core.rates.changes import setup_of
 from bbshare_core.rates.presets import find_preset
 from bbshare_core.rates.report import percent, plan_sentence, rates_sentence
 from bbshare_core.rates.setup import RatesInputs, RatesSetup
-from bbshare_core.ui import widgets
-from bbshare_core.ui.notices import alert, errors_noted, errors_shown
+from bbshare_core.storage.attachments import DiscardAttachment
+from bbshare_core.ui import state, widgets
+from bbshare_core.ui.notices import alert, errors_shown
 from bbshare_core.ui.rates import inputs
 from bbshare_core.ui.rates.data_tab import data_tab
 from bbshare_core.ui.rates.plan_tab import plan_tab
@@ -25,11 +27,10 @@ _DATA = "Data and prior"
 def show() -> None:
     """Draw the Data rates page."""
     try:
-        setup = inputs.store().load()
+        setup = setup_of(state.current_deal())
     except BBShareError as error:
         alert("error", str(error))
-        reset = errors_noted()(lambda: inputs.store().save(RatesSetup()))
-        st.button("Discard these inputs and start again", on_click=reset)
+        widgets.change_button("Discard these inputs and start again", DiscardAttachment(RatesSetup))
         return
     with st.container():
         study, plan = _answer(setup)

@@ -13,6 +13,7 @@ from bbshare_core.rates.bayes.study import Study
 from bbshare_core.rates.report import plan_columns, plan_rows
 from bbshare_core.rates.setup import RatesSetup
 from bbshare_core.reports.spreadsheet import csv_bytes
+from bbshare_core.storage.attachments import with_attachment
 from bbshare_core.ui import navigation, state, widgets
 from bbshare_core.ui.notices import errors_shown, notify
 from bbshare_core.ui.rates import inputs
@@ -119,10 +120,8 @@ def _actions(setup: RatesSetup, study: Study, plan: Plan | None) -> None:
 
 def _open_deal(setup: RatesSetup, study: Study, when: str, shares: Floats) -> None:
     """Open the shares as a new deal, with a copy of this page's inputs to show their origin."""
-    tables = inputs.store().contents(setup)
-    state.check_room(sum(map(len, tables)))
     source = typed_shares(dict(zip(study.parties, shares.tolist(), strict=True)))
-    state.start_deal(f"Data rates: shares {when}", source)
-    inputs.store().save(setup, tables)
+    deal = with_attachment(state.deal_on(f"Data rates: shares {when}", source), setup)
+    state.open_new(deal, [state.files().get(t.digest, t.name) for t in setup.inputs.tables])
     notify("success", "These shares are now a new deal. The earlier deal is kept.")
     navigation.go_to("payments")

@@ -12,7 +12,7 @@ from bbshare_core.storage.deal_file import SUFFIX, deal_bytes
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import errors_noted, notify
 from bbshare_core.ui.text import literal
-from bbshare_core.ui.widgets import bound, table
+from bbshare_core.ui.widgets import bound, change_button, table
 
 _MOST_LISTED = 50
 
@@ -23,11 +23,6 @@ def _duplicate() -> None:
     state.apply(change)
     state.view_scenario(change.copy_id)
     notify("success", "You are now viewing the copy. Change it on the Payments page.")
-
-
-@errors_noted()
-def _delete() -> None:
-    state.apply(DeleteScenario(state.scenario_id()))
 
 
 def scenario_controls(deal: Deal) -> None:
@@ -41,12 +36,8 @@ def scenario_controls(deal: Deal) -> None:
             "Name of this scenario", width=320, **bound("scenario name", deal.active, rename)
         )
         st.button("Duplicate", icon=":material/content_copy:", type="primary", on_click=_duplicate)
-        st.button(
-            "Delete scenario",
-            icon=":material/delete:",
-            disabled=len(deal.scenarios) == 1,
-            on_click=_delete,
-        )
+        delete, is_last = DeleteScenario(deal.chosen.id), len(deal.scenarios) == 1
+        change_button("Delete scenario", delete, icon=":material/delete:", disabled=is_last)
 
 
 def latest_deal() -> Callable[[], Deal]:

@@ -6,15 +6,17 @@ from bbshare_core.errors import BBShareError, counted
 from bbshare_core.importing.changes import AddFiles, DiscardFiles, SetCorrections
 from bbshare_core.importing.examples import templates
 from bbshare_core.importing.report import FileReport
-from bbshare_core.importing.uploads import Sent, uploads_of
+from bbshare_core.importing.uploads import Sent, Uploads, uploads_of
 from bbshare_core.importing.wording import class_mapping, summary
+from bbshare_core.storage.attachments import DiscardAttachment
 from bbshare_core.ui import state
-from bbshare_core.ui.notices import alert, errors_noted
+from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.upload import session
 from bbshare_core.ui.upload.file_card import file_card, show_notes
 from bbshare_core.ui.upload.remedies import dropped_parties, remedies
 from bbshare_core.ui.upload.session import View
+from bbshare_core.ui.widgets import change_button, file_box
 
 _MOST_NOTES = 6
 
@@ -25,26 +27,19 @@ def upload_panel() -> None:
         kept = uploads_of(state.current_deal())
     except BBShareError as error:
         alert("error", str(error))
-        _discard_button("Forget the uploaded files", damaged=True)
+        change_button("Forget the uploaded files", DiscardAttachment(Uploads))
         return
 
     def add(sent: list[Sent]) -> None:
         state.apply(AddFiles(state.files(), False, sent))
 
     label = "Prediction files for a new deal" if kept.own else "Prediction files"
-    session.uploader(
-        "Add more files" if kept.waiting else label, "new", add, accept_multiple_files=True
-    )
+    file_box("Add more files" if kept.waiting else label, "new", add, accept_multiple_files=True)
     _help()
     if kept.waiting:
         _waiting(session.view_of(kept.waiting, is_own=False))
     elif kept.own:
         _own(session.view_of(kept.own, is_own=True), applied=kept.applied)
-
-
-def _discard_button(label: str, *, damaged: bool = False) -> None:
-    change = DiscardFiles("Discard the uploaded files", damaged)
-    st.button(label, on_click=errors_noted()(state.apply), args=(change,))
 
 
 def _help() -> None:
@@ -72,7 +67,7 @@ def _waiting(view: View) -> None:
             on_click=session.start_deal,
             args=(view,),
         )
-        _discard_button("Discard these files")
+        change_button("Discard these files", DiscardFiles())
     _corrections(view)
 
 
@@ -82,14 +77,14 @@ def _own(view: View, *, applied: bool) -> None:
     _verdict(view, "Until this is corrected, the deal keeps the predictions that it had.")
     if not applied and not view.reading.problem:  # an earlier release refused these files
         label = "Use the corrected files"
-        st.button(label, on_click=errors_noted()(view.change), args=(SetCorrections, {}, label))
+        change_button(label, SetCorrections(state.files(), True, {}, label))
     _overview(view)
     _corrections(view)
 
     def add(sent: list[Sent]) -> None:
         view.change(AddFiles, sent)
 
-    session.uploader("Add a party or labels to this deal", "more", add, accept_multiple_files=True)
+    file_box("Add a party or labels to this deal", "more", add, accept_multiple_files=True)
 
 
 def _verdict(view: View, consequence: str) -> None:

@@ -2,20 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
-import streamlit as st
-
-from bbshare_core.errors import BBShareError
 from bbshare_core.importing.changes import DiscardFiles, UploadChange, party_names
 from bbshare_core.importing.report import Reading
-from bbshare_core.importing.uploads import Sent, Upload, Uploads, read_upload
+from bbshare_core.importing.uploads import Upload, Uploads, read_upload
 from bbshare_core.storage.attachments import with_attachment
 from bbshare_core.ui import state
 from bbshare_core.ui.contributions.waiting import progress_bar
-from bbshare_core.ui.notices import alert, errors_noted, notify
-
-_UPLOADS, _REFUSAL = "uploads taken", "upload refusal"
+from bbshare_core.ui.notices import errors_noted, notify
 
 
 @dataclass(frozen=True)
@@ -35,25 +29,6 @@ def view_of(upload: Upload, *, is_own: bool) -> View:
     """Read the upload, with a progress bar if that takes long."""
     with progress_bar("Reading the files") as progress:
         return View(upload, read_upload(state.files(), upload, progress), is_own)
-
-
-def uploader(label: str, purpose: str, take: Callable[[list[Sent]], None], **options: Any) -> None:
-    """Show a file box that hands its files to `take`, empties itself, and shows any error below."""
-    key = f"upload {purpose} {st.session_state.get(_UPLOADS, 0)}"
-
-    def taken() -> None:
-        chosen = st.session_state[key]
-        files = chosen if isinstance(chosen, list) else [chosen] if chosen else []
-        if files:
-            st.session_state[_UPLOADS] = st.session_state.get(_UPLOADS, 0) + 1
-            try:
-                take([(file.name, file.getvalue()) for file in files])
-            except BBShareError as error:
-                st.session_state[f"{_REFUSAL} {purpose}"] = str(error)
-
-    st.file_uploader(label, key=key, on_change=taken, **options)
-    if refusal := st.session_state.pop(f"{_REFUSAL} {purpose}", None):
-        alert("error", refusal)
 
 
 @errors_noted()
