@@ -1,9 +1,8 @@
-"""From CSV files to a settlement, and the refusal of input past each limit.
+"""Measure the time from CSV files to a settlement, and to the refusal of input past each limit.
 
-Targets: 10 parties × 100,000 cases × 10 classes within 5 s and 1 GB; ten times the cases in at
-most twelve times the time; each refusal within 2 s under a 2 GB memory cap. The reading is also
-given as a ratio to `pandas.read_csv` on the same files. Every time includes starting Python.
-Memory is measured and capped as on Linux.
+The deals have 10 parties and 10 classes, on 10,000 and 100,000 cases. Reading alone is also given
+as a ratio to `pandas.read_csv` on the same files. Refusals run under a memory cap of 2 GB. Every
+time includes starting Python. Measuring and capping memory needs Linux.
 """
 
 import gzip
@@ -29,6 +28,8 @@ SETTLE = (sys.executable, "-m", "bbshare_core", "settle", "--json")
 
 @dataclass(frozen=True)
 class Cost:
+    """What one process used, with its exit status and its last line of standard error."""
+
     status: int
     seconds: float
     cpu_seconds: float
@@ -37,6 +38,8 @@ class Cost:
 
 
 def run(command: Sequence[str | Path], cap: int | None = None) -> Cost:
+    """Run a command, with at most `cap` bytes of address space, and return what it used."""
+
     def limit() -> None:
         if cap:
             resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
@@ -56,7 +59,7 @@ def run(command: Sequence[str | Path], cap: int | None = None) -> Cost:
 
 
 def write_parties(folder: Path, cases: int) -> Path:
-    """Files with ids, labels and probabilities in full precision, each in its own row order."""
+    """Write files with ids, labels and full-precision probabilities, each in its own row order."""
     folder.mkdir()
     rng = np.random.default_rng(0)
     labels = rng.integers(CLASSES, size=cases)
@@ -72,7 +75,7 @@ def write_parties(folder: Path, cases: int) -> Path:
 
 
 def oversized(folder: Path) -> Iterator[tuple[str, Path]]:
-    """Input just past each limit, in files as large as the other limits allow."""
+    """Yield input just past each limit, in files as large as the other limits allow."""
 
     def table(name: str, rows: int, columns: int, cell: str) -> Path:
         (path := folder / name).parent.mkdir(exist_ok=True)

@@ -5,7 +5,7 @@ import inspect
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,29 +16,30 @@ from bbshare_core.cli.options import named_path
 from bbshare_core.cli.progress import progress_bar
 from bbshare_core.deal.deal import Deal, new_deal
 from bbshare_core.errors import InputError
-from bbshare_core.importing.api import gather
+from bbshare_core.importing.api import find_files
 from bbshare_core.importing.corrections import (
     EVERY_FILE,
     ROLES,
     SCALES,
     Corrections,
     FileCorrections,
+    UnusedCorrectionError,
 )
 from bbshare_core.importing.files.sorting import deal_name
 from bbshare_core.importing.report import Reading
 from bbshare_core.storage.deal_file import SUFFIX, open_deal
 from bbshare_core.storage.simulation_folder import is_simulation_folder, read_simulation_folder
 
-_Many = list[str] | None
+_Repeated = list[str] | None
 
 
-def _fix(flag: str, text: str, metavar: str | None = None) -> Any:
+def _correction(flag: str, text: str, metavar: str | None = None) -> Any:
     return Option(flag, help=text, metavar=metavar, rich_help_panel="Corrections to the files")
 
 
 @dataclass(frozen=True)
 class Inputs:
-    """Each field is an argument or option of the commands marked `takes_inputs`."""
+    """The files to read. Each field is an argument or option of every `takes_inputs` command."""
 
     paths: Annotated[
         list[str],
@@ -52,44 +53,56 @@ class Inputs:
     labels: Annotated[
         str | None, Option("--labels", metavar="FILE", help="True labels, for any of the cases.")
     ] = None
-    renormalize: Annotated[bool, _fix("--renormalize", "Scale rows that are far off 1.")] = False
+    renormalize: Annotated[
+        bool, _correction("--renormalize", "Scale rows whose sum is far from 1.")
+    ] = False
     common_cases: Annotated[
-        bool, _fix("--common-cases", "Keep only the cases that every party has once.")
+        bool, _correction("--common-cases", "Keep only the cases that every party has once.")
     ] = False
     hard_labels: Annotated[
-        bool, _fix("--hard-labels", "Use the top label where only its confidence is given.")
+        bool, _correction("--hard-labels", "Use the top label where only its confidence is given.")
     ] = False
     column: Annotated[
-        _Many,
-        _fix("--column", f"ROLE is {', '.join(ROLES)} or class:NAME.", "[PARTY:]COLUMN=ROLE"),
+        _Repeated,
+        _correction(
+            "--column", f"ROLE is {', '.join(ROLES)} or class:NAME.", "[PARTY:]COLUMN=ROLE"
+        ),
     ] = None
     classes: Annotated[
-        _Many, _fix("--classes", "Name the class columns, in order.", "[PARTY=]A,B,...")
+        _Repeated, _correction("--classes", "Name the class columns, in order.", "[PARTY=]A,B,...")
     ] = None
-    scale: Annotated[_Many, _fix("--scale", f"One of {', '.join(SCALES)}.", "[PARTY=]SCALE")] = None
+    scale: Annotated[
+        _Repeated, _correction("--scale", f"One of {', '.join(SCALES)}.", "[PARTY=]SCALE")
+    ] = None
     header: Annotated[
-        _Many, _fix("--header", "Whether row one names the columns.", "[PARTY=]yes|no")
+        _Repeated, _correction("--header", "Whether the first row is a header.", "[PARTY=]yes|no")
+    ] = None
+    encoding: Annotated[
+        _Repeated, _correction("--encoding", "A text encoding, such as cp1250.", "[PARTY=]NAME")
     ] = None
     label_map: Annotated[
-        _Many, _fix("--label-map", "The class that a label means; none if blank.", "LABEL=CLASS")
+        _Repeated,
+        _correction("--label-map", "The class that a label means; none if blank.", "LABEL=CLASS"),
     ] = None
-    rename: Annotated[_Many, _fix("--rename", "Rename a party.", "OLD=NEW")] = None
-    drop: Annotated[_Many, _fix("--drop", "Leave out a party or a file.", "NAME")] = None
+    rename: Annotated[_Repeated, _correction("--rename", "Rename a party.", "OLD=NEW")] = None
+    drop: Annotated[_Repeated, _correction("--drop", "Leave out a party or a file.", "NAME")] = None
 
-    def refuse_corrections(self, why: str) -> None:
-        """Raise if --labels or any correction was given. `why` says what they cannot apply to."""
-        for name in (field.name for field in fields(self)[1:] if getattr(self, field.name)):
-            flag = f"--{name.replace('_', '-')}"
-            raise InputError(flag, f"it cannot apply to {why}.", "Leave it out.")
+    def refuse_corrections(self, what: str) -> None:
+        """Refuse --labels and any correction, since they cannot apply to `what`."""
+        for field in fields(self):
+            if field.name != "paths" and getattr(self, field.name):
+                flag = f"--{field.name.replace('_', '-')}"
+                raise InputError(flag, f"it cannot apply to {what}.", "Leave it out.")
 
     def load(self) -> Deal:
+        """Return the stored deal that was given, or else a new deal from the prediction files."""
         if deal := self.stored_deal():
             return deal
         name = deal_name([path.resolve().name for _, path in self._named_paths()])
         return new_deal(name, self.read().result())
 
     def stored_deal(self) -> Deal | None:
-        """The deal in a `.bbshare` file or a simulation's folder, if that is what was given."""
+        """Return the deal in a `.bbshare` file or a simulation's folder, if one was given."""
         for name, path in self._named_paths():
             is_file = path.suffix.lower() == SUFFIX
             if not is_file and not (path.is_dir() and is_simulation_folder(path)):
@@ -104,13 +117,18 @@ class Inputs:
         return None
 
     def read(self, *, alone: bool = False) -> Reading:
-        """What the prediction files hold. `alone` accepts a single party."""
-        files, skipped = gather(self._named_paths(), Path(self.labels) if self.labels else None)
+        """Read the prediction files with their corrections. `alone` accepts a single party."""
+        files, skipped = find_files(self._named_paths(), self.labels)
         corrections = self._corrections([file.name for file in files])
         from bbshare_core.importing.pipeline import read_files
 
         with progress_bar(lines=True) as progress:
-            return read_files(files, corrections, skipped, progress, alone=alone)
+            reading = read_files(files, corrections, skipped, progress, alone=alone)
+        if isinstance(unused := reading.problem, UnusedCorrectionError):
+            return replace(
+                reading, problem=InputError(f"--{unused.place}", unused.cause, unused.fix)
+            )
+        return reading
 
     def _named_paths(self) -> list[tuple[str | None, Path]]:
         if not self.paths:
@@ -118,36 +136,39 @@ class Inputs:
         return [named_path(text) for text in self.paths]
 
     def _corrections(self, names: list[str]) -> Corrections:
-        said: dict[str, dict[str, Any]] = defaultdict(dict)
+        stated: dict[str, dict[str, Any]] = defaultdict(dict)
         for text in self.column or ():
-            name, rest = _scoped(text, ":", names)
-            column, role = _pair("--column", rest, "=class:" if "=class:" in rest else "=")
+            name, rest = _split_file(text, ":", names)
+            column, role = _split_pair("--column", rest, "=class:" if "=class:" in rest else "=")
             role = f"class:{role}" if "=class:" in rest else role
-            said[name].setdefault("columns", {})[column] = role
+            stated[name].setdefault("columns", {})[column] = role
         for text in self.classes or ():
-            name, rest = _scoped(text, "=", names)
-            said[name]["classes"] = tuple(cell.strip() for cell in next(csv.reader([rest])))
-        for text in self.scale or ():
-            name, _, scale = text.rpartition("=")
-            said[name]["scale"] = scale
+            name, rest = _split_file(text, "=", names)
+            stated[name]["classes"] = tuple(cell.strip() for cell in next(csv.reader([rest])))
+        for option in ("scale", "encoding"):
+            for text in getattr(self, option) or ():
+                name, _, value = text.rpartition("=")
+                stated[name][option] = value
         for text in self.header or ():
             name, _, answer = text.rpartition("=")
             if answer not in ("yes", "no"):
-                raise InputError(f"--header {text}", "it is not an answer.", "Write yes or no.")
-            said[name]["header"] = answer == "yes"
+                raise InputError(
+                    f"--header {text}", "it is neither yes nor no.", "Write yes or no."
+                )
+            stated[name]["header"] = answer == "yes"
         return Corrections(
             self.renormalize,
             self.common_cases,
             self.hard_labels,
-            {name: FileCorrections(**given) for name, given in said.items()},
-            dict(_pair("--label-map", text) for text in self.label_map or ()),
-            dict(_renaming(text, names) for text in self.rename or ()),
+            {name: FileCorrections(**given) for name, given in stated.items()},
+            dict(_split_pair("--label-map", text) for text in self.label_map or ()),
+            dict(_split_renaming(text, names) for text in self.rename or ()),
             tuple(self.drop or ()),
         )
 
 
 def takes_inputs(command: Callable[..., None]) -> Callable[..., None]:
-    """Put the fields of `Inputs` in place of the parameter `inputs` of a Typer command."""
+    """Return the Typer command with the fields of `Inputs` in place of its parameter `inputs`."""
     own = [p for p in inspect.signature(command).parameters.values() if p.name != "inputs"]
     paths, *options = inspect.signature(Inputs).parameters.values()
     parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (paths, *own, *options)]
@@ -161,8 +182,8 @@ def takes_inputs(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def _scoped(text: str, mark: str, names: list[str]) -> tuple[str, str]:
-    """The file that `text` begins with, or every file, and the rest of it."""
+def _split_file(text: str, mark: str, names: list[str]) -> tuple[str, str]:
+    """Return the name of the file that `text` begins with, or else EVERY_FILE, and the rest."""
     for name in sorted(names, key=len, reverse=True):
         if text.startswith(name + mark):
             return name, text[len(name) + 1 :]
@@ -171,14 +192,14 @@ def _scoped(text: str, mark: str, names: list[str]) -> tuple[str, str]:
     return EVERY_FILE, text
 
 
-def _pair(flag: str, text: str, mark: str = "=") -> tuple[str, str]:
-    """Cut at the first `=` that follows a word, so that `0=<=50K` and `<=50K=low` both work."""
+def _split_pair(flag: str, text: str, mark: str = "=") -> tuple[str, str]:
+    """Split at the first `=` that follows a word, so that `0=<=50K` and `<=50K=low` both work."""
     cut = re.search(rf"(?<=[^<>=]){mark}", text)
     if cut is None:
         raise InputError(f"{flag} {text}", "it is not a pair.", "Put = between its two parts.")
     return text[: cut.start()], text[cut.end() :]
 
 
-def _renaming(text: str, names: list[str]) -> tuple[str, str]:
-    old, new = _scoped(text, "=", names)
-    return (old, new) if old else _pair("--rename", text)
+def _split_renaming(text: str, names: list[str]) -> tuple[str, str]:
+    old, new = _split_file(text, "=", names)
+    return (old, new) if old else _split_pair("--rename", text)

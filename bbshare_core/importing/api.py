@@ -6,8 +6,8 @@ from pathlib import Path
 
 from bbshare_core.deal.deal import checked_name
 from bbshare_core.errors import InputError
-from bbshare_core.importing.corrections import Corrections
-from bbshare_core.importing.files.sorting import InputFile, free_name, sort_out
+from bbshare_core.importing.corrections import EVERY_FILE, Corrections, FileCorrections
+from bbshare_core.importing.files.sorting import InputFile, sort_out, unused_name
 from bbshare_core.tables.containers import Found, find_in_path
 from bbshare_core.valuation.predictions import Predictions
 
@@ -17,68 +17,68 @@ def read_predictions(
     labels: str | Path | None = None,
     renormalize: bool = False,
     common_cases: bool = False,
+    encoding: str | None = None,
 ) -> Predictions:
     """Read the parties' files, folders and zips, and match their cases and classes.
 
-    `labels` is a file of true labels. `renormalize` scales rows that are far off summing to 1, and
+    `labels` is a file of true labels. `renormalize` scales rows whose sum is far from 1, and
     `common_cases` keeps only the cases that every party has; without them, both faults raise
-    `InputError`. Whatever was inferred is in the result's `warnings`.
+    `InputError`. `encoding` is that of all the text files, and is detected per file if it is None.
+    Whatever was inferred is listed in the result's `warnings`.
     """
     from bbshare_core.importing.pipeline import read_files
 
-    files, skipped = gather(
-        [(None, Path(path)) for path in paths], Path(labels) if labels else None
-    )
-    return read_files(files, Corrections(renormalize, common_cases), skipped).result()
+    files, skipped = find_files([(None, Path(path)) for path in paths], labels)
+    stated = {EVERY_FILE: FileCorrections(encoding=encoding)}
+    corrections = Corrections(renormalize, common_cases, files=stated)
+    return read_files(files, corrections, skipped, strict=False).result()
 
 
-def gather(
-    paths: Sequence[tuple[str | None, Path]], labels: Path | None = None
+def find_files(
+    paths: Sequence[tuple[str | None, Path]], labels: str | Path | None = None
 ) -> tuple[list[InputFile], list[str]]:
-    """The files at these paths, each with its party's name or None, and notes on those skipped."""
+    """Return the input files at these paths, and notes on the files that were skipped.
+
+    Each path comes with the name of its one party, or with None to name parties after their files.
+    `labels` is the path of a file of true labels.
+    """
     found: list[Found] = []
-    names: dict[object, str] = {}
+    names: dict[object, str] = {}  # by the function that loads the file
     for name, path in paths:
         inside = find_in_path(path)
-        inside = [f for f in inside if not (labels and f.depth and _same(Path(f.place), labels))]
+        if labels:
+            label_path = Path(labels).resolve()
+            inside = [f for f in inside if not f.depth or Path(f.place).resolve() != label_path]
         own = sort_out(inside)[0]
-        parties = [file for file in own if file.holds == "predictions" or len(own) == 1]
         if not own:
-            raise InputError(
-                str(path),
-                "it holds no prediction file.",
-                "Give CSV, xlsx, Parquet, JSON or NumPy files.",
-            )
+            fix = "Give CSV, xlsx, Parquet, JSON or NumPy files."
+            raise InputError(str(path), "it holds no prediction file.", fix)
         if name is not None:
+            parties = [file for file in own if file.holds == "predictions" or len(own) == 1]
             if len(parties) != 1:
-                raise InputError(
-                    f"{name}={path}",
-                    f"it holds {len(parties)} prediction files, and a name is for one.",
-                    "Give the path alone, or name each file.",
-                )
+                cause = f"it holds {len(parties)} prediction files, so it cannot be named '{name}'."
+                raise InputError(str(path), cause, "Give the path alone, or name each file.")
             names[parties[0].load] = checked_name(name, "party")
         found += inside
-    if len(set(names.values())) < len(names):
+    used = set(names.values())
+    if len(used) < len(names):
         raise InputError("party names", "one is given twice.", "Give each party its own name.")
     files, skipped = sort_out(found)
-    used = set(names.values())
     for position, file in enumerate(files):
         if name := names.get(file.load):
             files[position] = replace(file, name=name, holds="predictions", stated=True)
         else:
-            used.add(name := free_name(file.name, used))
-            files[position] = replace(file, name=name)
-    return files + ([_label_file(labels, used)] if labels else []), skipped
-
-
-def _same(path: Path, other: Path) -> bool:
-    return path.resolve() == other.resolve()
+            files[position] = replace(file, name=unused_name(file.name, used))
+            used.add(files[position].name)
+    if labels:
+        files.append(_label_file(Path(labels), used))
+    return files, skipped
 
 
 def _label_file(path: Path, taken: set[str]) -> InputFile:
     inside = find_in_path(path)
     if len(inside) != 1 or path.is_dir():
-        raise InputError(str(path), "it is not one file of labels.", "Give the file itself.")
+        raise InputError(str(path), "it is not a single file of labels.", "Give the file itself.")
     file = inside[0]
-    name = file.stem if file.stem not in taken else free_name("labels", taken)
+    name = file.stem if file.stem not in taken else unused_name("labels", taken)
     return InputFile(name, file.place, file.size, file.load, "labels", stated=True)

@@ -1,79 +1,97 @@
-"""What a user can say when a file was not understood, or not rightly."""
+"""What a user can state when files were misread or refused."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from bbshare_core.errors import InputError, listing
+from bbshare_core.errors import InputError, Remedy, listing
+from bbshare_core.tables.text import check_encoding
 
 Scale = Literal["probabilities", "percent", "log-probabilities", "logits"]
 SCALES: tuple[Scale, ...] = get_args(Scale)
-# A class column's role is "class", or "class:NAME" to name the class.
+# A class column's role is "class", or "class:NAME" to name its class.
 ROLES = ("id", "label", "party", "class", "prediction", "confidence", "ignore")
 EVERY_FILE = ""
+IGNORE_COLUMN = Remedy("column", "NAME=ignore")
 
-Remedy = Literal["renormalize", "common_cases", "hard_labels", "label_map"]
+
+class UnusedCorrectionError(InputError):
+    """A correction has nothing to apply to. `place` is its field of `FileCorrections`."""
 
 
-class CorrectableError(InputError):
-    """A refusal that one field of `Corrections`, the `remedy`, would lift."""
+@dataclass(frozen=True)
+class LabelMapRemedy(Remedy):
+    """The remedy of mapping labels to classes, with the choices that a form should offer."""
 
-    def __init__(
-        self,
-        place: str,
-        cause: str,
-        fix: str,
-        remedy: Remedy,
-        labels: tuple[str, ...] = (),
-        classes: tuple[str, ...] = (),
-    ) -> None:
-        super().__init__(place, cause, fix)
-        self.remedy, self.labels, self.classes = remedy, labels, classes
+    option: str = "label_map"
+    value: str = "LABEL=CLASS"
+    labels: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class FileCorrections:
-    """None, or an empty mapping, leaves the matter to inference."""
+    """What the user stated about one file. Whatever is None or empty is inferred."""
 
-    columns: Mapping[str, str] = field(default_factory=dict)  # column: role
-    classes: tuple[str, ...] | None = None  # the names of the class columns, in their order
+    columns: Mapping[str, str] = field(default_factory=dict)  # {column: role}
+    classes: tuple[str, ...] | None = None  # the class of each class column, in order
     scale: Scale | None = None
     header: bool | None = None  # whether the first row names the columns
+    encoding: str | None = None
 
     def __post_init__(self) -> None:
         for column, role in self.columns.items():
             if role not in ROLES and not (role.startswith("class:") and role[6:].strip()):
-                raise InputError(
-                    f"column '{column}'",
-                    f"there is no role called '{role}'.",
-                    f"Choose from {listing((*ROLES, 'class:NAME'), most=8)}.",
-                )
+                fix = f"Choose from {listing((*ROLES, 'class:NAME'), most=8)}."
+                raise InputError(f"column '{column}'", f"there is no role called '{role}'.", fix)
         if self.scale is not None and self.scale not in SCALES:
-            raise InputError(
-                "scale", f"there is none called '{self.scale}'.", f"Choose from {listing(SCALES)}."
-            )
+            fix = f"Choose from {listing(SCALES)}."
+            raise InputError("scale", f"there is none called '{self.scale}'.", fix)
+        if self.encoding is not None:
+            check_encoding("encoding", self.encoding)
 
 
 @dataclass(frozen=True)
 class Corrections:
-    """Files and parties go by the names that they have before any renaming."""
+    """What the user stated about all the files. Parties go by their names before any renaming.
+
+    Each group in `merge` becomes one party that sends the mean of its members' predictions.
+    Members that are dropped or missing are passed over. Groups apply in order, so a later group
+    may name a member of an earlier one to include that merged party.
+    """
 
     renormalize: bool = False
     common_cases: bool = False
     hard_labels: bool = False
     files: Mapping[str, FileCorrections] = field(default_factory=dict)  # by name, or EVERY_FILE
-    label_map: Mapping[str, str] = field(default_factory=dict)  # label: class, or "" for none
+    label_map: Mapping[str, str] = field(default_factory=dict)  # {label: class, or "" for none}
     rename: Mapping[str, str] = field(default_factory=dict)
     drop: tuple[str, ...] = ()
+    merge: tuple[tuple[str, ...], ...] = ()
 
-    def for_file(self, name: str, *, labels: bool = False) -> FileCorrections:
-        """What was said of one file, over what was said of every party's file."""
-        own, every = self.files.get(name, FileCorrections()), self.files.get(EVERY_FILE)
-        if every is None or labels:
-            return own
+    def for_file(self, name: str, holds_predictions: bool) -> FileCorrections:
+        """Return the corrections for one file, falling back on those for every file.
+
+        Of the latter, only the encoding also applies to files of labels and of class names.
+        """
+        own, every = (self.files.get(key, FileCorrections()) for key in (name, EVERY_FILE))
+        if not holds_predictions:
+            every = FileCorrections(encoding=every.encoding)
         return FileCorrections(
             {**every.columns, **own.columns},
             own.classes or every.classes,
             own.scale or every.scale,
             every.header if own.header is None else own.header,
+            own.encoding or every.encoding,
         )
+
+
+def encoding_remedy(file: str) -> Remedy:
+    """Return the remedy of stating the encoding of the file called `file`, and of no other."""
+    return Remedy("encoding", shlex.quote(f"{file}=NAME"))
+
+
+def column_remedy(column: str, role: str) -> Remedy:
+    """Return the remedy of giving this role to the column called `column`."""
+    return Remedy("column", shlex.quote(f"{column}={role}"))

@@ -1,4 +1,4 @@
-"""Small made-up prediction files in our own layouts: the templates, and the docs' examples."""
+"""Small made-up prediction files in bbshare's own layouts, as templates and for the manual."""
 
 import io
 import zipfile
@@ -20,7 +20,7 @@ _CASES = 60
 
 @cache
 def example_predictions() -> Predictions:
-    """Probabilities in thousandths, so that the files print them exactly."""
+    """Return the examples' predictions, in thousandths so that the files print them exactly."""
     made = generate_predictions(len(_PARTIES), _CASES, len(_CLASSES), 0.7, 0.5, 0.6, 1)
     edges = np.rint(1000 * made.probabilities.cumsum(axis=2))
     return make_predictions(
@@ -33,19 +33,20 @@ def example_predictions() -> Predictions:
 
 
 def example_files() -> dict[str, bytes]:
-    """One table a party, and the labels."""
+    """Return {file name: content} for one table per party, and the labels."""
     files = {f"{party}.csv": _csv([("id", *_CLASSES), *_rows(party)]) for party in _PARTIES}
     labels = zip(example_predictions().case_ids, _labels(), strict=True)
     return files | {"labels.csv": _csv([("id", "label"), *labels])}
 
 
 def write_example_files(folder: Path) -> None:
+    """Write the example files into `folder`."""
     for name, content in example_files().items():
         write_atomically(folder / name, content)
 
 
 def templates() -> dict[str, tuple[str, bytes]]:
-    """{file name: (what it shows, content)}. Each holds the same predictions and labels."""
+    """Return {file name: (description, content)}. Each holds the same predictions and labels."""
     zipped, arrays = io.BytesIO(), io.BytesIO()
     with zipfile.ZipFile(zipped, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in example_files().items():
@@ -56,12 +57,10 @@ def templates() -> dict[str, tuple[str, bytes]]:
         for party in _PARTIES
         for (case, *scores), label in zip(_rows(party), _labels(), strict=True)
     ]
+    table = _csv([("party", "id", "label", *_CLASSES), *long])
     return {
-        "one-file-a-party.zip": ("One CSV a party, and the labels", zipped.getvalue()),
-        "all-parties.csv": (
-            "One long CSV for all parties",
-            _csv([("party", "id", "label", *_CLASSES), *long]),
-        ),
+        "one-file-per-party.zip": ("One CSV per party, and the labels", zipped.getvalue()),
+        "all-parties.csv": ("One long CSV for all parties", table),
         "all-parties.npz": ("NumPy arrays (NPZ)", arrays.getvalue()),
     }
 

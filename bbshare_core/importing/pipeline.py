@@ -1,50 +1,48 @@
-"""Files to predictions: container, table, column roles, scale, then cases and classes."""
+"""Reading all parties' files into `Predictions`, with a report on how they were understood."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from bbshare_core.assurance.copies import merged
 from bbshare_core.deal.deal import checked_name
-from bbshare_core.errors import InputError
-from bbshare_core.importing.alignment.align import Aligned, align
-from bbshare_core.importing.checks import suspicions
-from bbshare_core.importing.columns.label_files import LabelFile, with_own_labels
+from bbshare_core.errors import InputError, Remedy
+from bbshare_core.importing.alignment.align import AlignedPredictions, align
+from bbshare_core.importing.alignment.plausibility import plausibility_warnings
+from bbshare_core.importing.columns.label_files import LabelFile
 from bbshare_core.importing.corrections import Corrections
-from bbshare_core.importing.files.sorting import InputFile, free_name
-from bbshare_core.importing.idle_corrections import check_corrections_apply
-from bbshare_core.importing.one_file import Contents, read_file
+from bbshare_core.importing.file_contents import FileContents, read_file
+from bbshare_core.importing.files.sorting import InputFile, unused_name
 from bbshare_core.importing.report import FileReport, Notes, PartyReport, Reading
-from bbshare_core.importing.scale.submissions import Submission
-from bbshare_core.tables.limits import LimitError, check_at_most, check_bytes
+from bbshare_core.importing.submissions import Submission
+from bbshare_core.importing.unused_corrections import check_corrections_apply
+from bbshare_core.progress import Progress, ignore_progress
+from bbshare_core.tables.limits import LimitError, check_bytes, check_deal_limits
 from bbshare_core.valuation.predictions import UNLABELLED, checked_names, make_predictions
 from bbshare_core.valuation.votes import hits
-
-# Told the part of the work that is done, from 0 to 1, and what comes next.
-Progress = Callable[[float, str], None]
 
 
 def read_files(
     files: Sequence[InputFile],
     corrections: Corrections,
     skipped: Iterable[str] = (),
-    progress: Progress = lambda done, step: None,
+    progress: Progress = ignore_progress,
     *,
     alone: bool = False,
     strict: bool = True,
 ) -> Reading:
-    """Read as far as the files allow; a refusal is in the result.
+    """Read as far as the files allow. A refusal is not raised, but becomes the result's `problem`.
 
-    `alone` accepts one party. `strict` refuses a correction that has nothing to apply to.
+    `skipped` are notes on files that were left out earlier. `alone` accepts a single party.
+    `strict` refuses a correction that has nothing to apply to.
     """
     notes = Notes()
     notes.extend(skipped)
-    contents: list[Contents] = []
-    aligned = predictions = problem = None
+    contents: list[FileContents] = []
+    aligned = None
     try:
-        _read_each(
-            [f for f in files if f.name not in corrections.drop], corrections, contents, progress
-        )
-        _tell_parties_apart(contents)
+        _read_each(files, corrections, contents, progress)
+        _name_parties(contents)
         for content in contents:
             notes.extend(content.report.notes, content.file.name)
             for submission in content.submissions:
@@ -53,49 +51,33 @@ def read_files(
             if content.report.problem:
                 raise content.report.problem
         if strict:
-            check_corrections_apply(corrections, files, contents)
+            check_corrections_apply(corrections, [file.name for file in files], contents)
         progress(0.9, "Matching cases and classes")
-        submissions, label_files = _with_labels(contents, notes)
-        names = _shown_names(submissions, corrections, alone)
+        submissions, label_files = _assign_labels(contents, notes)
+        names = _new_names(submissions, corrections.rename, alone)
         listed = next((content.classes for content in contents if content.classes), None)
         aligned = align(submissions, label_files, listed, corrections, notes)
-        unsure = [submission.party in aligned.cases.by_position for submission in submissions]
-        notes.extend(suspicions(aligned, names, unsure))
-        if len(names) > 1:
-            predictions = make_predictions(
-                aligned.probabilities,
-                aligned.labels,
-                parties=names,
-                classes=aligned.classes,
-                case_ids=aligned.cases.names(),
-                warnings=notes.warnings(corrections.rename, [s.party for s in submissions]),
-            )
+        reading = _finish(aligned, names, corrections, notes)
     except InputError as error:
-        problem = error.with_traceback(None)
+        reading = Reading((), problem=error.with_traceback(None))
     except MemoryError:
         problem = InputError("predictions", "they do not fit in memory.", "Send fewer cases.")
-    reading = Reading(
-        tuple(_reports(contents, aligned, corrections, notes)),
-        notes.general(),
-        predictions.warnings if predictions else notes.warnings(corrections.rename),
-        problem,
-        predictions,
-    )
-    if aligned is None:
-        return reading
-    labelled = int((aligned.labels != UNLABELLED).sum())
-    return replace(reading, classes=aligned.classes, cases=aligned.cases.count, labelled=labelled)
+        reading = Reading((), problem=problem)
+    reports = tuple(_file_reports(contents, aligned, corrections.rename, notes))
+    warnings = notes.warnings(corrections.rename, list(reading.deal_names))
+    return replace(reading, files=reports, notes=notes.general(), warnings=warnings)
 
 
 def _read_each(
     files: Sequence[InputFile],
     corrections: Corrections,
-    contents: list[Contents],
+    contents: list[FileContents],
     progress: Progress,
 ) -> None:
-    """Add each file's contents, the predictions' first, since they help to read the labels."""
+    """Append each file's contents. Predictions come first, since they help to read the labels."""
+    files = [file for file in files if file.name not in corrections.drop]
     party_files = sum(file.holds == "predictions" for file in files)
-    check_at_most("predictions", parties=party_files)
+    check_deal_limits("predictions", parties=party_files)
     for file in files:
         check_bytes(file.place, file.size)
     done, total = 0, sum(file.size for file in files) or 1
@@ -110,108 +92,129 @@ def _read_each(
         if submissions:
             cases = min(len(submission.rows) for submission in submissions)
             width = max(submission.width for submission in submissions)
-            check_at_most(file.place, len(submissions), cases, width)
+            check_deal_limits(file.place, len(submissions), cases, width)
 
 
-def _tell_parties_apart(contents: Sequence[Contents]) -> None:
-    """A party is called what its file is, unless the file names it, or several."""
+def _name_parties(contents: Sequence[FileContents]) -> None:
+    """Give every party a distinct name: its file's, unless the file names it or holds several."""
     counts = Counter(s.party for content in contents for s in content.submissions)
     used = {content.file.name for content in contents}
     for content in contents:
-        file, several = content.file, len(content.parties) > 1
-        if several and file.stated:
-            raise InputError(
-                file.place,
-                f"it holds {len(content.parties)} parties, so it cannot be called '{file.name}'.",
-                "Give the path alone, and rename parties one by one (--rename OLD=NEW).",
-            )
+        file, has_several = content.file, len(content.parties) > 1
+        if has_several and file.stated:
+            cause = f"it holds {len(content.parties)} parties, so it cannot be named '{file.name}'."
+            fix = "Give the file no name, and rename its parties one by one."
+            raise InputError(file.place, cause, fix, Remedy("rename", "OLD=NEW"))
         for position, submission in enumerate(content.submissions):
             name = submission.party
-            if not several and (file.stated or name == file.name or counts[name] > 1):
+            if not has_several and (file.stated or counts[name] > 1):
                 name = file.name
             elif counts[name] > 1:
-                used.add(name := free_name(f"{file.name}/{name}", used))
+                name = unused_name(f"{file.name}/{name}", used)
+                used.add(name)
             content.submissions[position] = replace(submission, party=name)
 
 
-def _with_labels(
-    contents: Sequence[Contents], notes: Notes
+def _assign_labels(
+    contents: Sequence[FileContents], notes: Notes
 ) -> tuple[list[Submission], list[LabelFile]]:
-    """Where each party's folder has labels without ids, they follow that party's own order."""
+    """Return the submissions, and the files of labels that are for all the parties.
+
+    If several folders have labels without ids, each follows the order of the party in its folder,
+    and goes into that party's submission.
+    """
     holders = [content for content in contents if content.labels]
-    if stated := [content for content in holders if content.file.stated]:
-        for content in holders:
-            if content not in stated and len(holders) == 2:
-                notes.add("It was not used, since other labels were given.", content.file.name)
-        holders = stated if len(holders) == 2 else holders
-    beside = {
+    if len(holders) == 2 and holders[0].file.stated != holders[1].file.stated:
+        unused, stated = sorted(holders, key=lambda content: content.file.stated)
+        notes.add("It was not used, since other labels were given.", unused.file.name)
+        holders = [stated]
+    by_folder = {
         content.file.folder: content.labels[0]
         for content in holders
         if len(holders) > 1 and not content.file.stated and content.labels[0].ids is None
     }
     submissions, used = [], []
     for content in contents:
-        labels = beside.get(content.file.folder)
+        labels = by_folder.get(content.file.folder)
         for submission in content.submissions:
             if labels and submission.labels is None:
-                submission = with_own_labels(submission, labels)
+                values, found = labels.by_position(len(submission.rows), submission.classes or ())
+                notes.extend(found, labels.file)
+                submission = replace(submission, labels=values)
                 used.append(labels)
             submissions.append(submission)
     return submissions, [file for content in holders for file in content.labels if file not in used]
 
 
-def _shown_names(
-    submissions: Sequence[Submission], corrections: Corrections, alone: bool
-) -> tuple[str, ...]:
-    if len(submissions) < (1 if alone else 2):
-        found = f"only one party was found, '{submissions[0].party}'" if submissions else ""
-        raise InputError(
-            "predictions",
-            f"{found or 'no party was found'}.",
+def _new_names(
+    submissions: Sequence[Submission], rename: Mapping[str, str], alone: bool
+) -> dict[str, str]:
+    """Return {original name: name after renaming}, after checking that there are enough parties."""
+    old = [submission.party for submission in submissions]
+    if len(old) < (1 if alone else 2):
+        cause = f"only one party was found, '{old[0]}'." if old else "no party was found."
+        fix = (
             "Give the prediction files of at least 2 parties. A file that is named like labels "
-            "counts as a party once it is given a name (NAME=PATH).",
+            "counts as a party once you give it a party name."
         )
-    names = [
-        checked_name(corrections.rename[s.party], "party")
-        if s.party in corrections.rename
-        else s.party
-        for s in submissions
-    ]
-    return checked_names(names, len(names), "party names")
+        raise InputError("predictions", cause, fix)
+    new = [checked_name(rename[name], "party") if name in rename else name for name in old]
+    return dict(zip(old, checked_names(new, len(new), "party names"), strict=True))
 
 
-def _reports(
-    contents: Sequence[Contents], aligned: Aligned | None, corrections: Corrections, notes: Notes
-) -> Iterable[FileReport]:
-    position = 0
+def _finish(
+    aligned: AlignedPredictions, names: dict[str, str], corrections: Corrections, notes: Notes
+) -> Reading:
+    """Build the predictions, merge parties as requested, and warn of what looks wrong in them."""
+    probabilities, parties, predictions = aligned.probabilities, tuple(names.values()), None
+    if len(names) > 1:
+        ids, classes = aligned.cases.names(), aligned.classes
+        predictions = make_predictions(
+            probabilities, aligned.labels, parties=parties, classes=classes, case_ids=ids
+        )
+        for group in corrections.merge:
+            members = list(dict.fromkeys(names[party] for party in group if party in names))
+            if len(members) > 1:
+                predictions, joint = merged(predictions, members)
+                names = {old: joint if new in members else new for old, new in names.items()}
+        probabilities, parties = predictions.probabilities, predictions.parties
+    by_position = {names[party] for party in aligned.cases.by_position}
+    notes.extend(plausibility_warnings(probabilities, aligned.labels, parties, by_position))
+    if predictions:
+        predictions = replace(predictions, warnings=notes.warnings(corrections.rename, list(names)))
+    return Reading(
+        (),
+        predictions=predictions,
+        classes=aligned.classes,
+        cases=aligned.cases.count,
+        labelled=int((aligned.labels != UNLABELLED).sum()),
+        deal_names=names,
+    )
+
+
+def _file_reports(
+    contents: Sequence[FileContents],
+    aligned: AlignedPredictions | None,
+    rename: Mapping[str, str],
+    notes: Notes,
+) -> Iterator[FileReport]:
+    """Yield each file's report, completed with its parties and with what alignment found."""
+    tables = iter(aligned.probabilities if aligned else ())
     for content in contents:
         parties = []
         classes: dict[str, str] = {}
-        for submission in content.submissions:
-            party = PartyReport(
-                submission.party,
-                corrections.rename.get(submission.party, submission.party),
-                len(submission.rows),
-                submission.scale or "hard labels",
-            )
+        for own in content.submissions:
+            name, scale = rename.get(own.party, own.party), own.scale or "hard labels"
+            party = PartyReport(own.party, name, len(own.rows), scale)
             if aligned:
                 known = aligned.labels != UNLABELLED
-                right = hits(aligned.probabilities[position][known], aligned.labels[known])
+                right = hits(next(tables)[known], aligned.labels[known])
                 accuracy = float(right.mean()) if known.any() else None
                 party = replace(party, cases=aligned.cases.count, accuracy=accuracy)
-                classes |= dict(
-                    zip(submission.columns, aligned.column_classes[position], strict=False)
-                )
+                classes |= zip(own.columns, aligned.column_classes.get(own.party, ()), strict=False)
             parties.append(party)
-            position += 1
         report = content.report
-        columns = tuple(
-            replace(c, class_name=classes.get(c.name, c.class_name)) for c in report.columns
-        )
-        about = notes.of(report.name, *(party.original_name for party in parties))
-        yield replace(
-            report,
-            parties=tuple(parties),
-            columns=columns,
-            notes=about or tuple(dict.fromkeys(report.notes)),
-        )
+        columns = [replace(c, class_name=classes.get(c.name, c.class_name)) for c in report.columns]
+        own_notes = notes.about(report.name, *(party.original_name for party in parties))
+        own_notes = own_notes or tuple(dict.fromkeys(report.notes))
+        yield replace(report, parties=tuple(parties), columns=tuple(columns), notes=own_notes)

@@ -1,7 +1,8 @@
-"""What was understood of the files, for `bbshare inspect` and the Parties page."""
+"""The report on how files were understood, for `bbshare inspect` and the Parties page."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.files.sorting import Holds
@@ -9,43 +10,50 @@ from bbshare_core.valuation.contributions import Source
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.scores import party_scores
 
+if TYPE_CHECKING:
+    from bbshare_core.tables.table import FileKind
+
 
 @dataclass
 class Notes:
-    """What was inferred, and of which parties or files; of the whole deal, if of none."""
+    """Sentences on what was inferred, each about certain parties or files, or the whole deal."""
 
-    owners: dict[str, list[str]] = field(default_factory=dict)  # by the note's text
+    subjects: dict[str, list[str]] = field(default_factory=dict)  # by the note's text
 
-    def add(self, text: str, owner: str | None = None) -> None:
-        owners = self.owners.setdefault(text, [])
-        if owner is not None and owner not in owners:
-            owners.append(owner)
+    def add(self, text: str, subject: str | None = None) -> None:
+        """Record a note about the party or file called `subject`, or else about the whole deal."""
+        subjects = self.subjects.setdefault(text, [])
+        if subject is not None and subject not in subjects:
+            subjects.append(subject)
 
-    def extend(self, texts: Iterable[str], owner: str | None = None) -> None:
+    def extend(self, texts: Iterable[str], subject: str | None = None) -> None:
+        """Record several notes about the same subject."""
         for text in texts:
-            self.add(text, owner)
+            self.add(text, subject)
 
-    def of(self, *names: str) -> tuple[str, ...]:
-        return tuple(text for text, owners in self.owners.items() if set(names) & set(owners))
+    def about(self, *names: str) -> tuple[str, ...]:
+        """Return the notes about any of these parties or files."""
+        return tuple(text for text, subjects in self.subjects.items() if set(names) & set(subjects))
 
     def general(self) -> tuple[str, ...]:
-        return tuple(text for text, owners in self.owners.items() if not owners)
+        """Return the notes about the whole deal."""
+        return tuple(text for text, subjects in self.subjects.items() if not subjects)
 
-    def warnings(self, shown: Mapping[str, str], parties: Sequence[str] = ()) -> tuple[str, ...]:
-        """Each note once, after the names, as they are `shown`, of all that it is about."""
+    def warnings(self, rename: Mapping[str, str], parties: Sequence[str]) -> tuple[str, ...]:
+        """Return each note once, after the new names of its subjects. `parties` are all of them."""
 
-        def subject(owners: list[str]) -> str:
-            if len(owners) > 3 and set(owners) == set(parties):
-                return "Every party"
-            return listing(shown.get(name, name) for name in owners)
+        def prefix(subjects: list[str]) -> str:
+            if len(subjects) > 3 and set(subjects) == set(parties):
+                return "Every party: "
+            return f"{listing(rename.get(name, name) for name in subjects)}: " if subjects else ""
 
-        return tuple(
-            f"{subject(who)}: {text}" if who else text for text, who in self.owners.items()
-        )
+        return tuple(prefix(subjects) + text for text, subjects in self.subjects.items())
 
 
 @dataclass(frozen=True)
 class ColumnReport:
+    """How one column was read."""
+
     name: str
     role: str  # one of `corrections.ROLES`
     examples: tuple[str, ...]
@@ -54,56 +62,80 @@ class ColumnReport:
 
 @dataclass(frozen=True)
 class PartyReport:
-    original_name: str  # which corrections go by
-    name: str
+    """One party as its file has it, before any merging."""
+
+    original_name: str  # the name that corrections use
+    name: str  # after renaming
     rows: int
-    scale: str  # of its scores; or "hard labels"
-    cases: int | None = None  # those of its rows that are in the deal
+    scale: str  # of its scores, or "hard labels"
+    cases: int | None = None  # how many of its rows are in the deal
     accuracy: float | None = None
 
 
 @dataclass(frozen=True)
 class FileReport:
+    """How one file was read. After a `problem`, it has as much as was understood until then."""
+
     name: str
     place: str
     holds: Holds
-    form: str = ""
+    form: str = ""  # the format in words
     rows: int = 0
     columns: tuple[ColumnReport, ...] = ()
     parties: tuple[PartyReport, ...] = ()
     notes: tuple[str, ...] = ()
     problem: InputError | None = None
+    kind: "FileKind | None" = None  # None if no table could be read
+
+    @property
+    def takes_header(self) -> bool:
+        """Whether the user can state if the first row is a header."""
+        return self.kind in ("delimited", "workbook", None)
+
+    @property
+    def takes_encoding(self) -> bool:
+        """Whether the user can state a text encoding."""
+        return self.kind in ("delimited", "json", None)
 
     def column_for(self, role: str) -> str | None:
+        """Return the name of the first column that has this role, if any does."""
         return next((column.name for column in self.columns if column.role == role), None)
 
 
 @dataclass(frozen=True)
 class Reading:
-    """It has `predictions` or a `problem`, unless one party's files were checked alone."""
+    """The outcome of reading files: `predictions` or a `problem`, and a report on each file.
+
+    It has neither if one party's files were checked alone. `deal_names` maps each party's original
+    name to the name of the party that it is in the deal, after renaming and merging. It is empty
+    if there is a problem.
+    """
 
     files: tuple[FileReport, ...]
-    notes: tuple[str, ...] = ()  # on the files together
-    warnings: tuple[str, ...] = ()  # every note, with whom it is about
+    notes: tuple[str, ...] = ()  # about the files together
+    warnings: tuple[str, ...] = ()  # every note, with the names of those it is about
     problem: InputError | None = None
     predictions: Predictions | None = None
     classes: tuple[str, ...] = ()
     cases: int = 0
     labelled: int = 0
+    deal_names: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def parties(self) -> list[PartyReport]:
+        """The parties of all the files, before any merging."""
         return [party for file in self.files for party in file.parties]
 
     def result(self) -> Predictions:
+        """Return the predictions, or raise the problem."""
         if self.problem:
             raise self.problem
         assert self.predictions is not None
         return self.predictions
 
 
-def reading_of(place: str, source: Source) -> Reading:
-    """The report on a deal that bbshare stored itself, where nothing has to be inferred."""
+def report_on_stored(place: str, source: Source) -> Reading:
+    """Return the report on a deal that bbshare stored itself, where nothing has to be inferred."""
     predictions = source if isinstance(source, Predictions) else None
     scores = party_scores(predictions) if predictions else None
     accuracies = scores.accuracy.tolist() if scores else [None] * len(source.parties)
@@ -114,11 +146,11 @@ def reading_of(place: str, source: Source) -> Reading:
     )
     return Reading(
         (FileReport(place, place, "predictions", "saved by bbshare", source.cases, (), parties),),
-        source.warnings,
-        source.warnings,
-        None,
-        predictions,
-        predictions.classes if predictions else (),
-        source.cases,
-        predictions.label_count if predictions else 0,
+        notes=source.warnings,
+        warnings=source.warnings,
+        predictions=predictions,
+        classes=predictions.classes if predictions else (),
+        cases=source.cases,
+        labelled=predictions.label_count if predictions else 0,
+        deal_names={name: name for name in source.parties},
     )

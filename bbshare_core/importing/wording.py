@@ -1,44 +1,22 @@
-"""The report in words, the same on the command line and on the Parties page."""
+"""Sentences about a reading that the command line and the Parties page share."""
 
-from collections.abc import Iterator
-
-from bbshare_core.errors import listing
-from bbshare_core.importing.report import FileReport, PartyReport, Reading
+from bbshare_core.errors import counted, listing
+from bbshare_core.importing.report import FileReport, Reading
 
 
 def summary(reading: Reading) -> str:
-    count = len(reading.parties)
+    """Return one sentence on the parties, cases, labels and classes of a successful reading."""
+    count = len(set(reading.deal_names.values()))
     labelled = {0: "none", reading.cases: "all"}.get(reading.labelled, f"{reading.labelled:,}")
     text = f"{count} parties" if count > 1 else "One party"
-    text += f" on {reading.cases:,} cases ({labelled} labelled)"
+    text += f" on {counted(reading.cases, 'case')} ({labelled} labelled)"
     if reading.classes:
         text += f", in {len(reading.classes):,} classes: {listing(reading.classes)}"
     return f"{text}."
 
 
-def facts(file: FileReport) -> Iterator[tuple[str, str]]:
-    """(heading, text) for each thing that was understood of the file."""
-    if file.form:
-        yield "format", f"{file.form}, {file.rows:,} rows"
-    for party in file.parties:
-        accuracy = "" if party.accuracy is None else f"; accuracy {party.accuracy:.2%}"
-        yield "party", f"{party.name}: {party.scale}; {matched(party)}{accuracy}"
-    if file.holds != "predictions":
-        yield "holds", "true labels" if file.holds == "labels" else "the names of the classes"
-    if any(column.role != "ignore" for column in file.columns):
-        yield "id", file.column_for("id") or "none"
-        yield "label", file.column_for("label") or "none"
-    if mapping := class_mapping(file):
-        yield "classes", mapping
-
-
-def matched(party: PartyReport) -> str:
-    if party.cases is None:
-        return f"{party.rows:,} cases"
-    return f"{party.cases:,} of {party.rows:,} cases matched"
-
-
 def class_mapping(file: FileReport, most: int = 12) -> str:
+    """Return a list in words of up to `most` of a file's output columns, and what each is for."""
     pairs = []
     for column in file.columns:
         if column.role == "class":

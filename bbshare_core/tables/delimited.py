@@ -1,8 +1,9 @@
-"""CSV, TSV and whitespace text. The first lines decide the dialect; Arrow reads the rest."""
+"""Reading CSV, TSV and space-separated text. The first lines decide how Arrow reads the rest."""
 
 import csv
 import re
-from collections import Counter
+from dataclasses import replace
+from statistics import multimode
 from typing import Any
 
 import numpy as np
@@ -10,55 +11,52 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from bbshare_core.arrays import Ints
 from bbshare_core.errors import InputError
-from bbshare_core.tables.cells import Preview, Table, is_number, text_array
-from bbshare_core.tables.grid import grid_table
-from bbshare_core.tables.heading import HEAD_ROWS, Heading, find_heading, is_comment
+from bbshare_core.tables.cells import is_number
+from bbshare_core.tables.grid import table_from_grid
+from bbshare_core.tables.header import HEAD_ROWS, TableHeader, find_header, is_comment, padded
 from bbshare_core.tables.limits import check_shape
+from bbshare_core.tables.table import PreviewCheck, RawTable, text_array
 
-_FORMS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
-_ONE_COLUMN = "\x1f"  # a separator that no text holds
+_SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
+_NO_SEPARATOR = "\x1f"  # occurs in no text, so that each line is one cell
 _HEAD_BYTES = 1 << 18
-_BARE_LIST = rb'(?m)(?:^|(?<=,))\[[^\[\]"\n]*,[^\[\]"\n]*\](?=,|$)'
+_UNQUOTED_LIST = rb'(?m)(?:^|(?<=,))\[[^\[\]"\n]*,[^\[\]"\n]*\](?=,|$)'
 
 
-def read_delimited(place: str, text: bytes, header: bool | None, preview: Preview) -> Table:
-    """`text` is UTF-8 with Unix line ends."""
+def read_delimited(
+    place: str, text: bytes, has_header: bool | None, preview: PreviewCheck
+) -> RawTable:
+    """Return the table in `text`, which is UTF-8 with Unix line ends."""
     try:
         lines = _first_lines(text)
         check_shape(place, 1, max(max(map(line.count, ",;\t")) for line in lines or [""]))
-        separator = _separator(lines)
-        text = _tidied(text, separator)
+        separator = _detect_separator(lines)
+        text = _prepare_for_arrow(text, separator)
         lines = _first_lines(text)
         reader = csv.reader(lines, delimiter=separator)
-        head, ends = [], [0]
+        head, starts = [], [0]  # the first rows, and the line on which each of them starts
         for row in reader:
             head.append([] if row and row[0].lower().startswith("sep=") else row)
-            ends.append(reader.line_num)
-        heading = find_heading(place, head, header)
-        form = f"{_FORMS[separator]}-separated text" if separator in _FORMS else "text"
-        body = memoryview(text)[len("".join(lines[: ends[heading.start]]).encode()) :]
-
-        def table(content: memoryview) -> Table:
-            cells, rows = _columns(place, content, separator, heading)
-            return grid_table(place, heading, cells, rows, form, separator)
-
-        rows = _count_rows(text, separator) - heading.start
-        check_shape(place, rows, len(heading.headers))
-        if len(ends) > heading.start + 2 and len(text) > _HEAD_BYTES:
-            first = "".join(lines[ends[heading.start] : ends[-2]]).encode()
-            preview(table(memoryview(first)), rows)
-        return _without_repeated_headers(table(body))
+            starts.append(reader.line_num)
+        header = find_header(place, head, has_header)
+        rows = _count_rows(text, separator) - header.data_start
+        check_shape(place, rows, len(header.names))
+        first_line = starts[header.data_start]
+        if len(head) > header.data_start + 1 and len(text) > _HEAD_BYTES:
+            first_rows = "".join(lines[first_line : starts[-2]]).encode()
+            preview(_parse(place, memoryview(first_rows), separator, header), rows)
+        body = memoryview(text)[len("".join(lines[:first_line]).encode()) :]
+        table = _without_repeated_headers(_parse(place, body, separator, header))
     except (csv.Error, pa.ArrowInvalid) as error:
-        raise InputError(
-            place,
-            "it cannot be split into rows and columns.",
-            "Look for a quotation mark that is not closed, or export it again as CSV.",
-        ) from error
+        fix = "Look for a quotation mark that is not closed, or export it again as CSV."
+        raise InputError(place, "it cannot be split into rows and columns.", fix) from error
+    form = f"{_SEPARATORS[separator]}-separated text" if separator in _SEPARATORS else "text"
+    return replace(table, form=form, kind="delimited")
 
 
 def _first_lines(text: bytes) -> list[str]:
+    """Return enough lines to find the separator and the header, and fewer if they are long."""
     lines: list[str] = []
     start = 0
     while start < len(text) and len(lines) < HEAD_ROWS and (start < _HEAD_BYTES or len(lines) < 8):
@@ -69,37 +67,38 @@ def _first_lines(text: bytes) -> list[str]:
 
 
 def _count_rows(text: bytes, separator: str) -> int:
-    """Lines that are not blank, without parsing them."""
-    end = len(text)
-    while end and not text[max(0, end - 4096) : end].strip(b" \n" + separator.encode()):
-        end = max(0, end - 4096)
-    start = max(0, end - 4096)
-    end = start + len(text[start:end].rstrip(b" \n" + separator.encode()))
-    lines, data, step = 1, np.frombuffer(text, np.uint8, end), 1 << 22
+    """Count the lines that are not blank, without parsing or copying them.
+
+    Lines of bare separators at the end, as spreadsheets write them, count as blank.
+    """
+    blank, end, step = b" \n" + separator.encode(), len(text), 1 << 22
+    while end and text[end - 1] in blank:
+        start = max(0, end - 4096)
+        end = start + len(text[start:end].rstrip(blank))
+    lines, data = 1, np.frombuffer(text, np.uint8, end)
     for start in range(0, end, step):
         breaks = data[start : start + step + 1] == ord("\n")
         lines += int(np.count_nonzero(breaks[:-1] & ~breaks[1:]))
     return lines
 
 
-def _separator(lines: list[str]) -> str:
-    """The one that cuts most lines into equally many cells, and leaves the cleanest cells."""
-    if lines and (said := re.fullmatch(r'"?sep=([,;|\t])"?\s*', lines[0], re.IGNORECASE)):
-        return said[1]
+def _detect_separator(lines: list[str]) -> str:
+    """Return the separator that gives the most lines of equal width, and the cleanest cells."""
+    if lines and (declared := re.fullmatch(r'"?sep=([,;|\t])"?\s*', lines[0], re.IGNORECASE)):
+        return declared[1]
     lines = [line for line in lines if line.strip() and not is_comment([line])]
     if not lines or _is_one_column_with_commas(lines):
-        return _ONE_COLUMN
-    best, best_score = _ONE_COLUMN, 0.0
-    for separator in _FORMS:
+        return _NO_SEPARATOR
+    best, best_score = _NO_SEPARATOR, 0.0
+    for separator in _SEPARATORS:
         spaced = [" ".join(line.split()) for line in lines] if separator == " " else lines
         try:
             rows = list(csv.reader(spaced, delimiter=separator, skipinitialspace=separator != " "))
         except csv.Error:
             continue
-        lower = rows[len(rows) // 2 :]
-        width = max(Counter(map(len, lower)).items(), key=lambda item: item[::-1])[0]
+        width = max(multimode(map(len, rows[len(rows) // 2 :])))
         even = [row for row in rows if len(row) == width]
-        if width == 1 or (separator == " " and not _spaces_separate(even)):
+        if width == 1 or (separator == " " and not _spaces_separate_columns(even)):
             continue
         cells = [cell.strip() for row in even[-10:] for cell in row[:50]]
         clean = sum(is_number(cell) or not re.search(r"[,;\t|]|\d \d", cell) for cell in cells)
@@ -110,32 +109,27 @@ def _separator(lines: list[str]) -> str:
 
 
 def _is_one_column_with_commas(lines: list[str]) -> bool:
-    """0,75 on every line is one number, where 7,1 is an id and a label."""
+    """Return whether each line is one number, such as `0,75`, and not an id and a label."""
     first, *rest = (line.strip() for line in lines)
-    titled = "," not in first and not is_number(first)
-    numbers = rest if titled else [first, *rest]
+    has_header = "," not in first and not is_number(first)
+    numbers = rest if has_header else [first, *rest]
     parts = [re.fullmatch(r"(-?\d+)(?:,(\d+(?:[eE][+-]?\d+)?%?))?", line) for line in numbers]
-    if not parts or not all(parts):
-        return False
     wholes = [match[1] for match in parts if match]
-    if titled:
-        return len(set(wholes)) < len(wholes)
-    long = any(len(match[2] or "") > 1 for match in parts if match)
-    return long and len(set(wholes)) < len(wholes) and wholes.count("0") >= len(wholes) / 2
+    if not all(parts) or len(set(wholes)) == len(wholes):
+        return False
+    has_long_fraction = any(len(match[2] or "") > 1 for match in parts if match)
+    return has_header or (has_long_fraction and wholes.count("0") >= len(wholes) / 2)
 
 
-def _spaces_separate(rows: list[list[str]]) -> bool:
-    """Tell columns from labels of several words, such as `class 1`."""
+def _spaces_separate_columns(rows: list[list[str]]) -> bool:
+    """Return whether spaces separate columns, and not the words of labels such as `class 1`."""
     firsts = [row[0] for row in rows]
-    return (
-        is_number(firsts[-1])
-        or len(set(firsts)) == len(firsts)
-        or any(is_number(cell) and not cell.isdigit() for cell in rows[-1])
-    )
+    has_fraction = any(is_number(cell) and not cell.isdigit() for cell in rows[-1])
+    return has_fraction or is_number(firsts[-1]) or len(set(firsts)) == len(firsts)
 
 
-def _tidied(text: bytes, separator: str) -> bytes:
-    """Undo what Arrow cannot read: runs of spaces, spaces before quotes, and unquoted lists."""
+def _prepare_for_arrow(text: bytes, separator: str) -> bytes:
+    """Rewrite what Arrow cannot read: runs of spaces, spaces before quotes, and unquoted lists."""
     head, mark = text[:_HEAD_BYTES], separator.encode()
     if separator == " ":
         text = text.replace(b"\t", b" ")
@@ -144,19 +138,20 @@ def _tidied(text: bytes, separator: str) -> bytes:
         return text.replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" ")
     if mark + b' "' in head and mark + b'"' not in head:
         text = text.replace(mark + b' "', mark + b'"')
-    if separator == "," and b'"' not in head and b"[" in head and re.search(_BARE_LIST, head):
-        text = re.sub(_BARE_LIST, rb'"\g<0>"', text)
+    if separator == "," and b'"' not in head and b"[" in head and re.search(_UNQUOTED_LIST, head):
+        text = re.sub(_UNQUOTED_LIST, rb'"\g<0>"', text)
     return text
 
 
-def _columns(
-    place: str, body: memoryview, separator: str, heading: Heading
-) -> tuple[list[pa.Array], Ints]:
-    """Every cell as text. Short rows are padded; a long one is refused unless its end is blank."""
-    width = len(heading.headers)
+def _parse(place: str, body: memoryview, separator: str, header: TableHeader) -> RawTable:
+    """Read the rows under the header as text.
+
+    A short row is padded. A long row is refused, unless its extra cells are blank.
+    """
+    width = len(header.names)
     names = [str(position) for position in range(width)]
     if not len(body):
-        return [text_array([])] * width, np.arange(0)
+        return table_from_grid(place, header, [text_array([])] * width, np.arange(0))
     uneven: dict[int, str] = {}
 
     def set_aside(row: Any) -> str:
@@ -175,34 +170,35 @@ def _columns(
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
     )
     positions = np.arange(len(table) + len(uneven))
+    numbers = positions + header.data_start + 1
     if uneven:
-        mended = []
+        repaired = []
         for position, line in uneven.items():
             row = next(csv.reader([line], delimiter=separator), [])
             row = [] if is_comment(row) else row
             if any(cell.strip() for cell in row[width:]):
-                raise InputError(
-                    f"{place}, row {heading.start + position + 1}",
-                    f"it has {len(row)} cells, where the table has {width} columns.",
-                    "Put quotation marks round any cell that holds the separator, "
-                    "such as a number with a decimal comma.",
-                )
-            mended.append([*row[:width], *[""] * (width - len(row))])
-        extra = pa.table([text_array(cells) for cells in zip(*mended, strict=True)], names=names)
+                cause = f"it has {len(row)} cells, but the table has {width} columns."
+                fix = "Quote any cell that contains the separator, such as 0,5 between commas."
+                raise InputError(f"{place}, row {numbers[position]}", cause, fix)
+            repaired.append(padded(row, width))
+        extra = pa.table([text_array(cells) for cells in zip(*repaired, strict=True)], names=names)
         order = np.argsort(np.concatenate([np.delete(positions, list(uneven)), list(uneven)]))
         table = pa.concat_tables([table, extra]).take(order)
-    return [column.combine_chunks() for column in table.columns], positions + heading.start + 1
+    cells = [column.combine_chunks() for column in table.columns]
+    del table  # frees the chunks before the cells are examined
+    return table_from_grid(place, header, cells, numbers, separator)
 
 
-def _without_repeated_headers(table: Table) -> Table:
-    """Batches that were appended to one file each bring the header again."""
+def _without_repeated_headers(table: RawTable) -> RawTable:
+    """Drop the rows that repeat the header, as batches that were appended to one file do."""
     worded = [column for column in table.columns if column.header and not is_number(column.header)]
-    if len(table.columns) < 2 or not worded or not len(table.rows):
+    if len(table.columns) < 2 or not worded:
         return table
-    again = np.ones(len(table.rows), dtype=bool)
+    repeats = np.ones(len(table.rows), dtype=bool)
     for column in worded:
-        if again.any():
-            again &= pc.equal(column.cells, column.header).to_numpy(zero_copy_only=False)
-    if not again.any():
+        if repeats.any():
+            repeats &= pc.equal(column.cells, column.header).to_numpy(zero_copy_only=False)
+    if not repeats.any():
         return table
-    return table.take(np.flatnonzero(~again)).noting("Rows that repeat the header were skipped.")
+    note = "Rows that repeat the header were skipped."
+    return table.take(np.flatnonzero(~repeats)).with_note(note)

@@ -1,98 +1,127 @@
-"""The table stage: the content of any file, told by its first bytes, as tables of cells."""
+"""Reading a file of any format into tables. The format is recognised from the first bytes."""
 
 import gzip
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from bbshare_core.errors import InputError
 from bbshare_core.storage.npz import ZIP_FAULTS
 from bbshare_core.storage.versioned import damaged
-from bbshare_core.tables.binary import read_npy, read_npz, read_parquet
-from bbshare_core.tables.cells import Preview, Table
-from bbshare_core.tables.containers import check_not_pickle, is_archive, unpacked_members
+from bbshare_core.tables.arrays import read_npy, read_npz
 from bbshare_core.tables.delimited import read_delimited
-from bbshare_core.tables.encoding import as_utf8
 from bbshare_core.tables.json_tables import read_json
-from bbshare_core.tables.limits import check_bytes
-from bbshare_core.tables.vectors import spread_vectors
-from bbshare_core.tables.workbook import check_sheets, read_workbook
+from bbshare_core.tables.limits import check_bytes, checked_members, empty_error
+from bbshare_core.tables.parquet import read_parquet
+from bbshare_core.tables.table import PreviewCheck, RawTable
+from bbshare_core.tables.text import to_utf8
+from bbshare_core.tables.vectors import split_vectors
+from bbshare_core.tables.workbook import check_sheet_sizes, read_workbook
 
-_REMARKS = re.compile(rb"((```|//|#).*\n){1,20}")
-_JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[{"\]]|\[[^\]]{0,4000}(\]\s*\Z|[^\]]\Z)|\[\s*\n)')
+_LEADING_COMMENTS = re.compile(rb"((```|//|#).*\n){1,20}")
+_JSON_START = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[{"\]]|\[[^\]]{0,4000}(\]\s*\Z|[^\]]\Z)|\[\s*\n)')
+_PICKLE_SUFFIXES = ("pkl", "pickle", "pt", "pth", "joblib", "ckpt")
 
 
 def read_tables(
-    place: str, content: bytes, header: bool | None = None, preview: Preview | None = None
-) -> Iterator[Table]:
-    """Most files hold one table. With a `preview`, rows are cases and their limits apply."""
-    check_not_pickle(place, content)
+    place: str,
+    content: bytes,
+    header: bool | None = None,
+    encoding: str | None = None,
+    preview: PreviewCheck | None = None,
+) -> Iterator[RawTable]:
+    """Yield the tables in a file: usually one, but a workbook or an array may hold several.
+
+    `header` says whether the first row names the columns, and `encoding` how text is decoded;
+    both are inferred if they are None. A `preview` marks the rows as a deal's cases: the limits
+    of a deal then apply, and the function may refuse a large table from its first rows.
+    """
+    _refuse_pickle(place, content)
     check_bytes(place, len(content))
     try:
-        for table in _tables(place, _gunzipped(place, content), header, preview):
-            if not table.columns or table.blank_rows().all():
-                if table.part:
-                    continue
-                raise InputError(table.place, "it has no rows of data.", "Export it again.")
-            yield spread_vectors(table)
+        content = _decompress(place, content)
+        for table in _read_by_format(place, content, header, encoding, preview):
+            if not table.blank_rows().all():
+                yield split_vectors(table)
+            elif not table.part:
+                raise empty_error(table.place)
     except MemoryError as error:
-        raise InputError(
-            place, "it does not fit in this computer's memory.", "Send fewer cases."
-        ) from error
+        cause = "it does not fit in this computer's memory."
+        raise InputError(place, cause, "Send fewer cases.") from error
 
 
-def _tables(
-    place: str, content: bytes, header: bool | None, preview: Preview | None
-) -> Iterator[Table]:
-    cases = preview is not None
+def _read_by_format(
+    place: str,
+    content: bytes,
+    header: bool | None,
+    encoding: str | None,
+    preview: PreviewCheck | None,
+) -> Iterable[RawTable]:
+    are_cases = preview is not None
 
-    def look(head: Table, rows: int) -> None:
+    def check_head(head: RawTable, rows: int) -> None:
         if preview and len(head.rows):
-            preview(spread_vectors(head), rows)
+            preview(split_vectors(head), rows)
 
     if content.startswith(b"\x93NUMPY"):
-        return read_npy(place, content, cases=cases)
+        return read_npy(place, content, are_cases)
     if content.startswith(b"PAR1"):
-        return iter([read_parquet(place, content, look)])
+        return [read_parquet(place, content, check_head)]
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         return read_workbook(place, content, header)
     if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return _from_zip(place, content, header, cases)
-    text, notes = as_utf8(place, content)
-    start = remarks.end() if (remarks := _REMARKS.match(text)) else 0
-    if _JSON.match(text[start : start + 4001]):
-        return read_json(place, text[start:].rstrip(b"`\n") if start else text, cases=cases)
-    return iter([read_delimited(place, text, header, look).noting(*notes)])
+        return _read_zipped_format(place, content, header, are_cases)
+    text, guess = to_utf8(place, content, encoding)
+    start = comments.end() if (comments := _LEADING_COMMENTS.match(text)) else 0
+    if _JSON_START.match(text[start : start + 4001]):
+        tables = read_json(place, text[start:].rstrip(b"`\n") if start else text, are_cases)
+    else:
+        tables = [read_delimited(place, text, header, check_head)]
+    return (replace(table, guessed_encoding=guess) for table in tables)
 
 
-def _from_zip(place: str, content: bytes, header: bool | None, cases: bool) -> Iterator[Table]:
-    """NPZ files and workbooks are zips."""
+def _read_zipped_format(
+    place: str, content: bytes, header: bool | None, are_cases: bool
+) -> Iterable[RawTable]:
+    """Read an NPZ file or a workbook, both of which are zips."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            names = [member.filename for member in unpacked_members(place, archive)]
+            names = [member.filename for member in checked_members(place, archive)]
             if names and all(name.endswith(".npy") for name in names):
-                return read_npz(place, archive, cases=cases)
-            if is_archive(names):
+                return read_npz(place, archive, are_cases)
+            if "[Content_Types].xml" not in names and "mimetype" not in names:
                 raise InputError(place, "it is a zip, not a table.", "Unpack it first.")
-            check_sheets(place, archive, cases=cases)
+            check_sheet_sizes(place, archive, are_cases)
     except ZIP_FAULTS as error:
         raise damaged(place, "it is cut short or altered") from error
     return read_workbook(place, content, header)
 
 
-def _gunzipped(place: str, content: bytes) -> bytes:
+def _refuse_pickle(place: str, content: bytes) -> None:
+    is_torch = content.startswith(b"PK") and b"data.pkl" in content[:200]
+    has_suffix = place.lower().rpartition(".")[2] in _PICKLE_SUFFIXES
+    if is_torch or has_suffix or re.match(rb"\x80[\x02-\x05]", content):
+        cause = "it is a pickle or a PyTorch file, which could run code and is never opened."
+        raise InputError(place, cause, "Save the probabilities as CSV, or with numpy.save.")
+
+
+def _decompress(place: str, content: bytes) -> bytes:
+    """Unpack gzipped content, after measuring it in little memory. Return other content as is.
+
+    The last four bytes declare the size, unless the file is cut short. They are believed only
+    where the size is possible: gzip never packs by a factor of more than 1,032.
+    """
     if not content.startswith(b"\x1f\x8b"):
         return content
-    # The last four bytes give the size, unless the file is cut short: no byte packs over 1,032.
     declared = int.from_bytes(content[-4:], "little")
     if 100 * len(content) < declared < 1032 * len(content):
         check_bytes(place, declared, unpacked=True)
     try:
         with gzip.GzipFile(fileobj=io.BytesIO(content)) as file:
-            size = 0
-            while piece := file.read(1 << 17):  # measured first, in little memory
-                check_bytes(place, size := size + len(piece), unpacked=True)
+            while file.read(1 << 17):
+                check_bytes(place, file.tell(), unpacked=True)
             file.seek(0)
             return file.read()
     except ZIP_FAULTS as error:

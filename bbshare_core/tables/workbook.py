@@ -1,4 +1,4 @@
-"""Spreadsheets: xlsx, xls and ods. Each visible sheet is a table."""
+"""Reading spreadsheets: xlsx, xls and ods. Each visible sheet is a table."""
 
 import io
 import re
@@ -11,52 +11,50 @@ import numpy as np
 
 from bbshare_core.errors import InputError
 from bbshare_core.storage.versioned import damaged
-from bbshare_core.tables.cells import Table, text_array
-from bbshare_core.tables.grid import grid_table
-from bbshare_core.tables.heading import HEAD_ROWS, find_heading
-from bbshare_core.tables.limits import check_at_most
+from bbshare_core.tables.grid import table_from_grid
+from bbshare_core.tables.header import HEAD_ROWS, find_header, padded
+from bbshare_core.tables.limits import check_deal_limits, empty_error
+from bbshare_core.tables.table import RawTable, text_array
 
-_MAX_SHEET_CELLS = 20_000_000  # a sheet is held whole in memory, empty cells included
+_MAX_SHEET_CELLS = 20_000_000  # a whole sheet is held in memory, empty cells included
 
 
-def check_sheets(place: str, archive: zipfile.ZipFile, *, cases: bool) -> None:
-    """Refuse an xlsx from the extent that its sheets declare. With `cases`, a row is a case."""
+def check_sheet_sizes(place: str, archive: zipfile.ZipFile, are_cases: bool) -> None:
+    """Refuse an xlsx whose sheets declare too many cells, or with `are_cases` too many cases."""
     for name in archive.namelist():
-        if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-            with archive.open(name) as sheet:
-                span = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', sheet.read(4096))
-            if not span:
-                continue
-            columns = sum(26**power * (code - 64) for power, code in enumerate(span[1][::-1]))
-            if columns * int(span[2]) > _MAX_SHEET_CELLS:
-                raise InputError(
-                    place,
-                    f"a sheet reaches to cell {(span[1] + span[2]).decode()}, past the limit of "
-                    f"{_MAX_SHEET_CELLS:,} cells in a workbook.",
-                    "Delete any stray cells, or save it as CSV.",
-                )
-            if cases:
-                check_at_most(place, cases=int(span[2]) - 1)
+        if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+            continue
+        with archive.open(name) as sheet:
+            corner = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', sheet.read(4096))
+        if not corner:
+            continue
+        columns = sum(26**power * (code - 64) for power, code in enumerate(corner[1][::-1]))
+        if columns * int(corner[2]) > _MAX_SHEET_CELLS:
+            cell = (corner[1] + corner[2]).decode()
+            cause = f"a sheet reaches to cell {cell}, and the limit is {_MAX_SHEET_CELLS:,} cells."
+            raise InputError(place, cause, "Delete any stray cells, or save it as CSV.")
+        if are_cases:
+            check_deal_limits(place, cases=int(corner[2]) - 1)
 
 
-def read_workbook(place: str, content: bytes, header: bool | None) -> Iterator[Table]:
-    sheets = _sheets(place, content)
+def read_workbook(place: str, content: bytes, has_header: bool | None) -> Iterator[RawTable]:
+    """Yield one table for each visible sheet that is not empty."""
+    sheets = _read_sheets(place, content)
     if not sheets:
-        raise InputError(place, "it is empty.", "Export it again.")
+        raise empty_error(place)
     for name, grid in sheets.items():
-        where = f"{place}, sheet '{name}'" if len(sheets) > 1 else place
-        heading = find_heading(where, grid[:HEAD_ROWS], header)
-        body = grid[heading.start :]
-        columns = list(zip_longest(*body, fillvalue="")) or [()] * len(heading.headers)
-        heading = replace(
-            heading, headers=(*heading.headers, *[""] * (len(columns) - len(heading.headers)))
-        )
-        rows = np.arange(len(body)) + heading.start + 1
-        table = grid_table(where, heading, list(map(text_array, columns)), rows, "workbook", "")
-        yield replace(table, part=name if len(sheets) > 1 else "")
+        part = name if len(sheets) > 1 else ""
+        where = f"{place}, sheet '{name}'" if part else place
+        header = find_header(where, grid[:HEAD_ROWS], has_header)
+        body = grid[header.data_start :]
+        columns = list(zip_longest(*body, fillvalue="")) or [()] * len(header.names)
+        header = replace(header, names=tuple(padded(header.names, len(columns))))
+        rows = np.arange(len(body)) + header.data_start + 1
+        table = table_from_grid(where, header, list(map(text_array, columns)), rows)
+        yield replace(table, form="workbook", kind="workbook", part=part)
 
 
-def _sheets(place: str, content: bytes) -> dict[str, list[list[str]]]:
+def _read_sheets(place: str, content: bytes) -> dict[str, list[list[str]]]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
@@ -68,10 +66,8 @@ def _sheets(place: str, content: bytes) -> dict[str, list[list[str]]]:
         }
     except (KeyboardInterrupt, SystemExit, MemoryError):
         raise
-    except BaseException as error:  # a panic of the Rust reader is not an Exception
-        raise damaged(
-            place, "not a workbook that can be opened, or locked by a password"
-        ) from error
+    except BaseException as error:  # a panic in the Rust reader is not an Exception
+        raise damaged(place, "not a readable workbook, or protected by a password") from error
     texts = {name: [list(map(_text, row)) for row in grid] for name, grid in grids.items()}
     return {name: grid for name, grid in texts.items() if any(map(any, grid))}
 

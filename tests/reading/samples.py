@@ -1,12 +1,14 @@
-"""Known predictions, and the means to write them down in many ways."""
+"""Known predictions, and helpers that write them as files and read them back."""
 
 import io
+import re
 import zipfile
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from bbshare_core.cli.output import error_text
 from bbshare_core.importing.corrections import Corrections
 from bbshare_core.importing.files.sorting import sort_out
 from bbshare_core.importing.pipeline import read_files
@@ -115,17 +117,19 @@ def read(files, /, **corrections):
 
 
 def refusal(files, /, **corrections):
+    """Return the refusal as a terminal shows it. The message that pages show must have no flags."""
     problem = reading(files, **corrections).problem
     assert problem is not None, "the files were accepted"
-    return str(problem)
+    assert not re.search(r"--[a-z]|NAME=|=PATH", str(problem))
+    return error_text(problem)
 
 
-def said(predictions):
+def warnings_text(predictions):
     return " ".join(predictions.warnings)
 
 
 def assert_same(predictions, made, *, labelled=True, hard=False, tolerance=1e-9):
-    """The parties' probabilities and labels, class by class name."""
+    """Compare the parties' probabilities and labels, matching the classes by name."""
     first = made["ann"]
     assert sorted(predictions.parties) == sorted(made)
     assert sorted(map(str.lower, predictions.classes)) == sorted(map(str.lower, first.classes))

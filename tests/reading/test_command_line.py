@@ -1,9 +1,12 @@
 """`bbshare inspect`, and the corrections that every reading command takes."""
 
+import itertools
+import json
+import time
+
 import numpy as np
 import pytest
 
-from bbshare_core.cli import progress
 from bbshare_core.paths import SAMPLE_DATA
 from tests.reading.samples import BINARY, THREE, clean, csv, each, write_all
 from tests.strategies import HOSTILE_NAMES
@@ -34,7 +37,16 @@ def test_a_refusal_still_shows_the_other_files(cli, folder):
     assert outcome.code == 2 and "cyd: probabilities" in outcome.out and "bob.csv" in outcome.err
 
 
-def test_corrections_mend_a_file_that_no_rule_could(cli, folder):
+def test_every_refusal_of_inspect_names_its_flags(cli, folder):
+    frame = BOB.frame()
+    frame.loc[2, "cat"] += 0.5
+    write_all(folder, {"bob.csv": csv(frame)})
+    plain, report = cli("inspect", folder), json.loads(cli("inspect", folder, "--json").out)
+    for text in (plain.out, plain.err, report["error"], report["files"][1]["error"]):
+        assert "Use --renormalize." in text
+
+
+def test_corrections_repair_a_file_that_cannot_be_inferred(cli, folder):
     wanted = parties(cli("inspect", folder, "--json").json)
     odd = {"id": range(40), "ref": BOB.ids, "label": "batch 1", "answer": BOB.truth}
     odd |= dict(zip(["Vogel", "Katze", "Hund"], np.log(BOB.p.T) + 9, strict=True))
@@ -48,14 +60,14 @@ def test_corrections_mend_a_file_that_no_rule_could(cli, folder):
         assert parties(cli("inspect", folder, *fixes, *classes, "--json").json) == wanted
 
 
-def test_a_lone_column_for_the_first_class(cli, tmp_path):
+def test_a_single_column_for_the_first_class(cli, tmp_path):
     write_all(tmp_path, each(BINARY, lambda x: csv({"label": x.truth, "p": x.p[:, 0]})))
     assert "only at chance, or worse" in cli("inspect", tmp_path).out
     for fix in (["--column", "p=class:no"], ["--classes", "yes,no"]):
         assert min(parties(cli("inspect", tmp_path, *fix, "--json").json).values()) > 0.8
 
 
-def test_whether_row_one_is_a_header(cli, tmp_path):
+def test_whether_the_first_row_is_a_header(cli, tmp_path):
     write_all(tmp_path, {"a.csv": "0,1\n0.3,0.7\n"})
     for answer, cases in (("yes", 1), ("no", 2)):
         assert cli("inspect", tmp_path, "--header", answer, "--json").json["cases"] == cases
@@ -82,6 +94,8 @@ def test_labels_from_a_file_inside_the_folder(cli, folder):
         (["--rename", "ann=bob"], "repeated: 'bob'"),
         (["--scale", "zed=logits"], "no party called 'zed'"),
         (["--scale", "odds"], "none called 'odds'"),
+        (["--encoding", "zed=cp1250"], "no party called 'zed'"),
+        (["--encoding", "klingon"], "no text encoding called 'klingon'"),
         (["--column", "ghost=id"], "no column 'ghost'"),
         (["--column", "id=boss"], "no role called 'boss'"),
         (["--column", "id"], "not a pair"),
@@ -108,7 +122,7 @@ def test_a_stored_deal_is_shown_and_takes_no_corrections(cli):
 
 def test_a_long_read_shows_progress(cli, folder, monkeypatch):
     assert cli("inspect", folder).err == ""
-    monkeypatch.setattr(progress, "_QUIET_SECONDS", -1)
+    monkeypatch.setattr(time, "monotonic", itertools.count(step=60).__next__)
     assert "Reading bob (2 of 3)" in cli("inspect", folder, "--json").err
 
 

@@ -1,4 +1,4 @@
-"""Faults that files come with: each gives the clean result, or a message that names it."""
+"""Each common fault in a file gives the clean result, or a message that names the fault."""
 
 import pickle
 
@@ -22,8 +22,8 @@ from tests.reading.samples import (
     parties,
     read,
     refusal,
-    said,
     saved,
+    warnings_text,
     zipped,
 )
 
@@ -67,13 +67,15 @@ def test_rows_in_another_order_without_ids_are_refused_where_labels_disagree():
 
 def test_rows_in_another_order_without_ids_or_labels_are_warned_of():
     files = each(THREE, lambda x: csv(x.columns()))
-    assert "chance" not in said(read(files))
+    assert "chance" not in warnings_text(read(files))
     files["bob.csv"] = csv(shuffled(pd.DataFrame(BOB.columns())))
     assert [w[:5] for w in read(files).warnings if "only at chance" in w] == ["'bob'"]
 
 
 def test_labels_in_another_order_are_warned_of():
-    assert "agree with the labels only at chance" in said(read(with_labels(np.roll(ANN.truth, 1))))
+    assert "agree with the labels only at chance" in warnings_text(
+        read(with_labels(np.roll(ANN.truth, 1)))
+    )
 
 
 def test_missing_ids_are_named_and_common_cases_offered():
@@ -83,7 +85,7 @@ def test_missing_ids_are_named_and_common_cases_offered():
     assert "--common-cases" in message
     kept = read(files, common_cases=True)
     np.testing.assert_array_equal(kept.probabilities, np.delete(CLEAN.probabilities, [3, 7], 1))
-    assert "Left out: 'c003' and 'c007'" in said(kept)
+    assert "Left out: 'c003' and 'c007'" in warnings_text(kept)
 
 
 def test_repeated_ids_are_named_and_common_cases_offered():
@@ -111,7 +113,9 @@ def test_a_file_without_ids_cannot_follow_files_in_different_orders():
 def test_a_class_that_a_party_lacks_gets_probability_0():
     predictions = read(with_bob({"id": BOB.ids, "dog": 0.25, "bird": 0.75}))
     assert predictions.probabilities[1, 0].tolist() == [0.75, 0, 0.25]
-    assert "'bob': It has no column for class 'cat', which gets probability 0" in said(predictions)
+    assert "'bob': It has no column for class 'cat', which gets probability 0" in warnings_text(
+        predictions
+    )
 
 
 @pytest.mark.parametrize("made", [THREE, BINARY, BITS])
@@ -140,10 +144,10 @@ def test_a_class_is_blank_for_one_party_of_a_long_table():
 def test_one_probability_column_is_binary_and_says_for_which_class(column, position):
     files = each(BINARY, lambda x: csv({"label": x.truth, column: x.p[:, position]}))
     assert_same(predictions := read(files), BINARY)
-    assert f"probability of class '{('no', 'yes')[position]}'" in said(predictions)
+    assert f"probability of class '{('no', 'yes')[position]}'" in warnings_text(predictions)
 
 
-def test_one_probability_column_cannot_serve_three_classes():
+def test_one_probability_column_cannot_cover_three_classes():
     assert "serves two classes, and there are 3" in refusal(with_bob(BOB.frame()[["id", "cat"]]))
 
 
@@ -152,7 +156,7 @@ def test_one_probability_column_cannot_serve_three_classes():
 def test_hard_labels_are_one_hot(made, header):
     files = each(made, lambda x: csv({"id": x.ids, "answer": x.top}, header=header))
     assert_same(predictions := read(files), made, labelled=False, hard=True)
-    assert "one-hot" in said(predictions)
+    assert "one-hot" in warnings_text(predictions)
 
 
 def test_hard_labels_as_numbers_beside_named_classes():
@@ -190,7 +194,7 @@ def test_other_scales_are_converted(word, convert):
         with_bob({"id": BOB.ids, **{k: convert(v) for k, v in BOB.columns().items()}})
     )
     assert_same(predictions, THREE)
-    assert f"'bob': The scores were read as {word}" in said(predictions)
+    assert f"'bob': The scores were read as {word}" in warnings_text(predictions)
 
 
 def test_positive_scores_are_logits_only_on_request():
@@ -204,7 +208,7 @@ def test_rounding_is_renormalised(decimals):
     made = parties("abcdefghij")
     predictions = read(each(made, lambda x: csv(x.frame().round(decimals))))
     assert_same(predictions, made, tolerance=2.5 * 10**-decimals)
-    assert "rounding" in said(predictions)
+    assert "rounding" in warnings_text(predictions)
 
 
 def test_a_few_rows_far_off_are_renormalised_only_on_request():
@@ -242,13 +246,13 @@ def test_a_bad_cell_in_a_table_of_two_rows():
 def test_labels_of_one_class_only(made, label):
     predictions = read(with_labels(label, made))
     assert predictions.classes == made["ann"].classes and set(predictions.labels) == {1}
-    assert "one class only" in said(predictions)
+    assert "one class only" in warnings_text(predictions)
 
 
 def test_numbers_index_named_columns_unless_their_orders_differ():
     files = with_labels(ANN.y)
     assert_same(predictions := read(files), THREE)
-    assert "index the class columns in order" in said(predictions)
+    assert "index the class columns in order" in warnings_text(predictions)
     files["bob.csv"] = csv(BOB.frame()[["id", "dog", "cat", "bird"]])
     assert "order their classes differently" in refusal(files)
     assert_same(read(files, label_map={"0": "bird", "1": "cat", "2": "dog"}), THREE)
@@ -318,7 +322,7 @@ def test_a_party_may_be_called_target():
     assert read(clean() | {"Target.csv": clean()["ann.csv"]}).parties[-1] == "Target"
 
 
-def test_papers_and_hidden_files_are_skipped():
+def test_documents_and_hidden_files_are_skipped():
     extras = {"LICENSE": "MIT", "README.md": "# Hi", "Readme.txt": "Hello, you", ".DS_Store": "\0"}
     extras |= {"__MACOSX/._ann.csv": "\0", "~$bob.xlsx": "\0"}
     assert (predictions := read({"all.zip": zipped(clean() | extras)})).digest == CLEAN.digest
@@ -331,7 +335,8 @@ def test_by_products_of_training_are_skipped_and_named():
     files |= {"leaderboard.csv": "name,loss\nann,0.3\n", "run.json": '{"depth": 3, "mode": "fast"}'}
     assert (predictions := read({"all.zip": zipped(files)})).digest == CLEAN.digest
     assert all(
-        name in said(predictions) for name in ("importance", "model.pkl", "leaderboard", "run")
+        name in warnings_text(predictions)
+        for name in ("importance", "model.pkl", "leaderboard", "run")
     )
 
 
@@ -353,7 +358,7 @@ def test_pickles_are_never_opened(content):
 
 
 def test_identical_parties_are_accepted_with_a_warning():
-    assert "'ann' and 'bob' have identical predictions" in said(read(with_bob(ANN.frame())))
+    assert "'ann' and 'bob' are copies" in warnings_text(read(with_bob(ANN.frame())))
 
 
 def test_files_of_one_name_stay_distinct_in_any_order():

@@ -22,8 +22,8 @@ from tests.reading.samples import (
     parties,
     read,
     refusal,
-    said,
     saved,
+    warnings_text,
     zipped,
 )
 
@@ -176,7 +176,7 @@ LABELLED = {
         THREE,
         lambda x: csv({"label": 2 - x.y, "label_name": x.truth, **x.columns()}),
     ),
-    "a row a case and class": (
+    "one row per case and class": (
         THREE,
         lambda x: csv(x.frame().melt(["id", "label"], var_name="class", value_name="probability")),
     ),
@@ -332,7 +332,7 @@ def test_a_bare_array_in_sorted_order_beside_named_columns_in_another():
     files = each(THREE, lambda x: csv(x.frame()[["label", "dog", "bird", "cat"]]))
     predictions = read(files | {"bob.csv": savetxt(THREE["bob"].p)})
     assert_same(predictions, THREE)
-    assert "were taken for 'bird', 'cat' and 'dog', in order" in said(predictions)
+    assert "were taken for 'bird', 'cat' and 'dog', in order" in warnings_text(predictions)
 
 
 def test_r_quotes_ids_in_one_file_and_mangles_class_names():
@@ -344,7 +344,7 @@ def test_r_quotes_ids_in_one_file_and_mangles_class_names():
     assert_same(read(files), made)
 
 
-def test_row_numbers_from_0_and_from_1_are_no_ids():
+def test_row_numbers_from_0_and_from_1_are_not_ids():
     files = each(THREE, lambda x: csv(x.columns(), index=True))
     assert_same(read(files | {"bob.csv": r_csv(THREE["bob"].columns())}), THREE, labelled=False)
 
@@ -382,7 +382,7 @@ def orange():
 
 def workbook(file):
     with pd.ExcelWriter(file) as book:
-        pd.DataFrame({"Read me": ["One sheet a party"]}).to_excel(book, sheet_name="Notes")
+        pd.DataFrame({"Read me": ["One sheet per party"]}).to_excel(book, sheet_name="Notes")
         for name, x in THREE.items():
             x.frame().drop(columns="label").to_excel(book, sheet_name=name, index=False)
         x.frame()[["id", "label"]].to_excel(book, sheet_name="Labels", index=False)
@@ -416,7 +416,7 @@ def test_two_header_rows_of_model_and_class():
     assert_same(read({"all.csv": frame.to_csv()}), THREE, labelled=False)
 
 
-def test_one_column_a_model():
+def test_one_column_per_model():
     scores = {name: x.p[:, 1] for name, x in BITS.items()}
     assert_same(read({"oof.csv": csv({"y": BITS["ann"].y, **scores})}), BITS)
     tops = {name: x.top for name, x in THREE.items()}

@@ -7,12 +7,13 @@ import zipfile
 
 import numpy as np
 import pandas as pd
+import pyarrow.csv
 import pytest
 
 from bbshare_core import read_predictions
 from bbshare_core.errors import InputError
 from bbshare_core.reports.spreadsheet import xlsx_bytes
-from bbshare_core.tables import delimited, limits
+from bbshare_core.tables import limits
 from tests.reading.samples import clean, npy, read, refusal, write_all, zipped
 
 
@@ -30,14 +31,14 @@ def halves(rows):
 
 @pytest.fixture
 def heads_only(monkeypatch):
-    """Fail if more than a text's first rows is parsed."""
-    parse = delimited._columns
+    """Fail if more than the first rows of a text file are parsed."""
+    parse = pyarrow.csv.read_csv
 
-    def guarded(place, body, *rest):
-        assert len(body) < 500_000
-        return parse(place, body, *rest)
+    def guarded(source, *options):
+        assert source.size() < 500_000
+        return parse(source, *options)
 
-    monkeypatch.setattr(delimited, "_columns", guarded)
+    monkeypatch.setattr(pyarrow.csv, "read_csv", guarded)
 
 
 def test_too_many_parties():

@@ -92,7 +92,7 @@ def test_the_example_files_are_current():
 
 
 BOB = THREE["bob"]
-SOUND = [
+VALID = [
     *(("bob.csv", write(made["bob"])) for made, write in (LABELLED | UNLABELLED).values()),
     *((f"bob.{suffix}", write(BOB)) for suffix, write in CONTAINERS.items()),
     *(("bob.json", write(BOB)) for write in JSON.values()),
@@ -126,7 +126,7 @@ def mangled(content, rng):
 
 def read_mangled(seed):
     rng = np.random.default_rng(seed)
-    name, content = SOUND[rng.integers(len(SOUND))]
+    name, content = VALID[rng.integers(len(VALID))]
     content = mangled(content, rng)
     others = clean() if rng.integers(2) else {f"other {name}": content}
     with contextlib.suppress(InputError):
@@ -182,13 +182,13 @@ def read_nonsense(seed):
     first = table()
     files = {"a.csv": first, "b.csv": first if rng.random() < 0.6 else table()}
     files |= {rng.choice(["labels.csv", "classes.txt"]): table()} if rng.random() < 0.3 else {}
-    said = FileCorrections(
+    stated = FileCorrections(
         {rng.choice(HEADERS): rng.choice([*ROLES, "class:a"])} if rng.random() < 0.3 else {},
         ("a", "b") if rng.random() < 0.1 else None,
         rng.choice(SCALES) if rng.random() < 0.1 else None,
         bool(rng.integers(2)) if rng.random() < 0.1 else None,
     )
-    return reading(files, files={"": said}, common_cases=rng.random() < 0.5)
+    return reading(files, files={"": stated}, common_cases=rng.random() < 0.5)
 
 
 @settings(max_examples=300)

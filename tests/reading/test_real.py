@@ -23,7 +23,8 @@ def test_mljar_income(cli, real, tmp_path, zipped):
         "6_Default_NeuralNetwork": 0.8538,
         "Ensemble": 0.8755,
     }
-    assert "'Ensemble' nearly copies '5_Default_Xgboost'." in settlement["warnings"]
+    copies = [text.partition(":")[0] for text in settlement["warnings"] if "copies" in text]
+    assert copies == ["'5_Default_Xgboost' and 'Ensemble' are near copies"]
 
 
 def test_mljar_iris(cli, real):

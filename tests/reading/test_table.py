@@ -31,7 +31,7 @@ def test_the_same_table_in_any_form(content):
     pd.testing.assert_frame_equal(read_table("t", as_bytes(content)), FRAME)
 
 
-def test_what_is_inferred_is_said():
+def test_what_is_inferred_is_noted():
     assert read_table_with_notes("t", csv(FRAME).encode())[1] == []
     frame, notes = read_table_with_notes("t", b'x,y\n"1,234",1\n"2,500",2\n')
     assert frame["x"].tolist() == [1234, 2500] and "thousands" in notes[0]
@@ -44,6 +44,6 @@ def test_a_word_among_numbers_keeps_the_column_as_text():
 @pytest.mark.parametrize(
     "content", [b"", b"x,y\n", b"\x89PNG\r\n\x1a\n\x01\x02", b"x,y\n1,2\n1,2,3\n4,5\n6,7\n"]
 )
-def test_what_is_no_table_is_refused(content):
+def test_what_is_not_a_table_is_refused(content):
     with pytest.raises(InputError, match=r"^t\.csv"):
         read_table("t.csv", content)

@@ -1,19 +1,20 @@
-"""bbshare inspect"""
+"""The `inspect` command."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.options import Json
-from bbshare_core.cli.output import print_json, say
-from bbshare_core.importing.report import FileReport, Reading, reading_of
-from bbshare_core.importing.wording import facts, summary
+from bbshare_core.cli.output import error_text, print_json, say
+from bbshare_core.importing.report import FileReport, Reading, report_on_stored
+from bbshare_core.importing.wording import class_mapping, summary
 
 
 @takes_inputs
 def command(inputs: Inputs, as_json: Json = False) -> None:
     """Show how prediction files are understood. One party's file is enough."""
     deal = inputs.stored_deal()
-    reading = reading_of(inputs.paths[0], deal.source) if deal else inputs.read(alone=True)
+    reading = report_on_stored(inputs.paths[0], deal.source) if deal else inputs.read(alone=True)
     if as_json:
         print_json(_document(reading))
     else:
@@ -25,15 +26,36 @@ def command(inputs: Inputs, as_json: Json = False) -> None:
 def _print(reading: Reading) -> None:
     for file in reading.files:
         say(file.place)
-        lines = [*facts(file), *(("warning", note) for note in file.notes)]
-        lines += [("refused", str(file.problem))] if file.problem else []
-        for heading, text in lines:
+        for heading, text in _facts(file):
             say(f"  {heading:<9} {text}")
         say()
     for note in reading.notes:
         say(f"warning: {note}")
     if not reading.problem:
         say(summary(reading))
+
+
+def _facts(file: FileReport) -> Iterator[tuple[str, str]]:
+    """Yield a heading and a text for each thing that is known about the file."""
+    if file.form:
+        yield "format", f"{file.form}, {file.rows:,} rows"
+    for party in file.parties:
+        cases = f"{party.rows:,} cases"
+        if party.cases is not None:
+            cases = f"{party.cases:,} of {cases} matched"
+        accuracy = "" if party.accuracy is None else f"; accuracy {party.accuracy:.2%}"
+        yield "party", f"{party.name}: {party.scale}; {cases}{accuracy}"
+    if file.holds != "predictions":
+        yield "holds", "true labels" if file.holds == "labels" else "the names of the classes"
+    if any(column.role != "ignore" for column in file.columns):
+        yield "id", file.column_for("id") or "none"
+        yield "label", file.column_for("label") or "none"
+    if mapping := class_mapping(file):
+        yield "classes", mapping
+    for note in file.notes:
+        yield "warning", note
+    if file.problem:
+        yield "refused", error_text(file.problem)
 
 
 def _document(reading: Reading) -> dict[str, Any]:
@@ -43,7 +65,7 @@ def _document(reading: Reading) -> dict[str, Any]:
         "labelled_cases": reading.labelled,
         "classes": reading.classes,
         "warnings": reading.warnings,
-        "error": str(reading.problem) if reading.problem else None,
+        "error": error_text(reading.problem) if reading.problem else None,
     }
 
 
@@ -64,5 +86,5 @@ def _file(file: FileReport) -> dict[str, Any]:
             for p in file.parties
         ],
         "warnings": file.notes,
-        "error": str(file.problem) if file.problem else None,
+        "error": error_text(file.problem) if file.problem else None,
     }

@@ -1,1 +1,1 @@
-"""Stage 4: all parties on the same cases and classes."""
+"""Stage 4: matching all parties' cases, classes and labels."""

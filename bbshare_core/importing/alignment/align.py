@@ -1,180 +1,133 @@
-"""The alignment stage: all parties on the same cases and classes."""
+"""Putting all parties' predictions into one array, on the same cases and classes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bbshare_core.arrays import Floats, Ints
-from bbshare_core.errors import InputError, listing
-from bbshare_core.importing.alignment.cases import Cases, match_cases
+from bbshare_core.errors import InputError, Remedy, listing
+from bbshare_core.importing.alignment.cases import MatchedCases, match_cases
 from bbshare_core.importing.alignment.classes import Names, match_classes
-from bbshare_core.importing.alignment.labels import Classes, class_positions
-from bbshare_core.importing.alignment.lone_columns import with_sure_columns
-from bbshare_core.importing.alignment.truth import Labels, labels_from_file, true_labels
+from bbshare_core.importing.alignment.label_classes import DealClasses, class_indices
+from bbshare_core.importing.alignment.single_columns import flags_as_scores, single_column_class
+from bbshare_core.importing.alignment.true_labels import (
+    LabelSource,
+    combine_labels,
+    labels_from_file,
+)
 from bbshare_core.importing.columns.label_files import LabelFile
-from bbshare_core.importing.corrections import CorrectableError, Corrections
-from bbshare_core.importing.names import is_yes_or_no, match_names, positive_class
+from bbshare_core.importing.corrections import Corrections
 from bbshare_core.importing.report import Notes
-from bbshare_core.importing.scale.submissions import Submission
-from bbshare_core.tables.limits import check_at_most
+from bbshare_core.importing.submissions import Submission
+from bbshare_core.tables.limits import check_deal_limits
 from bbshare_core.valuation.predictions import UNLABELLED
 
 
 @dataclass(frozen=True, eq=False)
-class Aligned:
+class AlignedPredictions:
+    """All parties' probabilities and the true labels, on the same cases and classes."""
+
     probabilities: Floats  # (parties, cases, classes)
-    labels: Ints
-    cases: Cases
+    labels: Ints  # (cases,)
+    cases: MatchedCases
     classes: Names
-    column_classes: tuple[Names, ...]  # for each party, the class of each of its score columns
+    column_classes: dict[str, Names]  # by party, the class of each of its score columns
 
 
 def align(
     submissions: Sequence[Submission],
-    files: Sequence[LabelFile],
+    label_files: Sequence[LabelFile],
     listed: Names | None,
     corrections: Corrections,
     notes: Notes,
-) -> Aligned:
+) -> AlignedPredictions:
+    """Match the parties' cases, classes and labels. `listed` is from a file of class names."""
     cases = match_cases(submissions, corrections.common_cases, notes)
-    named = [n for s in submissions for n in (s.hard.names if s.hard else s.classes or ())]
-    sources = [labels_from_file(file, cases, named, notes) for file in files]
-    sources += [
-        Labels(
-            s.party,
-            s.place,
-            s.labels.take(cases.rows[party]),
-            s.party in cases.by_position,
-            party if s.unsure_labels else None,
-        )
-        for party, s in enumerate(submissions)
-        if s.labels
-    ]
-    mapping = corrections.label_map
-    values = list(dict.fromkeys(name for source in sources for name in source.values.present))
-    _check_map_is_used(corrections, sources, submissions)
-    values = list(filter(None, dict.fromkeys(mapping.get(name, name) for name in values)))
-    submissions = [_with_mapped_labels(s, corrections, values) for s in submissions]
-    submissions = with_sure_columns(submissions, values)
-    classes, columns = match_classes(submissions, cases, values, listed, notes)
-    check_at_most("predictions", len(submissions), cases.count, len(classes.names))
+    label_map = corrections.label_map
+    class_names = [name for submission in submissions for name in submission.class_names]
+    sources = [labels_from_file(file, cases, class_names, notes) for file in label_files]
+    for index, own in enumerate(submissions):
+        if own.labels:
+            values, by_position = own.labels.take(cases.rows[index]), own.party in cases.by_position
+            party = index if own.labels_may_be_predicted else None
+            sources.append(LabelSource(own.party, own.place, values, by_position, False, party))
+    _check_map_applies(label_map, sources, submissions)
+    mapped = (label_map.get(name, name) for source in sources for name in source.values.present)
+    label_names = [name for name in dict.fromkeys(mapped) if name]
+    submissions = [_with_mapped_labels(s, label_map, label_names) for s in submissions]
+    rows = dict(zip(flags_as_scores(submissions, label_names), cases.rows, strict=True))
+    classes, columns = match_classes(rows, label_names, listed, notes)
+    check_deal_limits("predictions", len(rows), cases.count, len(classes.names))
 
-    probabilities = np.zeros((len(submissions), cases.count, len(classes.names)))
-    found: list[Names] = []
-    for submission, rows, table in zip(submissions, cases.rows, probabilities, strict=True):
-        if submission.hard:
-            _fill_from_labels(table, submission, rows, classes, corrections, notes)
-            found.append(())
-        else:
-            own = columns.get(submission) or (_lone_class(submission, classes, columns, notes),)
-            _fill_from_scores(table, submission, rows, [classes.names.index(name) for name in own])
-            found.append(own)
-    labels = true_labels(sources, len(files), probabilities, cases, classes, mapping, notes)
-    return Aligned(probabilities, labels, cases, classes.names, tuple(found))
+    probabilities = np.zeros((len(rows), cases.count, len(classes.names)))
+    column_classes = {}
+    for (own, positions), table in zip(rows.items(), probabilities, strict=True):
+        if own.hard:
+            _fill_from_labels(table, own, positions, classes, corrections.hard_labels, notes)
+            continue
+        names = columns.get(own) or (single_column_class(own, classes.names, bool(columns), notes),)
+        _fill_from_scores(table, own, positions, [classes.names.index(name) for name in names])
+        column_classes[own.party] = names
+    labels = combine_labels(sources, probabilities, cases, classes, label_map, notes)
+    return AlignedPredictions(probabilities, labels, cases, classes.names, column_classes)
 
 
-def _check_map_is_used(
-    corrections: Corrections, sources: Sequence[Labels], submissions: Sequence[Submission]
+def _check_map_applies(
+    label_map: Mapping[str, str], sources: Sequence[LabelSource], submissions: Sequence[Submission]
 ) -> None:
     columns = [source.values for source in sources] + [s.hard for s in submissions if s.hard]
     seen = {name for values in columns for name in values.names}
-    if corrections.label_map and seen.isdisjoint(corrections.label_map):
-        raise InputError(
-            "label map",
-            f"no file has the label {listing(corrections.label_map)}.",
-            f"Choose from {listing(sorted(seen))}." if seen else "Leave it out.",
-        )
+    if label_map and seen.isdisjoint(label_map):
+        fix = f"Choose from {listing(sorted(seen))}." if seen else "Leave it out."
+        raise InputError("label map", f"no file has the label {listing(label_map)}.", fix)
 
 
 def _with_mapped_labels(
-    submission: Submission, corrections: Corrections, labels: Sequence[str]
+    submission: Submission, label_map: Mapping[str, str], labels: Sequence[str]
 ) -> Submission:
-    """The label map applies to predicted labels too, unless they are in its classes already."""
-    hard, mapping = submission.hard, corrections.label_map
-    if hard is None or set(hard.names) <= {*mapping.values(), *labels}:
+    """Apply the label map to predicted labels too, unless they already are its classes."""
+    hard = submission.hard
+    if hard is None or set(hard.names) <= {*label_map.values(), *labels}:
         return submission
-    return replace(submission, hard=hard.renamed(mapping.get(n) or n for n in hard.names))
+    return replace(submission, hard=hard.renamed(label_map.get(n) or n for n in hard.names))
 
 
-def _fill_from_scores(
-    table: Floats, submission: Submission, rows: Ints, columns: list[int]
-) -> None:
-    assert submission.scores is not None
-    scores = submission.scores
-    for column, position in enumerate(columns):
-        table[:, position] = scores[:, column][rows]
-    if not submission.width:
-        table[:, 1 - columns[0]] = 1 - table[:, columns[0]]
-
-
-def _lone_class(
-    submission: Submission, classes: Classes, columns: dict[Submission, Names], notes: Notes
-) -> str:
-    """The class that one column of probabilities is for."""
-    names, column = classes.names, submission.columns[0]
-    if len(names) != 2:
-        raise InputError(
-            f"{submission.place}, column '{column}'",
-            f"one column of probabilities serves two classes, and there are {len(names)}: "
-            f"{listing(names)}.",
-            "Give one column a class.",
-        )
-    said = (submission.classes or ())[-1:]
-    found = match_names(said, names)
-    in_words = columns and not all(map(is_yes_or_no, names))
-    if said and not found and (submission.stated or in_words):
-        raise InputError(
-            f"{submission.place}, column '{column}'",
-            f"'{said[0]}' is neither of the classes, {listing(names)}.",
-            f"Say which it is for (--column '{column}=class:NAME').",
-        )
-    name = found[said[0]] if found else positive_class(names)
-    if not submission.stated:
-        other = names[1 - names.index(name)]
-        notes.add(
-            f"Its one column, '{column}', was taken for the probability of class '{name}', "
-            f"and the rest for class '{other}'.",
-            submission.party,
-        )
-    return name
+def _fill_from_scores(table: Floats, own: Submission, rows: Ints, classes: list[int]) -> None:
+    """Fill one party's `table` (cases, classes). `classes` has the class of each score column."""
+    assert own.scores is not None
+    for column, index in enumerate(classes):
+        table[:, index] = own.scores[:, column][rows]
+    if not own.width:
+        table[:, 1 - classes[0]] = 1 - table[:, classes[0]]
 
 
 def _fill_from_labels(
-    table: Floats,
-    submission: Submission,
-    rows: Ints,
-    classes: Classes,
-    corrections: Corrections,
-    notes: Notes,
+    table: Floats, own: Submission, rows: Ints, classes: DealClasses, top_only: bool, notes: Notes
 ) -> None:
-    assert submission.hard is not None
-    hard, party, cases = submission.hard.take(rows), submission.party, np.arange(len(rows))
-    chosen, found = class_positions(hard, classes, submission.place, "predicted label", {})
-    notes.extend(found, party)
+    """Fill one party's `table` from its predicted labels. `top_only` ignores a confidence."""
+    assert own.hard is not None
+    chosen, inferred = class_indices(own.hard.take(rows), classes, own.place, "predicted label", {})
+    notes.extend(inferred, own.party)
     if (chosen == UNLABELLED).any():
-        raise InputError(
-            f"{submission.place}, row {listing(submission.rows[rows][chosen < 0].tolist())}",
-            "there is no predicted label.",
-            "Give every case a prediction.",
-        )
-    if submission.scores is not None and len(classes.names) == 2:
-        confidence = submission.scores[rows, 0]
+        place = f"{own.place}, row {listing(own.rows[rows][chosen == UNLABELLED].tolist())}"
+        raise InputError(place, "there is no predicted label.", "Give every case a prediction.")
+    cases = np.arange(len(rows))
+    if own.scores is not None and len(classes.names) == 2:
+        confidence = own.scores[rows, 0]
         table[cases, chosen], table[cases, 1 - chosen] = confidence, 1 - confidence
-        text = (
-            f"Column '{submission.columns[0]}' was read as the probability of the predicted class"
-        )
-        notes.add(f"{text}, whichever that is.", party)
+        note = f"Column '{own.columns[0]}' was read as the probability of the predicted class."
+        notes.add(note, own.party)
         if (confidence < 0.5).any():
-            notes.add("Some confidences are under a half. Are there more than two classes?", party)
-        return
-    if submission.scores is not None and not corrections.hard_labels:
-        raise CorrectableError(
-            f"{submission.place}, column '{submission.columns[0]}'",
+            notes.add("Some confidences are under 0.5. Are there more than two classes?", own.party)
+    elif own.scores is not None and not top_only:
+        raise InputError(
+            f"{own.place}, column '{own.columns[0]}'",
             f"it gives only the confidence in the top label, and with {len(classes.names)} "
             "classes that leaves the other probabilities unknown.",
-            "Ask for the full table, one column a class, or use the hard label (--hard-labels).",
-            "hard_labels",
+            "Ask for the full table, with one column per class, or use only the top label.",
+            Remedy("hard_labels"),
         )
-    table[cases, chosen] = 1
-    notes.add("It gives hard labels only, read as one-hot: probability 1 for that class.", party)
+    else:
+        table[cases, chosen] = 1
+        notes.add("Its hard labels were read as one-hot: probability 1 for that class.", own.party)

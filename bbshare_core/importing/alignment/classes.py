@@ -1,179 +1,190 @@
-"""Alignment of classes: the deal's list of them, and the class of each party's columns."""
+"""Matching classes: the deal's list of them, and the class of each party's columns."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from bbshare_core.errors import InputError, listing
-from bbshare_core.importing.alignment.cases import Cases
-from bbshare_core.importing.alignment.labels import Classes
-from bbshare_core.importing.alignment.lone_columns import classes_without_columns
-from bbshare_core.importing.names import counts_from_zero, folded, match_names
+from bbshare_core.arrays import Floats, Ints
+from bbshare_core.errors import InputError, Remedy, listing
+from bbshare_core.importing.alignment.label_classes import DealClasses
+from bbshare_core.importing.alignment.single_columns import classes_from_labels
+from bbshare_core.importing.class_names import counts_from_zero, distinct_names, folded, match_names
+from bbshare_core.importing.corrections import encoding_remedy
 from bbshare_core.importing.report import Notes
-from bbshare_core.importing.scale.submissions import Submission
-from bbshare_core.tables.limits import check_at_most
-from bbshare_core.tables.words import natural_key
+from bbshare_core.importing.submissions import Submission
+from bbshare_core.tables.limits import check_deal_limits
+from bbshare_core.tables.vocabulary import natural_key
 
 Names = tuple[str, ...]
 
-_NAME_THEM = "Name its columns' classes in order (--classes PARTY=A,B,...)."
-
 
 def match_classes(
-    submissions: Sequence[Submission],
-    cases: Cases,
-    labels: Sequence[str],
-    listed: Names | None,
-    notes: Notes,
-) -> tuple[Classes, dict[Submission, Names]]:
-    """The classes, and those of each party that has one column a class.
+    rows: Mapping[Submission, Ints], labels: Sequence[str], listed: Names | None, notes: Notes
+) -> tuple[DealClasses, dict[Submission, Names]]:
+    """Return the deal's classes, and the classes of each party that has one column per class.
 
-    `labels` are the values that the true labels take, and `listed` is from a file of class names.
+    `rows` has each party's positions of the deal's cases. `labels` are the values of the true
+    labels, and `listed` are those in a file of class names.
     """
-    tables = [submission for submission in submissions if submission.width]
-    own = {s: s.classes for s in tables if s.classes}
-    if listed:
-        counted = (s for s in tables if s.width == len(listed) and not s.stated)
-        own |= {s: listed for s in counted if not s.classes or counts_from_zero(s.classes)}
-    own = _without_default_headers(own, labels)
-    if not tables:
-        classes = classes_without_columns(submissions, labels, listed)
+    submissions = list(rows)
+    _refuse_misread_encodings(submissions)
+    full = [submission for submission in submissions if submission.width]
+    if not full:
+        classes = classes_from_labels(submissions, labels, listed)
         if any(submission.hard for submission in submissions) and not listed:
             notes.add(f"The classes are the labels that occur: {listing(classes.names, most=12)}.")
         return classes, {}
-    if not own:
-        numbers = tuple(map(str, range(Counter(s.width for s in tables).most_common(1)[0][0])))
-        _check_widths(tables, numbers)
+    named = {s: s.classes for s in full if s.classes}
+    if listed:
+        fitting = (s for s in full if s.width == len(listed) and not s.classes_stated)
+        named |= {s: listed for s in fitting if counts_from_zero(s.classes or ())}
+    named = _without_default_headers(named, labels)
+    if not named:
+        numbers = tuple(map(str, range(Counter(s.width for s in full).most_common(1)[0][0])))
+        _check_widths(full, numbers)
         notes.add(f"No class column has a name, so the classes are 0 to {numbers[-1]}, in order.")
-        return Classes(numbers, False, True), dict.fromkeys(tables, numbers)
-    names, own = _united(own, notes)
-    agreed = all(list(found) == [n for n in names if n in set(found)] for found in own.values())
-    agreed = agreed and names in own.values()
-    unnamed = [submission for submission in tables if submission not in own]
+        classes = DealClasses(numbers, are_named=False, order_agreed=True)
+        return classes, dict.fromkeys(full, numbers)
+    names, named = _unite_spellings(named, notes)
+    unnamed = [submission for submission in full if submission not in named]
     _check_widths(unnamed, names)
-    _check_strangers(own, labels)
-    rows = dict(zip(submissions, cases.rows, strict=True))
-    orders = {s: _likelier_order(s, names, own, rows) for s in unnamed}
+    _refuse_unrelated_classes(named, labels)
+    orders = {s: _likeliest_order(s, names, named, rows) for s in unnamed}
     for submission, order in orders.items():
-        text = f"Its class columns have no names, and were taken for {listing(order)}, in order."
-        notes.add(text, submission.party)
-    agreed = agreed and all(order == names for order in orders.values())
-    for submission, found in own.items():
-        if lacking := [name for name in names if name not in set(found)]:
-            text = f"It has no column for class {listing(lacking)}, which gets probability 0."
-            notes.add(text, submission.party)
-    if len(names) < 2:
-        classes = classes_without_columns(submissions, labels, listed)
-        if not (spelled := match_names(names, classes.names)):
-            cause = f"its class, '{names[0]}', is not among {listing(classes.names)}."
-            raise InputError(tables[0].place, cause, _NAME_THEM)
-        return classes, dict.fromkeys(own, (spelled[names[0]],))
-    return Classes(names, True, agreed), own | orders
+        note = f"Its class columns have no names, and were taken for {listing(order)}, in order."
+        notes.add(note, submission.party)
+    order_agreed = names in named.values() and all(order == names for order in orders.values())
+    for submission, own in named.items():
+        has = set(own)
+        order_agreed = order_agreed and list(own) == [name for name in names if name in has]
+        if lacking := [name for name in names if name not in has]:
+            note = f"It has no column for class {listing(lacking)}, which gets probability 0."
+            notes.add(note, submission.party)
+    if len(names) > 1:
+        return DealClasses(names, are_named=True, order_agreed=order_agreed), named | orders
+    classes = classes_from_labels(submissions, labels, listed)
+    if not (found := match_names(names, classes.names)):
+        cause = f"its class, '{names[0]}', is not among {listing(classes.names)}."
+        raise _naming_error(full[0], cause)
+    return classes, dict.fromkeys(named, (found[names[0]],))
+
+
+def _naming_error(submission: Submission, cause: str) -> InputError:
+    fix = "Name the class of each of its columns, in order."
+    return InputError(submission.place, cause, fix, Remedy("classes", "PARTY=A,B,..."))
+
+
+def _refuse_misread_encodings(submissions: Sequence[Submission]) -> None:
+    """Refuse a guessed encoding that gives other accented names than a file in another encoding."""
+    accented = {s: {folded(n) for n in s.class_names if not n.isascii()} for s in submissions}
+    for guessed in (s for s in submissions if s.guessed_encoding):
+        for other in (s for s in submissions if s.guessed_encoding != guessed.guessed_encoding):
+            ours, theirs = accented[guessed] - accented[other], accented[other] - accented[guessed]
+            if ours and theirs:
+                cause = (
+                    f"read as {guessed.guessed_encoding}, it has class {listing(sorted(ours))}, "
+                    f"where '{other.party}' has {listing(sorted(theirs))}."
+                )
+                fix = "State the encoding that it was saved in."
+                raise InputError(guessed.place, cause, fix, encoding_remedy(guessed.file))
 
 
 def _without_default_headers(
-    own: Mapping[Submission, Names], labels: Sequence[str]
+    named: Mapping[Submission, Names], labels: Sequence[str]
 ) -> dict[Submission, Names]:
-    """pandas heads any columns 0, 1, 2: those are no names where the other parties have others."""
-    others = list(
-        dict.fromkeys(n for names in own.values() if not counts_from_zero(names) for n in names)
-    )
-    others = list({folded(name): name for name in others}.values())
-    kept = dict(own)
-    for submission, names in own.items():
-        if submission.stated or not counts_from_zero(names) or not others:
+    """Leave out the parties with pandas' default headers 0, 1, 2 if the others have real names."""
+    others = distinct_names(n for own in named.values() if not counts_from_zero(own) for n in own)
+    are_numbers = all(name.isdecimal() for name in others)
+    kept = dict(named)
+    for submission, own in named.items():
+        if submission.classes_stated or not counts_from_zero(own) or not others:
             continue
-        found = match_names(names, others, distinct=True)
-        numeric = all(name.isdecimal() for name in others)
-        if len(found) == len(names) or (numeric and len(others) != len(names)):
+        all_match = len(match_names(own, others, distinct=True)) == len(own)
+        if all_match or (are_numbers and len(others) != len(own)):
             continue
-        if not numeric or (labels and set(labels) <= set(others)):
+        are_shifted = set(others) == {str(number + 1) for number in range(len(own))}
+        if not are_numbers or (labels and set(labels) <= set(others)):
             del kept[submission]
-        elif set(others) == {str(n + 1) for n in range(len(names))} and not {
-            "0",
-            str(len(names)),
-        } <= set(labels):
-            raise InputError(
-                submission.place,
-                f"its classes count from 0, and another party's from 1: {listing(others)}.",
-                _NAME_THEM,
-            )
+        elif are_shifted and not {"0", str(len(own))} <= set(labels):
+            cause = f"its classes count from 0, and another party's from 1: {listing(others)}."
+            raise _naming_error(submission, cause)
     return kept
 
 
-def _united(own: Mapping[Submission, Names], notes: Notes) -> tuple[Names, dict[Submission, Names]]:
-    """Every class in one spelling, in the usual order, whichever file came first."""
-    counts = Counter(own.values())
+def _unite_spellings(
+    named: Mapping[Submission, Names], notes: Notes
+) -> tuple[Names, dict[Submission, Names]]:
+    """Return all the classes, and each party's, in one spelling.
+
+    The spelling and the order are the commonest ones, whichever file came first.
+    """
+    counts = Counter(named.values())
 
     def precedence(submission: Submission) -> tuple[int, int, bool, str]:
-        names = own[submission]
-        is_sorted = list(names) == sorted(names, key=natural_key)
-        return -len(names), -counts[names], not is_sorted, submission.party
+        own = named[submission]
+        return -len(own), -counts[own], list(own) != sorted(own, key=natural_key), submission.party
 
     known: list[str] = []
-    united = {}
-    for submission in sorted(own, key=precedence):
-        found = match_names(own[submission], known, distinct=True)
-        united[submission] = tuple(found.get(name, name) for name in own[submission])
-        known += [name for name in own[submission] if name not in found]
-        check_at_most(submission.place, classes=len(known))
+    united = dict(named)
+    for submission in sorted(named, key=precedence):
+        found = match_names(named[submission], known, distinct=True)
+        united[submission] = tuple(found.get(name, name) for name in named[submission])
+        known += [name for name in named[submission] if name not in found]
+        check_deal_limits(submission.place, classes=len(known))
         if respelled := [f"'{old}' as '{new}'" for old, new in found.items() if old != new]:
-            text = f"Its classes were matched to the others': {', '.join(respelled[:4])}."
-            notes.add(text, submission.party)
-    whole = tuple(known) in united.values()
-    return tuple(known if whole else sorted(known, key=natural_key)), {s: united[s] for s in own}
+            note = f"Its classes were matched to the other parties': {', '.join(respelled[:4])}."
+            notes.add(note, submission.party)
+    one_party_has_all = tuple(known) in united.values()
+    return tuple(known if one_party_has_all else sorted(known, key=natural_key)), united
 
 
 def _check_widths(unnamed: Iterable[Submission], names: Names) -> None:
     for submission in unnamed:
         if submission.width != len(names):
-            raise InputError(
-                submission.place,
+            raise _naming_error(
+                submission,
                 f"'{submission.party}' has {submission.width} class columns without names, and "
                 f"the deal has {len(names)} classes, so it is not known which is which. "
-                "scikit-learn gives no column to a class that it never saw.",
-                _NAME_THEM,
+                "scikit-learn writes no column for a class that it never saw.",
             )
 
 
-def _check_strangers(own: Mapping[Submission, Names], labels: Sequence[str]) -> None:
-    """A party that shares no class with another or with the labels has other words for them."""
-    holders = Counter(name for names in own.values() for name in names)
+def _refuse_unrelated_classes(named: Mapping[Submission, Names], labels: Sequence[str]) -> None:
+    """Refuse a party that shares no class with another party or with the labels."""
+    holders = Counter(name for own in named.values() for name in own)
     labelled = set(match_names(labels, list(holders)).values())
-    for submission, names in own.items():
-        alone = len(own) > 1 and all(holders[name] == 1 for name in names)
-        if alone and len(labelled) > 1 and labelled.isdisjoint(names):
-            raise InputError(
-                submission.place,
-                f"none of its classes, {listing(names)}, is a label or another party's class.",
-                _NAME_THEM,
-            )
+    for submission, own in named.items():
+        is_alone = len(named) > 1 and all(holders[name] == 1 for name in own)
+        if is_alone and len(labelled) > 1 and labelled.isdisjoint(own):
+            cause = f"none of its classes, {listing(own)}, is a label or another party's class."
+            raise _naming_error(submission, cause)
 
 
-def _likelier_order(
+def _likeliest_order(
     submission: Submission,
     names: Names,
-    own: Mapping[Submission, Names],
-    rows: Mapping[Submission, np.ndarray],
+    named: Mapping[Submission, Names],
+    rows: Mapping[Submission, Ints],
 ) -> Names:
-    """Unnamed columns are in another party's order or, as scikit-learn has them, sorted."""
-    orders = {found for found in own.values() if len(found) == len(names)}
+    """Return the order of unnamed columns that agrees best with the parties that have names.
+
+    The candidates are those parties' orders, and the sorted order that scikit-learn uses.
+    """
+    orders = {own for own in named.values() if len(own) == len(names)}
     orders |= {names, tuple(sorted(names)), tuple(sorted(names, key=natural_key))}
     if len(orders) == 1:
         return names
 
-    def centred(of: Submission) -> np.ndarray:
-        assert of.scores is not None
-        sample: np.ndarray = of.scores[rows[of][:2000]]
+    def centred(party: Submission) -> Floats:
+        assert party.scores is not None
+        sample: Floats = party.scores[rows[party][:2000]]
         sample -= sample.mean(axis=0)
         return sample
 
-    position = {name: index for index, name in enumerate(names)}
+    index = {name: position for position, name in enumerate(names)}
     ours, agreement = centred(submission), np.zeros((len(names), len(names)))
-    for other, found in own.items():
-        agreement[:, [position[name] for name in found]] += ours.T @ centred(other)
-    return max(
-        sorted(orders, key=lambda order: (order != names, order)),
-        key=lambda order: np.trace(agreement[:, [position[name] for name in order]]),
-    )
+    for other, own in named.items():
+        agreement[:, [index[name] for name in own]] += ours.T @ centred(other)
+    candidates = sorted(orders, key=lambda order: (order != names, order))
+    return max(candidates, key=lambda order: np.trace(agreement[:, [index[n] for n in order]]))

@@ -1,40 +1,45 @@
-"""Files that hold true labels, or the names of the classes."""
+"""Reading files that hold true labels, or the names of the classes."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bbshare_core.arrays import Ints
-from bbshare_core.errors import InputError, listing
+from bbshare_core.errors import InputError, Remedy, listing
+from bbshare_core.importing.class_names import folded
+from bbshare_core.importing.columns.models import label_values
+from bbshare_core.importing.columns.pool import ColumnPool, id_candidates, label_candidates
 from bbshare_core.importing.columns.reshaping import are_flags, one_hot_labels
-from bbshare_core.importing.columns.roles import Layout
-from bbshare_core.importing.columns.unclaimed import Unclaimed, id_columns, label_columns
+from bbshare_core.importing.columns.roles import TableLayout
 from bbshare_core.importing.corrections import FileCorrections
-from bbshare_core.importing.names import folded
-from bbshare_core.importing.scale.submissions import Ids, Submission, ids_of, values_of
-from bbshare_core.tables.cells import Column, Table, Values
-from bbshare_core.tables.words import meaning
+from bbshare_core.importing.submissions import Submission, case_ids
+from bbshare_core.tables.table import CodedValues, RawColumn, RawTable
+from bbshare_core.tables.vocabulary import meaning
 from bbshare_core.valuation.predictions import MAX_CLASSES, checked_names
 
 
-@dataclass(frozen=True, eq=False)
 class LabelFile:
-    file: str
-    place: str
-    rows: Ints
-    ids: Ids | None
-    values: Values
-    header: str | None  # of a lone column, which may really be the first label
+    """The true labels in one table of the file called `file`."""
 
-    def fitted(self, count: int, classes: Collection[str]) -> tuple[Values, list[str]]:
-        """The labels of `count` cases, by position. Blank lines count only where they must."""
+    def __init__(self, file: str, table: RawTable, layout: TableLayout) -> None:
+        assert layout.label is not None
+        self.file, self.place, self.rows = file, table.place, table.rows
+        self.ids = case_ids(table, layout.id, np.arange(len(table.rows)))
+        self.values = label_values(layout.label)
+        # The header of a single column of text may really be the first label.
+        is_plain_list = len(table.columns) == 1 and table.kind == "delimited"
+        self.header = layout.label.header if is_plain_list else None
+
+    def by_position(self, count: int, classes: Collection[str]) -> tuple[CodedValues, list[str]]:
+        """Return the labels of `count` cases in the file's order, and notes on any inference.
+
+        Blank lines are unlabelled cases only where the count requires that.
+        """
         names, codes = self.values.names, self.values.codes
         filled = np.flatnonzero(codes != names.index("")) if "" in names else np.arange(len(codes))
         last = int(filled[-1]) + 1 if len(filled) else 0
         if self.header and len(codes) == count - 1 and folded(self.header) in map(folded, classes):
-            first = Values((*names, self.header), np.r_[len(names), codes])
-            return first.renamed(first.names), [f"'{self.header}' was read as the first label."]
+            longer = CodedValues((*names, self.header), np.r_[len(names), codes])
+            return longer.renamed(longer.names), [f"'{self.header}' was read as the first label."]
         if last <= count <= len(codes):
             return self.values.take(np.arange(count)), []
         if len(filled) == count:
@@ -42,47 +47,31 @@ class LabelFile:
         if self.header == "" and last == count + 1 and names[codes[0]] == "0":
             note = "There is one label too many, so the first, 0, was read as pandas' header."
             return self.values.take(np.arange(1, last)), [note]
-        raise InputError(
-            self.place,
-            f"it has {last:,} labels for {count:,} cases, and there are no ids to match them by.",
-            "Give one label a row, in the order of the predictions, or an id column in every file.",
-        )
+        cause = f"it has {last:,} labels for {count:,} cases, and no ids to match them by."
+        fix = "Give one label per row, in the predictions' order, or an id column in every file."
+        raise InputError(self.place, cause, fix)
 
 
-def label_layout(
-    table: Table, corrections: FileCorrections, submissions: Sequence[Submission]
-) -> Layout:
-    """The id and label columns. The predictions help to find labels among features."""
-    columns = Unclaimed.of(table, corrections)
-    label = columns.one("label") or columns.claim(label_columns(columns))
-    if label is None and len(columns.free) == 1:
-        label = columns.claim(columns.free)
-    case = columns.one("id") or columns.claim(id_columns(columns, None))
-    label = label or _unnamed_label(table, columns, submissions)
+def find_label_layout(
+    table: RawTable, corrections: FileCorrections, submissions: Sequence[Submission]
+) -> TableLayout:
+    """Return the id and label columns. The parties' classes help to find labels among features."""
+    pool = ColumnPool(table, corrections)
+    label = pool.stated_once("label") or pool.claim_first(label_candidates(pool))
+    if label is None and len(pool.free) == 1:
+        label = pool.claim_first(pool.free)
+    case = pool.stated_once("id") or pool.claim_first(id_candidates(pool, None))
+    label = label or _unnamed_label(pool, submissions)
     if label.is_fractional:
-        raise InputError(
-            f"{table.place}, column '{label.name}'",
-            "it holds fractions, not labels.",
-            "Give each case's true class.",
-        )
-    notes = [
-        f"Column '{column.name}' was read as {what}."
-        for column, usual, what in ((case, "id", "the case's id"), (label, "label", "the label"))
-        if column and column not in columns.stated and len(table.columns) > 1
-        if folded(column.header) != usual
-    ]
-    return Layout(case, label, None, (), tuple(notes))
+        place = f"{table.place}, column '{label.name}'"
+        raise InputError(place, "it holds fractions, not labels.", "Give each case's true class.")
+    notes = pool.role_note(case, "id", "the case's id")
+    notes += pool.role_note(label, "label", "the label")
+    return TableLayout(case, label, notes=tuple(notes) if len(table.columns) > 1 else ())
 
 
-def label_file(table: Table, layout: Layout, file: str) -> LabelFile:
-    assert layout.label is not None
-    lone = layout.label.header if len(table.columns) == 1 and "text" in table.form else None
-    ids = ids_of(table, layout.id, np.arange(len(table.rows)))
-    return LabelFile(file, table.place, table.rows, ids, values_of(layout.label), lone)
-
-
-def listed_classes(table: Table) -> tuple[str, ...]:
-    """One name a row, in the order of the class columns; or all of them in one row."""
+def listed_classes(table: RawTable) -> tuple[str, ...]:
+    """Return the class names in a table that has one per row, or all of them in one row."""
     table = table.without_blank_rows()
     if len(table.rows) == 1:
         names = [column.cell(0) for column in table.columns]
@@ -92,38 +81,23 @@ def listed_classes(table: Table) -> tuple[str, ...]:
     return checked_names(names, len(names), table.place)
 
 
-def with_own_labels(submission: Submission, labels: LabelFile) -> Submission:
-    values, notes = labels.fitted(len(submission.rows), submission.classes or ())
-    return replace(submission, labels=values, notes=(*submission.notes, *notes))
-
-
-def _unnamed_label(table: Table, columns: Unclaimed, submissions: Sequence[Submission]) -> Column:
-    rest = [c for c in columns.free if meaning(c.header) != "aside" and not c.is_empty]
+def _unnamed_label(pool: ColumnPool, submissions: Sequence[Submission]) -> RawColumn:
+    """Find the labels when no header says "label": by elimination, as one-hot, or by value."""
+    rest = [c for c in pool.free if meaning(c.header) != "metadata" and not c.is_empty]
     if len(rest) == 1:
         return rest[0]
-    headers = {folded(name) for submission in submissions for name in submission.columns}
-    classes = {
-        folded(name)
-        for submission in submissions
-        for name in (submission.hard.names if submission.hard else submission.classes or ())
-    }
     if len(rest) > 1 and are_flags(rest):
-        return one_hot_labels(table, rest, [c.entry for c in rest if c.entry] or _counted(rest))
-    alike = [column for column in rest if folded(column.header) in headers] or [
-        column
-        for column in rest
-        if column.distinct <= MAX_CLASSES
-        and set(map(folded, column.values.present)) <= classes
-        and not column.is_numeric
-    ]
+        numbers = list(map(str, range(len(rest)))) if rest[0].vector else []
+        return one_hot_labels(pool.table, rest, [c.entry for c in rest if c.entry] or numbers)
+    headers = {folded(name) for submission in submissions for name in submission.columns}
+    classes = {folded(name) for submission in submissions for name in submission.class_names}
+    alike = [column for column in rest if folded(column.header) in headers]
+    if not alike:
+        worded = [c for c in rest if not c.is_numeric and c.distinct <= MAX_CLASSES]
+        alike = [column for column in worded if set(map(folded, column.values.present)) <= classes]
     if len(alike) != 1:
-        raise InputError(
-            table.place,
-            f"it is not clear which of {listing(c.name for c in table.columns)} holds the labels.",
-            "Call that column 'label', or name it (--column FILE:NAME=label).",
-        )
+        names = listing(column.name for column in pool.table.columns)
+        cause = f"it is not clear which of {names} holds the labels."
+        fix = "Call that column 'label', or say which one it is."
+        raise InputError(pool.table.place, cause, fix, Remedy("column", "FILE:NAME=label"))
     return alike[0]
-
-
-def _counted(columns: Sequence[Column]) -> list[str] | None:
-    return list(map(str, range(len(columns)))) if columns[0].vector else None

@@ -1,4 +1,4 @@
-"""Layouts that are another one in disguise: one-hot true labels, and one row a case and class."""
+"""Converting two layouts to the usual one: one-hot true labels, and one row per case and class."""
 
 import re
 from collections import defaultdict
@@ -6,79 +6,83 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
 from bbshare_core.errors import InputError, listing
-from bbshare_core.tables.cells import Column, Table, named, text_array
+from bbshare_core.importing.columns.headers import classes_in_headers
 from bbshare_core.tables.limits import check_shape
-from bbshare_core.tables.vectors import entries
-from bbshare_core.tables.words import class_names, meaning, names_values
+from bbshare_core.tables.table import RawColumn, RawTable, text_array, with_unique_names
+from bbshare_core.tables.vectors import vector_columns
+from bbshare_core.tables.vocabulary import meaning, names_output
 
 
-def with_one_label(table: Table) -> Table:
-    """Turn columns such as `true_cat, true_dog` beside the scores into one label column."""
-    groups: dict[str, list[tuple[Column, str | None]]] = defaultdict(list)
+def join_one_hot_labels(table: RawTable) -> RawTable:
+    """Return the table with columns such as `true_cat, true_dog` joined into one label column."""
+    groups: dict[str, dict[RawColumn, str | None]] = defaultdict(dict)  # {stem: {column: class}}
     for column in table.columns:
         match = re.fullmatch(r"(?i)(y_true|true|truth|actual|label|target)[_ .](.+)", column.header)
         if column.vector and meaning(column.vector) in ("truth", "label"):
-            groups[column.vector].append((column, column.entry))
+            groups[column.vector][column] = column.entry
         elif match and not column.vector and not meaning(match[2]):
-            groups[match[1]].append((column, match[2]))
+            groups[match[1]][column] = match[2]
     for stem, group in groups.items():
-        columns = [column for column, _ in group]
-        rest = [column for column in table.columns if column not in columns]
-        if len(group) > 1 and are_flags(columns) and any(names_values(c.header) for c in rest):
-            names = [name or str(position) for position, (_, name) in enumerate(group)]
-            label = replace(one_hot_labels(table, columns, names), header=stem)
-            return replace(table, columns=named([*rest, label]))
+        rest = [column for column in table.columns if column not in group]
+        if len(group) > 1 and are_flags(list(group)) and any(names_output(c.header) for c in rest):
+            names = [name or str(position) for position, name in enumerate(group.values())]
+            label = replace(one_hot_labels(table, list(group), names), header=stem)
+            return replace(table, columns=with_unique_names([*rest, label]))
     return table
 
 
-def are_flags(columns: Sequence[Column]) -> bool:
+def are_flags(columns: Sequence[RawColumn]) -> bool:
+    """Return whether every cell of these columns is 0 or 1."""
     return all(column.is_whole and np.isin(column.numbers, (0, 1)).all() for column in columns)
 
 
-def one_hot_labels(table: Table, columns: Sequence[Column], names: Sequence[str] | None) -> Column:
+def one_hot_labels(
+    table: RawTable, columns: Sequence[RawColumn], names: Sequence[str]
+) -> RawColumn:
+    """Return one label column for these flags. Without `names`, their headers name the classes."""
     flags = np.column_stack([column.numbers for column in columns])
     counts = flags.sum(axis=1)
     if (counts > 1).any():
-        raise InputError(
-            f"{table.place}, row {listing(table.rows[counts > 1].tolist())}",
-            "these are multi-label data: a case has several labels at once.",
-            "bbshare needs exactly one class a case, so make a deal for each label on its own.",
-        )
-    names = names or class_names([c.header for c in columns]) or list(map(str, range(len(columns))))
+        place = f"{table.place}, row {listing(table.rows[counts > 1].tolist())}"
+        cause = "these are multi-label data: a case has several labels at once."
+        fix = "bbshare needs exactly one class per case, so make a separate deal for each label."
+        raise InputError(place, cause, fix)
+    numbers = list(map(str, range(len(columns))))
+    names = names or classes_in_headers([column.header for column in columns]) or numbers
     cells = text_array([*names, ""]).take(np.where(counts == 1, flags.argmax(axis=1), len(names)))
-    return Column("label", cells, "label")
+    return RawColumn("label", cells, "label")
 
 
-def widened(table: Table) -> Table:
-    """Turn `id, class, probability`, with one row for each case and class, into class columns."""
-    kinds = [meaning(column.header) for column in table.columns]
+def pivot_classes(table: RawTable) -> RawTable:
+    """Return a table of `id, class, probability` with one row per case and one column per class.
 
-    def called(*wanted: str) -> list[Column]:
-        return [c for c, kind in zip(table.columns, kinds, strict=True) if kind in wanted]
+    Any other table is returned as it is.
+    """
+
+    def named_like(*kinds: str) -> list[RawColumn]:
+        return [column for column in table.columns if meaning(column.header) in kinds]
 
     scores = [column for column in table.columns if not column.vector and column.is_fractional]
-    keys = called("id", "key")[:1]
+    keys = named_like("id", "key")
     if len(scores) != 1 or not keys or 2 * keys[0].distinct > len(table.rows):
         return table
-    case = keys[0].values.codes
-    for party in called("party")[:1]:
-        case = np.unique(party.values.codes * len(case) + case, return_inverse=True)[1]
+    score, case = scores[0], keys[0].values.codes
+    if parties := named_like("party"):
+        case = np.unique(parties[0].values.codes * len(case) + case, return_inverse=True)[1]
     count = int(case.max()) + 1
-    for column in called("label", "prediction"):
+    for column in named_like("label", "prediction"):
         width = len(column.values.names)
         cell = case * width + column.values.codes
         if width > 1 and count * width == len(case) == len(np.unique(cell)):
             check_shape(table.place, count, width)
             rows = np.argsort(cell).reshape(count, width)
-            arrays: list[pa.Array] = [scores[0].cells.take(positions) for positions in rows.T]
-            wide = entries("probability", arrays, column.values.names)
-            wide = [replace(new, decimal_comma=scores[0].decimal_comma) for new in wide]
-            rest = tuple(c for c in table.columns if c not in (column, scores[0]))
-            firsts = replace(table, columns=rest).take(rows[:, 0])
-            return replace(firsts, columns=named([*firsts.columns, *wide])).noting(
-                f"Each case has one row a class, which '{column.name}' names."
-            )
+            entries = [score.cells.take(positions) for positions in rows.T]
+            wide = vector_columns("probability", entries, column.values.names)
+            wide = [replace(new, decimal_comma=score.decimal_comma) for new in wide]
+            rest = tuple(c for c in table.columns if c not in (column, score))
+            cases = replace(table, columns=rest).take(rows[:, 0])
+            cases = cases.with_note(f"Each case has one row per class, named in '{column.name}'.")
+            return replace(cases, columns=with_unique_names([*cases.columns, *wide]))
     return table

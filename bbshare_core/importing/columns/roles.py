@@ -1,147 +1,143 @@
-"""The column-role stage: which column is the id, the label, the party, and what is predicted."""
+"""Deciding which column of a table is the id, the label and the party, and what is predicted."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bbshare_core.errors import InputError, listing
-from bbshare_core.importing.columns.models import (
-    Model,
-    from_hard_labels,
-    from_scores,
-    is_top_label,
-    with_hard_label,
+from bbshare_core.errors import InputError, Remedy, listing
+from bbshare_core.importing.class_names import folded
+from bbshare_core.importing.columns.confidence import is_top_label, resolve_single_score
+from bbshare_core.importing.columns.models import ModelColumns, hard_label_models, score_models
+from bbshare_core.importing.columns.pool import (
+    ColumnPool,
+    id_candidates,
+    label_candidates,
+    party_candidates,
 )
-from bbshare_core.importing.columns.outputs import Group, adds_up, follows, score_groups
-from bbshare_core.importing.columns.unclaimed import (
-    Unclaimed,
-    id_columns,
-    label_columns,
-    party_columns,
+from bbshare_core.importing.columns.scores import (
+    Group,
+    find_score_groups,
+    follows_scores,
+    sums_to_one,
 )
 from bbshare_core.importing.corrections import FileCorrections
-from bbshare_core.importing.names import folded
-from bbshare_core.tables.cells import Column, Table
-from bbshare_core.tables.words import meaning
+from bbshare_core.tables.table import RawColumn, RawTable
+from bbshare_core.tables.vocabulary import meaning
 
 
 @dataclass(frozen=True)
-class Layout:
-    id: Column | None
-    label: Column | None
-    party: Column | None
-    models: tuple[Model, ...]  # none in a file of labels
-    notes: tuple[str, ...]
+class TableLayout:
+    """The columns of a table that are used, by role. A table of labels has no `models`."""
 
-    def roles(self) -> dict[Column, str]:
-        """The role of each column that is used."""
+    id: RawColumn | None
+    label: RawColumn | None
+    party: RawColumn | None = None
+    models: tuple[ModelColumns, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def roles(self) -> dict[RawColumn, str]:
+        """Return the role of each column that is used."""
         singles = ((self.id, "id"), (self.label, "label"), (self.party, "party"))
         roles = {column: role for column, role in singles if column}
         for model in self.models:
             roles |= dict.fromkeys(model.scores, "confidence" if model.hard else "class")
-            roles |= {model.hard: "prediction"} if model.hard else {}
+            if model.hard:
+                roles[model.hard] = "prediction"
         return roles
 
 
-def find_layout(table: Table, corrections: FileCorrections) -> Layout:
-    columns = Unclaimed.of(table, corrections)
-    predicted = columns.said("prediction") or columns.called("prediction")
-    groups = _groups(table, columns, predicted[0] if predicted else None)
-    taken = {column for group in groups for column in group}
-    columns.free = [column for column in columns.free if column not in taken]
-    predicted = [column for column in predicted if column not in taken]
-    columns.free = [column for column in columns.free if column not in predicted]
-    party = columns.one("party") or columns.claim(party_columns(columns))
-    case = columns.one("id") or columns.claim(id_columns(columns, party))
+def find_layout(table: RawTable, corrections: FileCorrections) -> TableLayout:
+    """Return the layout of a table of predictions, inferring whatever the user did not state."""
+    pool = ColumnPool(table, corrections)
+    predicted = pool.stated_as("prediction") or pool.named_like("prediction")
+    groups = _score_groups(pool, predicted[0] if predicted else None)
+    scores = {column for group in groups for column in group}
+    predicted = [column for column in predicted if column not in scores]
+    pool.claim({*scores, *predicted})
+    party = pool.stated_once("party") or pool.claim_first(party_candidates(pool))
+    case = pool.stated_once("id") or pool.claim_first(id_candidates(pool, party))
+    first_group = groups[0] if groups else ()
     if groups and not predicted:
-        predicted = _echoes(columns, groups[0])
-        columns.claim(predicted)
-    label = columns.one("label") or columns.claim(label_columns(columns, groups))
+        predicted = _predicted_among_labels(pool, first_group)
+        pool.claim(predicted)
+    label = pool.stated_once("label") or pool.claim_first(label_candidates(pool, first_group))
 
     if groups:
-        models = from_scores(table.place, groups, label, columns.stated, corrections.classes)
-        if len(models) == 1 and len(groups[0]) == 1 and not columns.said("class"):
-            if not predicted and meaning(groups[0][0].header) == "confidence" and not label:
-                predicted = columns.called(None) if len(columns.called(None)) == 1 else []
-                columns.claim(predicted)
-            guessed = None if columns.said("label") else label
-            stated = bool(columns.said("confidence"))
-            models = [with_hard_label(table.place, models[0], predicted, guessed, stated)]
+        models = score_models(pool, groups, label, corrections.classes)
+        if len(models) == len(first_group) == 1 and not pool.stated_as("class"):
+            is_confidence = meaning(first_group[0].header) == "confidence"
+            if is_confidence and not predicted and not label and len(pool.named_like(None)) == 1:
+                predicted = pool.named_like(None)
+                pool.claim(predicted)
+            models = [resolve_single_score(pool, models[0], predicted, label)]
             label = None if label is models[0].hard else label
     else:
         if not predicted:
-            predicted, label = _hard_labels(columns, label)
-        columns.free = [column for column in columns.free if column not in predicted]
-        if whole := _whole_scores(columns, predicted):
-            models = from_scores(table.place, [whole], label, columns.stated, corrections.classes)
+            predicted, label = _split_hard_labels(pool, label)
+        pool.claim(predicted)
+        # Several columns of whole numbers may be counts of votes, which the scale stage judges.
+        counts = tuple(c for c in pool.free if c.is_whole and meaning(c.header) in (None, "score"))
+        if not predicted and len(counts) > 1:
+            models = score_models(pool, [counts], label, corrections.classes)
         else:
-            models = from_hard_labels(predicted)
+            models = hard_label_models(predicted)
     if not models and label is None:
-        raise InputError(
-            table.place,
-            f"no column holds predictions (there are {listing(c.name for c in table.columns)}).",
-            "Give one column a class, or name the predicted label (--column NAME=prediction).",
-        )
-    label = label or columns.claim(_labels_by_value(table, columns, models, bool(predicted)))
-    layout = Layout(case, label, party, tuple(models), ())
-    return replace(layout, notes=tuple(_notes(table, layout, columns)))
+        cause = f"no column holds predictions (there are {listing(c.name for c in table.columns)})."
+        fix = "Give one column per class, or say which column is the predicted label."
+        raise InputError(table.place, cause, fix, Remedy("column", "NAME=prediction"))
+    label = label or pool.claim_first(_labels_by_value(pool, models, bool(predicted)))
+    return _with_notes(TableLayout(case, label, party, tuple(models)), pool)
 
 
-def _groups(table: Table, columns: Unclaimed, hard: Column | None) -> list[Group]:
-    """The score columns, where what the user said goes before what is inferred."""
-    if confidence := columns.one("confidence"):
+def _score_groups(pool: ColumnPool, predicted: RawColumn | None) -> list[Group]:
+    """Return the score columns. What the user stated takes precedence over what is inferred."""
+    if confidence := pool.stated_once("confidence"):
         return [(confidence,)]
-    said = columns.said("class")
-    if columns.said("prediction") and not said:
+    stated = pool.stated_as("class")
+    if pool.stated_as("prediction") and not stated:
         return []
-    pool = [c for c in table.columns if columns.stated.get(c, "class").startswith("class")]
-    groups = score_groups(columns.place, pool, None if said else hard)
+    possible = [c for c in pool.table.columns if pool.stated.get(c, "class").startswith("class")]
+    groups = find_score_groups(pool.table.place, possible, None if stated else predicted)
     inferred = {column for group in groups for column in group}
-    if inferred >= set(said):
+    if inferred >= set(stated):
         return groups
-    joined = tuple(column for column in pool if column in inferred or column in said)
-    return [joined if len(said) == 1 < len(inferred) or adds_up(joined) else tuple(said)]
+    joined = tuple(column for column in possible if column in inferred or column in stated)
+    return [joined if len(stated) == 1 < len(inferred) or sums_to_one(joined) else tuple(stated)]
 
 
-def _echoes(columns: Unclaimed, group: Group) -> list[Column]:
-    """Of `Label` and `target`, the one that is the model's own choice."""
-    labels = columns.called("truth", "label")
-    echoes = [
+def _predicted_among_labels(pool: ColumnPool, group: Group) -> list[RawColumn]:
+    """Of columns such as `Label` and `target`, return the one that is the model's own choice."""
+    predicted = [
         column
-        for column in columns.called("label")
-        if follows(column, group) or (len(group) == 1 and is_top_label(column, group[0]))
+        for column in pool.named_like("label")
+        if follows_scores(column, group) or (len(group) == 1 and is_top_label(column, group[0]))
     ]
-    return echoes[:1] if len(echoes) < len(labels) else []
+    return predicted[:1] if len(predicted) < len(pool.named_like("truth", "label")) else []
 
 
-def _hard_labels(columns: Unclaimed, label: Column | None) -> tuple[list[Column], Column | None]:
-    """The predicted labels and the true one, where no header says "prediction"."""
-    others = columns.called("label", None)
-    if label is not None:
-        known = set(map(folded, label.values.present))
-        alike = [
-            c
-            for c in others
-            if 2 * len(known & set(map(folded, c.values.present))) >= max(1, len(c.values.present))
-        ]
-        if alike or meaning(label.header) == "truth" or label in columns.stated:
-            return alike, label
-        return [label], None  # as Kaggle names it
-    return (others if len(others) == 1 else []), None
+def _split_hard_labels(
+    pool: ColumnPool, label: RawColumn | None
+) -> tuple[list[RawColumn], RawColumn | None]:
+    """Return the columns of predicted labels and the true one, when no header says "prediction"."""
+    others = pool.named_like("label", None)
+    if label is None:
+        return (others if len(others) == 1 else []), None
+    known = set(map(folded, label.values.present))
 
+    def is_alike(column: RawColumn) -> bool:
+        names = column.values.present
+        return 2 * len(known & set(map(folded, names))) >= max(1, len(names))
 
-def _whole_scores(columns: Unclaimed, predicted: Sequence[Column]) -> Group:
-    """Counts of votes, or several labels a case: `scale` says what can be done with them."""
-    whole = tuple(c for c in columns.free if c.is_whole and meaning(c.header) in (None, "score"))
-    return whole if not predicted and len(whole) > 1 else ()
+    alike = list(filter(is_alike, others))
+    if alike or meaning(label.header) == "truth" or label in pool.stated:
+        return alike, label
+    return [label], None  # Kaggle names the prediction like the true label
 
 
 def _labels_by_value(
-    table: Table, columns: Unclaimed, models: Sequence[Model], has_prediction: bool
-) -> list[Column]:
-    """The one column that holds only names of classes, and is not the model's own choice."""
-    if not models:
-        return []
-    model = models[0]
+    pool: ColumnPool, models: Sequence[ModelColumns], has_predicted: bool
+) -> list[RawColumn]:
+    """Return the column that holds only class names and is not a model's choice, if it is alone."""
+    model, columns = models[0], pool.table.columns
     if model.hard:
         known = model.hard.values.present
     elif len(model.scores) > 1:
@@ -149,36 +145,31 @@ def _labels_by_value(
     else:
         known = ["0", "1", *(model.classes or ())]
     classes, found = set(map(folded, known)), []
-    used = [table.columns.index(c) for m in models for c in (*m.scores[:1], m.hard) if c]
-    for column in columns.called(None):
+    first_output = min(columns.index(c) for m in models for c in (*m.scores[:1], m.hard) if c)
+    for column in pool.named_like(None):
         names = set(map(folded, column.values.present)) if column.distinct <= 1001 else set()
-        beside = table.columns.index(column) + 1 == min(used) or len(columns.free) == 1
-        within = names <= classes or (model.hard and not column.is_numeric and names > classes)
-        plausible = len(names) > 1 and within and (beside or not column.is_numeric)
-        if plausible and (has_prediction or not any(_repeats(column, m) for m in models)):
+        is_adjacent = columns.index(column) + 1 == first_output or len(pool.free) == 1
+        fits = names <= classes or (model.hard and not column.is_numeric and names > classes)
+        is_plausible = len(names) > 1 and fits and (is_adjacent or not column.is_numeric)
+        if is_plausible and (has_predicted or not any(_is_choice_of(column, m) for m in models)):
             found.append(column)
     return found if len(found) == 1 else []
 
 
-def _repeats(column: Column, model: Model) -> bool:
+def _is_choice_of(column: RawColumn, model: ModelColumns) -> bool:
+    """Return whether a column repeats the top class of a model's scores."""
     if model.hard:
         return False
-    return folded(column.header) == folded(model.name) != "" or follows(column, model.scores)
+    return folded(column.header) == folded(model.name) != "" or follows_scores(column, model.scores)
 
 
-def _notes(table: Table, layout: Layout, columns: Unclaimed) -> Iterator[str]:
-    for column, usual, what in (
-        (layout.id, "id", "the case's id"),
-        (layout.label, "label", "the true label"),
-        (layout.party, "party", "the party"),
-    ):
-        if column and column not in columns.stated and folded(column.header) != usual:
-            yield f"Column '{column.name}' was read as {what}."
-    used = layout.roles()
-    unused = [
-        c.vector or c.name for c in table.columns if c not in used and c not in columns.stated
-    ]
-    if unused:
-        yield f"Columns not used: {listing(dict.fromkeys(unused))}."
+def _with_notes(layout: TableLayout, pool: ColumnPool) -> TableLayout:
+    notes = pool.role_note(layout.id, "id", "the case's id")
+    notes += pool.role_note(layout.label, "label", "the true label")
+    notes += pool.role_note(layout.party, "party", "the party")
+    used = layout.roles() | pool.stated
+    if unused := dict.fromkeys(c.vector or c.name for c in pool.table.columns if c not in used):
+        notes.append(f"Columns not used: {listing(unused)}.")
     if len(layout.models) > 1:
-        yield f"Each of its {len(layout.models)} models was read as a party."
+        notes.append(f"Each of its {len(layout.models)} models was read as a party.")
+    return replace(layout, notes=tuple(notes))

@@ -1,4 +1,4 @@
-"""One file: what was understood of it, each part of which can be corrected in place."""
+"""The card that shows how one file was read, with controls to correct each part of that."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -29,10 +29,12 @@ _ROLES = {
 }
 _HOLDS = {"predictions": "predictions", "labels": "true labels", "classes": "class names"}
 _HEADER = {"detect": None, "the header": True, "a case": False}
+_ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "big5")
 _NONE = "(none)"
 
 
 def file_card(view: View, file: FileReport) -> None:
+    """Draw the card of one file in the upload."""
     st.caption(
         literal(f"{file.place}: {file.form}, {file.rows:,} rows" if file.form else file.place)
     )
@@ -45,10 +47,10 @@ def file_card(view: View, file: FileReport) -> None:
     if file.columns and file.holds != "classes":
         _columns(view, file)
 
-    def swap(sent: list[Sent]) -> None:
+    def replace_file(sent: list[Sent]) -> None:
         view.save(session.store().with_replaced(view.upload, file.name, sent[0]))
 
-    session.uploader("Replace this file, and keep the rest", "replacement", swap)
+    session.uploader("Replace this file, and keep the rest", "replacement", replace_file)
     with st.container(horizontal=True):
         if len(file.parties) != 1:
             _drop_button(view, "Drop this file", file.name)
@@ -58,25 +60,26 @@ def file_card(view: View, file: FileReport) -> None:
 
 
 def show_notes(notes: Sequence[str]) -> None:
+    """Draw the notes on what was inferred, if there are any, as one warning."""
     if notes:
         st.warning("  \n".join(map(literal, notes)), icon=":material/warning:")
 
 
-def _said(view: View, file: FileReport) -> FileCorrections:
+def _stated(view: View, file: FileReport) -> FileCorrections:
     return view.upload.corrections.files.get(file.name, FileCorrections())
 
 
-def _say(view: View, file: FileReport, **changes: Any) -> None:
-    said = replace(_said(view, file), **changes)
-    view.correct(files={**view.upload.corrections.files, file.name: said})
+def _state(view: View, file: FileReport, **changes: Any) -> None:
+    stated = replace(_stated(view, file), **changes)
+    view.correct(files={**view.upload.corrections.files, file.name: stated})
 
 
 def _set_roles(view: View, file: FileReport, roles: Mapping[str, str]) -> None:
-    """A role that only one column can have is taken from the column that had it."""
+    """Set these columns' roles. A role that only one column can have is taken from any other."""
     single = set(roles.values()) & {"id", "label", "party", "confidence"}
     freed = {column.name: "ignore" for column in file.columns if column.role in single}
-    kept = {name: role for name, role in _said(view, file).columns.items() if role not in single}
-    _say(view, file, columns={**kept, **freed, **roles})
+    kept = {name: role for name, role in _stated(view, file).columns.items() if role not in single}
+    _state(view, file, columns={**kept, **freed, **roles})
 
 
 def _party(view: View, file: FileReport, party: PartyReport) -> None:
@@ -100,43 +103,57 @@ def _drop_button(view: View, label: str, name: str) -> None:
 
 
 def _settings(view: View, file: FileReport) -> None:
-    said = _said(view, file)
+    stated = _stated(view, file)
 
-    def choose(label: str, options: list[str], value: str, apply: Callable[[str], None]) -> None:
-        st.selectbox(label, options, **bound(f"upload {label} {file.name}", value, apply))
+    def choose(
+        label: str, options: list[str], value: str, apply: Callable[[str], None], **more: Any
+    ) -> None:
+        st.selectbox(label, options, **bound(f"upload {label} {file.name}", value, apply), **more)
 
     def set_holds(text: str) -> None:
         holds = next(key for key, words in _HOLDS.items() if words == text)
         view.save(view.upload.with_file(file.name, holds=holds, stated=holds != "predictions"))
 
     def set_column(role: str, name: str) -> None:
-        now = file.column_for(role)
-        _set_roles(view, file, {name: role} if name != _NONE else {now: "ignore"} if now else {})
+        if name != _NONE:
+            _set_roles(view, file, {name: role})
+        elif current := file.column_for(role):
+            _set_roles(view, file, {current: "ignore"})
 
     def set_scale(text: str) -> None:
-        _say(view, file, scale=text if text in SCALES else None)
+        _state(view, file, scale=text if text in SCALES else None)
 
     def set_header(text: str) -> None:
-        _say(view, file, header=_HEADER[text], columns={})
+        _state(view, file, header=_HEADER[text], columns={})
+
+    def set_encoding(text: str) -> None:
+        _state(view, file, encoding=None if text == "detect" else text, columns={})
 
     with st.container(horizontal=True):
         choose("The file holds", list(_HOLDS.values()), _HOLDS[file.holds], set_holds)
         names = [_NONE, *(column.name for column in file.columns)]
         for role in ("id", "label") if file.columns and file.holds != "classes" else ():
-            now = file.column_for(role) or _NONE
-            choose(f"{role.capitalize()} column", names, now, partial(set_column, role))
+            current = file.column_for(role) or _NONE
+            choose(f"{role.capitalize()} column", names, current, partial(set_column, role))
         if file.holds == "predictions":
             found = {party.scale for party in file.parties}
-            auto = f"detect: {found.pop()}" if len(found) == 1 and not said.scale else "detect"
-            choose("Scale", [auto, *SCALES], said.scale or auto, set_scale)
-        if "text" in file.form or file.form in ("workbook", ""):
-            now = next(text for text, header in _HEADER.items() if header is said.header)
-            choose("Row one is", list(_HEADER), now, set_header)
+            auto = f"detect: {found.pop()}" if len(found) == 1 and not stated.scale else "detect"
+            choose("Scale", [auto, *SCALES], stated.scale or auto, set_scale)
+        if file.takes_header:
+            current = next(text for text, header in _HEADER.items() if header is stated.header)
+            choose("The first row is", list(_HEADER), current, set_header)
+        if file.takes_encoding:
+            current = stated.encoding or "detect"
+            options = list(dict.fromkeys(["detect", *_ENCODINGS, current]))
+            hint = "Choose one, or type the name of any other."
+            choose(
+                "Text encoding", options, current, set_encoding, accept_new_options=True, help=hint
+            )
 
 
 def _columns(view: View, file: FileReport) -> None:
-    # The key changes with the report, so that the editor never holds an edit of an older one.
-    key = f"upload columns {file.name} {hash(file.columns)} {hash(str(_said(view, file)))}"
+    # The key changes with the report, so that the editor never keeps an edit to an older report.
+    key = f"upload columns {file.name} {hash(file.columns)} {hash(str(_stated(view, file)))}"
 
     @errors_noted()
     def edited() -> None:
@@ -150,7 +167,9 @@ def _columns(view: View, file: FileReport) -> None:
     st.data_editor(
         {
             "Column": [column.name for column in file.columns],
-            "First cells": [" · ".join(map(_short, column.examples)) for column in file.columns],
+            "First cells": [
+                " · ".join(map(_shortened, column.examples)) for column in file.columns
+            ],
             "Read as": [_ROLES[column.role] for column in file.columns],
             "Class": [column.class_name or "" for column in file.columns],
         },
@@ -168,7 +187,7 @@ def _columns(view: View, file: FileReport) -> None:
     st.caption("Double-click a cell under “Read as” or “Class” to change it.")
 
 
-def _short(cell: str) -> str:
+def _shortened(cell: str) -> str:
     try:
         return f"{float(cell):.4g}" if len(cell) > 8 and "." in cell else cell
     except ValueError:

@@ -1,45 +1,69 @@
-"""Corrections to the whole upload. Each shows only where it is needed or in force."""
+"""Controls for corrections to the whole upload. Each is shown only if it is needed or in force."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
-from bbshare_core.importing.corrections import CorrectableError
+from bbshare_core.errors import listing
+from bbshare_core.importing.corrections import LabelMapRemedy
 from bbshare_core.ui.notices import errors_noted
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.upload.session import View
 from bbshare_core.ui.widgets import bound
 
 _SWITCHES = {
-    "renormalize": "Renormalise rows that are far off 1",
+    "renormalize": "Renormalise rows whose sum is far from 1",
     "common_cases": "Keep only the cases that every party has",
     "hard_labels": "Use the top label, without its confidence",
+}
+# The controls on a file's card that carry out the other remedies.
+_CARD_CONTROLS = {
+    "column": "“Read as” or “Class” in its table of columns",
+    "classes": "“Class” in its table of columns",
+    "scale": "“Scale”",
+    "encoding": "“Text encoding”",
 }
 _NO_LABEL = "(no label)"
 _MOST_LABELS = 24
 
 
 def remedies(view: View) -> None:
+    """Draw the controls that would resolve the reading's problem, and the corrections in force."""
     problem, corrections = view.reading.problem, view.upload.corrections
-    asked = problem if isinstance(problem, CorrectableError) else None
+    offered = {remedy.option: remedy for remedy in problem.remedies} if problem else {}
 
     def switch(field: str, on: bool) -> None:
         view.correct(**{field: on})
 
     for field, label in _SWITCHES.items():
-        if (on := getattr(corrections, field)) or (asked and asked.remedy == field):
+        if (on := getattr(corrections, field)) or field in offered:
             st.toggle(label, **bound(f"upload {field}", on, partial(switch, field)))
-    if asked and asked.remedy == "label_map":
-        _ask_for_classes(view, asked)
+    if isinstance(remedy := offered.get("label_map"), LabelMapRemedy):
+        _ask_for_classes(view, remedy)
+    if controls := [text for option, text in _CARD_CONTROLS.items() if option in offered]:
+        st.caption(f"On the file's card below, use {', or '.join(controls)}.")
     if corrections.label_map:
         pairs = ", ".join(f"{a} → {b or _NO_LABEL}" for a, b in corrections.label_map.items())
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(literal(f"Labels are mapped as you said: {pairs}"), width="content")
-            forget = errors_noted()(lambda: view.correct(label_map={}))
-            st.button("Forget this mapping", on_click=forget, type="tertiary")
+        _in_force(
+            view, f"Labels are mapped as follows: {pairs}", "Forget this mapping", label_map={}
+        )
+    for group in dict.fromkeys(corrections.merge):
+        names = listing(corrections.rename.get(name, name) for name in group)
+        others = tuple(other for other in corrections.merge if other != group)
+        _in_force(view, f"{names} are merged into one party.", "Separate them", merge=others)
+
+
+def _in_force(view: View, text: str, label: str, **changes: Any) -> None:
+    """Draw a correction that is in force, with a button that withdraws it by making `changes`."""
+    withdraw = errors_noted()(lambda: view.correct(**changes))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(literal(text), width="content")
+        st.button(label, key=f"upload withdraw {changes}", on_click=withdraw, type="tertiary")
 
 
 def dropped_parties(view: View) -> None:
+    """Draw a button to bring back each party or file that was dropped."""
     dropped = view.upload.corrections.drop
 
     @errors_noted()
@@ -58,10 +82,10 @@ def dropped_parties(view: View) -> None:
             )
 
 
-def _ask_for_classes(view: View, asked: CorrectableError) -> None:
-    """With as many labels as classes, the form starts from pairing them in order."""
-    labels, classes = asked.labels[:_MOST_LABELS], asked.classes
-    paired = len(asked.labels) == len(classes)
+def _ask_for_classes(view: View, remedy: LabelMapRemedy) -> None:
+    """Draw the form that maps labels to classes. Equally many of each start paired in order."""
+    labels, classes = remedy.labels[:_MOST_LABELS], remedy.classes
+    paired = len(remedy.labels) == len(classes)
     with st.form("upload label map"):
         st.markdown("Which class does each label mean?")
         with st.container(horizontal=True):

@@ -1,0 +1,88 @@
+"""Warnings for files that could be read, but may not say what their senders meant."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+import numpy as np
+
+from bbshare_core.arrays import Floats, Ints
+from bbshare_core.assurance.copies import close_copy_groups, describe_copies
+from bbshare_core.tables.table import sample_rows
+from bbshare_core.valuation.predictions import UNLABELLED
+
+_SAMPLE_VALUES = 50_000  # per party
+_FEWEST_CASES = 12
+
+
+def plausibility_warnings(
+    probabilities: Floats, labels: Ints, parties: Sequence[str], by_position: Collection[str]
+) -> Iterator[str]:
+    """Yield warnings of copies, and of parties or labels that agree with the rest only at chance.
+
+    `probabilities` is (parties, cases, classes). The parties in `by_position` have no ids.
+    """
+    _, cases, classes = probabilities.shape
+    sample = probabilities[:, sample_rows(cases, max(200, _SAMPLE_VALUES // classes))]
+    for group in close_copy_groups(probabilities, sample):
+        yield describe_copies(group, parties)
+    count = sample.shape[1]
+    if count < _FEWEST_CASES:
+        return
+    for party, agreement in _agreement_with_others(sample):
+        finding = f"'{parties[party]}' agrees with the other parties only at chance, or worse."
+        if parties[party] in by_position and agreement < _chance_level(count):
+            yield f"{finding} It has no ids, so its rows or its classes may be in another order."
+        elif agreement < -_chance_level(count) or (count >= 100 and agreement < 0.02):
+            yield f"{finding} Check its ids, and which class each column is for."
+    if _labels_are_at_chance(probabilities, labels):
+        yield (
+            "The predictions agree with the labels only at chance, or worse. Check the order of "
+            "the labels, and which class each label and column is for."
+        )
+
+
+def _agreement_with_others(sample: Floats) -> Iterator[tuple[int, float]]:
+    """Yield each party's index and its correlation with the largest cluster of other parties.
+
+    Only the classes on which both vary count. A party that has fewer than two of those, such as
+    one that predicts the same for every case, is left out.
+    """
+    count, cases, _ = sample.shape
+    centred = (sample - sample.mean(axis=1, keepdims=True)).reshape(count, -1)
+    norms = np.linalg.norm(centred, axis=1)
+    varied = np.flatnonzero(norms > 1e-9)
+    if len(varied) < 2:
+        return
+    units = centred[varied] / norms[varied, None]
+    pairs = units @ units.T
+    cluster = pairs[pairs.sum(axis=1).argmax()] > _chance_level(cases)
+    if cluster.sum() < 2:
+        cluster[:] = True
+    total = units[cluster].sum(axis=0)
+    for party, own, is_member in zip(varied.tolist(), units, cluster, strict=True):
+        ours = own.reshape(cases, -1)
+        theirs = (total - own if is_member else total).reshape(cases, -1)
+        shared = (np.abs(ours).max(axis=0) > 1e-9) & (np.abs(theirs).max(axis=0) > 1e-9)
+        if shared.sum() > 1:
+            yield party, _correlation(ours[:, shared].ravel(), theirs[:, shared].ravel())
+
+
+def _labels_are_at_chance(probabilities: Floats, labels: Ints) -> bool:
+    rows = np.flatnonzero(labels != UNLABELLED)
+    rows = rows[:: max(1, len(rows) // 2000)]
+    if len(rows) < 30 or len(np.unique(labels[rows])) < 2:
+        return False
+    mean = sum(table[rows] for table in probabilities) / len(probabilities)
+    truth = labels[rows, None] == np.arange(probabilities.shape[2])
+    first, second = ((array - np.mean(array, axis=0)).ravel() for array in (mean, truth))
+    return bool(first.any()) and _correlation(first, second) < _chance_level(len(rows)) * 0.8
+
+
+def _chance_level(cases: int) -> float:
+    """Return the correlation that unrelated predictions on this many cases stay below."""
+    return float(np.clip(2.5 / np.sqrt(cases), 0.05, 0.45))
+
+
+def _correlation(first: Floats, second: Floats) -> float:
+    """Return the correlation of two centred vectors, or 0 if either is constant."""
+    norms = np.linalg.norm(first) * np.linalg.norm(second)
+    return float(first @ second / norms) if norms > 1e-12 else 0.0

@@ -1,0 +1,219 @@
+"""Finding the columns of a model's scores: those that sum to 1, or else those named like scores."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from bbshare_core.arrays import Floats
+from bbshare_core.errors import InputError, listing
+from bbshare_core.importing.columns.headers import short_names, split_header
+from bbshare_core.importing.corrections import IGNORE_COLUMN
+from bbshare_core.tables.table import RawColumn, sample_rows
+from bbshare_core.tables.vocabulary import meaning, names_output, words
+
+Group = tuple[RawColumn, ...]  # the score columns of one model
+
+# From probabilities, percentages and log-probabilities to probabilities.
+_CONVERSIONS: tuple[Callable[[Floats], Floats], ...] = (
+    lambda values: values,
+    lambda values: values / 100,
+    lambda values: np.exp(np.minimum(values, 1)),
+)
+_SUM_TOLERANCE = 0.06  # allows for coarse rounding; the scale stage checks the sums strictly
+_MOST_SEARCHED_COLUMNS = 2_000
+
+
+def find_score_groups(
+    place: str, columns: Sequence[RawColumn], predicted: RawColumn | None
+) -> list[Group]:
+    """Return one group of columns per model, or none if the table has only hard labels.
+
+    `predicted` is the table's column of predicted labels, if it has one.
+    """
+    numeric = [column for column in columns if column.is_numeric]
+    candidates = [column for column in numeric if not _is_bookkeeping(column)]
+    found = _groups_summing_to_one(place, candidates)
+    if fractional := list(filter(_has_fractions, found)):
+        return fractional
+    if found and names_output(header_stem(found[0][0])):
+        return [group for group in found if names_output(header_stem(group[0]))]
+    if found and any(names_output(column.header) for column in found[0]):
+        return found[:1]
+    if by_name := _groups_by_name(candidates):
+        return by_name
+    # One-hot predictions count even if their classes have names such as "y" and "True".
+    flags = tuple(c for c in numeric if c.is_whole and np.isin(_sample([c]), (0, 1)).all())
+    are_one_hot = len(flags) > 1 and (_sample(flags).sum(axis=1) == 1).all()
+    if not found and are_one_hot and not any(meaning(c.header) == "prediction" for c in flags):
+        found = [flags]
+    found = found[:1] or _fractional_group(columns)
+    if predicted is not None and found and not follows_scores(predicted, found[0]):
+        return []  # they are features beside the predicted label
+    return found
+
+
+def header_stem(column: RawColumn) -> str:
+    """Return the part of a header that one model's columns share: `prob` for `prob_cat`."""
+    split = None if column.vector else split_header(column.header)
+    return split[0] if split else column.vector
+
+
+def sums_to_one(group: Sequence[RawColumn]) -> bool:
+    """Return whether most rows of these columns sum to 1, on any of the usual scales."""
+    return any(_near_one(convert(_sample(group)).sum(axis=1)) for convert in _CONVERSIONS)
+
+
+def follows_scores(labels: RawColumn, group: Group) -> bool:
+    """Return whether `labels` is a function of the scores, as a predicted label is."""
+    rows = sample_rows(len(labels.cells))
+    codes, values = labels.values.codes[rows], _sample(group)
+    if len(group) == 1:
+        changes = np.count_nonzero(np.diff(codes[np.lexsort((codes, values[:, 0]))]))
+        return bool(changes <= 1 + len(rows) // 50)
+    top = values.argmax(axis=1)
+    pairs = np.unique(np.column_stack([top, codes]), axis=0)
+    consistent = sum(np.bincount(codes[top == best]).max() for best in np.unique(top))
+    return bool(consistent >= 0.95 * len(rows) and len(pairs) <= 2 * len(np.unique(codes)))
+
+
+def move_together(group: Group) -> bool:
+    """Return whether the columns rise and fall together, as several models' P(class 1) do."""
+    values = _sample(group)
+    centred = values - values.mean(axis=0)
+    return all(map(_in_unit_range, group)) and bool((centred.T @ centred > -1e-9).all())
+
+
+def _in_unit_range(column: RawColumn) -> bool:
+    values = _sample([column])
+    return bool(((values >= 0) & (values <= 1)).mean() >= 0.75)
+
+
+def _has_fractions(group: Group) -> bool:
+    return any(column.is_fractional for column in group)
+
+
+def _near_one(sums: Floats, fraction: float = 0.5) -> bool:
+    """Return whether more than `fraction` of the sums are near 1."""
+    return bool((np.abs(sums - 1) <= _SUM_TOLERANCE).mean() > fraction)
+
+
+def _sample(group: Sequence[RawColumn], most: int = 200) -> Floats:
+    """Return evenly spaced rows (rows, columns), with 0 for a cell that is not a number."""
+    rows = sample_rows(len(group[0].cells), most)
+    values = np.column_stack([column.numbers[rows] for column in group])
+    return np.where(np.isnan(values), 0.0, values.clip(-1e9, 1e9))
+
+
+def _is_bookkeeping(column: RawColumn) -> bool:
+    """Return whether a column holds whole numbers under a name such as id, label or fold."""
+    kind = meaning(column.header)
+    if column.vector or column.is_fractional or kind in (None, "score", "confidence"):
+        return False
+    split = split_header(column.header)
+    return not (kind == "prediction" and split and meaning(split[1]) not in ("label", "id"))
+
+
+def _groups_by_stem(columns: Sequence[RawColumn]) -> dict[str, Group]:
+    groups: dict[str, list[RawColumn]] = defaultdict(list)
+    for column in columns:
+        groups[header_stem(column).casefold()].append(column)
+    return {stem: tuple(group) for stem, group in groups.items() if stem and len(group) > 1}
+
+
+def _groups_summing_to_one(place: str, candidates: Sequence[RawColumn]) -> list[Group]:
+    """Return the groups of columns whose rows sum to 1, on the first scale on which any do."""
+    if len(candidates) < 2:
+        return []
+    stems = _groups_by_stem(candidates).values()
+    for convert in _CONVERSIONS:
+        if found := [group for group in stems if _near_one(convert(_sample(group)).sum(axis=1))]:
+            return found
+        medians = np.median(convert(_sample(candidates)), axis=0)
+        in_range = [c for c, m in zip(candidates, medians, strict=True) if -1e-6 <= m <= 1.01]
+        runs = _runs_summing_to_one([column for column in in_range if not column.vector], convert)
+        runs = list(filter(_has_fractions, runs)) or runs[:1]
+        class_sets = {frozenset(short_names([column.header for column in run])) for run in runs}
+        if len(runs) > 1 and (len(class_sets) > 1 or not runs[0][0].header):
+            cause = f"several sets of columns sum to 1, from {listing(r[0].name for r in runs)}."
+            fix = "Give each model its own file, or have the other columns ignored."
+            raise InputError(place, cause, fix, IGNORE_COLUMN)
+        if runs:
+            return sorted(runs, key=lambda run: candidates.index(run[0]))
+    return []
+
+
+def _runs_summing_to_one(
+    columns: Sequence[RawColumn], convert: Callable[[Floats], Floats]
+) -> list[Group]:
+    """Return the adjacent columns that sum to 1 best, and then any such runs on either side.
+
+    Of runs that fit equally well, the longest is taken.
+    """
+    if len(columns) < 2:
+        return []
+    values = convert(_sample(columns, 200 if len(columns) < 200 else 40))
+    totals = np.cumsum(np.pad(values, ((0, 0), (1, 0))), axis=1)
+    if np.abs(totals[:, -1] - 1).max() < 1e-5 or len(columns) > _MOST_SEARCHED_COLUMNS:
+        return [tuple(columns)] if _near_one(totals[:, -1]) else []
+    loss = np.ones((len(columns), len(columns) + 1))  # by a run's start and end
+    for first in range(len(columns) - 1):
+        off = np.abs(totals[:, first + 2 :] - totals[:, [first]] - 1)
+        loss[first, first + 2 :] = np.minimum(off, 0.2).mean(axis=0)
+    starts, ends = np.nonzero(loss <= 1.05 * loss.min() + 1e-6)
+    start, end = (int(bounds[(ends - starts).argmax()]) for bounds in (starts, ends))
+    is_whole_table = end - start == len(columns)
+    if not _near_one(totals[:, end] - totals[:, start], 0.5 if is_whole_table else 0.7):
+        return []
+    left, right = (_runs_summing_to_one(side, convert) for side in (columns[:start], columns[end:]))
+    return [tuple(columns[start:end]), *left, *right]
+
+
+def _groups_by_name(candidates: Sequence[RawColumn]) -> list[Group]:
+    """Return scores that do not sum to 1: logits, or a single column for two classes."""
+    groups = [
+        group
+        for stem, group in _groups_by_stem(candidates).items()
+        if _has_fractions(group)
+        and (names_output(stem) or (group[0].vector and not _names_features(stem)))
+    ]
+    if groups:
+        named = [group for group in groups if names_output(header_stem(group[0]))] or groups
+        return [group for group in named if len(group) == len(named[0])]
+    singles = [
+        column
+        for column in candidates
+        if not column.vector
+        and (kind := meaning(column.header)) in ("score", "confidence", "prediction")
+        and (column.is_fractional or kind != "prediction")
+        and (words(column.header) != ["p"] or _in_unit_range(column))
+    ]
+    singles = [c for c in singles if _in_unit_range(c)] or singles
+    singles = [c for c in singles if words(c.header) == ["prediction", "score"]] or singles
+    singles = [c for c in singles if meaning(c.header) != "confidence"] or singles
+    return [tuple(singles)] if singles else []
+
+
+def _names_features(stem: str) -> bool:
+    return not {"x", "feature", "features", "embedding", "embeddings"}.isdisjoint(words(stem))
+
+
+def _fractional_group(columns: Sequence[RawColumn]) -> list[Group]:
+    """Return all the columns with fractions, and any others that may be faulty class columns."""
+    columns = [column for column in columns if not _names_features(column.vector)]
+    fractional = [c for c in columns if c.is_fractional and meaning(c.header) != "metadata"]
+    if not fractional:
+        return []
+    first, last = columns.index(fractional[0]), columns.index(fractional[-1])
+
+    def belongs(position: int, column: RawColumn) -> bool:
+        if column in fractional or meaning(column.header) is not None:
+            return column in fractional
+        if column.is_empty:
+            return bool(column.header) and first - 1 <= position <= last + 1
+        if not column.is_numeric:
+            return False
+        is_faulty = not np.isfinite(column.numbers).all() and _in_unit_range(column)
+        return first < position < last or (is_faulty and bool(column.header))
+
+    return [tuple(column for position, column in enumerate(columns) if belongs(position, column))]
