@@ -1,13 +1,15 @@
 """Decoding the bytes of a text file."""
 
 import codecs
+import io
 import re
 
 from bbshare_core.errors import InputError, Remedy
 
 # A longer list guesses worse, because prediction files are nearly all digits.
-_LIKELY_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "cp1252", "cp1251", "cp932"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp932"]
 _CONTROL_CHARACTER = rb"[\x01-\x08\x0e-\x19\x1c-\x1f]"
+SAMPLE_BYTES = 4_000_000
 STATE_ENCODING = Remedy("encoding", "NAME")
 
 
@@ -27,14 +29,14 @@ def to_utf8(place: str, content: bytes, encoding: str | None) -> tuple[bytes, st
     Without a stated `encoding`, charset_normalizer chooses one. UTF-8, and UTF-16 with a byte
     order mark, do not count as guesses.
     """
-    text, guess = (_decode(place, content, encoding), None) if encoding else _detect(place, content)
-    text = text.removeprefix(codecs.BOM_UTF8)
+    encoding, is_guess = (encoding, False) if encoding else _detect(place, content)
+    text = _decode(place, content, encoding).removeprefix(codecs.BOM_UTF8)
     start = text[:65_536]
     if len(re.findall(_CONTROL_CHARACTER, start)) > len(start) / 100:
         raise _not_text(place)
     if b"\r" in text:
         text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return text.replace(b"\x00", b"").removesuffix(b"\x1a"), guess
+    return text.replace(b"\x00", b"").removesuffix(b"\x1a"), encoding if is_guess else None
 
 
 def guess_note(encoding: str) -> str:
@@ -42,24 +44,35 @@ def guess_note(encoding: str) -> str:
     return f"The text was read as {encoding}. If any names look wrong, state the file's encoding."
 
 
+def _detect(place: str, content: bytes) -> tuple[str, bool]:
+    """Return the encoding that charset_normalizer finds, and whether it is a guess."""
+    from charset_normalizer import from_bytes
+
+    # Detection copies its input several times, so a large file is judged by its first lines. They
+    # are cut at an even length, which splits no character in any of the encodings.
+    end = content.find(b"\n", SAMPLE_BYTES) + 1
+    sample = content[: end - end % 2] if end else content
+    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1)
+    # Text is hardly ever valid UTF-8 by chance, even where a code page scores better.
+    if any(match.encoding == "utf_8" for match in matches):
+        return "utf-8", False
+    if (best := matches.best()) is None:
+        raise _not_text(place)
+    return best.encoding, not best.bom
+
+
 def _decode(place: str, content: bytes, encoding: str) -> bytes:
     check_encoding(place, encoding)
     try:
-        return content.decode(encoding).encode()
+        if encoding != "utf-8":
+            return content.decode(encoding).encode()
+        stream = io.TextIOWrapper(io.BytesIO(content), encoding, newline="\n")
+        while stream.read(1 << 20):  # only checked, piece by piece, to avoid a copy
+            pass
     except UnicodeError as error:
         cause, fix = f"it is not valid {encoding} text.", "State the encoding that it was saved in."
         raise InputError(place, cause, fix, STATE_ENCODING) from error
-
-
-def _detect(place: str, content: bytes) -> tuple[bytes, str | None]:
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(content, cp_isolation=_LIKELY_ENCODINGS, threshold=1).best()
-    if match is None:
-        raise _not_text(place)
-    if match.encoding in ("ascii", "utf_8"):
-        return content, None
-    return str(match).encode(), None if match.bom else match.encoding
+    return content
 
 
 def _not_text(place: str) -> InputError:

@@ -6,6 +6,7 @@ import pytest
 from bbshare_core import read_predictions
 from bbshare_core.errors import InputError, Remedy
 from bbshare_core.importing.corrections import FileCorrections
+from bbshare_core.tables import text
 from bbshare_core.tables.frames import read_table, read_table_with_notes
 from tests.reading.samples import (
     assert_same,
@@ -31,12 +32,34 @@ def test_unicode_that_identifies_itself_needs_no_note(encoding):
 
 
 @pytest.mark.parametrize(
-    "text", [SITES, '[{"site": "Zürich", "n": 1}, {"site": "Genève", "n": 2}]']
+    "written", [SITES, '[{"site": "Zürich", "n": 1}, {"site": "Genève", "n": 2}]']
 )
-def test_a_guessed_encoding_is_named(text):
-    frame, notes = read_table_with_notes("t", text.encode("cp1252"))
+def test_a_guessed_encoding_is_named(written):
+    frame, notes = read_table_with_notes("t", written.encode("cp1252"))
     assert frame["site"].tolist() == ["Zürich", "Genève"]
     assert len(notes) == 1 and "read as cp1252" in notes[0]
+
+
+@pytest.mark.parametrize("site", ["Gië Bédé-Duçvälâ", "Reto 👩‍🔧 ✅", "<50€"])
+def test_valid_utf8_is_never_taken_for_a_code_page(site):
+    frame, notes = read_table_with_notes("t", ("site,n\n" + f"{site},1\nBern,2\n" * 9).encode())
+    assert (frame["site"][0], notes) == (site, [])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("header", ["n,site", "nn,site"])
+def test_a_large_file_is_judged_by_its_first_lines(encoding, header, monkeypatch):
+    monkeypatch.setattr(text, "SAMPLE_BYTES", 100)
+    frame = read_table("t", (header + "\n1,Genève é" * 50).encode(encoding))
+    assert frame["site"].tolist() == ["Genève é"] * 50
+
+
+def test_a_code_page_that_shows_only_after_the_first_lines_has_to_be_stated(monkeypatch):
+    monkeypatch.setattr(text, "SAMPLE_BYTES", 100)
+    content = ("n,site" + "\n1,Bern" * 50 + "\n2,Zürich").encode("cp1252")
+    with pytest.raises(InputError, match="not valid utf-8"):
+        read_table("t", content)
+    assert read_table("t", content, "cp1252")["site"][50] == "Zürich"
 
 
 def test_a_guess_is_noted_for_a_file_of_class_names_too():

@@ -161,7 +161,7 @@ def _common_cases(
     if not keep_common or not once.any():
         _refuse_repeated_ids(codes, names, bool(once.any()))
         raise _missing_ids_error(codes, names, holders)
-    kept = f"As requested, only the {once.sum():,} cases that every party has once were kept."
+    kept = f"As requested, only the cases that every party has once were kept ({once.sum():,})."
     notes.add(f"{kept} Left out: {listing(names.filter(~once).to_pylist())}.")
     return once
 
