@@ -24,7 +24,7 @@ def test_mljar_income(cli, real, tmp_path, zipped):
         "Ensemble": 0.8755,
     }
     copies = [text.partition(":")[0] for text in settlement["warnings"] if "copies" in text]
-    assert copies == ["'5_Default_Xgboost' and 'Ensemble' are near copies"]
+    assert copies == ["'5_Default_Xgboost' and 'Ensemble' are copies"]
 
 
 def test_mljar_iris(cli, real):
