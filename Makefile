@@ -21,8 +21,9 @@ lint: .venv/dev.stamp
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-samples: .venv/run.stamp  ## make sample_data/ again; needs the MNIST images
-	$(BIN)/python -m bbshare_core.jobs.make_samples
+samples: .venv/run.stamp  ## make sample_data's simulations again; needs the MNIST images
+	$(BIN)/bbshare simulate --dataset digits --out sample_data/digits
+	$(BIN)/bbshare simulate --dataset mnist --out sample_data/mnist
 
 .venv/run.stamp: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

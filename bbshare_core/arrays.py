@@ -9,6 +9,8 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
+MAX_SEED = 2**32 - 1  # the largest that every NumPy generator accepts
+
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 

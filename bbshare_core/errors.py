@@ -1,6 +1,6 @@
-"""The errors that bbshare raises on purpose, and a helper for wording them."""
+"""The errors that bbshare raises on purpose, and helpers that check input and word them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 
@@ -51,3 +51,17 @@ def listing(items: Iterable[object], most: int = 6) -> str:
 def counted(count: int, noun: str, plural: str = "") -> str:
     """Write a count with its noun, as in "1 case", "1,200 cases" or "3 parties"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def check_choice(place: str, value: str, choices: Collection[str]) -> None:
+    """Raise an `InputError` about `place` unless `value` is one of `choices`."""
+    if value not in choices:
+        raise InputError(
+            place, f"there is none called '{value}'.", f"Choose from {listing(choices, most=12)}."
+        )
+
+
+def check_range(place: str, number: float | None, least: float, most: float) -> None:
+    """Raise an `InputError` about `place` if `number` is given and is outside the range."""
+    if number is not None and not least <= number <= most:
+        raise InputError(place, f"it is {number:,}.", f"Give a number from {least:,} to {most:,}.")

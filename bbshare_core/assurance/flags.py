@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from bbshare_core.arrays import Floats, Ints
-from bbshare_core.assurance.copies import copy_groups
+from bbshare_core.assurance.copies import copy_groups, describe_copies
 from bbshare_core.assurance.quality import wilson_interval
 from bbshare_core.errors import listing
 from bbshare_core.valuation.cache import cached_by_digest
@@ -71,14 +71,7 @@ def _can_check_leaks(predictions: Predictions) -> bool:
 def _copies(predictions: Predictions) -> Iterator[Flag]:
     for group in copy_groups(predictions):
         names = tuple(predictions.parties[party] for party in group.parties)
-        finding = (
-            "are copies: their predictions are the same"
-            if group.exact
-            else f"are near copies: they vote alike on {group.agreement:.1%} of the cases"
-        )
-        yield Flag(
-            "copy", names, f"{listing(names)} {finding}, so one model is paid more than once."
-        )
+        yield Flag("copy", names, describe_copies(group, predictions.parties))
 
 
 def _constant(predictions: Predictions) -> Iterator[Flag]:

@@ -21,14 +21,15 @@ class Change(ABC):
     """One edit that a user makes to a deal."""
 
     author: str = field(default="", kw_only=True)
+    description: str = field(default="", kw_only=True)  # for kinds that do not word their own
 
     @abstractmethod
     def apply(self, deal: Deal) -> Deal:
         """Return `deal` after the change, or raise `InputError` if it cannot be made."""
 
-    @abstractmethod
     def describe(self, deal: Deal) -> str:
         """Say in one line, as a command, what the change does to `deal`: "Rename the deal"."""
+        return self.description
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,6 @@ class ReplaceSource(Change):
     """
 
     source: Source
-    description: str
     renames: Mapping[str, str] = field(default_factory=dict)
     simulation: Mapping[str, bytes] = field(default_factory=dict)
 
@@ -118,9 +118,6 @@ class ReplaceSource(Change):
             deal,
             {name: c.renamed(names).following(self.source) for name, c in deal.choices.items()},
         )
-
-    def describe(self, deal: Deal) -> str:
-        return self.description
 
 
 @dataclass(frozen=True)

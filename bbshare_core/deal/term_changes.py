@@ -120,7 +120,6 @@ class SetTerms(TermChange):
     """Set terms that need no special handling, such as the currency or the seed, by field name."""
 
     values: Mapping[str, Any]
-    description: str = ""
 
     def edit(self, deal: Deal) -> Choices:
         return replace(deal.chosen, **self.values)

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from math import isfinite
 from typing import Literal, get_args
 
+from bbshare_core.arrays import MAX_SEED
 from bbshare_core.deal.money import Money, check_currency, money_in
-from bbshare_core.errors import InputError, listing
-from bbshare_core.seeds import check_seed
+from bbshare_core.errors import InputError, check_choice, check_range, listing
 from bbshare_core.valuation.methods.choice import Method
 
 Amount = float | Literal["max"]
 Scheme = Literal["fair", "baseline"]
 
-MIN_PRICE, MAX_PRICE = 1e-6, 1e13  # above the maximum, a float cannot hold every cent
+MIN_PRICE, MAX_PRICE = 1e-6, 10**13  # above the maximum, a float cannot hold every cent
 
 
 @dataclass(frozen=True)
@@ -30,21 +30,11 @@ class TermFields:
     seed: int = 0  # decides which cases are in each reward
 
     def __post_init__(self) -> None:
-        if not MIN_PRICE <= self.price <= MAX_PRICE:
-            raise InputError(
-                "price",
-                f"it is {self.price:g}.",
-                f"Give a number from {MIN_PRICE:f} to {MAX_PRICE:,.0f}.",
-            )
+        check_range("price", self.price, MIN_PRICE, MAX_PRICE)
         if self.currency is not None:
             check_currency(self.currency)
-        if self.scheme not in get_args(Scheme):
-            raise InputError(
-                "scheme",
-                f"there is none called '{self.scheme}'.",
-                f"Choose from {listing(get_args(Scheme))}.",
-            )
-        check_seed(self.seed)
+        check_choice("scheme", self.scheme, get_args(Scheme))
+        check_range("seed", self.seed, 0, MAX_SEED)
         # With copies as plain floats, terms are equal before and after they are stored.
         object.__setattr__(self, "price", float(self.price))
         object.__setattr__(self, "payments", checked_amounts("payment", self.payments))

@@ -7,8 +7,8 @@ from pathlib import Path
 from bbshare_core.deal.deal import checked_name
 from bbshare_core.errors import InputError
 from bbshare_core.importing.corrections import EVERY_FILE, Corrections, FileCorrections
-from bbshare_core.importing.files.sorting import InputFile, sort_out, unused_name
-from bbshare_core.tables.containers import Found, find_in_path
+from bbshare_core.importing.files.containers import Found, find_in_path
+from bbshare_core.importing.files.sorting import InputFile, classify_files, unused_name
 from bbshare_core.valuation.predictions import Predictions
 
 
@@ -49,7 +49,7 @@ def find_files(
         if labels:
             label_path = Path(labels).resolve()
             inside = [f for f in inside if not f.depth or Path(f.place).resolve() != label_path]
-        own = sort_out(inside)[0]
+        own = classify_files(inside)[0]
         if not own:
             fix = "Give CSV, xlsx, Parquet, JSON or NumPy files."
             raise InputError(str(path), "it holds no prediction file.", fix)
@@ -63,7 +63,7 @@ def find_files(
     used = set(names.values())
     if len(used) < len(names):
         raise InputError("party names", "one is given twice.", "Give each party its own name.")
-    files, skipped = sort_out(found)
+    files, skipped = classify_files(found)
     for position, file in enumerate(files):
         if name := names.get(file.load):
             files[position] = replace(file, name=name, holds="predictions", stated=True)

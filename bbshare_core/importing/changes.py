@@ -11,7 +11,6 @@ from bbshare_core.deal.deal import Deal, checked_name
 from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.corrections import FileCorrections
 from bbshare_core.importing.files.sorting import Holds
-from bbshare_core.importing.report import Reading
 from bbshare_core.importing.uploads import (
     Sent,
     Upload,
@@ -47,14 +46,14 @@ class UploadChange(Change):
         reading = read_upload(self.store, upload)
         if reading.problem:
             return with_attachment(deal, uploads.edited(own=upload, applied=False))
-        names = party_names(reading)
+        names = dict(reading.deal_names)
         renames: dict[str, str] = {}
         for original, name in names.items():
             old = uploads.parties.get(original, name)
             # Of parties that are merged or separated, the first one carries the amounts along.
             if old not in renames and name not in renames.values():
                 renames[old] = name
-        deal = ReplaceSource(reading.result(), "", renames).apply(deal)
+        deal = ReplaceSource(reading.result(), renames).apply(deal)
         parties = uploads.parties | names
         return with_attachment(deal, uploads.edited(own=upload, applied=True, parties=parties))
 
@@ -62,11 +61,6 @@ class UploadChange(Change):
         if upload is None:
             raise InputError("files", "they were removed in another tab.", "Upload them again.")
         return self.edit(upload)
-
-
-def party_names(reading: Reading) -> dict[str, str]:
-    """Return each party's name in the deal, by the name that it was read under."""
-    return {party.original_name: party.name for party in reading.parties}
 
 
 @dataclass(frozen=True)
@@ -108,7 +102,7 @@ class CorrectFile(UploadChange):
         return upload.corrected(files={**files, self.name: corrected})
 
     def describe(self, deal: Deal) -> str:
-        return f"Correct the {' and '.join(self.values)} of the file '{self.name}'"
+        return f"Correct the {next(iter(self.values))} of the file '{self.name}'"
 
 
 @dataclass(frozen=True)
@@ -135,9 +129,9 @@ class RenameParty(UploadChange):
 
     def edit(self, upload: Upload) -> Upload:
         name, names = checked_name(self.name, "party"), upload.corrections.rename
-        dropped = {party: names.get(party, party) for party in upload.corrections.drop}
-        others = party_names(read_upload(self.store, upload)) | dropped
-        if any(shown == name for original, shown in others.items() if original != self.original):
+        present = [party.original_name for party in read_upload(self.store, upload).parties]
+        others = {*present, *upload.corrections.drop} - {self.original}
+        if any(names.get(party, party) == name for party in others):
             raise InputError("party name", f"'{name}' is taken.", "Choose another.")
         return upload.corrected(rename={**names, self.original: name})
 
@@ -153,7 +147,6 @@ class ListCorrection(UploadChange):
     field: str
     entry: str | tuple[str, ...]
     listed: bool
-    description: str
 
     def edit(self, upload: Upload) -> Upload:
         entries = [
@@ -163,35 +156,23 @@ class ListCorrection(UploadChange):
             **{self.field: (*entries, self.entry) if self.listed else tuple(entries)}
         )
 
-    def describe(self, deal: Deal) -> str:
-        return self.description
-
 
 @dataclass(frozen=True)
 class SetCorrections(UploadChange):
     """Set fields of the `Corrections` that apply to all the files."""
 
     values: Mapping[str, Any]
-    description: str
 
     def edit(self, upload: Upload) -> Upload:
         return upload.corrected(**self.values)
-
-    def describe(self, deal: Deal) -> str:
-        return self.description
 
 
 @dataclass(frozen=True)
 class DiscardFiles(Change):
     """Remove the files that wait to become a deal."""
 
-    description: str = "Discard the uploaded files"
-
     def apply(self, deal: Deal) -> Deal:
         return with_attachment(deal, uploads_of(deal).edited(waiting=None))
-
-    def describe(self, deal: Deal) -> str:
-        return self.description
 
 
 @dataclass(frozen=True)
@@ -211,12 +192,11 @@ class MergeParties(Change):
             )
         source, joint = merged(deal.predictions, names)
         if uploads.own is None:
-            return ReplaceSource(source, "", {names[0]: joint}).apply(deal)
-        group = tuple(
-            read for name in names for read, now in uploads.parties.items() if now == name
-        )
-        others = [other for other in uploads.own.corrections.merge if not set(other) & set(group)]
-        return SetCorrections(self.store, True, {"merge": (*others, group)}, "").apply(deal)
+            return ReplaceSource(source, {names[0]: joint}).apply(deal)
+        present = read_upload(self.store, uploads.own).deal_names
+        originals = {name: original for original, name in reversed(list(present.items()))}
+        group = tuple(originals[name] for name in names)
+        return ListCorrection(self.store, True, "merge", group, True).apply(deal)
 
     def describe(self, deal: Deal) -> str:
         return f"Merge {listing(self.names)}"

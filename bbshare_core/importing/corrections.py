@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from bbshare_core.errors import InputError, Remedy, listing
+from bbshare_core.errors import InputError, Remedy, check_choice, listing
 from bbshare_core.tables.text import check_encoding
 
 Scale = Literal["probabilities", "percent", "log-probabilities", "logits"]
@@ -45,9 +45,8 @@ class FileCorrections:
             if role not in ROLES and not (role.startswith("class:") and role[6:].strip()):
                 fix = f"Choose from {listing((*ROLES, 'class:NAME'), most=8)}."
                 raise InputError(f"column '{column}'", f"there is no role called '{role}'.", fix)
-        if self.scale is not None and self.scale not in SCALES:
-            fix = f"Choose from {listing(SCALES)}."
-            raise InputError("scale", f"there is none called '{self.scale}'.", fix)
+        if self.scale is not None:
+            check_choice("scale", self.scale, SCALES)
         if self.encoding is not None:
             check_encoding("encoding", self.encoding)
 

@@ -4,11 +4,9 @@ import io
 import zipfile
 from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
-from bbshare_core.storage.atomic import write_atomically
 from bbshare_core.storage.npz import write_npz
 from bbshare_core.valuation.generator import generate_predictions
 from bbshare_core.valuation.predictions import Predictions, make_predictions
@@ -37,12 +35,6 @@ def example_files() -> dict[str, bytes]:
     files = {f"{party}.csv": _csv([("id", *_CLASSES), *_rows(party)]) for party in _PARTIES}
     labels = zip(example_predictions().case_ids, _labels(), strict=True)
     return files | {"labels.csv": _csv([("id", "label"), *labels])}
-
-
-def write_example_files(folder: Path) -> None:
-    """Write the example files into `folder`."""
-    for name, content in example_files().items():
-        write_atomically(folder / name, content)
 
 
 def templates() -> dict[str, tuple[str, bytes]]:

@@ -12,14 +12,14 @@ from pydantic import Field
 from bbshare_core.deal.deal import Deal
 from bbshare_core.errors import InputError
 from bbshare_core.importing.corrections import Corrections
-from bbshare_core.importing.files.sorting import Holds, InputFile, deal_name, sort_out
+from bbshare_core.importing.files.containers import Found, find_in_upload
+from bbshare_core.importing.files.sorting import Holds, InputFile, classify_files, deal_name
 from bbshare_core.importing.report import Reading
 from bbshare_core.progress import Progress, ignore_progress
 from bbshare_core.storage.attachments import attachment
 from bbshare_core.storage.deal_file import SUFFIX
 from bbshare_core.storage.file_store import Digest, FileStore, sha256
 from bbshare_core.storage.versioned import Document, Record
-from bbshare_core.tables.containers import Found, find_in_upload
 from bbshare_core.tables.limits import check_bytes
 from bbshare_core.valuation.predictions import MAX_PARTIES
 
@@ -105,7 +105,7 @@ def with_files_added(store: FileStore, upload: Upload | None, sent: Sequence[Sen
     known = {(file.place, file.digest) for file in upload.files}
     # Sorting gives files with the same name the same party names in any order of upload.
     found = [file for name, content in sorted(sent) for file in _found(name, content)]
-    if not sort_out(found)[0]:
+    if not classify_files(found)[0]:
         raise InputError(
             sent[0][0],
             "it holds no prediction file.",
@@ -113,7 +113,7 @@ def with_files_added(store: FileStore, upload: Upload | None, sent: Sequence[Sen
         )
     places = {place for place, _ in known}
     found = [f for f in found if f.place not in places or (f.place, sha256(f.load())) not in known]
-    files, skipped = sort_out(found, [file.name for file in upload.files])
+    files, skipped = classify_files(found, [file.name for file in upload.files])
     if (count := len(upload.files) + len(files)) > _MAX_FILES:
         raise InputError(_PLACE, f"there are {count:,}.", f"Give at most {MAX_PARTIES} parties.")
     store.check_room(sum(file.size for file in files))
@@ -124,7 +124,7 @@ def with_files_added(store: FileStore, upload: Upload | None, sent: Sequence[Sen
 
 def with_file_replaced(store: FileStore, upload: Upload, name: str, sent: Sent) -> Upload:
     """Store new content for the file called `name`, whose party keeps its name."""
-    files = sort_out(_found(*sent))[0]
+    files = classify_files(_found(*sent))[0]
     if len(files) != 1:
         raise InputError(sent[0], f"it holds {len(files)} files.", "Give exactly one file.")
     store.check_room(files[0].size)

@@ -6,9 +6,8 @@ from typing import Literal
 import numpy as np
 
 from bbshare_core.deal.bound import Bound
-from bbshare_core.errors import InputError, listing
+from bbshare_core.errors import InputError, check_choice, check_range, listing
 from bbshare_core.retraining.intervals import Interval
-from bbshare_core.simulation.setup import check_choice, check_range
 from bbshare_core.storage.versioned import Document, Record
 from bbshare_core.valuation.predictions import MAX_CASES
 

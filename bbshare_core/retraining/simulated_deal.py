@@ -12,7 +12,7 @@ from bbshare_core.deal.guarantee import ensemble_error
 from bbshare_core.deal.rewards import reward_order
 from bbshare_core.deal.settlement import Settlement, rows_of, settle
 from bbshare_core.deal.terms import Terms
-from bbshare_core.errors import InputError, listing
+from bbshare_core.errors import InputError, check_choice, listing
 from bbshare_core.retraining.question import Question, RunAnswer
 from bbshare_core.retraining.trials import Publish, RewardTrial, along_alpha, measure
 from bbshare_core.simulation.collaboration import (
@@ -21,7 +21,6 @@ from bbshare_core.simulation.collaboration import (
     rebuild_collaboration,
 )
 from bbshare_core.simulation.manifest import Simulation, simulation_of
-from bbshare_core.simulation.setup import check_choice
 from bbshare_core.simulation.tasks import Trainer
 from bbshare_core.valuation.ensemble import combine
 from bbshare_core.valuation.methods.choice import default_method, usable_methods

@@ -1,12 +1,12 @@
 """The settings of a simulation. They can come from a file, so all of them are checked."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from bbshare_core.arrays import MAX_SEED
 from bbshare_core.datasets.catalogue import CATALOGUE, TABLE
 from bbshare_core.datasets.networks import MIXED_HIDDEN, Network
-from bbshare_core.errors import InputError, listing
-from bbshare_core.seeds import check_seed
+from bbshare_core.errors import InputError, check_choice, check_range, listing
 from bbshare_core.valuation.predictions import MAX_CASES, MAX_PARTIES, checked_names
 
 SPLITS = {
@@ -16,20 +16,6 @@ SPLITS = {
     "column": "by its party column",
 }
 MAX_EPOCHS = 500
-
-
-def check_choice(place: str, value: str, choices: Collection[str]) -> None:
-    """Raise an `InputError` about `place` unless `value` is one of `choices`."""
-    if value not in choices:
-        raise InputError(
-            place, f"there is none called '{value}'.", f"Choose from {listing(choices, most=12)}."
-        )
-
-
-def check_range(place: str, number: float | None, least: float, most: float) -> None:
-    """Raise an `InputError` about `place` if `number` is given and is outside the range."""
-    if number is not None and not least <= number <= most:
-        raise InputError(place, f"it is {number:,}.", f"Give {least:,} to {most:,}.")
 
 
 @dataclass(frozen=True)
@@ -60,7 +46,7 @@ class Setup:
         check_range("cases", self.cases, 1, MAX_CASES)
         check_range("concentration", self.concentration, 0.001, 1_000)
         check_range("epochs", self.epochs, 1, MAX_EPOCHS)
-        check_seed(self.seed)
+        check_range("seed", self.seed, 0, MAX_SEED)
         if self.names is not None:
             checked_names(self.names, self.parties, "party names")
         if self.ownership is not None:

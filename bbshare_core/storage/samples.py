@@ -7,7 +7,7 @@ from bbshare_core.deal.allocation import max_payments
 from bbshare_core.deal.choices import Choices
 from bbshare_core.deal.deal import Deal, new_deal, with_choices
 from bbshare_core.deal.terms import Amount, Terms
-from bbshare_core.errors import InputError, listing
+from bbshare_core.errors import check_choice
 from bbshare_core.paths import SAMPLE_DATA
 from bbshare_core.storage.simulation_folder import read_simulation_folder
 from bbshare_core.valuation.contributions import typed_shares
@@ -92,6 +92,5 @@ SAMPLES = {
 
 def sample_deal(key: str = FIRST) -> Deal:
     """Return a fresh copy of the sample with this key."""
-    if key not in SAMPLES:
-        raise InputError("preset", f"there is none called '{key}'.", f"Choose {listing(SAMPLES)}.")
+    check_choice("preset", key, SAMPLES)
     return replace(SAMPLES[key].build(), name=SAMPLES[key].name)

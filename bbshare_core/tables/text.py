@@ -56,8 +56,11 @@ def _detect(place: str, content: bytes) -> tuple[str, bool]:
     # Text is hardly ever valid UTF-8 by chance, even where a code page scores better.
     if any(match.encoding == "utf_8" for match in matches):
         return "utf-8", False
-    if (best := matches.best()) is None:
+    if not matches:
         raise _not_text(place)
+    # A few short words often tie. The library's guess at their language would then turn one in
+    # five Western European files into Cyrillic or Japanese.
+    best = min(matches, key=lambda m: (m.chaos, -m.multi_byte_usage, _ENCODINGS.index(m.encoding)))
     return best.encoding, not best.bom
 
 

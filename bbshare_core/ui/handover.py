@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from bbshare_core.arrays import MAX_SEED
 from bbshare_core.assurance.flags import flags
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.ledger import ledger_of
@@ -16,7 +17,6 @@ from bbshare_core.reports.file_names import safe_file_name
 from bbshare_core.reports.package import package_bytes, zip_bytes
 from bbshare_core.reports.term_sheet import term_sheet
 from bbshare_core.reports.verification import verify_package
-from bbshare_core.seeds import MAX_SEED
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.scenarios.managing import download_deal, latest_deal

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
     from streamlit.delta_generator import DeltaGenerator
 
+_ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "big5")
+
 Edits = dict[int, dict[str, Any]]  # {row: {column: new value}}
 
 
@@ -93,6 +95,22 @@ def file_box(
     st.file_uploader(label, key=key, on_change=taken, **options)
     if message := st.session_state.pop(refusal, None):
         alert("error", message)
+
+
+def encoding_box(label: str, current: str | None = None, **options: Any) -> str | None:
+    """Let the user state the encoding of a text file, and return it, or None to detect it."""
+    names = dict.fromkeys(filter(None, [*_ENCODINGS, current]))
+    hint = "Choose one, or type the name of any other."
+    return st.selectbox(
+        label,
+        names,
+        None,
+        placeholder="detect",
+        help=hint,
+        accept_new_options=True,
+        width=240,
+        **options,
+    )
 
 
 def editable_table(

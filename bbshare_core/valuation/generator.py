@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from bbshare_core.errors import InputError
-from bbshare_core.seeds import check_seed
+from bbshare_core.arrays import MAX_SEED
+from bbshare_core.errors import check_range
 from bbshare_core.valuation.predictions import Predictions, check_size, make_predictions
 from bbshare_core.valuation.votes import normalised
 
@@ -27,11 +27,10 @@ def generate_predictions(
     vote.
     """
     check_size(parties, cases, classes, "generator")
-    check_seed(seed)
+    check_range("seed", seed, 0, MAX_SEED)
     settings = {"skill": skill, "specialisation": specialisation, "confidence": confidence}
     for name, value in settings.items():
-        if not 0 <= value <= 1:
-            raise InputError(name, f"it is {value}.", "Give a number from 0 to 1.")
+        check_range(name, value, 0, 1)
     rng = np.random.default_rng(seed)
     labels = rng.integers(classes, size=cases)
     values = rng.standard_normal((parties, cases, classes))

@@ -36,7 +36,7 @@ def after(deal, *changes):
 
 
 def shares(renames=None, **values):
-    return ReplaceSource(typed_shares(values), "Edit the shares", renames or {})
+    return ReplaceSource(typed_shares(values), renames or {})
 
 
 @pytest.fixture
@@ -127,7 +127,7 @@ def test_a_new_price_buys_the_same_rows(settlement):
 
 
 def test_the_default_method_follows_the_labels_but_a_chosen_one_stays():
-    deal, add_labels = new_deal("d", UNLABELLED), ReplaceSource(LABELLED, "Add labels")
+    deal, add_labels = new_deal("d", UNLABELLED), ReplaceSource(LABELLED)
     assert deal.terms.method.name == "knowledge"
     assert after(deal, add_labels).terms.method.name == "learned"
     by_hand = after(deal, SetMethod(deal.chosen.id, {"name": "knowledge"}), add_labels)
@@ -137,6 +137,6 @@ def test_the_default_method_follows_the_labels_but_a_chosen_one_stays():
 
 def test_a_chosen_method_that_needs_labels_waits_for_them():
     deal = new_deal("d", LABELLED, Terms(Method("optimal", tolerance=0.2)))
-    without = after(deal, ReplaceSource(UNLABELLED, "Drop the labels"))
+    without = after(deal, ReplaceSource(UNLABELLED))
     assert without.terms.method.name == "knowledge" and "needs labels" in without.adjustments[0]
-    assert after(without, ReplaceSource(LABELLED, "Add labels")).terms == deal.terms
+    assert after(without, ReplaceSource(LABELLED)).terms == deal.terms

@@ -10,9 +10,9 @@ import pandas as pd
 
 from bbshare_core.cli.output import error_text
 from bbshare_core.importing.corrections import Corrections
-from bbshare_core.importing.files.sorting import sort_out
+from bbshare_core.importing.files.containers import find_in_upload
+from bbshare_core.importing.files.sorting import classify_files
 from bbshare_core.importing.pipeline import read_files
-from bbshare_core.tables.containers import find_in_upload
 
 PARTIES = ("ann", "bob", "cyd")
 
@@ -108,7 +108,7 @@ def write_all(folder, files):
 
 def reading(files, /, **corrections):
     found = [f for name, content in files.items() for f in find_in_upload(name, as_bytes(content))]
-    kept, skipped = sort_out(found)
+    kept, skipped = classify_files(found)
     return read_files(kept, Corrections(**corrections), skipped)
 
 

@@ -80,10 +80,10 @@ def test_a_refused_file_is_stored_while_the_deal_keeps_its_predictions(uploaded)
 
 def test_a_dropped_party_keeps_its_name_and_its_payment(uploaded):
     before, change = uploaded(FILES)
-    assert change(ListCorrection, "drop", "bob", True, "").source.parties == ("ann", "cyd")
+    assert change(ListCorrection, "drop", "bob", True).source.parties == ("ann", "cyd")
     with pytest.raises(InputError, match="'bob' is taken"):
         change(RenameParty, "ann", "bob")
-    assert change(ListCorrection, "drop", "bob", False, "").terms == before.terms
+    assert change(ListCorrection, "drop", "bob", False).terms == before.terms
 
 
 def test_merged_copies_keep_their_files_and_lose_their_warning(uploaded):
@@ -96,7 +96,7 @@ def test_merged_copies_keep_their_files_and_lose_their_warning(uploaded):
     assert not any(flag.kind == "copy" for flag in flags(deal.predictions))
     assert warning not in term_sheet(deal).decode()
     assert change(RenameParty, "bob", "Rob").source.parties == ("ann + twin", "Rob", "cyd")
-    separated = change(ListCorrection, "merge", ("ann", "twin"), False, "")
+    separated = change(ListCorrection, "merge", ("ann", "twin"), False)
     assert separated.chosen.payments == {"ann": 1, "Rob": 2, "cyd": 3}
 
 

@@ -62,12 +62,19 @@ def any_change(deal, store):
         st.builds(term_changes.SetTerms, scenario, st.sampled_from(terms)),
         st.builds(file_changes.RenameParty, *own, NAMES, NAMES),
         st.builds(file_changes.ReplaceFile, *own, NAMES, st.tuples(st.just("new.csv"), contents)),
-        st.builds(file_changes.ListCorrection, *own, st.just("drop"), NAMES, st.booleans(), NAMES),
+        st.builds(
+            file_changes.ListCorrection,
+            *own,
+            st.just("drop"),
+            NAMES,
+            st.booleans(),
+            description=NAMES,
+        ),
         st.builds(
             file_changes.AddFiles, own[0], st.booleans(), st.just([("Dee.csv", FILES["ann.csv"])])
         ),
         st.just(file_changes.MergeParties(store, ("ann", "bob"))),
-        st.just(file_changes.DiscardFiles("Discard")),
+        st.just(file_changes.DiscardFiles(description="Discard")),
         st.just(AddTables(store, [("farm.csv", TABLE)])),
         st.builds(EditRates, st.just({"seed": 3})),
     )
@@ -172,7 +179,7 @@ def test_a_change_that_cannot_be_written_leaves_the_deal_as_it_was(workspace, mo
 
     monkeypatch.setattr("os.fsync", full)
     with pytest.raises(RunError, match="No space left"):
-        workspace.apply(draft.id, ReplaceSource(generate_predictions(cases=31), "Replace"))
+        workspace.apply(draft.id, ReplaceSource(generate_predictions(cases=31)))
     assert workspace.load(draft.id) == draft
 
 
@@ -184,7 +191,7 @@ def test_files_are_kept_until_the_history_no_longer_needs_them(workspace, monkey
     def stored():
         return {path.stem for path in workspace.files(deal_id).folder.iterdir()}
 
-    workspace.apply(deal_id, ReplaceSource(second, "Replace"))
+    workspace.apply(deal_id, ReplaceSource(second))
     assert stored() == {first.digest, second.digest}
     for number in range(12):
         workspace.apply(deal_id, RenameDeal(str(number)))
@@ -193,7 +200,7 @@ def test_files_are_kept_until_the_history_no_longer_needs_them(workspace, monkey
         step(workspace, deal_id, "undo")
     assert workspace.load(deal_id).deal.source.digest == second.digest
 
-    workspace.apply(deal_id, ReplaceSource(third, "Replace"))
+    workspace.apply(deal_id, ReplaceSource(third))
     workspace.clear_history(deal_id, "me")
     assert stored() == {third.digest} and workspace.status(deal_id).undo == ""
     assert workspace.load(deal_id).deal.source.digest == third.digest

@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from bbshare_core.rates.changes import setup_of
 
 from bbshare_core import InputError, Method, Terms
 from bbshare_core.deal.changes import RenameDeal
 from bbshare_core.importing.changes import ListCorrection
 from bbshare_core.importing.uploads import read_upload, uploads_of
+from bbshare_core.rates.changes import setup_of
 from bbshare_core.storage.history import History
 from bbshare_core.storage.workspace import Workspace
 
@@ -57,7 +57,7 @@ def assert_whole(workspace):
 def test_a_deal_is_upgraded_whole_and_can_then_be_corrected(workspace):
     assert_whole(workspace)
     store = workspace.files(UPLOADED)
-    deal = workspace.apply(UPLOADED, ListCorrection(store, True, "drop", "Spare", False, "")).deal
+    deal = workspace.apply(UPLOADED, ListCorrection(store, True, "drop", "Spare", False)).deal
     assert "Spare" in deal.source.parties and deal.choices["First offer"].payments == {
         "Zürich": 120
     }

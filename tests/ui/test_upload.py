@@ -2,9 +2,9 @@
 
 import pytest
 
-from bbshare_core.importing.changes import AddFiles
+from bbshare_core.importing.changes import AddFiles, MergeParties
 from bbshare_core.storage.workspace import Workspace
-from tests.reading.samples import THREE, clean, csv, each
+from tests.reading.samples import THREE, as_bytes, clean, csv, each, parties
 
 
 @pytest.fixture
@@ -12,7 +12,7 @@ def uploaded(open_page, home):
     def upload(files):
         app = open_page("parties")
         workspace, deal_id = Workspace(home), app.session_state["visit"].draft.id
-        sent = [(name, text.encode()) for name, text in files.items()]
+        sent = [(name, as_bytes(text)) for name, text in files.items()]
         workspace.apply(deal_id, AddFiles(workspace.files(deal_id), False, sent))
         return app.run()
 
@@ -45,7 +45,7 @@ def test_a_bad_correction_keeps_the_deal_and_can_be_undone(uploaded):
     before = source(app).digest
     widget(app.selectbox, "Scale").select("log-probabilities").run()
     assert "above 0" in app.error[0].value and source(app).digest == before
-    press(app, "Undo its corrections")
+    press(app, "Remove its corrections")
     assert not app.error and source(app).digest == before
 
 
@@ -80,3 +80,23 @@ def test_a_renamed_party_that_turns_out_to_be_labels(uploaded):
     widget(app.text_input, "Party name").input("Host").run()
     widget(app.selectbox, "The file holds").select("true labels").run()
     assert not app.error and "3 parties" in app.success[0].value
+
+
+def test_an_encoding_is_stated_on_the_card(uploaded):
+    czech = parties(("kočka", "pes", "pták"))
+    app = uploaded(clean(czech) | {"bob.csv": csv(czech["bob"].frame()).encode("cp1250")})
+    assert "--" not in app.error[0].value and widget(app.button, "Use these predictions").disabled
+    widget(app.selectbox, "Check or correct a file").select("bob").run()
+    widget(app.selectbox, "Text encoding").select("cp1250").run()
+    press(app, "Use these predictions")
+    assert source(app).classes == ("kočka", "pes", "pták")
+
+
+def test_a_merge_is_shown_and_can_be_separated(uploaded, home):
+    app = uploaded(clean())
+    press(app, "Use these predictions")
+    workspace, deal_id = Workspace(home), app.session_state["visit"].draft.id
+    workspace.apply(deal_id, MergeParties(workspace.files(deal_id), ("ann", "cyd")))
+    assert source(app.run()).parties == ("ann + cyd", "bob")
+    press(app, "Separate them")
+    assert source(app).parties == ("ann", "bob", "cyd")

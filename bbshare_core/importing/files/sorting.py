@@ -8,7 +8,7 @@ from typing import Literal
 
 from bbshare_core.deal.deal import MAX_NAME_LENGTH
 from bbshare_core.errors import InputError, listing
-from bbshare_core.tables.containers import TABLE_SUFFIXES, Found, file_stem
+from bbshare_core.importing.files.containers import TABLE_SUFFIXES, Found, file_stem
 from bbshare_core.tables.vocabulary import DOCUMENTS, is_auxiliary, word_set, words
 
 Holds = Literal["predictions", "labels", "classes"]
@@ -41,7 +41,7 @@ class InputFile:
     incidental: bool = False  # whether it was found in a folder or zip, so that it may be nobody's
 
 
-def sort_out(
+def classify_files(
     found: Sequence[Found], taken: Collection[str] = ()
 ) -> tuple[list[InputFile], list[str]]:
     """Return the files that matter, with names that are not `taken`, and notes on those skipped."""

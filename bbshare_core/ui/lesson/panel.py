@@ -75,7 +75,7 @@ def _explain(now: LessonState) -> None:
 def _cheat(on: bool) -> None:
     deal = deals.cheating(on=on)
     description = "Round the probabilities" if on else "Stop rounding the probabilities"
-    state.apply(ReplaceSource(deal.source, description, simulation=deal.simulation))
+    state.apply(ReplaceSource(deal.source, simulation=deal.simulation, description=description))
 
 
 def _buttons(now: LessonState, answered: bool) -> None:

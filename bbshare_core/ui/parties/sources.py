@@ -4,8 +4,8 @@ from io import BytesIO
 
 import streamlit as st
 
+from bbshare_core.arrays import MAX_SEED
 from bbshare_core.deal.changes import ReplaceSource
-from bbshare_core.seeds import MAX_SEED
 from bbshare_core.storage.deal_file import read_deal
 from bbshare_core.storage.samples import SAMPLES
 from bbshare_core.ui import state
@@ -130,7 +130,7 @@ def _type_shares() -> None:
         entered = typed_shares(dict(zip(names, values, strict=True)), cases)
         if update:
             renames = {str(was): name for name, _, was in rows if not _blank(was)}
-            state.apply(ReplaceSource(entered, "Edit the typed shares", renames))
+            state.apply(ReplaceSource(entered, renames, description="Edit the typed shares"))
         else:
             state.start_deal("Typed shares", entered)
         st.rerun()

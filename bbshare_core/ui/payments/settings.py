@@ -87,7 +87,7 @@ def _set_spending(choice: str) -> None:
         "reinvest": choice != "chosen payments",
         "scheme": "baseline" if choice == "baseline, reinvesting" else "fair",
     }
-    state.apply(SetTerms(state.scenario_id(), values, f"Switch to {choice}"))
+    state.apply(SetTerms(state.scenario_id(), values, description=f"Switch to {choice}"))
 
 
 def _budgets(settlement: Settlement) -> None:

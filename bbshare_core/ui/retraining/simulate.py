@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from bbshare_core.arrays import MAX_SEED
 from bbshare_core.datasets.built_in import missing_files
 from bbshare_core.datasets.catalogue import CATALOGUE, TABLE
 from bbshare_core.datasets.labelled_table import (
@@ -16,7 +17,6 @@ from bbshare_core.datasets.labelled_table import (
 from bbshare_core.errors import listing
 from bbshare_core.jobs import runs
 from bbshare_core.jobs.submit import submit_simulation
-from bbshare_core.seeds import MAX_SEED
 from bbshare_core.simulation.setup import MAX_EPOCHS, Setup
 from bbshare_core.simulation.splits import default_cases, default_ownership, party_names
 from bbshare_core.storage.simulation_folder import read_simulation_folder

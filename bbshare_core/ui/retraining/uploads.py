@@ -4,6 +4,7 @@ import streamlit as st
 
 from bbshare_core.retraining.own_gain import open_reward
 from bbshare_core.tables.features import UserTable, open_user_table
+from bbshare_core.ui.widgets import encoding_box
 
 
 def uploaded_table(label: str, key: str, hint: str, *, reward: bool = False) -> UserTable | None:
@@ -12,8 +13,10 @@ def uploaded_table(label: str, key: str, hint: str, *, reward: bool = False) -> 
     if file is None:
         st.session_state.pop(cache, None)
         return None
-    if st.session_state.get(cache, (None,))[0] != file.file_id:
-        read = open_reward if reward else open_user_table
-        st.session_state[cache] = file.file_id, read(file.name, file.getvalue())
+    encoding = None if reward else encoding_box("Text encoding", key=f"{key} encoding")
+    if st.session_state.get(cache, (None,))[0] != (file.file_id, encoding):
+        named = file.name, file.getvalue()
+        read = open_reward(*named) if reward else open_user_table(*named, encoding)
+        st.session_state[cache] = (file.file_id, encoding), read
     table: UserTable = st.session_state[cache][1]
     return table

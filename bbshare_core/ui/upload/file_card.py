@@ -1,22 +1,32 @@
 """The card that shows how one file was read, with controls to correct each part of that."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from bbshare_core.deal.deal import checked_name
-from bbshare_core.errors import InputError
+from bbshare_core.importing.changes import (
+    CorrectFile,
+    ListCorrection,
+    RenameParty,
+    ReplaceFile,
+    ResetFile,
+)
 from bbshare_core.importing.corrections import SCALES, FileCorrections
 from bbshare_core.importing.report import FileReport, PartyReport
-from bbshare_core.importing.uploads import Sent
-from bbshare_core.ui.notices import alert, errors_noted
+from bbshare_core.ui import state
+from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal
-from bbshare_core.ui.upload import session
 from bbshare_core.ui.upload.session import View
-from bbshare_core.ui.widgets import bound
+from bbshare_core.ui.widgets import (
+    Edits,
+    bound,
+    change_button,
+    editable_table,
+    encoding_box,
+    file_box,
+)
 
 _ROLES = {
     "class": "a class's score",
@@ -29,7 +39,6 @@ _ROLES = {
 }
 _HOLDS = {"predictions": "predictions", "labels": "true labels", "classes": "class names"}
 _HEADER = {"detect": None, "the header": True, "a case": False}
-_ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "big5")
 _NONE = "(none)"
 
 
@@ -46,17 +55,16 @@ def file_card(view: View, file: FileReport) -> None:
     _settings(view, file)
     if file.columns and file.holds != "classes":
         _columns(view, file)
-
-    def replace_file(sent: list[Sent]) -> None:
-        view.save(session.store().with_replaced(view.upload, file.name, sent[0]))
-
-    session.uploader("Replace this file, and keep the rest", "replacement", replace_file)
+    file_box(
+        "Replace this file, and keep the rest",
+        "replacement",
+        lambda sent: state.apply(view.change(ReplaceFile, file.name, sent[0])),
+    )
     with st.container(horizontal=True):
         if len(file.parties) != 1:
             _drop_button(view, "Drop this file", file.name)
         if file.name in view.upload.corrections.files:
-            forget = errors_noted()(lambda: view.save(view.upload.with_file(file.name)))
-            st.button("Undo its corrections", icon=":material/undo:", on_click=forget)
+            change_button("Remove its corrections", view.change(ResetFile, file.name))
 
 
 def show_notes(notes: Sequence[str]) -> None:
@@ -70,8 +78,7 @@ def _stated(view: View, file: FileReport) -> FileCorrections:
 
 
 def _state(view: View, file: FileReport, **changes: Any) -> None:
-    stated = replace(_stated(view, file), **changes)
-    view.correct(files={**view.upload.corrections.files, file.name: stated})
+    state.apply(view.change(CorrectFile, file.name, changes))
 
 
 def _set_roles(view: View, file: FileReport, roles: Mapping[str, str]) -> None:
@@ -84,10 +91,7 @@ def _set_roles(view: View, file: FileReport, roles: Mapping[str, str]) -> None:
 
 def _party(view: View, file: FileReport, party: PartyReport) -> None:
     def rename(text: str) -> None:
-        name = checked_name(text, "party")
-        if any(other.name == name and other is not party for other in view.reading.parties):
-            raise InputError("party name", f"'{name}' is taken.", "Choose another.")
-        view.correct(rename={**view.upload.corrections.rename, party.original_name: name})
+        state.apply(view.change(RenameParty, party.original_name, text))
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         key = f"upload name {party.original_name}"
@@ -98,21 +102,20 @@ def _party(view: View, file: FileReport, party: PartyReport) -> None:
 
 
 def _drop_button(view: View, label: str, name: str) -> None:
-    drop = errors_noted()(lambda: view.correct(drop=(*view.upload.corrections.drop, name)))
-    st.button(label, key=f"upload {label} {name}", icon=":material/delete:", on_click=drop)
+    shown = view.upload.corrections.rename.get(name, name)
+    drop = view.change(ListCorrection, "drop", name, True, description=f"Drop '{shown}'")
+    change_button(label, drop, key=f"upload {label} {name}", icon=":material/delete:")
 
 
 def _settings(view: View, file: FileReport) -> None:
     stated = _stated(view, file)
 
-    def choose(
-        label: str, options: list[str], value: str, apply: Callable[[str], None], **more: Any
-    ) -> None:
-        st.selectbox(label, options, **bound(f"upload {label} {file.name}", value, apply), **more)
+    def choose(label: str, options: list[str], value: str, apply: Callable[[str], None]) -> None:
+        st.selectbox(label, options, **bound(f"upload {label} {file.name}", value, apply))
 
     def set_holds(text: str) -> None:
         holds = next(key for key, words in _HOLDS.items() if words == text)
-        view.save(view.upload.with_file(file.name, holds=holds, stated=holds != "predictions"))
+        state.apply(view.change(ResetFile, file.name, holds))
 
     def set_column(role: str, name: str) -> None:
         if name != _NONE:
@@ -126,8 +129,8 @@ def _settings(view: View, file: FileReport) -> None:
     def set_header(text: str) -> None:
         _state(view, file, header=_HEADER[text], columns={})
 
-    def set_encoding(text: str) -> None:
-        _state(view, file, encoding=None if text == "detect" else text, columns={})
+    def set_encoding(name: str | None) -> None:
+        _state(view, file, encoding=name, columns={})
 
     with st.container(horizontal=True):
         choose("The file holds", list(_HOLDS.values()), _HOLDS[file.holds], set_holds)
@@ -143,28 +146,21 @@ def _settings(view: View, file: FileReport) -> None:
             current = next(text for text, header in _HEADER.items() if header is stated.header)
             choose("The first row is", list(_HEADER), current, set_header)
         if file.takes_encoding:
-            current = stated.encoding or "detect"
-            options = list(dict.fromkeys(["detect", *_ENCODINGS, current]))
-            hint = "Choose one, or type the name of any other."
-            choose(
-                "Text encoding", options, current, set_encoding, accept_new_options=True, help=hint
-            )
+            tie = bound(f"upload encoding {file.name}", stated.encoding, set_encoding)
+            encoding_box("Text encoding", stated.encoding, **tie)
 
 
 def _columns(view: View, file: FileReport) -> None:
-    # The key changes with the report, so that the editor never keeps an edit to an older report.
-    key = f"upload columns {file.name} {hash(file.columns)} {hash(str(_stated(view, file)))}"
-
-    @errors_noted()
-    def edited() -> None:
+    def edited(edits: Edits) -> None:
         roles = {}
-        for position, change in st.session_state[key]["edited_rows"].items():
+        for position, change in edits.items():
             role = next((r for r, text in _ROLES.items() if text == change.get("Read as")), "class")
             name = (change.get("Class") or "").strip()
-            roles[file.columns[int(position)].name] = f"class:{name}" if name else role
+            roles[file.columns[position].name] = f"class:{name}" if name else role
         _set_roles(view, file, roles)
 
-    st.data_editor(
+    editable_table(
+        f"upload columns {file.name}",
         {
             "Column": [column.name for column in file.columns],
             "First cells": [
@@ -173,6 +169,7 @@ def _columns(view: View, file: FileReport) -> None:
             "Read as": [_ROLES[column.role] for column in file.columns],
             "Class": [column.class_name or "" for column in file.columns],
         },
+        edited,
         column_config={
             "Read as": st.column_config.SelectboxColumn(
                 options=list(_ROLES.values()), required=True
@@ -180,9 +177,6 @@ def _columns(view: View, file: FileReport) -> None:
             "Class": st.column_config.TextColumn(),
         },
         disabled=["Column", "First cells"],
-        hide_index=True,
-        key=key,
-        on_change=edited,
     )
     st.caption("Double-click a cell under “Read as” or “Class” to change it.")
 

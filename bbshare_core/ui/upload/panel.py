@@ -67,7 +67,7 @@ def _waiting(view: View) -> None:
             on_click=session.start_deal,
             args=(view,),
         )
-        change_button("Discard these files", DiscardFiles())
+        change_button("Discard these files", DiscardFiles(description="Discard the uploaded files"))
     _corrections(view)
 
 
@@ -77,12 +77,12 @@ def _own(view: View, *, applied: bool) -> None:
     _verdict(view, "Until this is corrected, the deal keeps the predictions that it had.")
     if not applied and not view.reading.problem:  # an earlier release refused these files
         label = "Use the corrected files"
-        change_button(label, SetCorrections(state.files(), True, {}, label))
+        change_button(label, view.change(SetCorrections, {}, description=label))
     _overview(view)
     _corrections(view)
 
     def add(sent: list[Sent]) -> None:
-        view.change(AddFiles, sent)
+        state.apply(view.change(AddFiles, sent))
 
     file_box("Add a party or labels to this deal", "more", add, accept_multiple_files=True)
 

@@ -1,16 +1,17 @@
 """Controls for corrections to the whole upload. Each is shown only if it is needed or in force."""
 
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
+from bbshare_core.deal.changes import Change
 from bbshare_core.errors import listing
+from bbshare_core.importing.changes import ListCorrection, SetCorrections
 from bbshare_core.importing.corrections import LabelMapRemedy
-from bbshare_core.ui.notices import errors_noted
+from bbshare_core.ui import state
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.upload.session import View
-from bbshare_core.ui.widgets import bound
+from bbshare_core.ui.widgets import bound, change_button
 
 _SWITCHES = {
     "renormalize": "Renormalise rows whose sum is far from 1",
@@ -34,7 +35,8 @@ def remedies(view: View) -> None:
     offered = {remedy.option: remedy for remedy in problem.remedies} if problem else {}
 
     def switch(field: str, on: bool) -> None:
-        view.correct(**{field: on})
+        description = f"Switch {'on' if on else 'off'} “{_SWITCHES[field]}”"
+        state.apply(view.change(SetCorrections, {field: on}, description=description))
 
     for field, label in _SWITCHES.items():
         if (on := getattr(corrections, field)) or field in offered:
@@ -45,41 +47,28 @@ def remedies(view: View) -> None:
         st.caption(f"On the file's card below, use {', or '.join(controls)}.")
     if corrections.label_map:
         pairs = ", ".join(f"{a} → {b or _NO_LABEL}" for a, b in corrections.label_map.items())
-        _in_force(
-            view, f"Labels are mapped as follows: {pairs}", "Forget this mapping", label_map={}
-        )
-    for group in dict.fromkeys(corrections.merge):
+        forget = view.change(SetCorrections, {"label_map": {}}, description="Forget the mapping")
+        _in_force(f"Labels are mapped as follows: {pairs}", "Forget this mapping", forget)
+    for group in corrections.merge:
         names = listing(corrections.rename.get(name, name) for name in group)
-        others = tuple(other for other in corrections.merge if other != group)
-        _in_force(view, f"{names} are merged into one party.", "Separate them", merge=others)
+        change = view.change(ListCorrection, "merge", group, False, description=f"Separate {names}")
+        _in_force(f"{names} are merged into one party.", "Separate them", change)
 
 
-def _in_force(view: View, text: str, label: str, **changes: Any) -> None:
-    """Draw a correction that is in force, with a button that withdraws it by making `changes`."""
-    withdraw = errors_noted()(lambda: view.correct(**changes))
+def _in_force(text: str, label: str, withdrawal: Change) -> None:
+    """Draw a correction that is in force, with a button that withdraws it."""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(literal(text), width="content")
-        st.button(label, key=f"upload withdraw {changes}", on_click=withdraw, type="tertiary")
+        change_button(label, withdrawal, key=f"upload withdraw {text}", type="tertiary")
 
 
 def dropped_parties(view: View) -> None:
     """Draw a button to bring back each party or file that was dropped."""
-    dropped = view.upload.corrections.drop
-
-    @errors_noted()
-    def restore(name: str) -> None:
-        view.correct(drop=tuple(other for other in dropped if other != name))
-
     with st.container(horizontal=True):
-        for name in dropped:
-            shown = literal(view.upload.corrections.rename.get(name, name))
-            st.button(
-                f"Bring back {shown}",
-                key=f"upload restore {name}",
-                icon=":material/undo:",
-                on_click=restore,
-                args=(name,),
-            )
+        for name in view.upload.corrections.drop:
+            label = f"Bring back {view.upload.corrections.rename.get(name, name)}"
+            change = view.change(ListCorrection, "drop", name, False, description=label)
+            change_button(literal(label), change, key=f"upload restore {name}")
 
 
 def _ask_for_classes(view: View, remedy: LabelMapRemedy) -> None:
@@ -103,5 +92,6 @@ def _ask_for_classes(view: View, remedy: LabelMapRemedy) -> None:
         submitted = st.form_submit_button("Use this mapping")
     if submitted:
         answers = {label: name for label, name in chosen.items() if name is not None}
-        view.correct(label_map={**view.upload.corrections.label_map, **answers})
+        values = {"label_map": {**view.upload.corrections.label_map, **answers}}
+        state.apply(view.change(SetCorrections, values, description="Map labels to classes"))
         st.rerun()

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bbshare_core.importing.changes import DiscardFiles, UploadChange, party_names
+from bbshare_core.deal.changes import Change
+from bbshare_core.importing.changes import DiscardFiles
 from bbshare_core.importing.report import Reading
 from bbshare_core.importing.uploads import Upload, Uploads, read_upload
 from bbshare_core.storage.attachments import with_attachment
@@ -20,9 +21,9 @@ class View:
     reading: Reading
     is_own: bool  # the current deal is read from it; otherwise it waits to become a deal
 
-    def change(self, kind: Callable[..., UploadChange], *fields: object) -> None:
-        """Apply a change of this `kind` to the upload, given the fields that the kind adds."""
-        state.apply(kind(state.files(), self.is_own, *fields))
+    def change(self, kind: Callable[..., Change], *fields: object, description: str = "") -> Change:
+        """Build an `UploadChange` of this `kind` to the upload, from the fields that it adds."""
+        return kind(state.files(), self.is_own, *fields, description=description)
 
 
 def view_of(upload: Upload, *, is_own: bool) -> View:
@@ -36,8 +37,8 @@ def start_deal(view: View) -> None:
     """Open the waiting files as a new deal, and remove them from the current one."""
     upload, origin, store = view.upload, state.current_draft().id, state.files()
     deal = state.deal_on(upload.name, view.reading.result())
-    deal = with_attachment(deal, Uploads(own=upload, parties=party_names(view.reading)))
+    deal = with_attachment(deal, Uploads(own=upload, parties=dict(view.reading.deal_names)))
     state.open_new(deal, [store.get(file.digest, file.place) for file in upload.files])
-    moved = DiscardFiles("Move the uploaded files to a new deal", author=state.author())
+    moved = DiscardFiles(description="Move the uploaded files to a new deal", author=state.author())
     state.workspace().apply(origin, moved)
     notify("success", f"Started the deal '{upload.name}'.")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, make_dataclass
 from typing import Any
 
-from bbshare_core.errors import InputError, listing
+from bbshare_core.errors import check_choice
 from bbshare_core.valuation.methods.base import EnsembleMethod, Settings
 from bbshare_core.valuation.methods.registry import METHODS, SETTINGS
 from bbshare_core.valuation.predictions import Predictions
@@ -26,9 +26,7 @@ class Method(_Fields):  # type: ignore[misc]
     name: str
 
     def __post_init__(self) -> None:
-        if self.name not in METHODS:
-            fix = f"Choose from {listing(METHODS, most=len(METHODS))}."
-            raise InputError("method", f"there is none called '{self.name}'.", fix)
+        check_choice("method", self.name, METHODS)
         for name, setting in SETTINGS.items():
             setting.check(getattr(self, name))
 
