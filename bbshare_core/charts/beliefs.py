@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from bbshare_core.arrays import Floats
-from bbshare_core.charts.style import ACCENT, NEUTRAL, figure, label, party_colour, plain
+from bbshare_core.charts.style import ACCENT, NEUTRAL, figure, label, party_colour, plain, scatter
 from bbshare_core.rates.bayes.normal import Normal
 from bbshare_core.rates.bayes.study import Study
 
@@ -46,8 +46,7 @@ def beliefs_chart(study: Study, shown: Sequence[int], *, zoomed: bool) -> go.Fig
     ]
     outlines = [outline(belief, shown) for _, belief, _ in beliefs]
     traces: list[dict[str, Any]] = [
-        {"type": "scatter", "mode": "lines", "x": x.tolist(), "y": y.tolist(), "line": line}
-        | {"name": label(name), "hovertemplate": f"{plain(name)}<extra></extra>"}
+        scatter(x, y, line=line, name=label(name), hovertemplate=f"{plain(name)}<extra></extra>")
         for (name, _, line), (x, y) in zip(beliefs, outlines, strict=True)
     ]
     traces[-1]["fill"] = "toself"

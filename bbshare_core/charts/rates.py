@@ -7,15 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from bbshare_core.arrays import Floats, Ints
-from bbshare_core.charts.style import (
-    NEUTRAL,
-    figure,
-    height_for,
-    label,
-    name_axis,
-    party_colour,
-    plain,
-)
+from bbshare_core.charts import style
 from bbshare_core.rates.bayes.convergence import Convergence
 from bbshare_core.rates.bayes.online import RULES, OnlineRun
 from bbshare_core.rates.bayes.plan import Plan
@@ -60,24 +52,23 @@ def convergence_chart(parties: Sequence[str], convergence: Convergence) -> go.Fi
     counts, (low, middle, high) = convergence.counts.tolist(), convergence.band
     traces: list[dict[str, Any]] = []
     for party, name in enumerate(parties):
-        shared = {"type": "scatter", "mode": "lines", "legendgroup": party, "showlegend": False}
+        band = style.scatter(counts + counts[::-1], [*high[:, party], *low[::-1, party]])
+        band |= {
+            "fill": "toself",
+            "fillcolor": style.party_colour(party, 0.16),
+            "hoverinfo": "skip",
+        }
+        limit = _line(
+            party, name, counts, convergence.reference[:, party], "heads for %{y:.3f} nats"
+        )
+        limit["line"] |= {"dash": "dash", "width": 1.5}
         traces += [
-            shared
-            | {
-                "x": counts + counts[::-1],
-                "y": [*high[:, party], *low[::-1, party]],
-                "fill": "toself",
-                "fillcolor": party_colour(party, 0.16),
-                "line": {"width": 0},
-                "hoverinfo": "skip",
-            },
-            shared
-            | _line(party, name, counts, convergence.reference[:, party], "heads for %{y:.3f} nats")
-            | {"line": {"color": party_colour(party), "dash": "dash", "width": 1.5}},
+            band | {"line": {"width": 0}, "legendgroup": party, "showlegend": False},
+            limit | {"showlegend": False},
             _line(party, name, counts, middle[:, party], "%{y:.3f} nats at %{x:,} rows"),
         ]
     ticks = {"tickvals": counts, "ticktext": [f"{count:,}" for count in counts]}
-    return figure(
+    return style.figure(
         traces,
         380,
         xaxis={"title": "Rows from each party", "type": "log", **ticks},
@@ -115,7 +106,7 @@ def online_chart(parties: Sequence[str], online: OnlineRun, last_round: int) -> 
                 for party, name in enumerate(parties)
             ]
     legend = {"orientation": "h", "y": 1.07, "yanchor": "bottom", "x": 0}
-    return figure(traces, 540, annotations=titles, legend=legend, **axes)
+    return style.figure(traces, 540, annotations=titles, legend=legend, **axes)
 
 
 def _axis_number(panel: int) -> str:
@@ -125,15 +116,11 @@ def _axis_number(panel: int) -> str:
 
 def _line(party: int, name: str, x: Sequence[int], y: Floats, hover: str) -> dict[str, Any]:
     """Later parties get thinner lines, so that two that coincide can both be seen."""
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "name": label(name),
+    return style.scatter(x, y) | {
+        "name": style.label(name),
         "legendgroup": party,
-        "x": list(x),
-        "y": y.tolist(),
-        "line": {"color": party_colour(party), "width": max(4 - 1.2 * party, 1.8)},
-        "hovertemplate": f"{plain(name)}: {hover}<extra></extra>",
+        "line": {"color": style.party_colour(party), "width": max(4 - 1.2 * party, 1.8)},
+        "hovertemplate": f"{style.plain(name)}: {hover}<extra></extra>",
     }
 
 
@@ -147,13 +134,9 @@ def _bars(
     labelled: bool = True,
 ) -> list[dict[str, Any]]:
     """Return bars in the parties' colours, and a grey trace that shows their shade as a legend."""
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": values.tolist(),
-        "y": list(range(len(parties))),
-        "marker": {"color": [party_colour(party, opacity) for party in range(len(parties))]},
-        "customdata": [plain(party) for party in parties],
+    bars = style.bars(values.astype(np.float64)) | {
+        "marker": {"color": [style.party_colour(party, opacity) for party in range(len(parties))]},
+        "customdata": [style.plain(party) for party in parties],
         "texttemplate": f"%{{x:{number}}}",
         "textposition": "outside" if labelled else "none",
         "constraintext": "none",
@@ -162,7 +145,7 @@ def _bars(
         "showlegend": False,
         "legendgroup": name,
     }
-    marker = {"color": NEUTRAL, "opacity": opacity, "symbol": "square", "size": 12}
+    marker = {"color": style.NEUTRAL, "opacity": opacity, "symbol": "square", "size": 12}
     key = {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "marker": marker}
     return [bars, key | {"name": name, "legendgroup": name}]
 
@@ -170,12 +153,12 @@ def _bars(
 def _bar_figure(
     parties: Sequence[str], bars: list[list[dict[str, Any]]], mode: str, xaxis: dict[str, Any]
 ) -> go.Figure:
-    return figure(
+    return style.figure(
         [trace for pair in bars for trace in pair],
-        max(340, height_for(2 * len(parties))),
+        max(340, style.height_for(2 * len(parties))),
         barmode=mode,
         margin={"l": 8, "r": 40, "t": 28, "b": 8},
         xaxis=xaxis,
-        yaxis=name_axis(parties, vertical=True),
+        yaxis=style.name_axis(parties, vertical=True),
         legend={"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0, "traceorder": "normal"},
     )

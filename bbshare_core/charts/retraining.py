@@ -16,31 +16,17 @@ _ACCURACY = {"title": "Test accuracy", "tickformat": ".1~%"}
 
 def before_and_after(results: Sequence[Measurement]) -> go.Figure:
     """Return a chart with one row per party, from its accuracy alone to that with the reward."""
-    rows, names = list(range(len(results))), [style.plain(m.party) for m in results]
+    rows, names = range(len(results)), [m.party for m in results]
 
-    def dots(name: str, intervals: list[Interval], marker: dict[str, Any]) -> dict[str, Any]:
-        return {
-            "type": "scatter",
-            "mode": "markers",
-            "name": name,
-            "x": [interval.value for interval in intervals],
-            "y": rows,
-            "error_x": _bars(intervals, style.NEUTRAL) | {"visible": name != "Control"},
-            "marker": marker,
-            "customdata": names,
-            "hovertemplate": f"%{{customdata}}<br>{name}: %{{x:.1%}}<extra></extra>",
-        }
+    def dots(name: str, intervals: list[Interval], marker: dict[str, Any]) -> style.Trace:
+        errors = _bars(intervals, style.NEUTRAL) | {"visible": name != "Control"}
+        trace = style.scatter([interval.value for interval in intervals], rows, "markers")
+        options = {"name": name, "error_x": errors, "marker": marker}
+        return trace | options | style.hover(names, f"<br>{name}: %{{x:.1%}}")
 
     links = [
-        {
-            "type": "scatter",
-            "mode": "lines",
-            "x": [m.before.value, m.after.value],
-            "y": [row, row],
-            "line": {"color": style.party_colour(m.position, 0.3), "width": 6},
-            "hoverinfo": "skip",
-            "showlegend": False,
-        }
+        style.scatter([m.before.value, m.after.value], [row, row], hoverinfo="skip")
+        | {"line": {"color": style.party_colour(m.position, 0.3), "width": 6}, "showlegend": False}
         for row, m in enumerate(results)
     ]
     colours = [style.party_colour(m.position) for m in results]
@@ -55,7 +41,7 @@ def before_and_after(results: Sequence[Measurement]) -> go.Figure:
         ],
         style.height_for(len(results), least=170),
         xaxis=_ACCURACY | {"showgrid": True},
-        yaxis=style.name_axis([m.party for m in results], vertical=True),
+        yaxis=style.name_axis(names, vertical=True),
     )
 
 
@@ -99,29 +85,19 @@ def error_over_bound(results: Sequence[Measurement]) -> go.Figure:
         Interval(value=1 - m.after.value, low=1 - m.after.high, high=1 - m.after.low)
         for m in results
     ]
-    curve = {
-        "type": "scatter",
-        "mode": "lines",
+    curve = style.scatter(alphas, bound.terms(alphas).sum(axis=0), yaxis="y2") | {
         "name": "Bound ε (right axis)",
-        "x": alphas,
-        "y": bound.terms(alphas).sum(axis=0),
         "line": {"color": style.NEUTRAL, "dash": "dash"},
-        "yaxis": "y2",
         "hovertemplate": "α = %{x:.2f}: ε = %{y:,.2f}<extra></extra>",
     }
+    right_axis = {"overlaying": "y", "side": "right", "showgrid": False, "tickmode": "auto"}
     measured = _series(results, [m.alpha for m in results], errors, "lines+markers")
     figure = style.figure(
         [measured | {"name": "Measured error"}, curve],
         320,
         xaxis={"title": "α, the weight of the reward rows", "range": [-0.03, 1.03]},
         yaxis=_ACCURACY | {"title": "Test rows wrong"},
-        yaxis2={
-            "title": "ε",
-            "overlaying": "y",
-            "side": "right",
-            "showgrid": False,
-            "tickmode": "auto",
-        },
+        yaxis2=right_axis | {"title": "ε"},
     )
     figure.add_vline(
         bound.alpha_star,
@@ -140,12 +116,8 @@ def _series(
     own: Sequence[Measurement], x: Sequence[object], intervals: Sequence[Interval], mode: str
 ) -> dict[str, Any]:
     name, position = own[0].party, own[0].position
-    return {
-        "type": "scatter",
-        "mode": mode,
+    return style.scatter(np.array(x), [interval.value for interval in intervals], mode) | {
         "name": style.label(name),
-        "x": x,
-        "y": [interval.value for interval in intervals],
         "error_y": _bars(intervals, style.party_colour(position, 0.55)),
         "marker": {"color": style.party_colour(position), "size": 9},
         "line": {"color": style.party_colour(position)},

@@ -11,10 +11,12 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def say(text: str = "", *, err: bool = False) -> None:
+    """Print a line on standard output, or on standard error if `err`."""
     print(_printable(text), file=sys.stderr if err else sys.stdout)
 
 
 def warn(warnings: Iterable[str]) -> None:
+    """Print each warning on standard error."""
     for warning in warnings:
         say(f"warning: {warning}", err=True)
 
@@ -27,11 +29,12 @@ def error_text(error: BBShareError) -> str:
 
 
 def print_json(value: object) -> None:
+    """Print `value` as JSON."""
     print(json.dumps(value, indent=2, allow_nan=False))
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> None:
-    """The first `left` columns hold words; the rest hold numbers, and align to the right."""
+    """Print a table. The first `left` columns align to the left, and the rest to the right."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -47,6 +50,7 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], left: int
 
 
 def print_columns(columns: Mapping[str, Sequence[str]], left: int = 1) -> None:
+    """Print a table that is given as {header: cells}."""
     print_table(list(columns), zip(*columns.values(), strict=True), left)
 
 

@@ -1,7 +1,6 @@
 """A user's labelled table as a data set: how it is built, stored and read back."""
 
 import io
-import zipfile
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,7 +10,7 @@ from bbshare_core.arrays import Ints
 from bbshare_core.datasets.dataset import Dataset, Singles
 from bbshare_core.datasets.networks import Network
 from bbshare_core.errors import InputError, counted, listing
-from bbshare_core.storage.npz import ZIP_FAULTS
+from bbshare_core.storage.npz import read_arrays
 from bbshare_core.storage.versioned import Document, damaged, parse_document
 from bbshare_core.tables.features import (
     MAX_FEATURES,
@@ -147,16 +146,10 @@ def feature_matrix(
 
 def read_stored_table(content: bytes) -> LabelledTable:
     """Read the content of `TABLE_FILE`. It can arrive in a deal file, so all of it is checked."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > 8 * MAX_VALUES:
-                raise damaged(TABLE_FILE, "it unpacks to more than the largest table")
-            document, features, labels, owners = (
-                np.lib.format.read_array(archive.open(f"{name}.npy"), allow_pickle=False)
-                for name in ("names", "features", "labels", "owners")
-            )
-    except (*ZIP_FAULTS, KeyError, MemoryError) as error:
-        raise damaged(TABLE_FILE, "its arrays cannot be read") from error
+    keys = "names", "features", "labels", "owners"
+    document, features, labels, owners = read_arrays(
+        io.BytesIO(content), TABLE_FILE, keys, 8 * MAX_VALUES
+    )
     names = parse_document(_TableNames, document.tobytes(), TABLE_FILE)
     if not (
         features.dtype == np.float32

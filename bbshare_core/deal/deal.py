@@ -1,6 +1,6 @@
 """A deal: the parties' predictions or shares, and the named scenarios tried on them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from bbshare_core.deal.choices import Choices, fit_terms
@@ -102,3 +102,12 @@ def checked_name(name: str, what: str) -> str:
             f"Give 1 to {MAX_NAME_LENGTH} characters.",
         )
     return name
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """Return `name`, with a number added if it is taken."""
+    number, candidate = 1, name
+    while candidate in taken:
+        number += 1
+        candidate = f"{name} ({number})"
+    return candidate

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from bbshare_core.deal.deal import checked_name
+from bbshare_core.deal.deal import checked_name, unused_name
 from bbshare_core.errors import InputError
 from bbshare_core.importing.corrections import EVERY_FILE, Corrections, FileCorrections
 from bbshare_core.importing.files.containers import Found, find_in_path
-from bbshare_core.importing.files.sorting import InputFile, classify_files, unused_name
+from bbshare_core.importing.files.sorting import InputFile, classify_files
 from bbshare_core.valuation.predictions import Predictions
 
 

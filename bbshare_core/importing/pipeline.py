@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from bbshare_core.assurance.copies import merged
-from bbshare_core.deal.deal import checked_name
+from bbshare_core.deal.deal import checked_name, unused_name
 from bbshare_core.errors import InputError, Remedy
 from bbshare_core.importing.alignment.align import AlignedPredictions, align
 from bbshare_core.importing.alignment.plausibility import plausibility_warnings
 from bbshare_core.importing.columns.label_files import LabelFile
 from bbshare_core.importing.corrections import Corrections
 from bbshare_core.importing.file_contents import FileContents, read_file
-from bbshare_core.importing.files.sorting import InputFile, unused_name
+from bbshare_core.importing.files.sorting import InputFile
 from bbshare_core.importing.report import FileReport, Notes, PartyReport, Reading
 from bbshare_core.importing.submissions import Submission
 from bbshare_core.importing.unused_corrections import check_corrections_apply

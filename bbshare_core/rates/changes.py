@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import count
 from pathlib import PurePath
 
 from bbshare_core.deal.changes import Change
-from bbshare_core.deal.deal import Deal
+from bbshare_core.deal.deal import Deal, unused_name
 from bbshare_core.errors import InputError, listing
 from bbshare_core.rates.bayes.matrices import MAX_PARTIES
 from bbshare_core.rates.columns import aligned, suggest_columns
@@ -74,11 +73,8 @@ class AddTables(Change):
             if len(tables) >= MAX_PARTIES:
                 raise InputError(name, f"a plan can have {MAX_PARTIES} tables.", "Give fewer.")
             path, taken = PurePath(name), {party_of_file(table.name) for table in tables}
-            stems = (f"{path.stem} ({number})" for number in count(2))
             if party_of_file(name) in taken:
-                new = new.edited(
-                    name=next(stem for stem in stems if stem not in taken) + path.suffix
-                )
+                new = new.edited(name=unused_name(party_of_file(name), taken) + path.suffix)
             tables.append(new)
             check_rows(read_tables(self.store, tables), name)
         return _with_tables(deal, self.store, tables)

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import zipfile
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
@@ -23,7 +22,7 @@ from bbshare_core.reports.package import (
     statement_of,
 )
 from bbshare_core.reports.spreadsheet import Row, escape_formula
-from bbshare_core.storage.npz import ZIP_FAULTS, check_unpacked_size
+from bbshare_core.storage.npz import open_zip
 from bbshare_core.storage.versioned import damaged, parse_document
 from bbshare_core.version import __version__
 
@@ -75,12 +74,8 @@ def _unpack(package: Path | IO[bytes], place: str) -> dict[str, bytes]:
     if isinstance(package, Path) and package.is_dir():
         files = {path.name: path.read_bytes() for path in package.glob("[!.]*") if path.is_file()}
     else:
-        try:
-            with zipfile.ZipFile(package) as archive:
-                check_unpacked_size(archive, place)
-                files = {name: archive.read(name) for name in archive.namelist()}
-        except ZIP_FAULTS as error:
-            raise damaged(place, "it is truncated, altered, or not a package at all") from error
+        with open_zip(package, place, "a package") as archive:
+            files = {name: archive.read(name) for name in archive.namelist()}
     if STATEMENT not in files:
         raise damaged(place, f"it holds no {STATEMENT}")
     return files

@@ -1,7 +1,6 @@
 """One party of a real deal measures, on its own machine, what its reward does for its model."""
 
 import io
-import zipfile
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -25,8 +24,7 @@ from bbshare_core.retraining.trials import Publish, RewardTrial, along_alpha, me
 from bbshare_core.simulation.divergence import divergence_of, divergence_task
 from bbshare_core.simulation.splits import held_out_rows
 from bbshare_core.simulation.tasks import Learner, Trainer
-from bbshare_core.storage.npz import ZIP_FAULTS
-from bbshare_core.storage.versioned import damaged
+from bbshare_core.storage.npz import open_zip
 from bbshare_core.tables.features import MAX_VALUES, UserTable, open_user_table, require_columns
 from bbshare_core.valuation.predictions import MAX_CLASSES
 
@@ -39,17 +37,10 @@ def open_reward(name: str, content: bytes) -> UserTable:
     """Read a party's reward from its package, or from the table that was taken out of it."""
     if not name.lower().endswith(".zip"):
         return open_user_table(name, content)
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as package:
-            if package.getinfo(_REWARD).file_size > 8 * MAX_VALUES:
-                raise InputError(name, f"its {_REWARD} is too large.", "Ask for it again.")
-            reward = package.read(_REWARD)
-    except KeyError:
-        raise InputError(
-            name, f"it holds no {_REWARD}.", "Give the package that the host made for your party."
-        ) from None
-    except ZIP_FAULTS as error:
-        raise damaged(name, "it is not a complete zip file") from error
+    with open_zip(io.BytesIO(content), name, "a package", 8 * MAX_VALUES) as package:
+        if _REWARD not in package.namelist():
+            raise InputError(name, f"it holds no {_REWARD}.", "Give your party's own package.")
+        reward = package.read(_REWARD)
     return replace(open_user_table(_REWARD, reward), name=name)
 
 

@@ -10,8 +10,8 @@ from bbshare_core.errors import InputError
 from bbshare_core.storage.atomic import replacing
 from bbshare_core.storage.deal_record import DealRecord, deal_of, record_of
 from bbshare_core.storage.file_store import sha256
-from bbshare_core.storage.npz import ZIP_FAULTS, check_unpacked_size, read_npz, write_npz
-from bbshare_core.storage.versioned import damaged, parse_document
+from bbshare_core.storage.npz import open_zip, read_npz, write_npz
+from bbshare_core.storage.versioned import parse_document
 from bbshare_core.valuation.predictions import Predictions
 
 SUFFIX = ".bbshare"
@@ -40,19 +40,13 @@ def open_deal(path: str | Path) -> Deal:
 
 def read_deal(file: IO[bytes] | Path, place: str) -> Deal:
     """Read a `.bbshare` file, which errors refer to as `place`."""
-    try:
-        with zipfile.ZipFile(file) as archive:
-            check_unpacked_size(archive, place)
+    with open_zip(file, place, "a deal file") as archive:
 
-            def predictions(digest: str) -> Predictions:
-                return read_npz(io.BytesIO(archive.read(f"{digest}.npz")), place)
+        def predictions(digest: str) -> Predictions:
+            return read_npz(io.BytesIO(archive.read(f"{digest}.npz")), place)
 
-            record = parse_document(DealRecord, archive.read("deal.json"), place)
-            return deal_of(record, place, predictions, archive.read)
-    except KeyError as error:
-        raise damaged(place, "a part of it is missing") from error
-    except ZIP_FAULTS as error:
-        raise damaged(place, "it is cut short, altered, or not a deal file at all") from error
+        record = parse_document(DealRecord, archive.read("deal.json"), place)
+        return deal_of(record, place, predictions, archive.read)
 
 
 def _write(deal: Deal, file: IO[bytes]) -> None:

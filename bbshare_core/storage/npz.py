@@ -1,13 +1,14 @@
-"""Predictions as bbshare itself stores them: the NPZ layout of docs/files.md, with every key."""
+"""The zip and NPZ files that bbshare writes. Predictions use the NPZ layout of docs/files.md."""
 
 import zipfile
 import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 import numpy as np
 
-from bbshare_core.errors import InputError
 from bbshare_core.storage.versioned import damaged
 from bbshare_core.valuation.predictions import MAX_PROBABILITIES, Predictions, make_predictions
 
@@ -29,30 +30,34 @@ def write_npz(file: IO[bytes], predictions: Predictions, *, compress: bool = Fal
 
 def read_npz(file: IO[bytes] | Path, place: str) -> Predictions:
     """Read what `write_npz` wrote. Errors refer to the file as `place`."""
+    names = "probabilities", "labels", "parties", "classes", "case_ids"
+    values, labels, *texts = read_arrays(file, place, names)
+    if any(array.ndim != 1 for array in texts):
+        raise damaged(place, "its names are not lists")
+    parties, classes, ids = (array.tolist() for array in texts)
+    return make_predictions(values, labels, parties=parties, classes=classes, case_ids=ids)
+
+
+def read_arrays(
+    file: IO[bytes] | Path, place: str, names: Iterable[str], most_bytes: int = MAX_UNPACKED_BYTES
+) -> list[np.ndarray]:
+    """Return the named arrays of an NPZ file that bbshare wrote, without unpickling anything."""
+    with open_zip(file, place, "an NPZ file", most_bytes) as archive:
+        members = (archive.open(f"{name}.npy") for name in names)
+        return [np.lib.format.read_array(member, allow_pickle=False) for member in members]
+
+
+@contextmanager
+def open_zip(
+    file: IO[bytes] | Path, place: str, kind: str, most_bytes: int = MAX_UNPACKED_BYTES
+) -> Iterator[zipfile.ZipFile]:
+    """Open a zip that bbshare wrote as `kind`, and report any fault in reading it as damage."""
     try:
         with zipfile.ZipFile(file) as archive:
-            check_unpacked_size(archive, place)
-
-            def array(name: str) -> np.ndarray:
-                with archive.open(f"{name}.npy") as member:
-                    return np.lib.format.read_array(member, allow_pickle=False)
-
-            return make_predictions(
-                array("probabilities"),
-                array("labels"),
-                parties=array("parties").tolist(),
-                classes=array("classes").tolist(),
-                case_ids=array("case_ids").tolist(),
-            )
-    except (*ZIP_FAULTS, KeyError, TypeError, MemoryError) as error:
-        raise damaged(place, "its predictions cannot be read") from error
-
-
-def check_unpacked_size(archive: zipfile.ZipFile, place: str) -> None:
-    """Refuse an archive that would unpack to more than the largest possible deal."""
-    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-        raise InputError(
-            place,
-            f"it unpacks to more than {MAX_UNPACKED_BYTES / 1e9:g} GB, which no deal does.",
-            "Ask for the file again.",
-        )
+            if sum(member.file_size for member in archive.infolist()) > most_bytes:
+                raise damaged(place, f"it unpacks to more than {most_bytes / 1e9:g} GB")
+            yield archive
+    except KeyError as error:
+        raise damaged(place, "a part of it is missing") from error
+    except (*ZIP_FAULTS, MemoryError) as error:
+        raise damaged(place, f"it is truncated, altered, or not {kind} at all") from error

@@ -20,7 +20,16 @@ from bbshare_core.reports.verification import verify_package
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.scenarios.managing import download_deal, latest_deal
-from bbshare_core.ui.widgets import bound, cells, headline, lazy_tabs, lead, pick_party, table
+from bbshare_core.ui.widgets import (
+    bound,
+    cells,
+    download_button,
+    headline,
+    lazy_tabs,
+    lead,
+    pick_party,
+    table,
+)
 
 
 def summary(deal: Deal, settlement: Settlement) -> None:
@@ -56,30 +65,22 @@ def downloads(deal: Deal) -> None:
         now = latest()
         return package_bytes(now, now.source.parties.index(now.current_name(party)))
 
-    def offer(label: str, make: Callable[[], bytes], name: str, *, first: bool = False) -> None:
-        st.download_button(
-            label,
-            make,
-            name,
-            type="primary" if first else "secondary",
-            icon=":material/download:",
-            on_click="ignore",
-        )
-
     everyone, one, host = cells(3, 260)
     with everyone.card("For the meeting", caption="The term sheet prints on A4.", border=True):
-        offer("Term sheet", document("term-sheet.html"), f"{stem}-term-sheet.html", first=True)
-        offer("Ledger for Excel", document("ledger.xlsx"), f"{stem}-ledger.xlsx")
+        download_button(
+            "Term sheet", document("term-sheet.html"), f"{stem}-term-sheet.html", type="primary"
+        )
+        download_button("Ledger for Excel", document("ledger.xlsx"), f"{stem}-ledger.xlsx")
         with st.container(horizontal=True):
-            offer("Ledger CSV", document("ledger.csv"), f"{stem}-ledger.csv")
-            offer("Transfers CSV", document("transfers.csv"), f"{stem}-transfers.csv")
+            download_button("Ledger CSV", document("ledger.csv"), f"{stem}-ledger.csv")
+            download_button("Transfers CSV", document("transfers.csv"), f"{stem}-transfers.csv")
     with one.card("For each party", caption="Its reward rows and its own statement.", border=True):
         party = pick_party("Party", "package party", deal.source.parties)
-        offer(
+        download_button(
             "Its package", partial(package, deal.source.parties[party]), package_name(deal, party)
         )
     with host.card("For the host alone", caption="These hold every party's part.", border=True):
-        offer(
+        download_button(
             "All documents",
             lambda: zip_bytes({name: make() for name, make in documents(latest()).items()}),
             f"{stem}.zip",

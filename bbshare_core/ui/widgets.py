@@ -76,6 +76,12 @@ def change_button(label: str, change: Change, **options: Any) -> None:
     st.button(label, on_click=errors_noted()(state.apply), args=(change,), **options)
 
 
+def download_button(label: str, make: Callable[[], bytes], file_name: str, **options: Any) -> None:
+    """Show a button that downloads what `make` returns when it is clicked."""
+    icon = ":material/download:"
+    st.download_button(label, make, file_name, icon=icon, on_click="ignore", **options)
+
+
 def file_box(
     label: str, purpose: str, take: Callable[[list[tuple[str, bytes]]], None], **options: Any
 ) -> None:

@@ -46,7 +46,7 @@ def test_an_interrupted_command_resumes(cli, monkeypatch):
         (["--dataset", "imagenet", "--owns", "1"], "Choose from 'digits'"),
         (["--split", "halves"], "Choose from 'classes'"),
         (["--split", "iid", "--owns", "1", "--owns", "2"], "Choose the split 'classes'"),
-        (["--parties", 0], "Give 2 to 100"),
+        (["--parties", 0], "from 2 to 100"),
         (["--cases", 5000], "Share fewer cases"),
         (["--label-column", "y"], "not a table"),
         (["--encoding", "cp1250"], "not a table"),

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from bbshare_core import make_predictions, read_predictions
 from bbshare_core.errors import InputError
 from bbshare_core.importing.corrections import ROLES, SCALES, FileCorrections
-from bbshare_core.importing.examples import example_files, example_predictions, templates
 from bbshare_core.paths import SAMPLE_DATA
 from bbshare_core.reports.spreadsheet import csv_bytes, xlsx_bytes
 from bbshare_core.storage.npz import write_npz
 from bbshare_core.tables.frames import read_table
+from bbshare_core.ui.upload.panel import TEMPLATES
 from tests.reading.samples import THREE, as_bytes, clean, csv, npy, read, reading, write_all, zipped
 from tests.reading.test_layouts import CONTAINERS, JSON, LABELLED, UNLABELLED, long_table, orange
 from tests.strategies import HOSTILE_NAMES, coarse_predictions, seeds
@@ -80,15 +80,13 @@ def test_a_saved_ensemble_is_read_back_as_a_party(cli, tmp_path):
     np.testing.assert_allclose(found[3], found[:3].mean(axis=0), atol=1e-6)
 
 
-@pytest.mark.parametrize("name", templates())
+@pytest.mark.parametrize("name", TEMPLATES)
 def test_a_template_is_read_without_a_warning(name):
-    found = read({name: templates()[name][1]})
-    assert (found.digest, found.warnings) == (example_predictions().digest, ())
-
-
-def test_the_example_files_are_current():
-    folder = SAMPLE_DATA / "example_files"
-    assert {path.name: path.read_bytes() for path in folder.iterdir()} == example_files()
+    found = read_predictions(SAMPLE_DATA / "templates" / name)
+    assert (found.digest, found.warnings) == (
+        read_predictions(SAMPLE_DATA / "example_files").digest,
+        (),
+    )
 
 
 BOB = THREE["bob"]

@@ -18,7 +18,7 @@ FRAME = pd.DataFrame({"site": ["Zürich", "b", "c"], "dose": [1250.5, 2.25, None
         csv(FRAME),
         csv(FRAME, sep=";", decimal=",").encode("latin-1"),
         csv(FRAME, sep="\t").encode("utf-16"),
-        gzip.compress(csv(FRAME).encode()),
+        gzip.compress(csv(FRAME).encode(), mtime=0),
         'Trial 7\n\nsite,dose,n\nZürich,"1,250.50",1\nb,2.25,20\nc,n/a,3\n',
         "site;dose;n\nZürich;1.250,50;1\nb;2,25;20\nc;;3\n",
         "site,dose,n\n,(mg),(count)\nZürich,1250.5,1\nb,2.25,20\nc,,3\n",

@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from bbshare_core.deal.deal import new_deal, with_terms
+from bbshare_core.deal.deal import new_deal
 from bbshare_core.deal.rewards import reward_order
 from bbshare_core.deal.settlement import settle
 from bbshare_core.deal.terms import Terms
@@ -22,6 +22,7 @@ from bbshare_core.valuation.generator import generate_predictions
 from bbshare_core.valuation.methods.choice import Method
 from bbshare_core.valuation.methods.registry import METHODS
 from bbshare_core.valuation.predictions import make_predictions
+from tests.support.deals import with_terms
 
 OPTIMAL = Terms(Method("optimal"))
 SAMPLE = read_simulation_folder(SAMPLE_DATA / "digits", terms=OPTIMAL)

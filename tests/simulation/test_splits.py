@@ -93,7 +93,7 @@ def test_mixed_networks_are_the_papers():
     [
         ({"dataset": "../mnist"}, "none called"),
         ({"split": "column"}, "none called"),
-        ({"parties": 1}, "Give 2 to 100"),
+        ({"parties": 1}, "from 2 to 100"),
         ({"cases": 0}, "cases"),
         ({"cases": 1395}, "leave too few"),
         ({"parties": 100, "cases": 1290}, "no rows of its own"),

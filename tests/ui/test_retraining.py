@@ -81,7 +81,7 @@ def test_other_deals_are_offered_a_simulation_and_stay_as_they_are(open_page, ho
     press(app, "Simulate these parties")
     made = workspace.load(workspace.ids()[0]).deal
     assert (made.name, made.source.parties) == ("Typed (simulated)", NAMES)
-    assert workspace.load(typed).revision == 1
+    assert workspace.status(typed).revision == 1
     assert "Retrain every party" in [button.label for button in app.button]
 
 

@@ -73,23 +73,24 @@ def test_a_method_and_its_setting_reach_the_deal_and_the_chart(open_page):
     assert app.metric[0].value.startswith("at most")
 
 
-def test_a_method_that_lowers_a_cap_lowers_the_payment(open_page):
+def test_a_method_that_lowers_a_cap_says_that_the_payment_is_capped(open_page):
     app = open_page("contributions", new_deal("Made", GENERATED, Terms(payments={"Party 1": 0.01})))
     app.button_group(key="method").set_value("average").run()
     assert stored(app).terms.payments == {"Party 1": 0}
-    assert "lowered" in app.warning[0].value
+    assert "capped" in app.toast[0].value
 
 
-def test_merging_copies_opens_a_new_deal_and_keeps_the_old(open_page, home):
+def test_merging_copies_changes_the_deal_and_can_be_undone(open_page, home):
     twice = make_predictions(
         GENERATED.probabilities[[0, 1, 2, 1]], GENERATED.labels, parties="ABCD"
     )
     app = open_page("audit", new_deal("Twice", twice, Terms(price=500, payments={"A": "max"})))
     button(app, "Merge into one party").click().run()
     deal = stored(app)
-    assert (deal.name, deal.source.parties) == ("Twice (merged)", ("A", "B + D", "C"))
+    assert (deal.name, deal.source.parties) == ("Twice", ("A", "B + D", "C"))
     assert (deal.terms.price, deal.terms.payments) == (500, {"A": "max"})
-    assert len(Workspace(home).ids()) == 2
+    (deal_id,) = Workspace(home).ids()
+    assert Workspace(home).status(deal_id).undo == "Merge 'B' and 'D'"
     assert not any("copies" in warning.value for warning in app.warning)
 
 

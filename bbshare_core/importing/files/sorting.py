@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from bbshare_core.deal.deal import MAX_NAME_LENGTH
+from bbshare_core.deal.deal import MAX_NAME_LENGTH, unused_name
 from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.files.containers import TABLE_SUFFIXES, Found, file_stem
 from bbshare_core.tables.vocabulary import DOCUMENTS, is_auxiliary, word_set, words
@@ -85,15 +85,6 @@ def deal_name(given: Sequence[str]) -> str:
     """Return a name for a deal, from the names of the files or folders that it was read from."""
     name = file_stem(given[0]) if len(given) == 1 else ""
     return " ".join(name.split())[:MAX_NAME_LENGTH] or "Our deal"
-
-
-def unused_name(name: str, taken: Collection[str]) -> str:
-    """Return `name`, with a number added if it is taken."""
-    number, candidate = 1, name
-    while candidate in taken:
-        number += 1
-        candidate = f"{name} ({number})"
-    return candidate
 
 
 def _is_document(file: Found) -> bool:

@@ -18,6 +18,7 @@ from bbshare_core.ui import navigation, state, widgets
 from bbshare_core.ui.notices import errors_shown, notify
 from bbshare_core.ui.rates import inputs
 from bbshare_core.ui.rates.grid import Cells, grid, names_column, number_column
+from bbshare_core.ui.widgets import download_button
 from bbshare_core.valuation.contributions import typed_shares
 
 
@@ -108,13 +109,8 @@ def _actions(setup: RatesSetup, study: Study, plan: Plan | None) -> None:
             return
         if st.button("Use the shares after the plan", help=explanation):
             _open_deal(setup, study, "after the plan", plan.shares_after)
-        st.download_button(
-            "Download the plan",
-            csv_bytes(plan_rows(plan)),
-            "data-rates-plan.csv",
-            "text/csv",
-            icon=":material/download:",
-            on_click="ignore",
+        download_button(
+            "Download the plan", lambda: csv_bytes(plan_rows(plan)), "data-rates-plan.csv"
         )
 
 

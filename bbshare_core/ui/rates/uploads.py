@@ -16,7 +16,14 @@ from bbshare_core.ui import state
 from bbshare_core.ui.notices import errors_noted, errors_shown
 from bbshare_core.ui.rates import inputs
 from bbshare_core.ui.text import literal
-from bbshare_core.ui.widgets import bound, change_button, encoding_box, file_box, lazy_fold
+from bbshare_core.ui.widgets import (
+    bound,
+    change_button,
+    download_button,
+    encoding_box,
+    file_box,
+    lazy_fold,
+)
 
 _MAX_MB = 50  # per table
 
@@ -37,13 +44,8 @@ def uploads(chosen: RatesInputs) -> None:
         label = "One table per party, named after the party, or one table with a party column"
         file_box(label, "rates", add, accept_multiple_files=True, max_upload_size=_MAX_MB)
     if not chosen.tables:
-        st.download_button(
-            "Download an example table",
-            lambda: csv_bytes(example_table()),
-            "farms.csv",
-            "text/csv",
-            icon=":material/download:",
-            on_click="ignore",
+        download_button(
+            "Download an example table", lambda: csv_bytes(example_table()), "farms.csv"
         )
         return
     with st.container(horizontal=True):

@@ -13,6 +13,7 @@ from bbshare_core.ui import widgets
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.retraining.latest import OUTDATED, is_outdated
 from bbshare_core.ui.text import literal
+from bbshare_core.ui.widgets import download_button
 
 
 def sentence(run: Run, answer: RunAnswer) -> str:
@@ -37,15 +38,12 @@ def show_answer(run: Run, answer: RunAnswer) -> None:
     notes = [wording.how_to_read(answer, question), wording.vacuous_note(answer) or ""]
     st.caption(literal(" ".join([*notes, *answer.notes, *run.spec.notes])))
     records = wording.answer_records(answer, question)
-    st.download_button(
+    download_button(
         "Download these figures",
         lambda: csv_bytes([list(records[0]), *(list(record.values()) for record in records)]),
         "retraining.csv",
-        "text/csv",
         key=f"figures {run.id}",
-        on_click="ignore",
         type="tertiary",
-        icon=":material/download:",
     )
 
 

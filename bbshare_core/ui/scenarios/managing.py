@@ -12,7 +12,7 @@ from bbshare_core.storage.deal_file import SUFFIX, deal_bytes
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import errors_noted, notify
 from bbshare_core.ui.text import literal
-from bbshare_core.ui.widgets import bound, change_button, table
+from bbshare_core.ui.widgets import bound, change_button, download_button, table
 
 _MOST_LISTED = 50
 
@@ -52,12 +52,8 @@ def latest_deal() -> Callable[[], Deal]:
 def download_deal(deal: Deal) -> None:
     """Show the button that downloads the `.bbshare` file."""
     latest = latest_deal()
-    st.download_button(
-        "Download the deal",
-        lambda: deal_bytes(latest()),
-        safe_file_name(deal.name) + SUFFIX,
-        icon=":material/download:",
-        on_click="ignore",
+    download_button(
+        "Download the deal", lambda: deal_bytes(latest()), safe_file_name(deal.name) + SUFFIX
     )
 
 

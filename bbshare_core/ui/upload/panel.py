@@ -4,10 +4,10 @@ import streamlit as st
 
 from bbshare_core.errors import BBShareError, counted
 from bbshare_core.importing.changes import AddFiles, DiscardFiles, SetCorrections
-from bbshare_core.importing.examples import templates
 from bbshare_core.importing.report import FileReport
 from bbshare_core.importing.uploads import Sent, Uploads, uploads_of
 from bbshare_core.importing.wording import class_mapping, summary
+from bbshare_core.paths import SAMPLE_DATA
 from bbshare_core.storage.attachments import DiscardAttachment
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import alert
@@ -16,8 +16,13 @@ from bbshare_core.ui.upload import session
 from bbshare_core.ui.upload.file_card import file_card, show_notes
 from bbshare_core.ui.upload.remedies import dropped_parties, remedies
 from bbshare_core.ui.upload.session import View
-from bbshare_core.ui.widgets import change_button, file_box
+from bbshare_core.ui.widgets import change_button, download_button, file_box
 
+TEMPLATES = {
+    "one-file-per-party.zip": "One CSV per party, and the labels",
+    "all-parties.csv": "One long CSV for all parties",
+    "all-parties.npz": "NumPy arrays (NPZ)",
+}
 _MOST_NOTES = 6
 
 
@@ -51,8 +56,9 @@ def _help() -> None:
         )
         with st.popover("Templates", icon=":material/download:"):
             st.caption("One row per case, with an id, an optional label and one column per class.")
-            for name, (about, content) in templates().items():
-                st.download_button(about, content, name, on_click="ignore", width="stretch")
+            for name, about in TEMPLATES.items():
+                content = (SAMPLE_DATA / "templates" / name).read_bytes
+                download_button(about, content, name, width="stretch")
 
 
 def _waiting(view: View) -> None:
