@@ -34,6 +34,8 @@ class Change(ABC):
 
 @dataclass(frozen=True)
 class RenameDeal(Change):
+    """Give the deal another name."""
+
     name: str
 
     def apply(self, deal: Deal) -> Deal:
@@ -45,6 +47,8 @@ class RenameDeal(Change):
 
 @dataclass(frozen=True)
 class DuplicateScenario(Change):
+    """Add a copy of a scenario, under the next free name of the form "Offer 2"."""
+
     scenario: str  # an id, here and in every other change
     copy_id: str = field(default_factory=new_scenario_id)
 
@@ -64,6 +68,8 @@ class DuplicateScenario(Change):
 
 @dataclass(frozen=True)
 class RenameScenario(Change):
+    """Give a scenario another name."""
+
     scenario: str
     name: str
 
@@ -80,6 +86,8 @@ class RenameScenario(Change):
 
 @dataclass(frozen=True)
 class DeleteScenario(Change):
+    """Remove a scenario, unless it is the only one."""
+
     scenario: str
 
     def apply(self, deal: Deal) -> Deal:

@@ -35,7 +35,8 @@ class TermChange(Change):
 
     def describe(self, deal: Deal) -> str:
         shown = deal.showing(self.scenario)
-        return self.summary(shown) + (f" in '{shown.active}'" if len(deal.choices) > 1 else "")
+        summary = self.description or self.summary(shown)
+        return f"{summary} in '{shown.active}'" if len(deal.choices) > 1 else summary
 
 
 @dataclass(frozen=True)
@@ -126,4 +127,4 @@ class SetTerms(TermChange):
 
     def summary(self, deal: Deal) -> str:
         parts = (f"the {name} to {'none' if x is None else x}" for name, x in self.values.items())
-        return self.description or f"Set {' and '.join(parts)}"
+        return f"Set {' and '.join(parts)}"

@@ -65,6 +65,8 @@ class UploadChange(Change):
 
 @dataclass(frozen=True)
 class AddFiles(UploadChange):
+    """Add files or zips, starting a new upload if there is none."""
+
     sent: Sequence[Sent]
 
     def edit(self, upload: Upload | None) -> Upload:
@@ -79,6 +81,8 @@ class AddFiles(UploadChange):
 
 @dataclass(frozen=True)
 class ReplaceFile(UploadChange):
+    """Replace the content of one file. Its party keeps its name."""
+
     name: str
     sent: Sent
 
@@ -124,6 +128,8 @@ class ResetFile(UploadChange):
 
 @dataclass(frozen=True)
 class RenameParty(UploadChange):
+    """Give a party another name, which no present or dropped party may have."""
+
     original: str  # the name that the party was read under
     name: str
 

@@ -53,6 +53,8 @@ class ScenarioRecord(Record):
 
 
 class DealRecord(Document):
+    """A stored deal. Version 1 held the terms that applied; version 2 holds what was chosen."""
+
     format: str = "bbshare deal"
     version: int = 2
     written_by: str = __version__

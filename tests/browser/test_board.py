@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from bbshare_core import Terms, new_deal, settle, typed_shares
+from bbshare_core import Terms, new_deal, typed_shares
 from bbshare_core.storage.workspace import Workspace
 from tests.browser.steps import (
     board_numbers,
@@ -67,7 +67,7 @@ def test_keys_boxes_buttons_and_undo(page, server):
     for button, payers in [("Everybody pays", 4), ("Nobody pays", 0), ("Undo", 4), ("Redo", 0)]:
         page.get_by_role("button", name=re.compile(rf"^\W*{button}")).click()
         board_settled(page)
-        assert (settle(SHARES, terms()).payments > 0).sum() == payers
+        assert len(terms().payments) == payers
         assert sum(numbers[0] > 0 for numbers in board_numbers(page).values()) == payers
 
 

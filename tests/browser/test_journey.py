@@ -87,6 +87,8 @@ def test_a_method_that_lowers_a_cap_says_so(page, server):
     board_settled(page)
     go_to(page, "Contributions")
     page.get_by_text("average", exact=True).first.click()
-    expect(page.get_by_text("The payment of '[0]' was lowered from")).to_be_visible()
+    expect(
+        page.get_by_text("'[0]' chose to pay $7,810.00, which is capped at $0.00")
+    ).to_be_visible()
     go_to(page, "Payments")
     expect(page.locator(".sentence")).to_contain_text("'average' gives every party the same share")

@@ -28,6 +28,6 @@ def test_a_host_tries_a_method_audits_it_and_merges_a_copy(server, page):
     go_to(page, "Audit")
     expect(page.get_by_text("'**a**' and '東京' are copies")).to_be_visible()
     press(page, "Merge into one party")
-    expect(page.get_by_text("'**a** + 東京' is now one party")).to_be_visible()
+    expect(page.get_by_role("button", name="Merge '**a**' and '東京'")).to_be_visible()
     press(page, "Use learned")
     expect(page.get_by_text("This deal already uses it.")).to_be_visible()

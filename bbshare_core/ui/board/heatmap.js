@@ -133,7 +133,7 @@ class Heatmap {
       pen.fillRect(left - 6, top + at * down, 3, down - 1);
       pen.fillRect(left + at * across, top - 6, across - 1, 3);
       pen.fillStyle = this.ink;
-      // Where not all names fit, those shown include the party in hand.
+      // Where not all names fit, those shown include the party whose slider is held.
       if ((at - (held ?? 0)) % everyRow === 0) {
         pen.textAlign = "right";
         pen.fillText(this.fit(pen, name, left - 12), left - 10, top + (at + 0.5) * down);

@@ -16,7 +16,6 @@ from bbshare_core.deal.choices import fit_terms
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.deal.term_changes import SetAmounts
-from bbshare_core.deal.terms import Amount
 from bbshare_core.errors import InputError
 
 
@@ -56,7 +55,11 @@ class Sliders:
 
     def all_moved(self, *, to_most: bool) -> SetAmounts:
         """Return the change in which every party pays the most that it can, or else nothing."""
-        return self._change(dict.fromkeys(self.settlement.parties, "max" if to_most else 0.0))
+        amounts = self.caps if to_most else np.zeros(len(self.caps))
+        change = self._change(dict(zip(self.settlement.parties, amounts.tolist(), strict=True)))
+        return replace(
+            change, description="Have everybody pay the most" if to_most else "Have nobody pay"
+        )
 
     def after(self, change: SetAmounts) -> "Sliders":
         """Return the sliders as they would be after `change`, which is not stored."""
@@ -64,7 +67,7 @@ class Sliders:
         terms = fit_terms(self.deal.source, chosen)[0]
         return Sliders(replace(self.deal, scenarios={name: terms}, choices={name: chosen}))
 
-    def _change(self, amounts: Mapping[str, Amount]) -> SetAmounts:
+    def _change(self, amounts: Mapping[str, float]) -> SetAmounts:
         """A party with a budget spends it unless it chooses otherwise, so its 0 must be stored."""
         chosen = self.deal.chosen
         kept = {name: x if x or name in chosen.budgets else None for name, x in amounts.items()}
