@@ -11,6 +11,7 @@ from bbshare_core.deal.deal import Deal, checked_name
 from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.corrections import FileCorrections
 from bbshare_core.importing.files.sorting import Holds
+from bbshare_core.importing.report import Reading
 from bbshare_core.importing.uploads import (
     Sent,
     Upload,
@@ -46,13 +47,8 @@ class UploadChange(Change):
         reading = read_upload(self.store, upload)
         if reading.problem:
             return with_attachment(deal, uploads.edited(own=upload, applied=False))
-        names = dict(reading.deal_names)
-        renames: dict[str, str] = {}
-        for original, name in names.items():
-            old = uploads.parties.get(original, name)
-            # Of parties that are merged or separated, the first one carries the amounts along.
-            if old not in renames and name not in renames.values():
-                renames[old] = name
+        names = names_of_amounts(reading)
+        renames = {uploads.parties.get(original, name): name for original, name in names.items()}
         deal = ReplaceSource(reading.result(), renames).apply(deal)
         parties = uploads.parties | names
         return with_attachment(deal, uploads.edited(own=upload, applied=True, parties=parties))
@@ -61,6 +57,18 @@ class UploadChange(Change):
         if upload is None:
             raise InputError("files", "they were removed in another tab.", "Upload them again.")
         return self.edit(upload)
+
+
+def names_of_amounts(reading: Reading) -> dict[str, str]:
+    """Return the name under which each party's amounts are kept, by the name it was read under.
+
+    A merged party uses its first member's amounts. Those of the others wait under their own names.
+    """
+    names: dict[str, str] = {}
+    for party in reading.parties:
+        name = reading.deal_names[party.original_name]
+        names[party.original_name] = party.name if name in names.values() else name
+    return names
 
 
 @dataclass(frozen=True)
@@ -155,12 +163,8 @@ class ListCorrection(UploadChange):
     listed: bool
 
     def edit(self, upload: Upload) -> Upload:
-        entries = [
-            entry for entry in getattr(upload.corrections, self.field) if entry != self.entry
-        ]
-        return upload.corrected(
-            **{self.field: (*entries, self.entry) if self.listed else tuple(entries)}
-        )
+        others = tuple(x for x in getattr(upload.corrections, self.field) if x != self.entry)
+        return upload.corrected(**{self.field: (*others, self.entry) if self.listed else others})
 
 
 @dataclass(frozen=True)
@@ -199,8 +203,8 @@ class MergeParties(Change):
         source, joint = merged(deal.predictions, names)
         if uploads.own is None:
             return ReplaceSource(source, {names[0]: joint}).apply(deal)
-        present = read_upload(self.store, uploads.own).deal_names
-        originals = {name: original for original, name in reversed(list(present.items()))}
+        present = names_of_amounts(read_upload(self.store, uploads.own))
+        originals = {name: original for original, name in present.items()}
         group = tuple(originals[name] for name in names)
         return ListCorrection(self.store, True, "merge", group, True).apply(deal)
 

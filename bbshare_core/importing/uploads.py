@@ -70,7 +70,7 @@ class Uploads(Document):
     waiting: Upload | None = None  # uploaded beside this deal, to become a new one
     own: Upload | None = None  # the files that this deal is read from
     applied: bool = True  # False while `own` is refused, so that the deal keeps older predictions
-    parties: dict[str, str] = Field(default_factory=dict)  # {name as read: name in the deal}
+    parties: dict[str, str] = Field(default_factory=dict)  # see `changes.names_of_amounts`
 
 
 def uploads_of(deal: Deal) -> Uploads:

@@ -209,28 +209,28 @@ def _catch_up() -> None:
         news.append(f"'{before.deal.active}' is gone, so this tab now shows '{now.deal.active}'.")
     elif now.deal.chosen.id == before.deal.chosen.id and now.status != before.status:
         known = before.deal.adjustments
-        news += _first_few([note for note in now.deal.adjustments if note not in known], "note")
+        news += _first_few(
+            [note for note in now.deal.adjustments if note not in known], "more note"
+        )
     visit.draft = now
     for message in news:
         notify("news", message)
 
 
 def _history_news(before: Draft, now: Draft) -> list[str]:
-    """Every undo and redo, and every change that another tab made."""
+    """Describe every undo and redo, and every change that another tab made."""
     seen, latest = before.status.revision, now.status.revision
     steps = workspace().revisions(now.id, latest - seen + _MOST_ANNOUNCED) if latest > seen else []
-    news = [
-        f"{step.description}."
-        if step.author == author()
-        else f"In another tab: {step.description}."
-        for step in steps
-        if seen < step.number <= latest and (step.author != author() or not step.is_change)
-    ]
+    news = []
+    for step in (step for step in steps if seen < step.number <= latest):
+        if step.author != author():
+            news.append(f"In another tab: {step.description}.")
+        elif not step.is_change:
+            news.append(f"{step.description}.")
     return _first_few(news, "earlier change")
 
 
 def _first_few(messages: list[str], noun: str) -> list[str]:
-    hidden = len(messages) - _MOST_ANNOUNCED
-    return (
-        [*messages[:_MOST_ANNOUNCED], f"And {counted(hidden, noun)}."] if hidden > 0 else messages
-    )
+    if (hidden := len(messages) - _MOST_ANNOUNCED) <= 0:
+        return messages
+    return [*messages[:_MOST_ANNOUNCED], f"And {counted(hidden, noun)}."]

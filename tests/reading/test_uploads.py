@@ -100,6 +100,16 @@ def test_merged_copies_keep_their_files_and_lose_their_warning(uploaded):
     assert separated.chosen.payments == {"ann": 1, "Rob": 2, "cyd": 3}
 
 
+def test_members_of_a_merged_party_keep_their_own_payments(uploaded):
+    _, change = uploaded(FILES)
+    change(MergeParties, ("ann", "bob"))
+    change(RenameParty, "bob", "Rob")
+    assert change(ListCorrection, "drop", "ann", True).chosen.payments["Rob"] == 2
+    assert change(ListCorrection, "drop", "ann", False).chosen.payments["ann + Rob"] == 1
+    separated = change(ListCorrection, "merge", ("ann", "bob"), False)
+    assert separated.chosen.payments == {"ann": 1, "Rob": 2, "cyd": 3}
+
+
 def test_merging_in_a_deal_without_files_also_drops_the_warning(uploaded, tmp_path):
     before, _ = uploaded(FILES | {"twin.csv": FILES["ann.csv"]})
     deal = MergeParties(FileStore(tmp_path), ("ann", "twin")).apply(replace(before, attachments={}))

@@ -73,7 +73,9 @@ def _price(terms: Terms) -> None:
         help="It names the unit and sets the rounding. Nothing is converted.",
         **bound("currency", terms.currency or _NO_CURRENCY, _set_currency),
     )
-    if total := sum(budget for budget in terms.budgets.values() if budget != "max"):
+    if total := sum(
+        budget for budget in state.current_deal().chosen.budgets.values() if budget != "max"
+    ):
         st.button(
             f"Use the sum of the budgets, {literal(terms.money(total))}",
             help="The paper's example does so. Then one party's budget reprices everyone's rows.",

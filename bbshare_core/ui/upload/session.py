@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from bbshare_core.deal.changes import Change
-from bbshare_core.importing.changes import DiscardFiles
+from bbshare_core.importing.changes import DiscardFiles, names_of_amounts
 from bbshare_core.importing.report import Reading
 from bbshare_core.importing.uploads import Upload, Uploads, read_upload
 from bbshare_core.storage.attachments import with_attachment
@@ -37,7 +37,7 @@ def start_deal(view: View) -> None:
     """Open the waiting files as a new deal, and remove them from the current one."""
     upload, origin, store = view.upload, state.current_draft().id, state.files()
     deal = state.deal_on(upload.name, view.reading.result())
-    deal = with_attachment(deal, Uploads(own=upload, parties=dict(view.reading.deal_names)))
+    deal = with_attachment(deal, Uploads(own=upload, parties=names_of_amounts(view.reading)))
     state.open_new(deal, [store.get(file.digest, file.place) for file in upload.files])
     moved = DiscardFiles(description="Move the uploaded files to a new deal", author=state.author())
     state.workspace().apply(origin, moved)
