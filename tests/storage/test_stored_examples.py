@@ -6,10 +6,13 @@ from pathlib import Path
 import pytest
 
 from bbshare_core import Method, Terms, open_deal, settle
+from bbshare_core.importing.uploads import read_upload, uploads_of
+from bbshare_core.rates.changes import read_tables, setup_of
 from bbshare_core.reports import verification
 from bbshare_core.storage.workspace import Workspace
 
 V1 = Path(__file__).parent / "stored_v1"
+V2 = Path(__file__).parent / "stored_v2"
 
 
 @pytest.mark.parametrize("place", ["file", "workspace"])
@@ -49,3 +52,30 @@ def test_a_version_1_package_still_verifies():
         open_deal(V1 / "deal.bbshare"), V1 / "package.zip", "package"
     )
     assert (verdict.party, verdict.problems) == ("東京", ())
+
+
+@pytest.mark.parametrize("place", ["file", "workspace"])
+def test_a_version_2_deal_opens_whole(place, home):
+    workspace = Workspace(shutil.copytree(V2 / "workspace", home))
+    (deal_id,) = workspace.ids()
+    deal = open_deal(V2 / "deal.bbshare") if place == "file" else workspace.load(deal_id).deal
+    assert (deal.source.parties, deal.source.warnings) == (("a + twin", "b", "Cedar"), ())
+    assert deal.terms.payments == {"Cedar": pytest.approx(1000), "b": 20}
+    assert deal.scenarios["Offer 2"] == Terms(Method("optimal"), 1000, "EUR", {}, {"b": 50}, True)
+    second = deal.showing("second").chosen
+    assert (second.payments, second.own_money) == ({"Cedar": 2000, "b": 20}, {"b": 50})
+    assert second.method_by_hand and deal.current_name("c") == "Cedar"
+
+
+def test_a_version_2_history_keeps_its_attachments_and_can_be_undone(home):
+    workspace = Workspace(shutil.copytree(V2 / "workspace", home))
+    (deal_id,) = workspace.ids()
+    draft, store = workspace.load(deal_id), workspace.files(deal_id)
+    assert draft.status.redo == "Rename the deal 'Uploaded' to 'Undone'"
+    assert (
+        read_upload(store, uploads_of(draft.deal).own).result().digest == draft.deal.source.digest
+    )
+    assert "Łan" in read_tables(store, setup_of(draft.deal).inputs.tables)[0].frame
+    while change := workspace.status(deal_id).undo:
+        workspace.step(deal_id, "undo", "me", change)
+    assert workspace.load(deal_id).deal.source.parties == ("a", "b", "c", "twin")
