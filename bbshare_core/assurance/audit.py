@@ -12,11 +12,12 @@ import numpy as np
 from bbshare_core.arrays import Floats
 from bbshare_core.assurance.breakdown import comparable_methods, ensembles_by_method
 from bbshare_core.assurance.flags import Flag, flags
-from bbshare_core.assurance.gaming import CONFIDENCE_TRICKS, TRICKS, alias_of, entered_twice
+from bbshare_core.assurance.gaming import CONFIDENCE_TRICKS, TRICKS, entered_twice
 from bbshare_core.assurance.quality import Quality, quality
 from bbshare_core.assurance.recommendation import Recommendation, recommend
 from bbshare_core.assurance.repricing import require_ensemble, resettle
 from bbshare_core.assurance.trials import TrickShares, audit_sample, result_without, trick_shares
+from bbshare_core.deal.deal import unused_name
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.deal.terms import Terms
 from bbshare_core.progress import Progress, ignore_progress, stage
@@ -133,7 +134,7 @@ def _gains(
             # larger of the party's two rewards counts.
             twice = TRICKS[trick] is entered_twice
             entries = [party, len(names)] if twice else [party]
-            entrants = (*names, alias_of(names, party)) if twice else names
+            entrants = (*names, unused_name(names[party], names)) if twice else names
             after = resettle(entrants, outcome[honest.method.name, trick], terms, cases)
             utility = after.rewards[entries].max() * terms.price + after.net_payoffs[entries].sum()
             shares[row, column] = after.shares[entries].sum() - before.shares[party]

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bbshare_core.arrays import Bools, Floats
+from bbshare_core.arrays import Bools, Floats, blocks
 from bbshare_core.errors import InputError, listing
 from bbshare_core.valuation.predictions import Predictions, make_predictions
 from bbshare_core.valuation.scores import party_scores
@@ -137,9 +137,8 @@ def _vote_agreement(tables: Floats, parties: Sequence[int]) -> Floats:
     """Return for each pair of `parties` how alike their votes are, from 0 to 1, ties included."""
     _, cases, classes = tables.shape
     overlap = np.zeros((len(parties), len(parties)))
-    step = max(1, 2_000_000 // (len(parties) * classes))
-    for start in range(0, cases, step):
-        cast = np.sqrt(votes(tables[parties, start : start + step])).reshape(len(parties), -1)
+    for block in blocks(cases, 2_000_000 // (len(parties) * classes)):
+        cast = np.sqrt(votes(tables[parties, block])).reshape(len(parties), -1)
         overlap += cast @ cast.T / cases
     return overlap
 

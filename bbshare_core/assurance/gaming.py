@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from bbshare_core.arrays import Floats, read_only
+from bbshare_core.deal.deal import unused_name
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.votes import normalised, votes
 
@@ -25,17 +26,9 @@ def rounded(predictions: Predictions, party: int) -> Predictions:
 
 def entered_twice(predictions: Predictions, party: int) -> Predictions:
     """Return the predictions with a copy of one party's added last, under another name."""
-    names = (*predictions.parties, alias_of(predictions.parties, party))
+    names = (*predictions.parties, unused_name(predictions.parties[party], predictions.parties))
     tables = np.concatenate([predictions.probabilities, predictions.probabilities[[party]]])
     return replace(predictions, probabilities=read_only(tables), parties=names)
-
-
-def alias_of(parties: tuple[str, ...], party: int) -> str:
-    """Return an unused name for the second entry of the party at position `party`."""
-    alias = parties[party]
-    while alias in parties:
-        alias += " (again)"
-    return alias
 
 
 def noisy(predictions: Predictions, party: int) -> Predictions:

@@ -38,17 +38,11 @@ class ShareIntervals:
 
 
 @dataclass(frozen=True, eq=False)
-class Intervals:
-    """95% intervals, each (parties, 2), with money in the units of the price.
+class Intervals(ShareIntervals):
+    """The uncertainty of the shares, and the 95% intervals that follow under a deal's terms."""
 
-    `top_chance` and `labels_to_halve` are as in `ShareIntervals`.
-    """
-
-    shares: Floats
-    rewards: Floats
-    net_payoffs: Floats
-    top_chance: Floats  # (parties,)
-    labels_to_halve: int | None
+    rewards: Floats  # (parties, 2)
+    net_payoffs: Floats  # (parties, 2), in the units of the price
 
 
 def intervals(settlement: Settlement) -> Intervals:
@@ -61,11 +55,9 @@ def intervals(settlement: Settlement) -> Intervals:
         rewards.append(outcome.rewards)
         net_payoffs.append(outcome.net_payoffs)
     return Intervals(
-        spread.shares,
-        _interval(np.array(rewards), settlement.rewards),
-        _interval(np.array(net_payoffs), settlement.net_payoffs),
-        spread.top_chance,
-        spread.labels_to_halve,
+        **vars(spread),
+        rewards=_interval(np.array(rewards), settlement.rewards),
+        net_payoffs=_interval(np.array(net_payoffs), settlement.net_payoffs),
     )
 
 

@@ -36,12 +36,7 @@ def audit_sample(predictions: Predictions) -> Predictions:
     order = np.random.default_rng(0).permutation(predictions.cases)
     known = order[predictions.labelled[order]][: size // 2]
     kept = np.sort(np.concatenate([known, order[~np.isin(order, known)][: size - len(known)]]))
-    return replace(
-        predictions,
-        probabilities=read_only(predictions.probabilities.take(kept, axis=1)),
-        labels=read_only(predictions.labels[kept]),
-        case_ids=tuple(predictions.case_ids[case] for case in kept.tolist()),
-    )
+    return predictions.on_cases(kept)
 
 
 @cached_by_digest(1_000)

@@ -75,12 +75,12 @@ class Bound:
         """Whether the bound is 1 or more, and so promises nothing."""
         return self.epsilon >= 1
 
-    def alphas(self, points: int = 101) -> Floats:
+    def alphas(self) -> Floats:
         """Return the values of α at which to plot ε: a grid on [0, 1] that includes α*.
 
         If the party has only one kind of rows, α* is the only value.
         """
-        grid = np.linspace(0, 1, points if self.own_rows and self.reward_rows else 0)
+        grid = np.linspace(0, 1, 101 if self.own_rows and self.reward_rows else 0)
         return np.union1d(grid, [self.alpha_star])
 
     def terms(self, alphas: Floats) -> Floats:

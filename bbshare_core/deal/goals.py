@@ -89,8 +89,7 @@ def pair_gap(settlement: Settlement, first: int, second: int) -> PairGap:
 def utility_per_share(settlement: Settlement) -> Floats:
     """Return each utility divided by its share (NaN for 0). A fair allocation makes them equal."""
     shares = settlement.shares
-    ratios: Floats = settlement.utilities / np.where(shares > 0, shares, np.nan)
-    return ratios
+    return settlement.utilities / np.where(shares > 0, shares, np.nan)
 
 
 def _reinvesting_terms(settlement: Settlement) -> Terms:

@@ -70,8 +70,7 @@ class Settlement:
     @property
     def netted_flow(self) -> Floats:
         """The flow after each pair has set off what its two parties owe each other."""
-        netted: Floats = np.maximum(self.flow - self.flow.T, 0.0)
-        return netted
+        return np.maximum(self.flow - self.flow.T, 0.0)
 
     @property
     def net_payoffs(self) -> Floats:
@@ -92,8 +91,7 @@ class Settlement:
     def unspent(self) -> Floats:
         """What is left of each budget. Money received does not add to it."""
         spent = -self.net_payoffs if self.terms.derives_payments else self.payments
-        left: Floats = np.maximum(self.budgets - np.maximum(spent, 0), 0)
-        return left
+        return np.maximum(self.budgets - np.maximum(spent, 0), 0)
 
     @property
     def limits(self) -> tuple[Limit, ...]:
@@ -180,5 +178,4 @@ def _payments(parties: tuple[str, ...], caps: Floats, terms: Terms) -> Floats:
                 "Pay no more than that.",
                 Remedy("pay", "NAME=max"),
             )
-    payments: Floats = np.minimum(chosen, np.minimum(caps, budgets))
-    return payments
+    return np.minimum(chosen, np.minimum(caps, budgets))

@@ -1,9 +1,6 @@
 """Digests that tie a document to the inputs that it was made from."""
 
-import hashlib
 import json
-
-import numpy as np
 
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.storage.file_store import sha256
@@ -26,6 +23,6 @@ def party_digests(settlement: Settlement) -> dict[str, str]:
     if ensemble is None:
         return {}
     return {
-        name: hashlib.sha256(np.ascontiguousarray(table, "<f8").data).hexdigest()
+        name: sha256(table.astype("<f8").tobytes())
         for name, table in zip(settlement.parties, ensemble.predictions.probabilities, strict=True)
     }

@@ -25,7 +25,7 @@ from bbshare_core.simulation.tasks import Trainer
 from bbshare_core.valuation.ensemble import combine
 from bbshare_core.valuation.methods.choice import default_method, usable_methods
 from bbshare_core.valuation.methods.registry import METHODS
-from bbshare_core.valuation.predictions import Predictions, make_predictions
+from bbshare_core.valuation.predictions import Predictions
 
 _PAYMENT_POINTS = 5
 _CASE_FACTORS = (0.2, 0.5, 1, 2)  # at T = 5,000 these include the paper's 1,000 and 10,000
@@ -130,13 +130,7 @@ def _variants(
             yield name, predictions, fitted
     elif question.sweep == "cases":
         for count in sorted({int(value) for value in question.values}):
-            fewer = make_predictions(
-                predictions.probabilities[:, :count],
-                predictions.labels[:count],
-                parties=predictions.parties,
-                classes=predictions.classes,
-                case_ids=predictions.case_ids[:count],
-            )
+            fewer = predictions.on_cases(np.arange(count))
             yield count, fewer, fit_terms(fewer, terms)[0]
     else:
         yield None, predictions, terms

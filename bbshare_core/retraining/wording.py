@@ -3,18 +3,13 @@
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
+from bbshare_core.assurance.tables import points as points
 from bbshare_core.deal.money import Money
 from bbshare_core.errors import listing
 from bbshare_core.retraining.intervals import Interval
 from bbshare_core.retraining.question import Measurement, Question, RunAnswer
 
 _SETTING_TITLES = {"payment": "Payment", "alpha": "α", "cases": "Shared cases", "method": "Method"}
-
-
-def points(fraction: float) -> str:
-    """Format a difference of accuracies in percentage points, with its sign."""
-    rounded = round(100 * fraction, 1)
-    return f"{rounded:+.1f}".replace("-", "−") if rounded else "0.0"
 
 
 def gain_text(gain: Interval) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from bbshare_core.arrays import Ints
+from bbshare_core.arrays import Ints, blocks
 from bbshare_core.datasets.dataset import Dataset, Singles
 from bbshare_core.errors import InputError, RunError, counted, listing
 from bbshare_core.progress import Progress
@@ -86,8 +86,7 @@ def _predict(
     dataset: Dataset, inputs: Tensor, task: Task, model: list[Tensor], rows: Ints
 ) -> Singles:
     probabilities = np.empty((len(rows), task.network.classes), np.float32)
-    for start in range(0, len(rows), _PREDICTED_AT_ONCE):
-        span = slice(start, start + _PREDICTED_AT_ONCE)
+    for span in blocks(len(rows), _PREDICTED_AT_ONCE):
         batch = scaled(dataset, inputs[torch.tensor(rows[span], device=inputs.device)])
         scores = logits(task.network, [part[None] for part in model], batch[None])[0]
         probabilities[span] = scores.softmax(1).cpu().numpy()

@@ -14,7 +14,7 @@ from bbshare_core.errors import InputError, listing
 from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.methods.choice import Method, usable_methods
 from bbshare_core.valuation.predictions import Predictions
-from bbshare_core.valuation.votes import hits
+from bbshare_core.valuation.votes import blend, hits
 
 _CACHE_BYTES = 2_000_000_000
 
@@ -47,18 +47,12 @@ class Ensemble:
         predictions, cases = self.predictions, np.flatnonzero(self.predictions.labelled)
         if validation := self.method.definition.validation_weights(predictions):
             cases, weights = validation
-            rows = _blend(weights, predictions.probabilities[:, cases])
+            rows = blend(weights, predictions.probabilities[:, cases])
         else:
             rows = self.probabilities[cases]
         scored = np.full(predictions.cases, np.nan)
         scored[cases] = hits(rows, predictions.labels[cases])
         return read_only(scored)
-
-
-def _blend(weights: Floats, probabilities: Floats) -> Floats:
-    """Return the ensemble's probabilities (cases, classes) under `weights` (parties, cases)."""
-    rows: Floats = np.einsum("pc,pck->ck", weights, probabilities)
-    return rows
 
 
 def _bytes_held(ensemble: Ensemble) -> int:
@@ -81,5 +75,5 @@ def weigh(predictions: Predictions, method: Method) -> Ensemble:
             f"Add labels, or choose from {listing(usable, most=len(usable))}.",
         )
     weights = method.definition.weights(predictions, method.settings)
-    rows, shares = _blend(weights, predictions.probabilities), weights.mean(axis=1)
+    rows, shares = blend(weights, predictions.probabilities), weights.mean(axis=1)
     return Ensemble(predictions, method, read_only(weights), read_only(rows), read_only(shares))

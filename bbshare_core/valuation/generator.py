@@ -5,7 +5,7 @@ import numpy as np
 from bbshare_core.arrays import MAX_SEED
 from bbshare_core.errors import check_range
 from bbshare_core.valuation.predictions import Predictions, check_size, make_predictions
-from bbshare_core.valuation.votes import normalised
+from bbshare_core.valuation.votes import softmax
 
 _SIGNAL = 5.0  # the true class's lead at skill 1, in standard deviations of the noise
 
@@ -41,5 +41,5 @@ def generate_predictions(
         logits = values[party]
         logits[np.arange(cases), labels] += _SIGNAL * skill * strength * familiarity
         logits = (logits - logits.max(axis=1, keepdims=True)) * 0.3 * 30**confidence
-        values[party] = normalised(np.exp(logits), axis=1)
+        values[party] = softmax(logits)
     return make_predictions(values, labels)

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -54,6 +54,13 @@ class Predictions:
         sha.update(np.ascontiguousarray(self.labels, "<i8").data)
         sha.update(np.ascontiguousarray(self.probabilities, "<f8").data)
         return sha.hexdigest()
+
+    def on_cases(self, cases: Ints) -> "Predictions":
+        """Return the predictions on only the cases at these positions."""
+        probabilities = read_only(self.probabilities.take(cases, axis=1))
+        labels = read_only(self.labels[cases])
+        ids = tuple(self.case_ids[case] for case in cases.tolist())
+        return replace(self, probabilities=probabilities, labels=labels, case_ids=ids)
 
 
 def make_predictions(

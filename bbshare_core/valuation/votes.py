@@ -1,4 +1,4 @@
-"""Votes, and the accuracy that follows from them.
+"""Arithmetic on probabilities: scaling and blending them, their votes, and the votes' accuracy.
 
 A vote goes to the most probable class. Where several classes tie it is split equally among them,
 so no result depends on the order of classes.
@@ -11,9 +11,9 @@ from bbshare_core.arrays import Bools, Floats, Ints
 TIE = 1e-12  # values this close count as equal
 
 
-def is_top(values: Floats, axis: int = -1) -> Bools:
-    """Return which entries of `values` are the largest along `axis`, counting ties."""
-    top: Bools = values >= values.max(axis=axis, keepdims=True) - TIE
+def is_top(values: Floats) -> Bools:
+    """Return which entries of `values` are the largest along the last axis, counting ties."""
+    top: Bools = values >= values.max(axis=-1, keepdims=True) - TIE
     return top
 
 
@@ -21,6 +21,23 @@ def normalised(values: Floats | Bools, axis: int) -> Floats:
     """Return `values` scaled to sum to 1 along `axis`."""
     scaled: Floats = values / values.sum(axis=axis, keepdims=True)
     return scaled
+
+
+def softmax(logits: Floats) -> Floats:
+    """Return the probabilities that `logits` stand for, along the last axis."""
+    return normalised(np.exp(logits - logits.max(axis=-1, keepdims=True)), axis=-1)
+
+
+def sigmoid(logits: Floats) -> Floats:
+    """Return the probability that each of the log-odds in `logits` stands for."""
+    chances: Floats = (1 + np.tanh(logits / 2)) / 2
+    return chances
+
+
+def blend(weights: Floats, probabilities: Floats) -> Floats:
+    """Return the ensemble's probabilities (cases, classes) under `weights` (parties, cases)."""
+    rows: Floats = np.einsum("pc,pck->ck", weights, probabilities)
+    return rows
 
 
 def votes(probabilities: Floats) -> Floats:

@@ -10,7 +10,7 @@ from bbshare_core.errors import InputError, Remedy, listing
 from bbshare_core.importing.columns.scores import Group
 from bbshare_core.importing.corrections import IGNORE_COLUMN, Scale
 from bbshare_core.tables.vocabulary import words
-from bbshare_core.valuation.votes import normalised
+from bbshare_core.valuation.votes import softmax
 
 _SUM_TOLERANCE = 0.01 + 1e-9
 _NOISE = 1e-6  # what single-precision arithmetic leaves
@@ -67,7 +67,10 @@ def to_probabilities(
         elif scale == "logits":
             all_infinite = np.isinf(values) & np.isinf(values.max(axis=1, keepdims=True))
             cells.refuse_any(all_infinite, "is not a finite number", fix)
-            values = _softmax(values)
+            if values.shape[1] == 1:  # the log-odds of one class against the other
+                values = softmax(np.column_stack([np.zeros(len(values)), values]))[:, 1:]
+            else:
+                values = softmax(values)
         else:
             cells.refuse_any(values < -_NOISE, "is negative", "Give probabilities from 0 to 1.")
             values = values.clip(0) / (100 if scale == "percent" else 1)
@@ -125,12 +128,6 @@ def _log_base(values: Floats) -> float:
         return 1.0
     bases = (1.0, float(np.log(2)), float(np.log(10)))
     return min(bases, key=lambda base: float(np.median(_log_sum_error(values[:2000], base))))
-
-
-def _softmax(logits: Floats) -> Floats:
-    if logits.shape[1] == 1:
-        return _softmax(np.column_stack([np.zeros(len(logits)), logits]))[:, 1:]
-    return normalised(np.exp(logits - logits.max(axis=1, keepdims=True)), axis=1)
 
 
 def _rounding_step(cells: ScoreCells, values: Floats, scale: Scale) -> float:

@@ -7,8 +7,9 @@ import numpy as np
 
 from bbshare_core.arrays import Floats
 from bbshare_core.rates.bayes.normal import Normal
-from bbshare_core.rates.bayes.samples import Model, PartySample, fisher_information, sigmoid
+from bbshare_core.rates.bayes.samples import Model, PartySample, fisher_information
 from bbshare_core.rates.bayes.valuation import joint_posterior
+from bbshare_core.valuation.votes import sigmoid
 
 # Work is estimated from sizes, in rough nanoseconds, so results do not depend on the machine.
 WORK_LIMIT = 5e9

@@ -10,6 +10,7 @@ import numpy as np
 from bbshare_core.arrays import Floats
 from bbshare_core.rates.bayes.matrices import coalition_sums, is_singular, log_determinants
 from bbshare_core.shapley import shapley_values
+from bbshare_core.valuation.votes import softmax
 
 
 def has_limit(fisher: Floats) -> bool:
@@ -36,7 +37,7 @@ def limiting_gaps(fisher: Floats, rates: Floats) -> Floats:
 
 def determinant_rule_rates(fisher: Floats) -> Floats:
     """Return r_i ∝ det(I_i)^(−1/k), which is exact for two parties and generally wrong for more."""
-    return _summing_to_one(-log_determinants(fisher) / fisher.shape[-1])
+    return softmax(-log_determinants(fisher) / fisher.shape[-1])
 
 
 def equalising_rates(
@@ -53,11 +54,6 @@ def equalising_rates(
     while True:
         error = wanted - limiting_gaps(fisher, np.exp(log_rates))
         if np.abs(error).max() < tolerance or not np.ptp(error) < before:
-            return _summing_to_one(log_rates)
+            return softmax(log_rates)
         before = np.ptp(error)
         log_rates += 2 / fisher.shape[-1] * error
-
-
-def _summing_to_one(log_rates: Floats) -> Floats:
-    rates: Floats = np.exp(log_rates - log_rates.max())
-    return rates / float(rates.sum())

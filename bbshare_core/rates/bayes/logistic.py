@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bbshare_core.arrays import Bools, Floats
+from bbshare_core.arrays import Bools, Floats, blocks
 from bbshare_core.rates.bayes.matrices import beyond_precision
 from bbshare_core.rates.bayes.normal import Normal
 from bbshare_core.rates.bayes.samples import PartySample
@@ -59,9 +59,8 @@ def _party_terms(sample: PartySample, points: Floats) -> tuple[Floats, Floats, F
     count, k = points.shape
     loss, gradient, hessian = np.zeros(count), np.zeros((count, k)), np.zeros((count, k * k))
     signed = sample.x * (1 - 2 * sample.y)[:, None]  # a row's loss is softplus(signed · θ)
-    rows = min(_BLOCK // count + 1, 2_000)
-    for first in range(0, len(sample), rows):
-        x = signed[first : first + rows]
+    for rows in blocks(len(sample), min(_BLOCK // count + 1, 2_000)):
+        x = signed[rows]
         logits = points @ x.T
         odds = np.exp(-np.abs(logits))
         likelier = 1 / (1 + odds)

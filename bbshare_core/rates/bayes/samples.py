@@ -14,6 +14,7 @@ import numpy as np
 from bbshare_core.arrays import Floats
 from bbshare_core.errors import InputError
 from bbshare_core.rates.bayes.matrices import is_singular
+from bbshare_core.valuation.votes import sigmoid
 
 Model = Literal["mean", "linear", "logistic"]
 Estimator = Literal["model", "scores"]
@@ -56,11 +57,6 @@ class PartySample:
         if self.model == "mean":
             return len(self) * inverse, inverse @ self.x.sum(axis=0)
         return self.x.T @ self.x * inverse, self.x.T @ self.y * inverse[0]
-
-
-def sigmoid(logits: Floats) -> Floats:
-    chances: Floats = (1 + np.tanh(logits / 2)) / 2
-    return chances
 
 
 def fisher_information(

@@ -81,8 +81,13 @@ class EnsembleMethod(ABC):
         return settings
 
 
-def weigh_in_blocks(probabilities: Floats, weigh: Callable[[Floats], Floats]) -> Floats:
-    """Apply `weigh` to `probabilities` (parties, cases, classes), a block of cases at a time."""
+def weigh_in_blocks(
+    probabilities: Floats, weigh: Callable[..., Floats], **settings: float
+) -> Floats:
+    """Call `weigh` on `probabilities` (parties, cases, classes), a block of cases at a time.
+
+    The `settings` are passed on to it as keywords.
+    """
     parties, cases, classes = probabilities.shape
     size = BLOCK_SIZE // (parties * classes)
-    return np.hstack([weigh(probabilities[:, block]) for block in blocks(cases, size)])
+    return np.hstack([weigh(probabilities[:, part], **settings) for part in blocks(cases, size)])

@@ -1,7 +1,5 @@
 """The paper's knowledge vote: a majority among the confident parties."""
 
-from functools import partial
-
 from bbshare_core.arrays import Floats
 from bbshare_core.valuation.methods.base import EnsembleMethod, Setting, Settings, weigh_in_blocks
 from bbshare_core.valuation.methods.majority import majority_weights
@@ -22,5 +20,4 @@ class Knowledge(EnsembleMethod):
     preference = 2
 
     def weights(self, predictions: Predictions, settings: Settings) -> Floats:
-        vote = partial(majority_weights, threshold=settings["threshold"])
-        return weigh_in_blocks(predictions.probabilities, vote)
+        return weigh_in_blocks(predictions.probabilities, majority_weights, **settings)

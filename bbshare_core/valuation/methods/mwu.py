@@ -1,13 +1,11 @@
 """Multiplicative weight updates. The paper omits the normalisation in each round."""
 
-from functools import partial
-
 import numpy as np
 
 from bbshare_core.arrays import Floats
 from bbshare_core.valuation.methods.base import EnsembleMethod, Setting, Settings, weigh_in_blocks
 from bbshare_core.valuation.predictions import Predictions
-from bbshare_core.valuation.votes import normalised
+from bbshare_core.valuation.votes import blend, normalised
 
 
 class MultiplicativeWeights(EnsembleMethod):
@@ -18,14 +16,13 @@ class MultiplicativeWeights(EnsembleMethod):
     preference = 4
 
     def weights(self, predictions: Predictions, settings: Settings) -> Floats:
-        update = partial(_updated_weights, rounds=int(settings["rounds"]))
-        return weigh_in_blocks(predictions.probabilities, update)
+        return weigh_in_blocks(predictions.probabilities, _updated_weights, **settings)
 
 
-def _updated_weights(probabilities: Floats, rounds: int) -> Floats:
+def _updated_weights(probabilities: Floats, rounds: float) -> Floats:
     weights = np.full(probabilities.shape[:2], 1 / len(probabilities))
-    for _ in range(rounds):
-        gap = probabilities - np.einsum("pc,pck->ck", weights, probabilities)
+    for _ in range(int(rounds)):
+        gap = probabilities - blend(weights, probabilities)
         distance = np.sqrt(np.einsum("pck,pck->pc", gap, gap)) + 1e-12
         weights = normalised(-np.log(normalised(distance, axis=0)), axis=0)
     return weights

@@ -15,8 +15,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from bbshare_core.arrays import Floats, Ints
-from bbshare_core.valuation.methods.learned.features import CaseFeatures, softmax
-from bbshare_core.valuation.votes import normalised
+from bbshare_core.valuation.methods.learned.features import CaseFeatures
+from bbshare_core.valuation.votes import normalised, softmax
 
 _PSEUDO_LABELS = 0.5  # per class, taken from the mean model, so that a class needs no true label
 _EQUAL_WEIGHTS_PRIOR = 30  # the strength, in cases, of the prior that all parties are equally good

@@ -10,7 +10,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from bbshare_core.arrays import Floats, Ints, blocks
-from bbshare_core.valuation.votes import normalised, votes
+from bbshare_core.valuation.votes import softmax, votes
 
 _NEIGHBOURS = 14
 _MAX_CONFIDENCE = 0.97
@@ -30,8 +30,7 @@ class PrincipalAxes:
 
     def project(self, tables: Floats) -> Floats:
         """Return the scores (cases, axes) of `tables` (parties, cases, classes)."""
-        scores: Floats = np.tensordot(tables - self.centres, self.directions, ((0, 2), (0, 1)))
-        return scores
+        return np.tensordot(tables - self.centres, self.directions, ((0, 2), (0, 1)))
 
     def whitening(self, power: float) -> Floats:
         """Return a factor per axis that gives a total variance of 1. Power 0.5 whitens fully."""
@@ -92,11 +91,6 @@ class FeatureScaler:
             np.hstack([scores * self.log_axes.whitening(0.1), _TEMPERED_WEIGHT * from_tempered]),
             *_nearest_neighbours(_embed(self.log_axes, scores), self.embedding),
         )
-
-
-def softmax(logits: Floats) -> Floats:
-    """Return the probabilities that `logits` stand for, along the last axis."""
-    return normalised(np.exp(logits - logits.max(axis=-1, keepdims=True)), axis=-1)
 
 
 def fit_scaler(probabilities: Floats) -> FeatureScaler:

@@ -10,8 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bbshare_core.arrays import Floats, Ints
-from bbshare_core.valuation.methods.learned.features import softmax
-from bbshare_core.valuation.votes import on_label
+from bbshare_core.valuation.votes import on_label, sigmoid, softmax
 
 # The prior means of the exponents, in the order of the base models.
 _LABEL_FREE_PRIOR = np.array([0.9, 0.1])
@@ -41,8 +40,8 @@ def fit_exponents(evidence: Floats, labels: Ints) -> tuple[Floats, Floats]:
     plain = _fit(evidence[..., : len(_LABEL_FREE_PRIOR)], labels, _LABEL_FREE_PRIOR)
     full = _fit(evidence, labels, _FULL_PRIOR)
     log_odds = np.log(len(labels) / _LABELS_FOR_EVEN_ODDS)
-    chance = _logistic(log_odds + full.score - plain.score)
-    chances = _logistic(log_odds + full.held_out_scores - plain.held_out_scores)[:, None]
+    chance = sigmoid(log_odds + full.score - plain.score)
+    chances = sigmoid(log_odds + full.held_out_scores - plain.held_out_scores)[:, None]
     return (
         chance * full.exponents + (1 - chance) * np.pad(plain.exponents, (0, unused)),
         chances * full.held_out + (1 - chances) * np.pad(plain.held_out, ((0, 0), (0, unused))),
@@ -86,8 +85,3 @@ def _fit(evidence: Floats, labels: Ints, prior: Floats) -> _ExponentFit:
     held_out = exponents + np.linalg.solve(hessian, gradients.T).T
     score = -loss(exponents) - np.log(np.linalg.det(hessian) / np.linalg.det(precision)) / 2
     return _ExponentFit(exponents, held_out, score, score + log_losses(held_out))
-
-
-def _logistic(log_odds: Floats) -> Floats:
-    chance: Floats = (1 + np.tanh(log_odds / 2)) / 2
-    return chance

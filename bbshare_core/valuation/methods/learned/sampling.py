@@ -48,8 +48,7 @@ def _evenly_spaced(cases: Ints, ranks: Ints, size: int) -> Ints:
     """Return about `size` of `cases`, evenly spaced by rank."""
     if len(cases) <= max(size, 0):
         return cases
-    chosen: Ints = cases[_dense_ranks(ranks[cases]) * size % len(cases) < size]
-    return chosen
+    return cases[_dense_ranks(ranks[cases]) * size % len(cases) < size]
 
 
 def _dense_ranks(ranks: Ints) -> Ints:

@@ -13,7 +13,7 @@ from bbshare_core.arrays import Floats, Ints, blocks
 from bbshare_core.valuation.methods.base import BLOCK_SIZE, AccuracyKind, EnsembleMethod, Settings
 from bbshare_core.valuation.methods.learned.posterior import estimate_posterior
 from bbshare_core.valuation.predictions import Predictions
-from bbshare_core.valuation.votes import hits, is_top, normalised, votes
+from bbshare_core.valuation.votes import blend, hits, is_top, normalised, votes
 
 _MARGIN = 0.05  # the lead that the best class must have, as a fraction of its largest possible lead
 
@@ -80,7 +80,7 @@ def _expected_credit(probabilities: Floats, posterior: Floats) -> Floats:
 
     def lead(weights: Floats) -> Floats:
         """Return how far the best class is ahead of each class: (cases, classes)."""
-        rows = np.einsum("pc,pck->ck", weights, probabilities)
+        rows = blend(weights, probabilities)
         ahead: Floats = np.where(best, rows, 0).max(axis=1, keepdims=True) - rows
         return ahead
 
