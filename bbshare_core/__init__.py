@@ -11,32 +11,16 @@ from bbshare_core.errors import BBShareError, InputError, RunError
 from bbshare_core.version import __version__
 
 if TYPE_CHECKING:
-    from bbshare_core.deal.bound import Bound
-    from bbshare_core.deal.deal import new_deal
-    from bbshare_core.deal.settlement import settle
-    from bbshare_core.deal.terms import Terms
-    from bbshare_core.importing.api import read_predictions
-    from bbshare_core.storage.deal_file import open_deal, save_deal
-    from bbshare_core.valuation.contributions import typed_shares
-    from bbshare_core.valuation.methods.choice import Method
-    from bbshare_core.valuation.predictions import make_predictions
-
-__all__ = [
-    "BBShareError",
-    "Bound",
-    "InputError",
-    "Method",
-    "RunError",
-    "Terms",
-    "__version__",
-    "make_predictions",
-    "new_deal",
-    "open_deal",
-    "read_predictions",
-    "save_deal",
-    "settle",
-    "typed_shares",
-]
+    from bbshare_core.deal.bound import Bound as Bound
+    from bbshare_core.deal.deal import new_deal as new_deal
+    from bbshare_core.deal.settlement import settle as settle
+    from bbshare_core.deal.terms import Terms as Terms
+    from bbshare_core.importing.api import read_predictions as read_predictions
+    from bbshare_core.storage.deal_file import open_deal as open_deal
+    from bbshare_core.storage.deal_file import save_deal as save_deal
+    from bbshare_core.valuation.contributions import typed_shares as typed_shares
+    from bbshare_core.valuation.methods.choice import Method as Method
+    from bbshare_core.valuation.predictions import make_predictions as make_predictions
 
 # Imported on first use, so that a worker or a command loads only what it needs.
 _HOMES = {
@@ -51,6 +35,7 @@ _HOMES = {
     "settle": "deal.settlement",
     "typed_shares": "valuation.contributions",
 }
+__all__ = ["BBShareError", "InputError", "RunError", "__version__", *_HOMES]
 
 
 def __getattr__(name: str) -> object:
