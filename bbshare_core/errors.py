@@ -61,6 +61,13 @@ def check_choice(place: str, value: str, choices: Collection[str]) -> None:
         )
 
 
+def check_known(named: Iterable[str], parties: Collection[str], place: str) -> None:
+    """Raise an `InputError` about `place` if any name in `named` is not one of `parties`."""
+    if unknown := [name for name in named if name not in parties]:
+        fix = f"The parties are {listing(parties, most=12)}."
+        raise InputError(place, f"there is no party {listing(unknown)}.", fix)
+
+
 def check_range(place: str, number: float | None, least: float, most: float) -> None:
     """Raise an `InputError` about `place` if `number` is given and is outside the range."""
     if number is not None and not least <= number <= most:

@@ -52,12 +52,9 @@ def convergence_chart(parties: Sequence[str], convergence: Convergence) -> go.Fi
     counts, (low, middle, high) = convergence.counts.tolist(), convergence.band
     traces: list[dict[str, Any]] = []
     for party, name in enumerate(parties):
-        band = style.scatter(counts + counts[::-1], [*high[:, party], *low[::-1, party]])
-        band |= {
-            "fill": "toself",
-            "fillcolor": style.party_colour(party, 0.16),
-            "hoverinfo": "skip",
-        }
+        outline = [*high[:, party], *low[::-1, party]]
+        band = style.scatter(counts + counts[::-1], outline, fill="toself", hoverinfo="skip")
+        band["fillcolor"] = style.party_colour(party, 0.16)
         limit = _line(
             party, name, counts, convergence.reference[:, party], "heads for %{y:.3f} nats"
         )
@@ -88,7 +85,7 @@ def online_chart(parties: Sequence[str], online: OnlineRun, last_round: int) -> 
         )
         for row, values in enumerate((history.counts.astype(np.float64), history.gaps)):
             title, hover, heights = _ONLINE_ROWS[row]
-            own, first = _axis_number(3 * row + column), _axis_number(3 * row)
+            own, first = 3 * row + column + 1, 3 * row + 1  # Plotly numbers its axes from 1
             axes[f"xaxis{own}"] = {
                 "domain": [left, left + 0.31],
                 "anchor": f"y{own}",
@@ -99,7 +96,7 @@ def online_chart(parties: Sequence[str], online: OnlineRun, last_round: int) -> 
                 {"matches": f"y{first}", "showticklabels": False} if column else {"title": title}
             )
             axes[f"yaxis{own}"] = {"domain": heights, "anchor": f"x{own}", **scale}
-            place = {"xaxis": f"x{own}", "yaxis": f"y{own}", "showlegend": not own}
+            place = {"xaxis": f"x{own}", "yaxis": f"y{own}", "showlegend": own == 1}
             traces += [
                 _line(party, name, range(last_round + 1), values[: last_round + 1, party], hover)
                 | place
@@ -107,11 +104,6 @@ def online_chart(parties: Sequence[str], online: OnlineRun, last_round: int) -> 
             ]
     legend = {"orientation": "h", "y": 1.07, "yanchor": "bottom", "x": 0}
     return style.figure(traces, 540, annotations=titles, legend=legend, **axes)
-
-
-def _axis_number(panel: int) -> str:
-    """Plotly's axes are x, x2, x3, ..."""
-    return str(panel + 1) if panel else ""
 
 
 def _line(party: int, name: str, x: Sequence[int], y: Floats, hover: str) -> dict[str, Any]:
@@ -160,5 +152,4 @@ def _bar_figure(
         margin={"l": 8, "r": 40, "t": 28, "b": 8},
         xaxis=xaxis,
         yaxis=style.name_axis(parties, vertical=True),
-        legend={"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0, "traceorder": "normal"},
-    )
+    ).update_layout(legend_traceorder="normal")

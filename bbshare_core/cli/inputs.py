@@ -178,7 +178,6 @@ def takes_inputs(command: Callable[..., None]) -> Callable[..., None]:
         command(inputs=Inputs(**{f.name: given.pop(f.name) for f in fields(Inputs)}), **given)
 
     vars(run)["__signature__"] = inspect.Signature(parameters)
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
 
 

@@ -1,10 +1,8 @@
 """Options that several commands share, and the parsing of their values."""
 
-import inspect
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from inspect import Parameter
 from pathlib import Path
 from typing import Annotated
 
@@ -12,44 +10,13 @@ from typer import Option
 
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.terms import Amount
-from bbshare_core.errors import InputError, listing
-from bbshare_core.valuation.methods.registry import METHODS, SETTINGS
+from bbshare_core.errors import InputError, check_choice
 
 Json = Annotated[bool, Option("--json", help="Print JSON for programs.")]
-MethodName = Annotated[
-    str | None,
-    Option(
-        "--method", metavar="M", help=f"One of {', '.join(METHODS)}. The default suits the labels."
-    ),
-]
-Price = Annotated[
-    float | None,
-    Option("--price", help="The price of the whole ensemble, which sets the units. Default: 1."),
-]
-Currency = Annotated[
-    str | None, Option("--currency", metavar="CODE", help="An ISO 4217 code, such as USD.")
-]
-Pay = Annotated[
-    list[str] | None,
-    Option("--pay", metavar="NAME=AMOUNT|max", help="What a party pays. Repeat it for others."),
-]
 Scenario = Annotated[
     str | None,
     Option("--scenario", metavar="NAME", help="A scenario in a deal file. Default: the saved one."),
 ]
-
-
-def takes_method_settings(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command that takes `**settings` an option for every registered method's settings."""
-    *parameters, _ = inspect.signature(command).parameters.values()
-    for name, setting in SETTINGS.items():
-        owners = ", ".join(method.name for method in METHODS.values() if setting in method.settings)
-        text = f"{owners}: {setting.help} Default: {setting.default:g}."
-        option = Option(help=text, rich_help_panel="Settings of the method")
-        kind = Annotated[type(setting.default) | None, option]  # type: ignore[valid-type]
-        parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=kind))
-    vars(command)["__signature__"] = inspect.Signature(parameters)
-    return command
 
 
 def named_amounts(option: str, values: Sequence[str] | None) -> dict[str, Amount]:
@@ -96,10 +63,5 @@ def with_scenario(deal: Deal, name: str | None) -> Deal:
     """Return `deal` with the scenario that `--scenario` names as its active one."""
     if name is None:
         return deal
-    if name not in deal.scenarios:
-        raise InputError(
-            f"--scenario {name}",
-            "the deal has no such scenario.",
-            f"It has {listing(deal.scenarios)}.",
-        )
+    check_choice("--scenario", name, deal.scenarios)
     return replace(deal, active=name)

@@ -1,35 +1,62 @@
 """Command-line options that set terms, applied as changes to the deal's active scenario."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from inspect import Parameter, Signature, signature
+from typing import Annotated
 
-from bbshare_core.cli.options import named_amounts
+from typer import Option
+
+from bbshare_core.cli.options import Scenario, named_amounts, with_scenario
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.settlement import settle
 from bbshare_core.deal.term_changes import SetAmounts, SetMethod, SetPrice, SetTerms, TermChange
 from bbshare_core.errors import InputError, Remedy
 from bbshare_core.valuation.methods.choice import Method
-from bbshare_core.valuation.methods.registry import METHODS
+from bbshare_core.valuation.methods.registry import METHODS, SETTINGS
 
 
 def with_options(
     deal: Deal,
     *,
-    method: str | None = None,
-    settings: Mapping[str, float] | None = None,
-    price: float | None = None,
-    currency: str | None = None,
-    pay: Sequence[str] | None = None,
-    budget: Sequence[str] | None = None,
-    reinvest: bool = False,
-    scheme: str | None = None,
-    seed: int | None = None,
+    scenario: Scenario = None,
+    method: Annotated[
+        str | None,
+        Option(metavar="M", help=f"One of {', '.join(METHODS)}. The default suits the labels."),
+    ] = None,
+    price: Annotated[
+        float | None,
+        Option(help="The price of the whole ensemble, which sets the units. Default: 1."),
+    ] = None,
+    currency: Annotated[
+        str | None, Option(metavar="CODE", help="An ISO 4217 code, such as USD.")
+    ] = None,
+    pay: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=AMOUNT|max", help="What a party pays. Repeat it for others."),
+    ] = None,
+    budget: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=AMOUNT|max", help="The most that a party spends. Repeat it."),
+    ] = None,
+    reinvest: Annotated[
+        bool, Option("--reinvest", help="Each party spends its budget, or 0, and all it receives.")
+    ] = False,
+    scheme: Annotated[
+        str | None,
+        Option(metavar="fair|baseline", help="The baseline of Nguyen et al. always reinvests."),
+    ] = None,
+    seed: Annotated[int | None, Option(help="Decides which cases are in each reward.")] = None,
+    **method_settings: float | None,
 ) -> tuple[Deal, list[str]]:
     """Return the deal with the options applied, and a note on each stored choice that gives way.
 
-    An option that cannot apply as it was typed, such as a payment above its maximum, is an error.
+    Each keyword is declared here as an option, and `takes_terms` gives it to a command. An option
+    that cannot apply as it was typed, such as a payment above its maximum, is an error.
     """
-    scenario, settings = deal.chosen.id, settings or {}
+    deal = with_scenario(deal, scenario)
+    scenario = deal.chosen.id
+    settings = {name: value for name, value in method_settings.items() if value is not None}
     payments, budgets = named_amounts("--pay", pay), named_amounts("--budget", budget)
     plain = {"currency": currency and currency.upper(), "scheme": scheme, "seed": seed}
     plain["reinvest"] = reinvest or None
@@ -56,6 +83,30 @@ def with_options(
     )
     settle(deal.source, as_typed)  # raises for whatever does not fit
     return deal, deal.adjustments
+
+
+def takes_terms(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Return a decorator for a command that passes its `**terms` on to `with_options`.
+
+    The command gets the options called `names`. Without names it gets them all, including one for
+    every registered method's settings.
+    """
+    options = [p for p in signature(with_options).parameters.values() if p.kind == p.KEYWORD_ONLY]
+    for name, setting in SETTINGS.items():
+        owners = ", ".join(method.name for method in METHODS.values() if setting in method.settings)
+        text = f"{owners}: {setting.help} Default: {setting.default:g}."
+        option = Option(help=text, rich_help_panel="Settings of the method")
+        kind = Annotated[type(setting.default) | None, option]  # type: ignore[valid-type]
+        options.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=kind))
+    chosen = [option for option in options if option.name in names or not names]
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        *own, _ = signature(command).parameters.values()
+        own = [parameter.replace(kind=Parameter.KEYWORD_ONLY) for parameter in own]
+        vars(command)["__signature__"] = Signature([*chosen, *own])
+        return command
+
+    return decorate
 
 
 def _check_settings_are_used(method: Method | None, settings: Mapping[str, float]) -> None:

@@ -13,7 +13,7 @@ from bbshare_core import paths
 from bbshare_core.cli.output import print_columns, print_json, say, warn
 from bbshare_core.cli.progress import progress_bar
 from bbshare_core.deal.money import Money
-from bbshare_core.errors import InputError
+from bbshare_core.importing.files.containers import read_path
 from bbshare_core.jobs.progress import ProgressTimer
 from bbshare_core.jobs.runner import Runner
 from bbshare_core.retraining import wording
@@ -58,19 +58,9 @@ def resumable(*identity: object) -> Iterator[Runner]:
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def read_file(path: Path) -> bytes:
-    """Return a file's content, or raise an `InputError` that says why it cannot be read."""
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(
-            str(path), f"it cannot be read ({error.strerror}).", "Give the path of a file."
-        ) from error
-
-
 def read_table_file(path: Path, encoding: str | None) -> UserTable:
     """Read a user's table, and print a warning for anything that had to be inferred."""
-    table = open_user_table(str(path), read_file(path), encoding)
+    table = open_user_table(str(path), read_path(path), encoding)
     warn(table.notes)
     return table
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from bbshare_core.arrays import Bools, Floats
-from bbshare_core.deal.allocation import SLACK, Allocation, allocate
+from bbshare_core.deal.allocation import SLACK, Allocation
 from bbshare_core.valuation.votes import TIE, is_top
 
 Status = Literal["holds", "fails", "n/a"]
@@ -115,12 +115,6 @@ def nudge(allocation: Allocation) -> Floats | None:
     extra = np.zeros(len(room))
     extra[room.argmax()] = min(room.max(), _PROBE)
     return extra
-
-
-def with_one_payment_raised(allocation: Allocation) -> Allocation | None:
-    """Return the allocation after one party pays a little more, or None if nobody can."""
-    extra = nudge(allocation)
-    return None if extra is None else allocate(allocation.shares, allocation.payments + extra)
 
 
 def _disproportion(values: Floats, shares: Floats) -> Floats:

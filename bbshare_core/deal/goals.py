@@ -8,7 +8,6 @@ import numpy as np
 from bbshare_core.arrays import Floats
 from bbshare_core.deal.allocation import allocate
 from bbshare_core.deal.settlement import Settlement, settle
-from bbshare_core.deal.terms import Amount, Terms
 from bbshare_core.errors import InputError
 
 
@@ -92,22 +91,16 @@ def utility_per_share(settlement: Settlement) -> Floats:
     return settlement.utilities / np.where(shares > 0, shares, np.nan)
 
 
-def _reinvesting_terms(settlement: Settlement) -> Terms:
-    """Return the terms with reinvesting on. A party without a budget adds what it now pays."""
-    terms = settlement.terms
-    if terms.derives_payments:
-        return terms
-    budgets: dict[str, Amount] = {
-        name: paid
-        for name, paid in zip(settlement.parties, settlement.payments.tolist(), strict=True)
-        if paid > 0
-    }
-    return replace(terms, payments={}, budgets={**budgets, **terms.budgets}, reinvest=True)
-
-
 def both_schemes(settlement: Settlement) -> tuple[Settlement, Settlement]:
-    """Settle under this mechanism and under the baseline, both reinvesting the same budgets."""
-    terms = replace(_reinvesting_terms(settlement), reinvest=True)
+    """Settle under this mechanism and under the baseline, both reinvesting the same budgets.
+
+    If the parties do not reinvest yet, a party without a budget adds what it now pays.
+    """
+    terms = replace(settlement.terms, payments={}, reinvest=True)
+    if not settlement.terms.derives_payments:
+        payments = zip(settlement.parties, settlement.payments.tolist(), strict=True)
+        budgets = {name: paid for name, paid in payments if paid > 0}
+        terms = replace(terms, budgets={**budgets, **terms.budgets})
     return (
         settle(settlement.contributions, replace(terms, scheme="fair")),
         settle(settlement.contributions, replace(terms, scheme="baseline")),

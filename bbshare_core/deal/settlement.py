@@ -10,9 +10,9 @@ import numpy as np
 from bbshare_core.arrays import Floats, Ints
 from bbshare_core.deal.allocation import SLACK, Allocation, allocate, max_payments
 from bbshare_core.deal.budgets import baseline, reinvest
-from bbshare_core.deal.checks import Check, nudge, run_checks, with_one_payment_raised
+from bbshare_core.deal.checks import Check, nudge, run_checks
 from bbshare_core.deal.terms import Amount, Terms
-from bbshare_core.errors import InputError, Remedy, listing
+from bbshare_core.errors import InputError, Remedy, check_known
 from bbshare_core.valuation.contributions import Contributions, Source, contributions_of
 
 # What keeps a party from getting more rows.
@@ -106,12 +106,12 @@ class Settlement:
     @cached_property
     def checks(self) -> dict[str, Check]:
         """The result of each fairness check, by key."""
-        if self.terms.scheme == "baseline":
-            extra = nudge(self.allocation)
-            budgets = self.budgets / self.terms.price
-            raised = None if extra is None else baseline(self.shares, budgets + extra)
+        if (extra := nudge(self.allocation)) is None:
+            raised = None
+        elif self.terms.scheme == "baseline":
+            raised = baseline(self.shares, self.budgets / self.terms.price + extra)
         else:
-            raised = with_one_payment_raised(self.allocation)
+            raised = allocate(self.shares, self.allocation.payments + extra)
         return run_checks(self.parties, self.allocation, raised)
 
     @property
@@ -136,13 +136,8 @@ def settle(source: Source, terms: Terms | None = None) -> Settlement:
     terms = terms or Terms()
     contributions = contributions_of(source, terms.method)
     parties, shares = contributions.parties, contributions.shares
-    for what, amounts in (("payment", terms.payments), ("budget", terms.budgets)):
-        if unknown := [name for name in amounts if name not in parties]:
-            raise InputError(
-                f"{what} of {listing(unknown)}",
-                "there is no such party.",
-                f"The parties are {listing(parties, most=12)}.",
-            )
+    check_known(terms.payments, parties, "payments")
+    check_known(terms.budgets, parties, "budgets")
     if terms.derives_payments:
         scheme = baseline if terms.scheme == "baseline" else reinvest
         allocation = scheme(shares, _budgets(parties, terms) / terms.price)

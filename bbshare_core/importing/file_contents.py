@@ -15,7 +15,7 @@ from bbshare_core.importing.report import ColumnReport, FileReport
 from bbshare_core.importing.submissions import Submission, read_submission, split_by_party
 from bbshare_core.tables.formats import read_tables
 from bbshare_core.tables.json_tables import NoTableError
-from bbshare_core.tables.limits import check_deal_limits, empty_error
+from bbshare_core.tables.limits import check_deal_limits
 from bbshare_core.tables.table import RawTable
 from bbshare_core.tables.text import STATE_ENCODING, guess_note
 from bbshare_core.tables.vocabulary import is_auxiliary, meaning, names_output
@@ -94,8 +94,6 @@ def read_file(
                 _read_labels(contents, table, own, [*earlier, *contents.submissions])
             else:
                 _read_predictions(contents, table, own, corrections)
-        if not contents.column_names:
-            raise empty_error(file.place)
     except InputError as error:
         if isinstance(error, NoTableError) and file.incidental:
             contents.note("It holds no table, and was skipped.")

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from bbshare_core.errors import InputError, listing
+from bbshare_core.errors import InputError, check_known, listing
 from bbshare_core.rates.bayes.normal import Normal, make_prior
-from bbshare_core.rates.bayes.plan import check_known
 from bbshare_core.rates.bayes.samples import PartySample
 from bbshare_core.rates.bayes.study import Study
 from bbshare_core.rates.setup import EditedPrior, RatesInputs

@@ -8,7 +8,7 @@ from itertools import count, islice
 
 import numpy as np
 
-from bbshare_core.errors import InputError
+from bbshare_core.errors import InputError, check_range
 from bbshare_core.rates.bayes.forecast import observe
 from bbshare_core.rates.bayes.matrices import check_parameters, check_parties
 from bbshare_core.rates.bayes.normal import standard_prior
@@ -45,16 +45,12 @@ def check_generator(generator: DataGenerator) -> None:
     check_parameters(k, "generator")
     checked_names((party.name for party in parties), len(parties), "party names")
     for party in parties:
-        place = f"party '{party.name}'"
-        if not 1 <= party.rows <= MAX_GENERATED_ROWS:
-            raise InputError(
-                place, f"it has {party.rows:,} rows.", f"Give 1 to {MAX_GENERATED_ROWS:,}."
-            )
+        check_range(f"number of rows of '{party.name}'", party.rows, 1, MAX_GENERATED_ROWS)
         allows_zero = generator.model != "mean"  # in a regression, a feature may be constant
         numbers = [party.noise, *(value for value in party.design if value or not allows_zero)]
         if len(party.design) != k or not all(SMALLEST <= value <= LARGEST for value in numbers):
             raise InputError(
-                place,
+                f"party '{party.name}'",
                 "its noise or its design is out of range.",
                 f"Give numbers from {SMALLEST:g} to {LARGEST:,g}; only a regression's design may "
                 "hold 0.",

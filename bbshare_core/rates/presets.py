@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bbshare_core.errors import InputError, listing
+from bbshare_core.errors import check_choice
 from bbshare_core.rates.bayes.samples import Model
 from bbshare_core.rates.bayes.study import Study
 from bbshare_core.rates.generator import generate
@@ -90,8 +90,7 @@ PRESETS = {
 
 def find_preset(name: str) -> Preset:
     """Return the preset called `name`."""
-    if name not in PRESETS:
-        raise InputError("preset", f"there is no '{name}'.", f"Choose from {listing(PRESETS)}.")
+    check_choice("preset", name, PRESETS)
     return PRESETS[name]
 
 

@@ -41,8 +41,6 @@ def open_table(
 ) -> UserTable:
     """Read a table for a study. Its rows are `party`'s, unless a party column is chosen."""
     table = open_user_table(name, content, encoding)
-    if table.frame.empty:
-        raise InputError(name, "it has no rows.", "Give a header line, then one line per row.")
     check_rows([table], name)
     return replace(table, party=party or party_of_file(name))
 

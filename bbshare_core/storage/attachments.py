@@ -5,16 +5,13 @@ deal or of an attachment.
 """
 
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from bbshare_core.deal.changes import Change
 from bbshare_core.deal.deal import Deal
-from bbshare_core.storage.versioned import Document, parse_document
-
-_Document = TypeVar("_Document", bound=Document)
+from bbshare_core.storage.versioned import AnyDocument, Document, parse_document
 
 
-def attachment(deal: Deal, model: type[_Document], place: str) -> _Document:
+def attachment(deal: Deal, model: type[AnyDocument], place: str) -> AnyDocument:
     """Return the deal's document of this format, or one with default values if it has none."""
     text = deal.attachments.get(_format(model))
     return model.model_construct() if text is None else parse_document(model, text, place)

@@ -35,9 +35,8 @@ _ALWAYS_STORED = {
 
 
 class ScenarioRecord(Record):
-    model_config = ConfigDict(
-        revalidate_instances="always"
-    )  # turns NumPy's numbers into plain ones
+    # Validating again turns NumPy's numbers into plain ones.
+    model_config = ConfigDict(revalidate_instances="always")
 
     name: str
     terms: Choices

@@ -37,7 +37,7 @@ class Document(Record):
         return self.model_dump_json(indent=1).encode() + b"\n"
 
 
-_Document = TypeVar("_Document", bound=Document)
+AnyDocument = TypeVar("AnyDocument", bound=Document)
 
 
 def damaged(place: str, finding: str) -> InputError:
@@ -57,7 +57,7 @@ def check_version(place: str, version: int, newest: int) -> None:
         )
 
 
-def parse_document(model: type[_Document], content: bytes | str, place: str) -> _Document:
+def parse_document(model: type[AnyDocument], content: bytes | str, place: str) -> AnyDocument:
     """Read `content` as the current version of `model`.
 
     Another format, a newer version and damage each raise their own `InputError` about `place`.

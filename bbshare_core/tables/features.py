@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from bbshare_core.arrays import Floats
 from bbshare_core.errors import InputError, counted, listing
-from bbshare_core.tables.frames import read_table_with_notes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,7 +40,9 @@ class UserTable:
 
 def open_user_table(name: str, content: bytes, encoding: str | None = None) -> UserTable:
     """Read a table file. The `encoding` of a text file is detected unless it is given."""
-    frame, notes = read_table_with_notes(name, content, encoding)
+    from bbshare_core.tables.frames import read_frame  # imports pandas and Arrow, which is slow
+
+    frame, notes = read_frame(name, content, encoding)
     return UserTable(name, frame, tuple(notes))
 
 

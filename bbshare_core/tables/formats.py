@@ -34,22 +34,25 @@ def read_tables(
 ) -> Iterator[RawTable]:
     """Yield the tables in a file: usually one, but a workbook or an array may hold several.
 
+    Tables without a row of data are left out, and a file that has no other is refused.
     `header` says whether the first row names the columns, and `encoding` how text is decoded;
     both are inferred if they are None. A `preview` marks the rows as a deal's cases: the limits
     of a deal then apply, and the function may refuse a large table from its first rows.
     """
     _refuse_pickle(place, content)
     check_bytes(place, len(content))
+    is_empty = True
     try:
         content = _decompress(place, content)
         for table in _read_by_format(place, content, header, encoding, preview):
             if not table.blank_rows().all():
+                is_empty = False
                 yield split_vectors(table)
-            elif not table.part:
-                raise empty_error(table.place)
     except MemoryError as error:
         cause = "it does not fit in this computer's memory."
         raise InputError(place, cause, "Send fewer cases.") from error
+    if is_empty:
+        raise empty_error(place)
 
 
 def _read_by_format(

@@ -1,41 +1,27 @@
 """Reading any table file as a data frame, for inputs other than predictions."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
 
-from bbshare_core.tables.limits import empty_error
+from bbshare_core.tables.cells import is_missing
+from bbshare_core.tables.formats import read_tables
+from bbshare_core.tables.table import RawColumn
 from bbshare_core.tables.text import guess_note
 from bbshare_core.tables.vocabulary import is_auxiliary
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-    from bbshare_core.tables.table import RawColumn
+def read_frame(name: str, content: bytes, encoding: str | None) -> tuple[pd.DataFrame, list[str]]:
+    """Return the table in a file's `content`, and a sentence on each thing that was inferred.
 
-
-def read_table(name: str, content: bytes, encoding: str | None = None) -> "pd.DataFrame":
-    """Return the table in a file's `content`. `name` is used in messages.
-
-    `encoding` is that of a text file. It is detected if it is None, and other formats ignore it.
-    Column names are text, and columns without a header are called "column 1", "column 2" and so
-    on. A column is numeric if every cell is a number or missing, except that whole numbers with
-    leading zeros stay text. An empty cell is NaN in any column.
+    `name` is used in messages. `encoding` is that of a text file. It is detected if it is None,
+    and other formats ignore it. Column names are text, and columns without a header are called
+    "column 1", "column 2" and so on. A column is numeric if every cell is a number or missing,
+    except that whole numbers with leading zeros stay text. An empty cell is NaN in any column.
     """
-    return read_table_with_notes(name, content, encoding)[0]
-
-
-def read_table_with_notes(
-    name: str, content: bytes, encoding: str | None = None
-) -> tuple["pd.DataFrame", list[str]]:
-    """Return what `read_table` does, and a sentence on each thing that had to be inferred."""
-    import pandas as pd
-
-    from bbshare_core.tables.formats import read_tables
-
     tables = list(read_tables(name, content, encoding=encoding))
-    if not tables:
-        raise empty_error(name)
     table = max(tables, key=lambda table: (not is_auxiliary(table.part), len(table.rows)))
     notes = list(table.notes)
     if table.guessed_encoding:
@@ -46,12 +32,8 @@ def read_table_with_notes(
     return pd.DataFrame({column.name: _typed_values(column) for column in columns}), notes
 
 
-def _typed_values(column: "RawColumn") -> Any:
+def _typed_values(column: RawColumn) -> Any:
     """Return a column as integers, floats or text."""
-    import pyarrow.compute as pc
-
-    from bbshare_core.tables.cells import is_missing
-
     # 007 and 07 are codes. As numbers, two parties or categories would become one.
     is_code = column.is_whole and pc.any(pc.match_substring_regex(column.text, r"^0\d")).as_py()
     if (column.is_numeric and not is_code) or column.is_empty:

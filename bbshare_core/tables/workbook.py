@@ -13,7 +13,7 @@ from bbshare_core.errors import InputError
 from bbshare_core.storage.versioned import damaged
 from bbshare_core.tables.grid import table_from_grid
 from bbshare_core.tables.header import HEAD_ROWS, find_header, padded
-from bbshare_core.tables.limits import check_deal_limits, empty_error
+from bbshare_core.tables.limits import check_deal_limits
 from bbshare_core.tables.table import RawTable, text_array
 
 _MAX_SHEET_CELLS = 20_000_000  # a whole sheet is held in memory, empty cells included
@@ -40,8 +40,6 @@ def check_sheet_sizes(place: str, archive: zipfile.ZipFile, are_cases: bool) -> 
 def read_workbook(place: str, content: bytes, has_header: bool | None) -> Iterator[RawTable]:
     """Yield one table for each visible sheet that is not empty."""
     sheets = _read_sheets(place, content)
-    if not sheets:
-        raise empty_error(place)
     for name, grid in sheets.items():
         part = name if len(sheets) > 1 else ""
         where = f"{place}, sheet '{name}'" if part else place

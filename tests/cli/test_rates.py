@@ -163,8 +163,8 @@ def test_a_bad_fisher_file_exits_with_2(cli, write, content, message):
     ("arguments", "message"),
     [
         ((), "none was given"),
-        (("missing.csv",), "cannot be read"),
-        (("--preset", "moon"), "there is no 'moon'"),
+        (("missing.csv",), "no such file"),
+        (("--preset", "moon"), "none called 'moon'"),
         (("--preset", "farms", "--target", "y"), "no columns"),
         (("--preset", "farms", "--encoding", "cp1250"), "no columns"),
         (("--preset", "farms", "--noise-sd", "Nobody=1"), "no party 'Nobody'"),

@@ -90,7 +90,7 @@ def test_a_saved_deal_settles_the_same_and_takes_new_terms(cli, tmp_path):
         ([*SHARES, "--intervals"], "typed in"),
         ([*SHARES, "--save-ensemble", "x.csv"], "no ensemble"),
         ([*SHARES, "--save", "x.csv"], ".bbshare"),
-        ([*SHARES, "--scenario", "x"], "no such scenario"),
+        ([*SHARES, "--scenario", "x"], "--scenario: there is none called 'x'"),
         ([*SHARES, "--reinvest", "--pay", "a=0.1"], "Give a budget"),
         ([*SHARES, DIGITS], "not both"),
         (["--share", "a=1"], "at least 2"),

@@ -42,7 +42,7 @@ def test_an_interrupted_command_resumes(cli, monkeypatch):
     ("arguments", "words"),
     [
         (["--dataset", "imagenet"], "Choose from 'digits'"),
-        (["--dataset", "absent.csv"], "cannot be read"),
+        (["--dataset", "absent.csv"], "no such file"),
         (["--dataset", "imagenet", "--owns", "1"], "Choose from 'digits'"),
         (["--split", "halves"], "Choose from 'classes'"),
         (["--split", "iid", "--owns", "1", "--owns", "2"], "Choose the split 'classes'"),

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 
 from bbshare_core import InputError, Method, Terms, settle, typed_shares
-from bbshare_core.deal.checks import CHECKS, run_checks, with_one_payment_raised
+from bbshare_core.deal.allocation import allocate
+from bbshare_core.deal.checks import CHECKS, nudge, run_checks
 from bbshare_core.deal.rewards import reward_order
 from bbshare_core.shapley import coalitions, shapley_values
 from bbshare_core.valuation.generator import generate_predictions
@@ -69,7 +70,8 @@ def test_each_check_fails_on_a_tampered_allocation(key, field, party, by):
     forged = replace(
         honest.allocation, **{field: nudged(getattr(honest.allocation, field), party, by)}
     )
-    check = run_checks(honest.parties, forged, with_one_payment_raised(forged))[key]
+    raised = allocate(forged.shares, forged.payments + nudge(forged))
+    check = run_checks(honest.parties, forged, raised)[key]
     assert check.status == "fails"
     assert f"p{party}" in check.parties
     assert not check.deviation <= 1e-3

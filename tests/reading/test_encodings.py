@@ -7,7 +7,7 @@ from bbshare_core import read_predictions
 from bbshare_core.errors import InputError, Remedy
 from bbshare_core.importing.corrections import FileCorrections
 from bbshare_core.tables import text
-from bbshare_core.tables.frames import read_table, read_table_with_notes
+from bbshare_core.tables.features import open_user_table
 from tests.reading.samples import (
     assert_same,
     clean,
@@ -35,14 +35,16 @@ def test_unicode_that_identifies_itself_needs_no_note(encoding):
     "written", [SITES, '[{"site": "Zürich", "n": 1}, {"site": "Genève", "n": 2}]']
 )
 def test_a_guessed_encoding_is_named(written):
-    frame, notes = read_table_with_notes("t", written.encode("cp1252"))
+    table = open_user_table("t", written.encode("cp1252"))
+    frame, notes = table.frame, list(table.notes)
     assert frame["site"].tolist() == ["Zürich", "Genève"]
     assert len(notes) == 1 and "read as cp1252" in notes[0]
 
 
 @pytest.mark.parametrize("site", ["Gië Bédé-Duçvälâ", "Reto 👩‍🔧 ✅", "<50€"])
 def test_valid_utf8_is_never_taken_for_a_code_page(site):
-    frame, notes = read_table_with_notes("t", ("site,n\n" + f"{site},1\nBern,2\n" * 9).encode())
+    table = open_user_table("t", ("site,n\n" + f"{site},1\nBern,2\n" * 9).encode())
+    frame, notes = table.frame, list(table.notes)
     assert (frame["site"][0], notes) == (site, [])
 
 
@@ -50,7 +52,7 @@ def test_valid_utf8_is_never_taken_for_a_code_page(site):
 @pytest.mark.parametrize("header", ["n,site", "nn,site"])
 def test_a_large_file_is_judged_by_its_first_lines(encoding, header, monkeypatch):
     monkeypatch.setattr(text, "SAMPLE_BYTES", 100)
-    frame = read_table("t", (header + "\n1,Genève é" * 50).encode(encoding))
+    frame = open_user_table("t", (header + "\n1,Genève é" * 50).encode(encoding)).frame
     assert frame["site"].tolist() == ["Genève é"] * 50
 
 
@@ -58,8 +60,8 @@ def test_a_code_page_that_shows_only_after_the_first_lines_has_to_be_stated(monk
     monkeypatch.setattr(text, "SAMPLE_BYTES", 100)
     content = ("n,site" + "\n1,Bern" * 50 + "\n2,Zürich").encode("cp1252")
     with pytest.raises(InputError, match="not valid utf-8"):
-        read_table("t", content)
-    assert read_table("t", content, "cp1252")["site"][50] == "Zürich"
+        open_user_table("t", content)
+    assert open_user_table("t", content, "cp1252").frame["site"][50] == "Zürich"
 
 
 def test_a_guess_is_noted_for_a_file_of_class_names_too():
@@ -71,8 +73,9 @@ def test_a_guess_is_noted_for_a_file_of_class_names_too():
 
 @pytest.mark.parametrize("encoding", ["cp1252", "mac_roman", "utf-16-be", "utf-32", "utf-8"])
 def test_a_stated_encoding_is_used_without_a_note(encoding):
-    frame, notes = read_table_with_notes("t", SITES.encode(encoding), encoding)
-    pd.testing.assert_frame_equal(frame, read_table("t", SITES.encode()))
+    table = open_user_table("t", SITES.encode(encoding), encoding)
+    frame, notes = table.frame, list(table.notes)
+    pd.testing.assert_frame_equal(frame, open_user_table("t", SITES.encode()).frame)
     assert notes == []
 
 
@@ -90,7 +93,7 @@ def test_a_stated_encoding_is_used_without_a_note(encoding):
 )
 def test_text_that_cannot_be_decoded_is_refused_with_a_remedy(content, encoding, cause):
     with pytest.raises(InputError, match=cause) as refused:
-        read_table("t.csv", content, encoding)
+        open_user_table("t.csv", content, encoding)
     assert refused.value.remedies == (Remedy("encoding", "NAME"),)
 
 

@@ -14,7 +14,7 @@ from bbshare_core.importing.corrections import ROLES, SCALES, FileCorrections
 from bbshare_core.paths import SAMPLE_DATA
 from bbshare_core.reports.spreadsheet import csv_bytes, xlsx_bytes
 from bbshare_core.storage.npz import write_npz
-from bbshare_core.tables.frames import read_table
+from bbshare_core.tables.features import open_user_table
 from bbshare_core.ui.upload.panel import TEMPLATES
 from tests.reading.samples import THREE, as_bytes, clean, csv, npy, read, reading, write_all, zipped
 from tests.reading.test_layouts import CONTAINERS, JSON, LABELLED, UNLABELLED, long_table, orange
@@ -128,7 +128,7 @@ def read_mangled(seed):
     content = mangled(content, rng)
     others = clean() if rng.integers(2) else {f"other {name}": content}
     with contextlib.suppress(InputError):
-        read_table(name, content)
+        open_user_table(name, content)
     with contextlib.suppress(InputError):
         lenient = dict.fromkeys(["renormalize", "common_cases", "hard_labels"], rng.random() < 0.5)
         return reading(others | {name: content}, **lenient).result()

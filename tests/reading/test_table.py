@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from bbshare_core.errors import InputError
-from bbshare_core.tables.frames import read_table, read_table_with_notes
+from bbshare_core.tables.features import open_user_table
 from tests.reading.samples import as_bytes, csv, saved
 
 FRAME = pd.DataFrame({"site": ["Zürich", "b", "c"], "dose": [1250.5, 2.25, None], "n": [1, 20, 3]})
@@ -28,17 +28,19 @@ FRAME = pd.DataFrame({"site": ["Zürich", "b", "c"], "dose": [1250.5, 2.25, None
     ],
 )
 def test_the_same_table_in_any_form(content):
-    pd.testing.assert_frame_equal(read_table("t", as_bytes(content)), FRAME)
+    pd.testing.assert_frame_equal(open_user_table("t", as_bytes(content)).frame, FRAME)
 
 
 def test_what_is_inferred_is_noted():
-    assert read_table_with_notes("t", csv(FRAME).encode())[1] == []
-    frame, notes = read_table_with_notes("t", b'x,y\n"1,234",1\n"2,500",2\n')
+    assert open_user_table("t", csv(FRAME).encode()).notes == ()
+    table = open_user_table("t", b'x,y\n"1,234",1\n"2,500",2\n')
+    frame, notes = table.frame, list(table.notes)
     assert frame["x"].tolist() == [1234, 2500] and "thousands" in notes[0]
 
 
 def test_a_word_among_numbers_keeps_the_column_as_text():
-    assert read_table("t", b"x,y\n1,2\noops,3\n4,5\n")["x"].tolist() == ["1", "oops", "4"]
+    frame = open_user_table("t", b"x,y\n1,2\noops,3\n4,5\n").frame
+    assert frame["x"].tolist() == ["1", "oops", "4"]
 
 
 @pytest.mark.parametrize(
@@ -46,4 +48,4 @@ def test_a_word_among_numbers_keeps_the_column_as_text():
 )
 def test_what_is_not_a_table_is_refused(content):
     with pytest.raises(InputError, match=r"^t\.csv"):
-        read_table("t.csv", content)
+        open_user_table("t.csv", content)

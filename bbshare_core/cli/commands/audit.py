@@ -12,24 +12,16 @@ from bbshare_core.cli import options
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.output import print_columns, print_json, print_table, say, warn
 from bbshare_core.cli.progress import progress_bar
-from bbshare_core.cli.terms import with_options
+from bbshare_core.cli.terms import takes_terms, with_options
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.reports.tables import party_json
 
 
 @takes_inputs
-def command(
-    inputs: Inputs,
-    scenario: options.Scenario = None,
-    method: options.MethodName = None,
-    price: options.Price = None,
-    currency: options.Currency = None,
-    pay: options.Pay = None,
-    as_json: options.Json = False,
-) -> None:
+@takes_terms("scenario", "method", "price", "currency", "pay")
+def command(inputs: Inputs, as_json: options.Json = False, **terms: Any) -> None:
     """Flag suspicious files, measure what cheating would gain, and recommend a method."""
-    deal = options.with_scenario(inputs.load(), scenario)
-    deal, notes = with_options(deal, method=method, price=price, currency=currency, pay=pay)
+    deal, notes = with_options(inputs.load(), **terms)
     settlement = settle(deal.source, deal.terms)
     predictions = require_ensemble(settlement, "audit").predictions
     with progress_bar("Trying each way of cheating") as progress:

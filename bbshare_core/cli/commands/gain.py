@@ -13,12 +13,12 @@ from bbshare_core.cli.training import (
     Ignore,
     Seeds,
     print_answer,
-    read_file,
     read_table_file,
     resumable,
 )
 from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import InputError
+from bbshare_core.importing.files.containers import read_path
 from bbshare_core.retraining.own_gain import guess_label, open_reward, own_gain, own_gain_files
 from bbshare_core.retraining.question import DEFAULT_SEEDS, Question
 
@@ -47,7 +47,7 @@ def command(
     question = Question(sweep, seeds=seeds, alpha=alpha)
     own, shared = read_table_file(training, encoding), read_table_file(cases, encoding)
     label = label_column or guess_label(own, shared)
-    rewarded = open_reward(str(reward), read_file(reward))
+    rewarded = open_reward(str(reward), read_path(reward))
     warn(rewarded.notes)
     tested = read_table_file(test, encoding) if test else None
     files, notes = own_gain_files(own, label, shared, rewarded, tested, ignore or ())

@@ -9,11 +9,11 @@ from typer import Argument, Option
 
 from bbshare_core.cli.options import Json, named_numbers, named_path
 from bbshare_core.cli.output import print_columns, print_json, say, warn
-from bbshare_core.cli.training import read_file
-from bbshare_core.errors import InputError, listing
+from bbshare_core.errors import InputError, check_known, listing
+from bbshare_core.importing.files.containers import read_path
 from bbshare_core.rates import report
 from bbshare_core.rates.assumptions import with_noise, with_prior
-from bbshare_core.rates.bayes.plan import Standing, check_known, make_plan
+from bbshare_core.rates.bayes.plan import Standing, make_plan
 from bbshare_core.rates.bayes.samples import Estimator, Model
 from bbshare_core.rates.bayes.study import Study, value_warnings
 from bbshare_core.rates.json_files import holds_fisher, read_fisher, read_prior
@@ -126,7 +126,7 @@ def command(
 
 def _read(argument: str) -> _File:
     party, path = named_path(argument)
-    return path.name, read_file(path), party
+    return path.name, read_path(path), party
 
 
 def _study(

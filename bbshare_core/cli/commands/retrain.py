@@ -1,12 +1,12 @@
 """`bbshare retrain`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from bbshare_core.cli import options
-from bbshare_core.cli.terms import with_options
+from bbshare_core.cli.terms import takes_terms, with_options
 from bbshare_core.cli.training import Alpha, Seeds, print_answer, resumable
 from bbshare_core.retraining.question import DEFAULT_SEEDS, SWEEPS, Question
 from bbshare_core.retraining.simulated_deal import retrain
@@ -14,14 +14,11 @@ from bbshare_core.storage.deal_file import SUFFIX, open_deal
 from bbshare_core.storage.simulation_folder import read_simulation_folder
 
 
+@takes_terms("scenario", "method", "price", "pay")
 def command(
     path: Annotated[
         Path, Argument(metavar="DIR", help="A simulation's folder, or a deal file saved from one.")
     ],
-    scenario: options.Scenario = None,
-    method: options.MethodName = None,
-    price: options.Price = None,
-    pay: options.Pay = None,
     seeds: Seeds = DEFAULT_SEEDS,
     alpha: Alpha = None,
     party: Annotated[str | None, Option(metavar="NAME", help="Retrain only this party.")] = None,
@@ -33,12 +30,12 @@ def command(
         Option(metavar="VALUE", help="A value to sweep, in place of the usual ones. Repeat it."),
     ] = None,
     as_json: options.Json = False,
+    **terms: Any,
 ) -> None:
     """Retrain a simulation's parties on their rewards, and measure what each gains."""
     question = Question(sweep, party, seeds, alpha, tuple(at or ()))
     deal = open_deal(path) if path.suffix == SUFFIX else read_simulation_folder(path)
-    deal = options.with_scenario(deal, scenario)
-    deal, notes = with_options(deal, method=method, price=price, pay=pay)
+    deal, notes = with_options(deal, **terms)
     with resumable(path.resolve(), deal.terms, question) as runner:
         answer = retrain(deal, question, runner)
     print_answer(answer, question, deal.terms.money, notes, as_json=as_json)

@@ -11,7 +11,7 @@ from bbshare_core.assurance.tables import interval_columns
 from bbshare_core.cli import options
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.output import print_columns, print_json, say, warn
-from bbshare_core.cli.terms import with_options
+from bbshare_core.cli.terms import takes_terms, with_options
 from bbshare_core.deal.checks import CHECKS
 from bbshare_core.deal.deal import Deal, new_deal
 from bbshare_core.deal.ledger import ledger_of
@@ -26,7 +26,7 @@ from bbshare_core.valuation.contributions import DEFAULT_CASES, typed_shares
 
 
 @takes_inputs
-@options.takes_method_settings
+@takes_terms()
 def command(
     inputs: Inputs,
     share: Annotated[
@@ -36,23 +36,6 @@ def command(
     cases: Annotated[
         int | None, Option(metavar="T", help="With --share: the shared cases. Default: 5,000.")
     ] = None,
-    scenario: options.Scenario = None,
-    method: options.MethodName = None,
-    price: options.Price = None,
-    currency: options.Currency = None,
-    pay: options.Pay = None,
-    budget: Annotated[
-        list[str] | None,
-        Option(metavar="NAME=AMOUNT|max", help="The most that a party spends. Repeat it."),
-    ] = None,
-    reinvest: Annotated[
-        bool, Option("--reinvest", help="Each party spends its budget, or 0, and all it receives.")
-    ] = False,
-    scheme: Annotated[
-        str | None,
-        Option(metavar="fair|baseline", help="The baseline of Nguyen et al. always reinvests."),
-    ] = None,
-    seed: Annotated[int | None, Option(help="Decides which cases are in each reward.")] = None,
     with_intervals: Annotated[
         bool, Option("--intervals", help="Add 95% intervals on shares, rewards and payoffs.")
     ] = False,
@@ -63,22 +46,10 @@ def command(
         Path | None, Option(metavar="FILE.csv", help="Save the ensemble's predictions.")
     ] = None,
     as_json: options.Json = False,
-    **settings: float | None,
+    **terms: Any,
 ) -> None:
     """Work out shares, rewards, payments and the fairness checks."""
-    deal = options.with_scenario(_deal(inputs, share, cases), scenario)
-    deal, notes = with_options(
-        deal,
-        method=method,
-        settings={name: value for name, value in settings.items() if value is not None},
-        price=price,
-        currency=currency,
-        pay=pay,
-        budget=budget,
-        reinvest=reinvest,
-        scheme=scheme,
-        seed=seed,
-    )
+    deal, notes = with_options(_deal(inputs, share, cases), **terms)
     settlement = settle(deal.source, deal.terms)
     spread = intervals(settlement) if with_intervals else None
     _save(deal, settlement, save, save_ensemble)
@@ -130,8 +101,7 @@ def _json(settlement: Settlement, spread: Intervals | None, notes: list[str]) ->
 def _print(settlement: Settlement, spread: Intervals | None) -> None:
     money, ensemble = settlement.terms.money, settlement.contributions.ensemble
     say(outcome(settlement))
-    columns = party_columns(settlement)
-    print_columns(columns)
+    print_columns(party_columns(settlement))
     if spread:
         say("95% intervals:")
         print_columns(interval_columns(settlement, spread))

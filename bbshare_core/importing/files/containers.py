@@ -82,17 +82,19 @@ def find_in_upload(name: str, content: bytes) -> list[Found]:
     return list(_unzip(Found(path, name, len(content), lambda: content, len(path) - 1)))
 
 
-def _on_disk(path: Path, parts: tuple[str, ...], depth: int) -> Found:
-    def load() -> bytes:
-        try:
-            check_bytes(str(path), path.stat().st_size)
-            with path.open("rb") as file:  # a pipe or a device has no size to check
-                return file.read() if path.is_file() else file.read(MAX_FILE_BYTES + 1)
-        except OSError as error:
-            raise _unreadable(path, error) from error
+def read_path(path: Path) -> bytes:
+    """Return a file's content, or raise an `InputError` if it is too large or cannot be read."""
+    try:
+        check_bytes(str(path), path.stat().st_size)
+        with path.open("rb") as file:  # a pipe or a device has no size to check
+            return file.read() if path.is_file() else file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise _unreadable(path, error) from error
 
+
+def _on_disk(path: Path, parts: tuple[str, ...], depth: int) -> Found:
     place = str(path).encode(errors="replace").decode()
-    return Found(parts, place, path.stat().st_size, load, depth)
+    return Found(parts, place, path.stat().st_size, partial(read_path, path), depth)
 
 
 def _unzip(file: Found, is_nested: bool = False) -> Iterator[Found]:

@@ -1,6 +1,6 @@
 """The online procedure: in each round, estimate Fisher information, find rates and request rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -155,18 +155,16 @@ def _affordable(forecast: Forecast, schedule: Schedule) -> tuple[int, bool, list
     return rounds, realised, notes
 
 
-def _warnings(forecast: Forecast, schedule: Schedule, rates: Floats) -> list[str]:
-    warnings = []
+def _warnings(forecast: Forecast, schedule: Schedule, rates: Floats) -> Iterator[str]:
     if not has_limit(forecast.fisher):
-        warnings.append(
+        yield (
             "Some party's rows cannot determine the whole model, so the determinant rule has no "
             "answer and asks for equal counts. Our solver makes a new plan each round."
         )
     needed = schedule.step * rates.max() / rates.min()
     if needed > schedule.cap * (1 + 1e-9):
-        warnings.append(
+        yield (
             f"'{forecast.samples[int(rates.argmax())].party}' can never catch up: it needs about "
             f"{np.ceil(needed):,.0f} rows per round, and the maximum is {schedule.cap:,}. Raise "
             "the maximum rows per round, or lower the minimum."
         )
-    return warnings

@@ -1,20 +1,19 @@
 """The plan: how many more rows each party supplies for its target share, and at what rate after."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import isfinite
 
 import numpy as np
 
 from bbshare_core.arrays import Floats, Ints
-from bbshare_core.errors import InputError, listing
+from bbshare_core.errors import InputError, check_known, check_range, listing
 from bbshare_core.rates.bayes.limiting_game import equalising_rates, has_limit
 from bbshare_core.rates.bayes.normal import Normal
 from bbshare_core.rates.bayes.planning_game import (
     MAX_COUNT,
     counts_for_total,
     marginal_rates,
-    planning_shares,
     planning_values,
     smallest_top_up,
 )
@@ -32,8 +31,14 @@ class Standing:
     counts: Ints
 
     def shares_at(self, counts: Ints) -> Floats:
-        """Return the shares (parties,) that the parties would have with `counts` rows."""
-        return planning_shares(self.fisher, self.prior, counts)
+        """Return the shares (parties,) that the parties would have with `counts` rows.
+
+        They are the planning game's Shapley values over their sum, or all 0 without information.
+        """
+        informative = (counts > 0) & self.fisher.any(axis=(1, 2))
+        values = planning_values(self.fisher, self.prior, counts).clip(min=0) * informative
+        shares: Floats = values / (values.sum() or 1)
+        return shares
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,14 +116,6 @@ def target_shares(parties: Sequence[str], shares: Mapping[str, float] | None) ->
     return values / float(values.sum())
 
 
-def check_known(named: Mapping[str, object], parties: Sequence[str], place: str) -> None:
-    """Raise an `InputError` about `place` if a key of `named` is not one of `parties`."""
-    if unknown := [name for name in named if name not in parties]:
-        raise InputError(
-            place, f"there is no party {listing(unknown)}.", f"Name {listing(parties, 12)}."
-        )
-
-
 def _check(standing: Standing, targets: Floats, total: int | None) -> None:
     for party, fisher, target in zip(standing.parties, standing.fisher, targets, strict=True):
         if target > 0 and not fisher.any():
@@ -127,8 +124,7 @@ def _check(standing: Standing, targets: Floats, total: int | None) -> None:
                 "its rows say nothing about the model, so no number of them earns a share.",
                 "Give it a target share of 0, or leave it out.",
             )
-    if total is not None and not 1 <= total <= MAX_COUNT:
-        raise InputError("total rows", f"it is {total:,}.", f"Give 1 to {MAX_COUNT:,}.")
+    check_range("total rows", total, 1, MAX_COUNT)
     if total is None and not standing.counts[targets > 0].any():
         raise InputError(
             "total rows", "no party has any rows yet.", "Say how many rows to plan for in all."
@@ -151,26 +147,22 @@ def _counts(
     ]
 
 
-def _warnings(standing: Standing, targets: Floats, counts: Ints, after: Floats) -> list[str]:
-    warnings = []
+def _warnings(standing: Standing, targets: Floats, counts: Ints, after: Floats) -> Iterator[str]:
     parties = np.array(standing.parties, dtype=object)
     if len(dropped := parties[(targets == 0) & (standing.counts > 0)]):
-        warnings.append(
-            f"A target of 0 means no data: the plan leaves out the rows of {listing(dropped)}."
-        )
+        yield (f"A target of 0 means no data: the plan leaves out the rows of {listing(dropped)}.")
     if np.ptp(targets[targets > 0]) >= 1e-12:
-        warnings.append(
+        yield (
             f"Unequal shares hold only at the plan's {counts.sum():,} rows. At any fixed rates, "
             "percentages drift slowly towards equal, so plan again as the rows grow."
         )
     if len(off := parties[np.abs(after - targets) > 0.005]):
-        warnings.append(
+        yield (
             f"Row counts are rounded, so {listing(off)} would miss the target by over half a "
             "percentage point. A larger total comes closer."
         )
     if 0 < _FAR * standing.counts.sum() < counts.sum():
-        warnings.append(
+        yield (
             f"The plan needs {counts.sum() / standing.counts.sum():,.0f} times today's rows, so "
             "small errors in today's estimates move it a long way. Treat it as a rough guide."
         )
-    return warnings

@@ -34,14 +34,6 @@ def planning_values(fisher: Floats, prior: Normal, counts: Floats | Ints) -> Flo
     return shapley_values(planning_game(fisher, prior, counts))
 
 
-def planning_shares(fisher: Floats, prior: Normal, counts: Floats | Ints) -> Floats:
-    """Return the Shapley values of g divided by their sum, or all 0 if there is no information."""
-    informative = (counts > 0) & fisher.any(axis=(1, 2))
-    values = planning_values(fisher, prior, counts).clip(min=0) * informative
-    shares: Floats = values / (values.sum() or 1)
-    return shares
-
-
 def counts_for_total(fisher: Floats, prior: Normal, shares: Floats, total: float) -> Floats:
     """Return the real-valued counts that sum to `total` and earn `shares`, all of them above 0."""
 

@@ -1,5 +1,6 @@
 """A study of the parties' rows under one model and prior, and warnings about its results."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -106,11 +107,10 @@ def _few_rows(study: Study) -> list[str]:
     ]
 
 
-def _disagreements(study: Study) -> list[str]:
+def _disagreements(study: Study) -> Iterator[str]:
     """Warn of parties whose two Fisher estimates differ more than twofold, and not by chance."""
     own = estimate_fisher(study.samples, study.prior, "model")
     outer = estimate_fisher(study.samples, study.prior, "scores")
-    warnings = []
     for sample, ratio in zip(study.samples, map(_ratio, outer, own), strict=True):
         limit = max(2, np.exp(4 / np.sqrt(max(len(sample), 1))))
         if not 1 / limit <= ratio <= limit:
@@ -120,11 +120,10 @@ def _disagreements(study: Study) -> list[str]:
                 if ratio > 1
                 else "It may overstate its noise, which lowers its share."
             )
-            warnings.append(
+            yield (
                 f"The rows of '{sample.party}' scatter {ratio:.3g} times as much around the joint "
                 f"fit as the model expects, so the two estimates of their worth disagree. {cause}"
             )
-    return warnings
 
 
 def _ratio(outer: Floats, own: Floats) -> float:

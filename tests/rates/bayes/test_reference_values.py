@@ -10,10 +10,10 @@ from bbshare_core.rates.bayes.limiting_game import (
 )
 from bbshare_core.rates.bayes.normal import make_prior
 from bbshare_core.rates.bayes.online import next_counts
+from bbshare_core.rates.bayes.plan import Standing
 from bbshare_core.rates.bayes.planning_game import (
     counts_for_total,
     planning_game,
-    planning_shares,
     smallest_top_up,
 )
 from bbshare_core.rates.bayes.samples import PartySample
@@ -113,7 +113,7 @@ def test_target_gaps(given, expected):
 def test_planning_game(given, expected):
     fisher, counts = floats(given, "fisher", "counts")
     game = planning_game(fisher, prior_of(given), counts)
-    shares = planning_shares(fisher, prior_of(given), counts)
+    shares = Standing((), fisher, prior_of(given), counts).shares_at(counts)
     assert_all(expected, value_by_bitmask=game, shapley=shapley_values(game), shares=shares)
 
 
