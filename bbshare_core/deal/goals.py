@@ -8,7 +8,6 @@ import numpy as np
 from bbshare_core.arrays import Floats
 from bbshare_core.deal.allocation import allocate
 from bbshare_core.deal.settlement import Settlement, settle
-from bbshare_core.deal.terms import Amount, Terms
 from bbshare_core.errors import InputError
 
 
@@ -89,26 +88,19 @@ def pair_gap(settlement: Settlement, first: int, second: int) -> PairGap:
 def utility_per_share(settlement: Settlement) -> Floats:
     """Return each utility divided by its share (NaN for 0). A fair allocation makes them equal."""
     shares = settlement.shares
-    ratios: Floats = settlement.utilities / np.where(shares > 0, shares, np.nan)
-    return ratios
-
-
-def _reinvesting_terms(settlement: Settlement) -> Terms:
-    """Return the terms with reinvesting on. A party without a budget adds what it now pays."""
-    terms = settlement.terms
-    if terms.derives_payments:
-        return terms
-    budgets: dict[str, Amount] = {
-        name: paid
-        for name, paid in zip(settlement.parties, settlement.payments.tolist(), strict=True)
-        if paid > 0
-    }
-    return replace(terms, payments={}, budgets={**budgets, **terms.budgets}, reinvest=True)
+    return settlement.utilities / np.where(shares > 0, shares, np.nan)
 
 
 def both_schemes(settlement: Settlement) -> tuple[Settlement, Settlement]:
-    """Settle under this mechanism and under the baseline, both reinvesting the same budgets."""
-    terms = replace(_reinvesting_terms(settlement), reinvest=True)
+    """Settle under this mechanism and under the baseline, both reinvesting the same budgets.
+
+    If the parties do not reinvest yet, a party without a budget adds what it now pays.
+    """
+    terms = replace(settlement.terms, payments={}, reinvest=True)
+    if not settlement.terms.derives_payments:
+        payments = zip(settlement.parties, settlement.payments.tolist(), strict=True)
+        budgets = {name: paid for name, paid in payments if paid > 0}
+        terms = replace(terms, budgets={**budgets, **terms.budgets})
     return (
         settle(settlement.contributions, replace(terms, scheme="fair")),
         settle(settlement.contributions, replace(terms, scheme="baseline")),
