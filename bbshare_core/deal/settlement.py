@@ -12,7 +12,7 @@ from bbshare_core.deal.allocation import SLACK, Allocation, allocate, max_paymen
 from bbshare_core.deal.budgets import baseline, reinvest
 from bbshare_core.deal.checks import Check, nudge, run_checks
 from bbshare_core.deal.terms import Amount, Terms
-from bbshare_core.errors import InputError, Remedy, check_known
+from bbshare_core.errors import InputError, Remedy, check_known, listing
 from bbshare_core.valuation.contributions import Contributions, Source, contributions_of
 
 # What keeps a party from getting more rows.
@@ -136,8 +136,9 @@ def settle(source: Source, terms: Terms | None = None) -> Settlement:
     terms = terms or Terms()
     contributions = contributions_of(source, terms.method)
     parties, shares = contributions.parties, contributions.shares
-    check_known(terms.payments, parties, "payments")
-    check_known(terms.budgets, parties, "budgets")
+    for what, amounts in (("payment", terms.payments), ("budget", terms.budgets)):
+        if unknown := [name for name in amounts if name not in parties]:
+            check_known(unknown, parties, f"{what} of {listing(unknown)}")
     if terms.derives_payments:
         scheme = baseline if terms.scheme == "baseline" else reinvest
         allocation = scheme(shares, _budgets(parties, terms) / terms.price)

@@ -59,7 +59,7 @@ def test_it_says_what_binds_and_what_stays_unspent():
     [
         ({"budgets": {"a": 0.1}, "payments": {"a": 0.2}}, "above its budget of 0.1"),
         ({"reinvest": True, "payments": {"a": 0.1}}, "cannot be chosen"),
-        ({"budgets": {"z": 1}}, "budgets: there is no party 'z'"),
+        ({"budgets": {"z": 1}}, "budget of 'z': there is no party 'z'"),
         ({"payments": {"a": -1}}, "Give 0 or more"),
         ({"payments": {"a": float("nan")}}, "Give 0 or more"),
         ({"price": 0}, "price"),
