@@ -1,14 +1,19 @@
-"""Dragging a slider in Chromium.
+"""Measure the board in Chromium: a drag, and the wait for another editor's change.
 
-Frames are also given as a ratio to those of the same page at rest.
+Frames are also given as a ratio to those of the same page at rest. The other editor is this
+process, which stores 20 changes at random moments. The target for each to show is 2 s.
 """
 
+import random
+import time
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Page
 
 from bbshare_core import Terms, new_deal, typed_shares
+from bbshare_core.deal.term_changes import SetAmounts
 from bbshare_core.storage.workspace import Workspace
 from tests.support.live_app import chromium, new_page, serving, wait_until_idle
 
@@ -47,6 +52,17 @@ def measure(page: Page) -> tuple[float, float, float]:
     return resting, frames, answers
 
 
+def wait_for_change(page: Page, workspace: Workspace, deal_id: str, amount: int) -> float:
+    """Store a payment from outside the page, and return the seconds until the board shows it."""
+    page.wait_for_timeout(random.Random(amount).uniform(0, 1000))
+    scenario_id = workspace.load(deal_id).deal.chosen.id
+    box = page.get_by_role("spinbutton", name="of Party 1, as a number").element_handle()
+    start = time.perf_counter()
+    workspace.apply(deal_id, SetAmounts(scenario_id, "payments", {"Party 1": amount}))
+    page.wait_for_function("([box, amount]) => Number(box.value) === amount", arg=[box, amount])
+    return time.perf_counter() - start
+
+
 def main() -> None:
     with (
         TemporaryDirectory() as folder,
@@ -56,15 +72,18 @@ def main() -> None:
         for parties in (5, 20, 50):
             shares = {f"Party {i}": float(i + parties // 2) for i in range(1, parties + 1)}
             terms = Terms(price=10_000, currency="USD", payments=dict.fromkeys(shares, "max"))
-            draft = Workspace(server.home).create(new_deal("Drag", typed_shares(shares), terms), "")
+            workspace = Workspace(server.home)
+            draft = workspace.create(new_deal("Drag", typed_shares(shares), terms), "")
             page = new_page(browser)
             page.goto(f"{server.url}/payments?deal={draft.id}")
             page.locator(".js-plotly-plot").last.wait_for()
             wait_until_idle(page)
             resting, frames, answers = measure(page)
+            waits = [wait_for_change(page, workspace, draft.id, amount) for amount in range(1, 21)]
             print(
                 f"{parties:2} parties: {frames:4.1f} frames/s ({frames / resting:.2f} of the page "
-                f"at rest), {answers:4.1f} answers/s"
+                f"at rest), {answers:4.1f} answers/s; another editor's change shows after "
+                f"{median(waits):.2f} s, at worst {max(waits):.2f} s"
             )
             page.context.close()
 
