@@ -19,7 +19,7 @@ from tests.support.live_app import chromium, new_page, serving, wait_until_idle
 
 SECONDS = 5
 
-# A frame counts only if the board's numbers changed in it. The thumb moves once a frame.
+# A frame counts only if the board's numbers changed in it. The thumb moves once per frame.
 _MEASURE = """(board, [seconds, drag]) => new Promise(resolve => {
     const slider = board.querySelector("[type=range]");
     const payoff = board.querySelector(".payoff output");
@@ -42,7 +42,7 @@ _MEASURE = """(board, [seconds, drag]) => new Promise(resolve => {
 
 
 def measure(page: Page) -> tuple[float, float, float]:
-    """Frames a second at rest, frames a second in a drag, and answers a second."""
+    """Return frames per second at rest and during a drag, and answers per second."""
     board = page.locator(".board")
     resting, _ = board.evaluate(_MEASURE, [2, False])
     page.get_by_role("slider").first.hover()

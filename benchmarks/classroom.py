@@ -28,7 +28,7 @@ from benchmarks.visitor import Visitor
 from tests.support.live_app import Server, serving
 
 VISITORS = 30
-MOVES_A_REDRAW = 10
+MOVES_PER_REDRAW = 10
 
 
 async def play(visitor: Visitor, seed: int, until: float, waits: list[float]) -> None:
@@ -44,13 +44,15 @@ async def play(visitor: Visitor, seed: int, until: float, waits: list[float]) ->
             await visitor.move(party, amount, release=release)
             waits.append(time.monotonic() - start)
             await asyncio.sleep(0.07)
-        if rng.random() < 1 / MOVES_A_REDRAW:
+        if rng.random() < 1 / MOVES_PER_REDRAW:
             await visitor.redraw()
         due += rng.uniform(1, 2)
     watching.cancel()
 
 
-async def spell(visitors: list[Visitor], server: Server, title: str, seconds: float) -> None:
+async def measure_period(
+    visitors: list[Visitor], server: Server, title: str, seconds: float
+) -> None:
     waits: list[float] = []
     until = time.monotonic() + seconds
     players = (play(v, hash((at, until)), until, waits) for at, v in enumerate(visitors))
@@ -67,13 +69,13 @@ async def spell(visitors: list[Visitor], server: Server, title: str, seconds: fl
 async def lesson(server: Server, minutes: int) -> None:
     visitors = [await Visitor.arrive(server.url, "preset=mnist") for _ in range(VISITORS)]
     for minute in range(1, minutes + 1):
-        await spell(visitors, server, f"minute {minute}", 60)
+        await measure_period(visitors, server, f"minute {minute}", 60)
     workspace = Workspace(server.home)
     key = "mnist" if os.environ.get("BBSHARE_DATA_DIR") else "digits"
     draft = workspace.create(sample_deal(key), "teacher")
     submit.submit_retraining(workspace, draft, Question(seeds=MAX_SEEDS))
     try:
-        await spell(visitors, server, f"retraining {key}", 45)
+        await measure_period(visitors, server, f"retraining {key}", 45)
         print(f"the retraining is still {runs.runs_of(workspace, draft.id)[0].state}")
     finally:
         runs.delete_runs_of(workspace, draft.id)

@@ -4,6 +4,7 @@ import numpy as np
 
 from bbshare_core.deal.comparison import Comparison
 from bbshare_core.deal.settlement import Settlement
+from bbshare_core.errors import counted
 from bbshare_core.valuation.methods.choice import Method
 
 
@@ -22,7 +23,7 @@ def outcome(settlement: Settlement) -> str:
     bought = int((s.reward_rows - s.free_rows).sum())
     best = int(s.net_payoffs.argmax())
     return (
-        f"{who} {money(s.payments.sum())} for {bought:,} more rows; "
+        f"{who} {money(s.payments.sum())} for {counted(bought, 'more row')}; "
         f"{s.parties[best]} nets the most, {money(s.net_payoffs[best])}."
     )
 
@@ -51,9 +52,10 @@ def largest_change(comparison: Comparison) -> str:
     )
     if not rows[at] and money(payoffs[at]) == money(0):
         return "These scenarios give every party the same rows and the same money."
-    change = f"{abs(rows[at]):,} {'fewer' if rows[at] < 0 else 'more'}" if rows[at] else "the same"
+    noun = "fewer row" if rows[at] < 0 else "more row"
+    change = counted(abs(rows[at]), noun) if rows[at] else "the same rows"
     return (
         f"The largest change from “{comparison.names[0]}” is for {first.parties[at[1]]} under "
-        f"“{comparison.names[at[0]]}”: {change} rows, and {money(payoffs[at], signed=True)} in net "
+        f"“{comparison.names[at[0]]}”: {change}, and {money(payoffs[at], signed=True)} in net "
         "payoff."
     )

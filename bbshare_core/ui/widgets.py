@@ -108,14 +108,7 @@ def encoding_box(label: str, current: str | None = None, **options: Any) -> str 
     names = dict.fromkeys(filter(None, [*_ENCODINGS, current]))
     hint = "Choose one, or type the name of any other."
     return st.selectbox(
-        label,
-        names,
-        None,
-        placeholder="detect",
-        help=hint,
-        accept_new_options=True,
-        width=240,
-        **options,
+        label, names, None, placeholder="detect", help=hint, accept_new_options=True, **options
     )
 
 

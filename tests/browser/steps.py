@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.reading.samples import as_bytes
+from tests.importing.samples import as_bytes
 from tests.support.live_app import wait_until_idle
 
 

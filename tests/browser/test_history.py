@@ -22,7 +22,7 @@ from tests.browser.steps import (
     upload,
     visit,
 )
-from tests.reading.samples import csv
+from tests.importing.samples import csv
 from tests.support.deals import uploaded_deal, with_terms
 
 pytestmark = pytest.mark.browser

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from bbshare_core.deal.term_changes import SetAmounts
 from bbshare_core.storage.workspace import Workspace
 from tests.browser.steps import choose, go_to, press, settled, upload, visit
-from tests.reading.samples import THREE, clean, csv, zipped
+from tests.importing.samples import THREE, clean, csv, zipped
 from tests.strategies import HOSTILE_NAMES
 from tests.support.live_app import serving
 

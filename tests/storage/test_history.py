@@ -17,7 +17,7 @@ from bbshare_core.rates.changes import AddTables, EditRates
 from bbshare_core.storage.workspace import Workspace
 from bbshare_core.valuation.generator import generate_predictions
 from bbshare_core.valuation.methods.registry import METHODS
-from tests.reading.samples import THREE, clean, csv
+from tests.importing.samples import THREE, clean, csv
 from tests.support.deals import uploaded_deal
 
 FILES = {name: text.encode() for name, text in clean().items()}

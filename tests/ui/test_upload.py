@@ -4,7 +4,7 @@ import pytest
 
 from bbshare_core.importing.changes import AddFiles, MergeParties
 from bbshare_core.storage.workspace import Workspace
-from tests.reading.samples import THREE, as_bytes, clean, csv, each, parties
+from tests.importing.samples import THREE, as_bytes, clean, csv, each, parties
 
 
 @pytest.fixture

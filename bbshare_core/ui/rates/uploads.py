@@ -30,7 +30,7 @@ _MAX_MB = 50  # per table
 
 def uploads(chosen: RatesInputs) -> None:
     """Draw the upload box, the stored tables and the choice of their columns."""
-    box, encoding = st.container(), encoding_box("Encoding of the next text files")
+    box, encoding = st.container(), encoding_box("Encoding of the next text files", width=240)
 
     def add(files: list[tuple[str, bytes]]) -> None:
         readable = []

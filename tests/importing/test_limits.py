@@ -14,7 +14,7 @@ from bbshare_core import read_predictions
 from bbshare_core.errors import InputError
 from bbshare_core.reports.spreadsheet import xlsx_bytes
 from bbshare_core.tables import limits
-from tests.reading.samples import clean, npy, read, refusal, write_all, zipped
+from tests.importing.samples import clean, npy, read, refusal, write_all, zipped
 
 
 def header_only(*shape):

@@ -7,7 +7,7 @@ import pytest
 
 from bbshare_core.errors import InputError
 from bbshare_core.tables.features import open_user_table
-from tests.reading.samples import as_bytes, csv, saved
+from tests.importing.samples import as_bytes, csv, saved
 
 FRAME = pd.DataFrame({"site": ["Zürich", "b", "c"], "dose": [1250.5, 2.25, None], "n": [1, 20, 3]})
 

@@ -13,7 +13,7 @@ from bbshare_core.reports.term_sheet import term_sheet
 from bbshare_core.storage.file_store import FileStore
 from bbshare_core.storage.versioned import parse_document
 from bbshare_core.storage.workspace import Workspace
-from tests.reading.samples import THREE, clean, csv, read, zipped
+from tests.importing.samples import THREE, clean, csv, read, zipped
 from tests.support.deals import uploaded_deal
 
 FILES = {name: text.encode() for name, text in clean().items()}
@@ -39,7 +39,7 @@ def uploaded(home):
 
 
 def test_version_1_still_opens():
-    folder = Path(__file__).parent / "uploads_v1"
+    folder = Path(__file__).parents[1] / "reading" / "uploads_v1"
     uploads = parse_document(Uploads, (folder / "uploads.json").read_bytes(), "uploads")
     found = read_upload(FileStore(folder), uploads.own).result()
     assert (found.parties, found.classes) == (("Ann & Co", "b"), ("no", "yes"))

@@ -8,7 +8,7 @@ import pytest
 
 from bbshare_core.errors import InputError
 from bbshare_core.importing.corrections import FileCorrections
-from tests.reading.samples import (
+from tests.importing.samples import (
     BINARY,
     BITS,
     DIGITS,

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from bbshare_core.paths import SAMPLE_DATA
-from tests.reading.samples import BINARY, THREE, clean, csv, each, write_all
+from tests.importing.samples import BINARY, THREE, clean, csv, each, write_all
 from tests.strategies import HOSTILE_NAMES
 
 BOB = THREE["bob"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.reading.samples import read, refusal
+from tests.importing.samples import read, refusal
 
 WEKA = "inst#,actual,predicted,error,"
 

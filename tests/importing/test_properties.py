@@ -16,8 +16,18 @@ from bbshare_core.reports.spreadsheet import csv_bytes, xlsx_bytes
 from bbshare_core.storage.npz import write_npz
 from bbshare_core.tables.features import open_user_table
 from bbshare_core.ui.upload.panel import TEMPLATES
-from tests.reading.samples import THREE, as_bytes, clean, csv, npy, read, reading, write_all, zipped
-from tests.reading.test_layouts import CONTAINERS, JSON, LABELLED, UNLABELLED, long_table, orange
+from tests.importing.samples import (
+    THREE,
+    as_bytes,
+    clean,
+    csv,
+    npy,
+    read,
+    reading,
+    write_all,
+    zipped,
+)
+from tests.importing.test_layouts import CONTAINERS, JSON, LABELLED, UNLABELLED, long_table, orange
 from tests.strategies import HOSTILE_NAMES, coarse_predictions, seeds
 
 NAMES = [*HOSTILE_NAMES, "a, b", 'say "x"', "a;b", "-1", "Cat", "cat", "None", "p (x)", "3", "été"]

@@ -9,7 +9,7 @@ from bbshare_core.assurance.copies import merged
 from bbshare_core.assurance.flags import flags
 from bbshare_core.importing.wording import summary
 from bbshare_core.valuation.votes import normalised
-from tests.reading.samples import THREE, clean, npy, parties, read, reading, refusal
+from tests.importing.samples import THREE, clean, npy, parties, read, reading, refusal
 
 WITH_COPY = clean() | {"dan.csv": clean()["ann.csv"]}
 

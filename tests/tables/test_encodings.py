@@ -8,7 +8,7 @@ from bbshare_core.errors import InputError, Remedy
 from bbshare_core.importing.corrections import FileCorrections
 from bbshare_core.tables import text
 from bbshare_core.tables.features import open_user_table
-from tests.reading.samples import (
+from tests.importing.samples import (
     assert_same,
     clean,
     csv,

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.reading.samples import (
+from tests.importing.samples import (
     BINARY,
     BITS,
     DIGITS,
