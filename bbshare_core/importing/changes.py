@@ -150,7 +150,8 @@ class RenameParty(UploadChange):
         return upload.corrected(rename={**names, self.original: name})
 
     def describe(self, deal: Deal) -> str:
-        old = uploads_of(deal).parties.get(self.original) if self.is_own else None
+        upload = uploads_of(deal).own if self.is_own else uploads_of(deal).waiting
+        old = upload.corrections.rename.get(self.original) if upload else None
         return f"Rename '{old or self.original}' to '{self.name}'"
 
 

@@ -51,8 +51,10 @@ class EditRates(Change):
         return with_attachment(deal, setup.edited(inputs=inputs, **others))
 
     def describe(self, deal: Deal) -> str:
-        name = next(iter(self.values))
-        return f"Change the {_FIELD_NAMES.get(name, name)} for data rates"
+        name, value = next(iter(self.values.items()))
+        verb = "Change" if value else "Reset"
+        result = f" to {value}" if value and isinstance(value, int | str) else ""
+        return f"{verb} the {_FIELD_NAMES.get(name, name)} for data rates{result}"
 
 
 @dataclass(frozen=True)

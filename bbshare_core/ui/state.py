@@ -201,8 +201,9 @@ def _catch_up() -> None:
         now = _viewed(workspace().load(before.id), visit.scenario)
     except InputError as error:
         deleted = f"The deal '{before.deal.name}' was deleted in another tab."
-        notify("warning", str(error) if workspace().folder(before.id).exists() else deleted)
+        reason = str(error) if workspace().folder(before.id).exists() else deleted
         _open_latest()
+        notify("warning", f"{reason} This tab now shows '{current_deal().name}'.")
         return
     news = _history_news(before, now)
     if before.deal.chosen.id not in (chosen.id for chosen in now.deal.choices.values()):
@@ -221,11 +222,13 @@ def _history_news(before: Draft, now: Draft) -> list[str]:
     """Describe every undo and redo, and every change that another tab made."""
     seen, latest = before.status.revision, now.status.revision
     steps = workspace().revisions(now.id, latest - seen + _MOST_ANNOUNCED) if latest > seen else []
-    news = []
-    for step in (step for step in steps if seen < step.number <= latest):
+    news, when = [], ""
+    for step in (step for step in steps if seen < step.number <= latest):  # the newest first
         if step.author != author():
-            news.append(f"In another tab: {step.description}.")
-        elif not step.is_change:
+            news.append(f"In another tab{when}: {step.description}.")
+        elif step.is_change:
+            when = ", just before your change"
+        else:
             news.append(f"{step.description}.")
     return _first_few(news, "earlier change")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, SupportsIndex
+from uuid import uuid4
 
 import streamlit as st
 
@@ -60,20 +61,43 @@ def warnings_box(warnings: Iterable[str]) -> None:
             alert("warning", text)
 
 
-def bound(key: str, value: object, apply: Callable[[Any], object]) -> dict[str, Any]:
+def scoped(name: str) -> str:
+    """Return a widget key that belongs to the deal and the scenario being viewed.
+
+    If the tab moves to another one, a late click or half-typed text then cannot act on it.
+    """
+    return f"{name} of {state.current_draft().id} {state.scenario_id()}"
+
+
+def bound(name: str, value: object, apply: Callable[[Any], object]) -> dict[str, Any]:
     """Return arguments that tie a widget to state kept elsewhere: `st.toggle("On", **bound(...))`.
 
     The widget always shows `value`. An edit calls `apply` before the page is drawn; if that
     refuses it, the message is shown and the widget returns to `value`.
     """
-    if key not in st.session_state or st.session_state[key] != value:
+    # A widget that must show another value is replaced. The browser could otherwise send the old
+    # value back with its next click, and that would count as an edit.
+    key = st.session_state.setdefault(scoped(f"{name} key"), scoped(name))
+    if st.session_state.setdefault(key, value) != value:
+        key = st.session_state[scoped(f"{name} key")] = f"{scoped(name)} {uuid4()}"
         st.session_state[key] = value
     return {"key": key, "on_change": errors_noted()(lambda: apply(st.session_state[key]))}
 
 
-def change_button(label: str, change: Change, **options: Any) -> None:
+def change_button(label: str, change: Change, key: str = "", **options: Any) -> None:
     """Show a button that applies `change` to the current deal. `options` go to `st.button`."""
-    st.button(label, on_click=errors_noted()(state.apply), args=(change,), **options)
+    apply = errors_noted()(state.apply)
+    st.button(label, scoped(key or label), on_click=apply, args=(change,), **options)
+
+
+def confirmed_button(label: str, question: str, act: Callable[[], None], **options: Any) -> None:
+    """Show a button that asks `question` before it calls `act`. `options` go to `st.popover`."""
+    key = scoped(f"{label} {state.current_draft().status.revision}")  # any change closes it
+    with st.popover(label, key=key, **options):
+        lead(question)
+        st.button(
+            f"Yes, {label.lower()}", f"{key} yes", type="primary", on_click=errors_noted()(act)
+        )
 
 
 def download_button(label: str, make: Callable[[], bytes], file_name: str, **options: Any) -> None:
@@ -121,7 +145,7 @@ def editable_table(
     """
     # An editor lays its edits over the data that it is given, so new data needs a new key.
     counter = f"{key} edits"
-    key = f"{key} {st.session_state.get(counter, 0)} {hash(str(columns))}"
+    key = scoped(f"{key} {st.session_state.get(counter, 0)} {hash(str(columns))}")
 
     @errors_noted()
     def edited() -> None:

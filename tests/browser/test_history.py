@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bbshare_core import Terms, new_deal, settle, typed_shares
+from bbshare_core.deal.changes import DeleteScenario
 from bbshare_core.deal.term_changes import SetAmounts
 from bbshare_core.storage.workspace import Workspace
 from bbshare_core.ui.navigation import PAGES
@@ -193,6 +194,7 @@ def test_two_tabs_set_different_payments_in_one_deal(page, start, server):
     type_amount(page, "a", 10)
     type_amount(other, "b", 20)
     assert stored().terms.payments == {"a": 10, "b": 20}
+    expect(toast(other, "just before your change: Set the payment of 'a'")).to_be_visible()
     type_amount(other, "a", 30)
     expect(toast(page, "In another tab: Set the payment of 'a' to $30.00")).to_be_visible()
     board_settled(page)
@@ -292,3 +294,58 @@ def test_a_deal_deleted_in_another_tab_is_announced_and_stays_deleted(page, star
     workspace.delete(workspace.ids()[0])
     expect(page.get_by_text("'Doomed' was deleted in another tab")).to_be_visible()
     assert [workspace.load(deal_id).deal.name for deal_id in workspace.ids()] == ["Digits sample"]
+
+
+def two_scenarios():
+    return with_terms(new_deal("d", SHARES, DOLLARS), DOLLARS, "Two")
+
+
+def test_text_being_typed_never_reaches_the_scenario_that_replaces_a_deleted_one(
+    page, start, server
+):
+    workspace = Workspace(server.home)
+    for name, label in (("payments", "of a, as a number"), ("scenarios", "Name of this scenario")):
+        stored = start(two_scenarios(), name)
+        page.get_by_label(label).fill("66")
+        workspace.apply(workspace.ids()[0], DeleteScenario(stored().chosen.id))
+        expect(toast(page, "this tab now shows 'First offer'")).to_be_visible()
+        settled(page)
+        page.get_by_label(label).press("Enter")
+        go_to(page, "Hand-over")
+        assert {name: terms.payments for name, terms in stored().scenarios.items()} == {
+            "First offer": {}
+        }
+
+
+def test_a_double_click_deletes_one_scenario(page, start):
+    stored = start(with_terms(two_scenarios(), DOLLARS, "Three"), "scenarios")
+    press(page, "Delete scenario")
+    page.get_by_role("button", name="Yes, delete scenario").dblclick(delay=100)
+    expect(history_button(page, "Undo")).to_contain_text("Delete the scenario 'Three'")
+    settled(page)
+    assert list(stored().scenarios) == ["First offer", "Two"]
+
+
+def test_the_price_stays_open_for_the_currency(page, start):
+    stored = start(new_deal("d", SHARES, DOLLARS))
+    press(page, "Price of the ensemble")
+    page.get_by_label("Price of the whole ensemble").fill("500")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Price of the ensemble: $500.00")).to_be_visible()
+    settled(page)
+    page.get_by_role("combobox", name="Currency").fill("EUR")
+    page.get_by_role("option", name="EUR").click()
+    settled(page)
+    assert (stored().terms.price, stored().terms.currency) == (500, "EUR")
+
+
+def test_a_renamed_party_stays_selected_and_undo_names_it(page, start):
+    start(FILES | LABELS, "")
+    choose(page, "Check or correct a file", "Cedar")
+    for old, new in (("Cedar", "Elm"), ("Elm", "Fir")):
+        page.get_by_role("textbox", name="Party name").fill(new)
+        page.keyboard.press("Enter")
+        expect(history_button(page, "Undo")).to_contain_text(f"Rename '{old}' to '{new}'")
+        settled(page)
+    picker = page.get_by_role("combobox", name="Check or correct a file")
+    expect(picker).to_have_value("Cedar (now Fir)")

@@ -11,6 +11,7 @@ from bbshare_core.storage.file_store import sha256
 from bbshare_core.storage.samples import sample_deal
 from bbshare_core.storage.workspace import Workspace
 from tests.ui.tables import tables
+from tests.ui.widgets import labelled
 
 TABS = ("Plan", "Data and prior", "Value", "Convergence", "Round by round")
 FOLDS = (
@@ -83,7 +84,7 @@ def test_every_tab_draws(page, inputs):
     app, _ = page(RatesSetup(inputs=inputs))
     for tab in TABS:
         assert not show(app, tab).error, tab
-        assert app.get("plotly_chart") or app.radio("rates estimator")
+        assert app.get("plotly_chart") or any("Fisher" in radio.label for radio in app.radio)
 
 
 def test_targets_out_of_reach_leave_the_controls_and_the_other_tabs(page):
@@ -92,7 +93,7 @@ def test_targets_out_of_reach_leave_the_controls_and_the_other_tabs(page):
     )
     assert "out of reach" in words(app.error)
     assert show(app, "Value").get("plotly_chart")
-    show(app, "Plan").segmented_control("rates aim").set_value(False).run()
+    labelled(show(app, "Plan").segmented_control, "Aim for").set_value(False).run()
     assert not app.error
     assert stored().targets == ()
 
@@ -101,7 +102,7 @@ def test_a_party_with_too_few_rows_can_declare_its_noise(page):
     few = FARMS.edited(parties=[FARMS.parties[0].edited(rows=2), *FARMS.parties[1:]])
     app, _ = page(RatesSetup(inputs=generated(few)))
     assert "'Hill farm': it has too few rows (2)" in words(app.error)
-    show(app, "Data and prior").toggle("rates known").set_value(True).run()
+    labelled(show(app, "Data and prior").toggle, "Noise is known").set_value(True).run()
     assert not app.error
 
 

@@ -12,6 +12,7 @@ from bbshare_core.storage.workspace import Workspace
 from bbshare_core.valuation.contributions import typed_shares
 from bbshare_core.valuation.methods.choice import Method
 from tests.ui.tables import tables
+from tests.ui.widgets import labelled
 
 NAMES = ("**a**", "<b>x</b>")
 
@@ -65,7 +66,7 @@ def test_a_result_is_shown_and_marked_once_its_terms_change(open_page, deal, hom
 )
 def test_sweeps(open_page, deal, topic, button, column):
     app = open_page("retraining", deal)
-    app.button_group(key="topic").set_value(topic).run()
+    labelled(app.button_group, "Question").set_value(topic).run()
     app.number_input(key="deal seeds").set_value(1)
     press(app, button)
     assert not app.error
@@ -105,7 +106,7 @@ def test_a_party_measures_its_own_gain(open_page, deal):
         return "\n".join([header, *(line(row) for row in range(count))]).encode()
 
     app = open_page("retraining", deal)
-    app.button_group(key="topic").set_value("own").run()
+    labelled(app.button_group, "Question").set_value("own").run()
     for key, content in {
         "own training": rows("x,y", lambda row: f"{row / 40},low", 40),
         "own cases": rows("id,x", lambda row: f"c{row},{row / 20}", 40),

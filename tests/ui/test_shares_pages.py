@@ -12,6 +12,7 @@ from bbshare_core.valuation.generator import generate_predictions
 from bbshare_core.valuation.methods.choice import Method
 from bbshare_core.valuation.predictions import make_predictions
 from tests.support.labels import with_labels
+from tests.ui.widgets import labelled
 
 GENERATED = generate_predictions(3, 200, 3)
 SOURCES = {
@@ -63,8 +64,8 @@ def test_typed_shares_are_explained(open_page, page):
 
 def test_a_method_and_its_setting_reach_the_deal_and_the_chart(open_page):
     app = open_page("contributions", new_deal("Made", GENERATED))
-    app.button_group(key="method").set_value("optimal").run()
-    app.number_input(key="regulariser").set_value(0.3).run()
+    labelled(app.button_group, "Method").set_value("optimal").run()
+    labelled(app.number_input, "Regulariser").set_value(0.3).run()
     method = Method("optimal", regulariser=0.3)
     assert stored(app).terms.method == method
     bars = json.loads(app.get("plotly_chart")[0].proto.spec)["data"][0]
@@ -75,7 +76,7 @@ def test_a_method_and_its_setting_reach_the_deal_and_the_chart(open_page):
 
 def test_a_method_that_lowers_a_cap_says_that_the_payment_is_capped(open_page):
     app = open_page("contributions", new_deal("Made", GENERATED, Terms(payments={"Party 1": 0.01})))
-    app.button_group(key="method").set_value("average").run()
+    labelled(app.button_group, "Method").set_value("average").run()
     assert stored(app).terms.payments == {"Party 1": 0}
     assert "capped" in app.toast[0].value
 

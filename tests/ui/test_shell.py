@@ -7,6 +7,7 @@ from bbshare_core.storage.workspace import Workspace
 from bbshare_core.ui.navigation import PAGES
 from bbshare_core.valuation.generator import generate_predictions
 from tests.strategies import HOSTILE_NAMES
+from tests.ui.widgets import labelled
 
 MANY = [f"A very long name of the {n}th organisation in this consortium" for n in range(50)]
 DEALS = {
@@ -71,7 +72,7 @@ def test_a_bad_input_of_the_bound_is_refused_and_a_good_one_is_kept(open_page, h
     app = open_page("guarantee")
     for value in (1e-9, -1.0):
         app.session_state["bound inputs"] = True
-        app.run().number_input("bound vc_factor").set_value(value)
+        labelled(app.run().number_input, "VC factor c").set_value(value)
         app.session_state["bound inputs"] = True
         app.run()
     assert "vc dim" in app.error[0].value
@@ -80,6 +81,6 @@ def test_a_bad_input_of_the_bound_is_refused_and_a_good_one_is_kept(open_page, h
 
 def test_deleting_the_last_deal_opens_a_fresh_sample(open_page, home):
     app = open_page("scenarios", new_deal("Mine", typed_shares({"a": 1, "b": 2})))
-    next(button for button in app.button if button.label == "Yes, delete it").click().run()
+    labelled(app.button, "Yes, delete the deal").click().run()
     assert saved(app, home).name == "Digits sample"
     assert len(Workspace(home).ids()) == 1

@@ -5,6 +5,7 @@ import pytest
 from bbshare_core.importing.changes import AddFiles, MergeParties
 from bbshare_core.storage.workspace import Workspace
 from tests.importing.samples import THREE, as_bytes, clean, csv, each, parties
+from tests.ui.widgets import labelled
 
 
 @pytest.fixture
@@ -19,12 +20,8 @@ def uploaded(open_page, home):
     return upload
 
 
-def widget(widgets, label):
-    return next(one for one in widgets if one.label == label)
-
-
 def press(app, label):
-    assert not widget(app.button, label).click().run().exception
+    assert not labelled(app.button, label).click().run().exception
 
 
 def source(app):
@@ -33,7 +30,7 @@ def source(app):
 
 def test_labels_that_may_count_from_1_are_asked_about(uploaded):
     app = uploaded(each(THREE, lambda x: csv(x.frame().assign(label=x.y + 1))))
-    assert widget(app.button, "Use these predictions").disabled
+    assert labelled(app.button, "Use these predictions").disabled
     press(app, "Use this mapping")
     press(app, "Use these predictions")
     assert source(app).labels.tolist() == THREE["ann"].y.tolist()
@@ -43,7 +40,7 @@ def test_a_bad_correction_keeps_the_deal_and_can_be_undone(uploaded):
     app = uploaded(clean())
     press(app, "Use these predictions")
     before = source(app).digest
-    widget(app.selectbox, "Scale").select("log-probabilities").run()
+    labelled(app.selectbox, "Scale").select("log-probabilities").run()
     assert "above 0" in app.error[0].value and source(app).digest == before
     press(app, "Remove its corrections")
     assert not app.error and source(app).digest == before
@@ -62,8 +59,8 @@ def test_the_label_column_and_what_a_file_holds_are_corrected(uploaded):
     ann = THREE["ann"]
     files = each(THREE, lambda x: csv(x.frame().drop(columns="label")))
     app = uploaded(files | {"a.csv": csv({"id": ann.ids, "label": ann.truth, "second": ann.top})})
-    widget(app.selectbox, "The file holds").select("true labels").run()
-    widget(app.selectbox, "Label column").select("second").run()
+    labelled(app.selectbox, "The file holds").select("true labels").run()
+    labelled(app.selectbox, "Label column").select("second").run()
     press(app, "Use these predictions")
     assert source(app).parties == tuple(THREE)
     assert source(app).labels.tolist() == ann.p.argmax(axis=1).tolist()
@@ -71,23 +68,23 @@ def test_the_label_column_and_what_a_file_holds_are_corrected(uploaded):
 
 def test_a_name_that_is_taken_is_refused(uploaded):
     app = uploaded(clean())
-    widget(app.text_input, "Party name").input("bob").run()
-    assert "taken" in app.error[0].value and widget(app.text_input, "Party name").value == "ann"
+    labelled(app.text_input, "Party name").input("bob").run()
+    assert "taken" in app.error[0].value and labelled(app.text_input, "Party name").value == "ann"
 
 
 def test_a_renamed_party_that_turns_out_to_be_labels(uploaded):
     app = uploaded(clean() | {"a.csv": csv(THREE["ann"].frame()[["id", "label"]])})
-    widget(app.text_input, "Party name").input("Host").run()
-    widget(app.selectbox, "The file holds").select("true labels").run()
+    labelled(app.text_input, "Party name").input("Host").run()
+    labelled(app.selectbox, "The file holds").select("true labels").run()
     assert not app.error and "3 parties" in app.success[0].value
 
 
 def test_an_encoding_is_stated_on_the_card(uploaded):
     czech = parties(("kočka", "pes", "pták"))
     app = uploaded(clean(czech) | {"bob.csv": csv(czech["bob"].frame()).encode("cp1250")})
-    assert "--" not in app.error[0].value and widget(app.button, "Use these predictions").disabled
-    widget(app.selectbox, "Check or correct a file").select("bob").run()
-    widget(app.selectbox, "Text encoding").select("cp1250").run()
+    assert "--" not in app.error[0].value and labelled(app.button, "Use these predictions").disabled
+    labelled(app.selectbox, "Check or correct a file").select("bob").run()
+    labelled(app.selectbox, "Text encoding").select("cp1250").run()
     press(app, "Use these predictions")
     assert source(app).classes == ("kočka", "pes", "pták")
 

@@ -46,7 +46,7 @@ def go_to(name):
 app = AppTest.from_file(paths.SHELL, default_timeout=120).run()
 go_to("contributions")
 app.session_state["contributions view"] = "How it works"
-app.button_group("method").set_value("toy").run()
+next(group for group in app.button_group if group.label == "Method").set_value("toy").run()
 assert any("Use it in tests" in caption.value for caption in app.caption)
 assert any("gets a set part" in text.value for text in app.markdown)
 next(box for box in app.number_input if box.label == "First part").set_value(0.7).run()

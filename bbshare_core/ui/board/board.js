@@ -33,7 +33,12 @@ class Board {
     this.toggleNetted = toggleNetted;
     this.heatmap.restyle();
     connection.follow(page);
-    if (!this.shows(page)) this.report("");
+    if (!this.shows(page)) {
+      // What was being typed or dragged was meant for the earlier deal or scenario.
+      for (const row of this.rows) row.typing = row.dragging = false;
+      this.link.edits.clear();
+      this.report("");
+    }
     if (!this.shows(page) || page.status.revision >= this.data.status.revision) this.show(page);
     this.link.preview();
   }

@@ -1,5 +1,7 @@
 """The terms that are not sliders: price, currency, budgets and reinvesting."""
 
+from typing import Any
+
 import numpy as np
 import streamlit as st
 
@@ -28,20 +30,8 @@ def settings_bar(settlement: Settlement) -> None:
     """Show the buttons that open the price and the budgets, and a link to the method."""
     terms = settlement.terms
     with st.container(horizontal=True, vertical_alignment="center"):
-        price = st.popover(
-            f"Price of the ensemble: {literal(terms.money(terms.price))}",
-            icon=":material/sell:",
-            size="small",
-            key="price settings",
-            on_change="rerun",
-        )
-        budgets = st.popover(
-            f"Budgets: {scheme_text(settlement)}",
-            icon=":material/account_balance_wallet:",
-            size="small",
-            key="budget settings",
-            on_change="rerun",
-        )
+        price = _popover("Price of the ensemble", terms.money(terms.price), "sell")
+        budgets = _popover("Budgets", scheme_text(settlement), "account_balance_wallet")
         st.page_link(navigation.page("contributions"), label=f"Method: {method_text(terms.method)}")
     if price.open:
         with price:
@@ -49,6 +39,12 @@ def settings_bar(settlement: Settlement) -> None:
     if budgets.open:
         with budgets:
             _budgets(settlement)
+
+
+def _popover(title: str, value: str, icon: str) -> Any:
+    st.session_state[title] = st.session_state.get(title, False)  # or a new label would close it
+    label = f"{title}: {literal(value)}"
+    return st.popover(label, icon=f":material/{icon}:", size="small", key=title, on_change="rerun")
 
 
 def _set_price(price: float) -> None:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -11,8 +12,7 @@ from bbshare_core.reports.file_names import safe_file_name
 from bbshare_core.storage.deal_file import SUFFIX, deal_bytes
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import errors_noted, notify
-from bbshare_core.ui.text import literal
-from bbshare_core.ui.widgets import bound, change_button, download_button, table
+from bbshare_core.ui.widgets import bound, confirmed_button, download_button, table
 
 _MOST_LISTED = 50
 
@@ -36,8 +36,9 @@ def scenario_controls(deal: Deal) -> None:
             "Name of this scenario", width=320, **bound("scenario name", deal.active, rename)
         )
         st.button("Duplicate", icon=":material/content_copy:", type="primary", on_click=_duplicate)
-        delete, is_last = DeleteScenario(deal.chosen.id), len(deal.scenarios) == 1
-        change_button("Delete scenario", delete, icon=":material/delete:", disabled=is_last)
+        delete = partial(state.apply, DeleteScenario(deal.chosen.id))
+        question = f"Delete “{deal.active}”? Undo can bring it back."
+        confirmed_button("Delete scenario", question, delete, disabled=len(deal.scenarios) == 1)
 
 
 def latest_deal() -> Callable[[], Deal]:
@@ -67,10 +68,8 @@ def history() -> None:
         "The history keeps replaced and discarded files, so that Undo can bring them back. "
         "Clearing it deletes them and frees their space. The deal stays as it is now."
     )
-    with st.popover("Clear the history", key=f"clear {steps[0].number}"):
-        st.write("No earlier change can be undone afterwards.")
-        clear = errors_noted()(workspace.clear_history)
-        st.button("Yes, clear it", type="primary", on_click=clear, args=(deal_id, state.author()))
+    clear = partial(workspace.clear_history, deal_id, state.author())
+    confirmed_button("Clear the history", "No earlier change can be undone afterwards.", clear)
 
 
 def deal_controls(deal: Deal) -> None:
@@ -89,6 +88,5 @@ def deal_controls(deal: Deal) -> None:
     with row:
         st.text_input("Name of the deal", width=320, **bound("deal name", deal.name, rename))
         download_deal(deal)
-        with st.popover("Delete the deal", key=f"delete {state.current_draft().id}"):
-            st.write(f"Delete **{literal(deal.name)}**, its scenarios and its runs permanently?")
-            st.button("Yes, delete it", type="primary", on_click=errors_noted()(state.delete_deal))
+        question = f"Delete “{deal.name}”, its scenarios and its runs permanently?"
+        confirmed_button("Delete the deal", question, state.delete_deal)

@@ -42,6 +42,8 @@ def upload_panel() -> None:
     file_box("Add more files" if kept.waiting else label, "new", add, accept_multiple_files=True)
     _help()
     if kept.waiting:
+        if kept.own:
+            alert("info", "This deal's own files show again once these are used or discarded.")
         _waiting(session.view_of(kept.waiting, is_own=False))
     elif kept.own:
         _own(session.view_of(kept.own, is_own=True), applied=kept.applied)
@@ -139,9 +141,11 @@ def _corrections(view: View) -> None:
     problem, key = view.reading.problem, "upload file"
     faulty = [f.name for f in files.values() if problem and problem.place.startswith(f.place)]
     is_new = faulty and st.session_state.get("upload faulty") != faulty[0]
-    if is_new or st.session_state.get(key) not in files:
-        st.session_state[key] = next(iter(faulty or files))
+    kept = st.session_state.get(key)  # it is set again, so that a new title does not clear it
+    st.session_state[key] = next(iter(faulty or files)) if is_new or kept not in files else kept
     st.session_state["upload faulty"] = faulty[0] if faulty else None
+    renamed = view.upload.corrections.rename
+    titles = {name: f"{name} (now {renamed[name]})" if name in renamed else name for name in files}
     with st.container(border=True):
-        name = st.selectbox("Check or correct a file", list(files), key=key, width=420)
+        name = st.selectbox("Check or correct a file", files, 0, titles.__getitem__, key, width=420)
         file_card(view, files[name])
