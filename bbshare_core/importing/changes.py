@@ -15,6 +15,7 @@ from bbshare_core.importing.report import Reading
 from bbshare_core.importing.uploads import (
     Sent,
     Upload,
+    Uploads,
     read_upload,
     uploads_of,
     with_file_replaced,
@@ -41,7 +42,7 @@ class UploadChange(Change):
 
     def apply(self, deal: Deal) -> Deal:
         uploads = uploads_of(deal)
-        upload = self._edited(uploads.own if self.is_own else uploads.waiting)
+        upload = self._edited(self._target(uploads))
         if not self.is_own:
             return with_attachment(deal, uploads.edited(waiting=upload))
         reading = read_upload(self.store, upload)
@@ -52,6 +53,9 @@ class UploadChange(Change):
         deal = ReplaceSource(reading.result(), renames).apply(deal)
         parties = uploads.parties | names
         return with_attachment(deal, uploads.edited(own=upload, applied=True, parties=parties))
+
+    def _target(self, uploads: Uploads) -> Upload | None:
+        return uploads.own if self.is_own else uploads.waiting
 
     def _edited(self, upload: Upload | None) -> Upload:
         if upload is None:
@@ -150,7 +154,7 @@ class RenameParty(UploadChange):
         return upload.corrected(rename={**names, self.original: name})
 
     def describe(self, deal: Deal) -> str:
-        upload = uploads_of(deal).own if self.is_own else uploads_of(deal).waiting
+        upload = self._target(uploads_of(deal))
         old = upload.corrections.rename.get(self.original) if upload else None
         return f"Rename '{old or self.original}' to '{self.name}'"
 

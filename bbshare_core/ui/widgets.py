@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, SupportsIndex
-from uuid import uuid4
 
 import streamlit as st
 
@@ -69,6 +68,16 @@ def scoped(name: str) -> str:
     return f"{name} of {state.current_draft().id} {state.scenario_id()}"
 
 
+def _numbered(name: str) -> str:
+    """Return a widget key that stays the same until `_replace_widget` is called for `name`."""
+    return f"{name} {st.session_state.get(f'{name} replacements', 0)}"
+
+
+def _replace_widget(name: str) -> None:
+    counter = f"{name} replacements"
+    st.session_state[counter] = st.session_state.get(counter, 0) + 1
+
+
 def bound(name: str, value: object, apply: Callable[[Any], object]) -> dict[str, Any]:
     """Return arguments that tie a widget to state kept elsewhere: `st.toggle("On", **bound(...))`.
 
@@ -77,10 +86,10 @@ def bound(name: str, value: object, apply: Callable[[Any], object]) -> dict[str,
     """
     # A widget that must show another value is replaced. The browser could otherwise send the old
     # value back with its next click, and that would count as an edit.
-    key = st.session_state.setdefault(scoped(f"{name} key"), scoped(name))
-    if st.session_state.setdefault(key, value) != value:
-        key = st.session_state[scoped(f"{name} key")] = f"{scoped(name)} {uuid4()}"
-        st.session_state[key] = value
+    if st.session_state.get(scoped(_numbered(name)), value) != value:
+        _replace_widget(name)
+    key = scoped(_numbered(name))
+    st.session_state.setdefault(key, value)
     return {"key": key, "on_change": errors_noted()(lambda: apply(st.session_state[key]))}
 
 
@@ -110,13 +119,12 @@ def file_box(
     label: str, purpose: str, take: Callable[[list[tuple[str, bytes]]], None], **options: Any
 ) -> None:
     """Show a box that hands names and contents to `take`, empties itself, and shows any error."""
-    counter, refusal = f"{purpose} uploads", f"{purpose} refusal"
-    key = f"{purpose} {st.session_state.get(counter, 0)}"
+    key, refusal = _numbered(purpose), f"{purpose} refusal"
 
     def taken() -> None:
         chosen = st.session_state[key]
         if files := chosen if isinstance(chosen, list) else [chosen] if chosen else []:
-            st.session_state[counter] = st.session_state.get(counter, 0) + 1
+            _replace_widget(purpose)
             try:
                 take([(file.name, file.getvalue()) for file in files])
             except BBShareError as error:
@@ -137,19 +145,18 @@ def encoding_box(label: str, current: str | None = None, **options: Any) -> str 
 
 
 def editable_table(
-    key: str, columns: dict[str, Any], apply: Callable[[Edits], object], **options: Any
+    name: str, columns: dict[str, Any], apply: Callable[[Edits], object], **options: Any
 ) -> None:
     """Show `columns` in a data editor that is tied to state kept elsewhere, as `bound` does.
 
     An edit calls `apply` with the edited cells only. `options` are those of `st.data_editor`.
     """
     # An editor lays its edits over the data that it is given, so new data needs a new key.
-    counter = f"{key} edits"
-    key = scoped(f"{key} {st.session_state.get(counter, 0)} {hash(str(columns))}")
+    key = scoped(f"{_numbered(name)} {hash(str(columns))}")
 
     @errors_noted()
     def edited() -> None:
-        st.session_state[counter] = st.session_state.get(counter, 0) + 1
+        _replace_widget(name)
         apply({int(row): cells for row, cells in st.session_state[key]["edited_rows"].items()})
 
     st.data_editor(columns, key=key, on_change=edited, hide_index=True, **options)

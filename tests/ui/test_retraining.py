@@ -30,7 +30,7 @@ def deal():
 
 
 def press(app, label):
-    next(button for button in app.button if button.label == label).click().run()
+    labelled(app.button, label).click().run()
     assert not app.exception
 
 

@@ -28,17 +28,13 @@ def stored(app):
     return app.session_state["visit"].draft.deal
 
 
-def button(app, label):
-    return next(button for button in app.button if button.label == label)
-
-
 def open_tabs(app, key, titles):
     for title in titles:
         app.session_state[key] = title
         app.run()
         assert not app.exception
         assert not app.error
-        assert next(tab for tab in app.tabs if tab.label == title).children
+        assert labelled(app.tabs, title).children
 
 
 @pytest.mark.parametrize("name", SOURCES)
@@ -51,7 +47,7 @@ def test_every_view_of_contributions_draws(open_page, name):
 def test_every_view_of_the_audit_draws(open_page, name):
     app = open_page("audit", new_deal(name, SOURCES[name]))
     if not app.tabs:
-        button(app, "Run the audit").click().run()
+        labelled(app.button, "Run the audit").click().run()
     open_tabs(app, "audit view", ["By party", "By method", "Without a party"])
 
 
@@ -86,7 +82,7 @@ def test_merging_copies_changes_the_deal_and_can_be_undone(open_page, home):
         GENERATED.probabilities[[0, 1, 2, 1]], GENERATED.labels, parties="ABCD"
     )
     app = open_page("audit", new_deal("Twice", twice, Terms(price=500, payments={"A": "max"})))
-    button(app, "Merge into one party").click().run()
+    labelled(app.button, "Merge into one party").click().run()
     deal = stored(app)
     assert (deal.name, deal.source.parties) == ("Twice", ("A", "B + D", "C"))
     assert (deal.terms.price, deal.terms.payments) == (500, {"A": "max"})
@@ -97,7 +93,7 @@ def test_merging_copies_changes_the_deal_and_can_be_undone(open_page, home):
 
 def test_the_recommended_method_is_one_click_away(open_page):
     app = open_page("audit", new_deal("Made", GENERATED, Terms(Method("optimal"))))
-    button(app, "Use learned").click().run()
+    labelled(app.button, "Use learned").click().run()
     assert stored(app).terms.method.name == "learned"
 
 

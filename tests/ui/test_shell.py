@@ -55,7 +55,7 @@ def saved(app, home):
 def submit(app, tab, label):
     app.session_state["source"] = tab
     app.run()
-    next(button for button in app.button if button.label == label).click()
+    labelled(app.button, label).click()
     app.session_state["source"] = tab
     return app.run()
 

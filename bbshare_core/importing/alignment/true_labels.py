@@ -16,6 +16,7 @@ from bbshare_core.importing.report import Notes
 from bbshare_core.importing.submissions import CaseIds
 from bbshare_core.tables.table import CodedValues
 from bbshare_core.valuation.predictions import UNLABELLED
+from bbshare_core.valuation.votes import on_label
 
 _FEWEST_CASES = 10  # on fewer cases, a model may well be right every time
 
@@ -109,7 +110,7 @@ def _holds_own_predictions(
     if source.party is None or len(own) < _FEWEST_CASES or (own == UNLABELLED).any():
         return False
     table = probabilities[source.party]
-    if (table[np.arange(len(own)), own] < table.max(axis=1)).any():
+    if (on_label(table, own) < table.max(axis=1)).any():
         return False
     differing = [other for other in given.values() if ((other != own) & (other >= 0)).any()]
     are_shuffled = all(np.array_equal(np.sort(own), np.sort(other)) for other in differing)
