@@ -185,13 +185,13 @@ def _viewed(draft: Draft, scenario: str) -> Draft:
 
 
 def _show_link() -> None:
-    visit = _visit()
-    if st.query_params.get("deal") != visit.draft.id:
-        st.query_params["deal"] = visit.draft.id
+    """Write the URL in one step, because each write adds an entry to the browser's history."""
+    visit, shown = _visit(), st.query_params.to_dict()
+    wanted = shown | {"deal": visit.draft.id, "scenario": visit.scenario}
     if len(visit.draft.deal.choices) == 1:
-        st.query_params.pop("scenario", None)
-    elif st.query_params.get("scenario") != visit.scenario:
-        st.query_params["scenario"] = visit.scenario
+        del wanted["scenario"]
+    if wanted != shown:
+        st.query_params.from_dict(wanted)
 
 
 def _catch_up() -> None:

@@ -349,3 +349,12 @@ def test_a_renamed_party_stays_selected_and_undo_names_it(page, start):
         settled(page)
     picker = page.get_by_role("combobox", name="Check or correct a file")
     expect(picker).to_have_value("Cedar (now Fir)")
+
+
+def test_back_returns_to_the_previous_page_and_keeps_the_scenario(page, start):
+    start(two_scenarios())
+    choose(page, "Scenario", "First offer")
+    go_to(page, "Hand-over")
+    page.go_back()
+    expect(page.locator("h1")).to_have_text("Payments")
+    expect(page.get_by_role("combobox", name="Scenario")).to_have_value("First offer")
