@@ -58,7 +58,7 @@ def measure(full: Predictions, labels: int, draws: int, cheating_draws: int) -> 
                 others[0],
                 max(others),
                 accuracy,
-                reported.accuracy,
+                reported.score,
                 np.abs(learned.shares - truth).max(),
                 (high - low).mean() / 2,
                 ((low <= truth) & (truth <= high)).mean(),

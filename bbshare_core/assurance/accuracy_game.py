@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bbshare_core.arrays import Floats, Ints, blocks, read_only
-from bbshare_core.assurance.quality import Z95
+from bbshare_core.assurance.scoring import Z95
 from bbshare_core.errors import InputError
 from bbshare_core.progress import Progress, ignore_progress
 from bbshare_core.shapley import coalitions, shapley_values

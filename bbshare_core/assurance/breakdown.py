@@ -19,6 +19,7 @@ def shares_by_class(ensemble: Ensemble) -> Floats:
     predicts. A class without any case gets NaN.
     """
     predictions = ensemble.predictions
+    assert ensemble.weights is not None
     known = np.flatnonzero(predictions.labelled)
     membership = votes(ensemble.probabilities)
     membership[known] = 0

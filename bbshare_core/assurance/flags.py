@@ -9,7 +9,7 @@ import numpy as np
 
 from bbshare_core.arrays import Floats, Ints
 from bbshare_core.assurance.copies import copy_groups, describe_copies
-from bbshare_core.assurance.quality import wilson_interval
+from bbshare_core.assurance.scoring import wilson_interval
 from bbshare_core.errors import listing
 from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.methods.registry import METHODS

@@ -20,6 +20,7 @@ from bbshare_core.assurance.repricing import require_ensemble, resettle
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.methods.base import WeightMethod
 from bbshare_core.valuation.votes import is_top, normalised
 
 _DRAWS = 20_000
@@ -85,6 +86,8 @@ def _covariances(ensemble: Ensemble) -> tuple[Floats, Floats]:
     """Return the shares' covariance due to the cases, and the covariance of one residual."""
     predictions, parties = ensemble.predictions, len(ensemble.shares)
     cases, labels = predictions.cases, predictions.label_count
+    method = ensemble.method.definition
+    assert ensemble.weights is not None and isinstance(method, WeightMethod)
     uses_labels = ensemble.method.definition.needs_labels
     known = ensemble.weights[:, predictions.labelled] if uses_labels else ensemble.weights
     centred = known - ensemble.shares[:, None]
@@ -92,7 +95,7 @@ def _covariances(ensemble: Ensemble) -> tuple[Floats, Floats]:
     if not uses_labels or labels == cases:
         return from_cases, np.zeros((parties, parties))
     residuals = centred
-    if validation := ensemble.method.definition.validation_weights(predictions):
+    if validation := method.validation_weights(predictions):
         validated, without_labels = validation
         residuals = ensemble.weights[:, validated] - without_labels
     # A few labels may all have small residuals by luck, so add a case that one party won alone.

@@ -1,66 +1,114 @@
-"""An ensemble's accuracy, with its 95% interval and what kind of figure it is."""
+"""An ensemble's score, with its 95% interval and what kind of figure it is."""
 
 from dataclasses import dataclass
-from math import sqrt
 
 import numpy as np
 
+from bbshare_core.assurance.scoring import (
+    Score,
+    base_rate_score,
+    best_alone,
+    lead_interval,
+    score_of,
+)
 from bbshare_core.errors import counted
 from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.measures import ACCURACY, Measure
 from bbshare_core.valuation.methods.base import AccuracyKind
-from bbshare_core.valuation.votes import hits
-
-Z95 = 1.959964
+from bbshare_core.valuation.predictions import Predictions
 
 
 @dataclass(frozen=True)
-class Quality:
-    """An ensemble's accuracy, the ends of its 95% interval, and a sentence that explains it."""
+class Quality(Score):
+    """An ensemble's score, with sentences that explain it."""
 
-    accuracy: float
-    low: float
-    high: float
     kind: AccuracyKind
     sentence: str
 
     @property
     def is_upper_bound(self) -> bool:
-        """Whether the method used each case's label, so that new cases will score lower."""
+        """Whether the method used each case's label, so that new cases will score worse."""
         return self.kind == "upper bound"
 
+    @property
+    def text(self) -> str:
+        """The score, marked if new cases will score worse."""
+        limit = "at most" if self.measure.sign > 0 else "at least"
+        return f"{limit} {super().text}" if self.is_upper_bound else super().text
 
-def quality(ensemble: Ensemble) -> Quality | None:
-    """Return the ensemble's accuracy with its interval, or None if no case is labelled."""
-    accuracy, predictions = ensemble.accuracy, ensemble.predictions
-    if accuracy is None:
+
+def quality(ensemble: Ensemble, measure: Measure = ACCURACY) -> Quality | None:
+    """Return the ensemble's score with its interval, or None if the labels do not define it."""
+    predictions, kind = ensemble.predictions, ensemble.method.definition.accuracy_kind
+    if not predictions.label_count:
         return None
-    count = int(np.isfinite(ensemble.case_hits).sum())
-    low, high = wilson_interval(accuracy, count)
-    kind = ensemble.method.definition.accuracy_kind
-    basis = f"on {counted(count, 'labelled case')}; 95% interval {low:.1%} to {high:.1%}"
+    cases, rows = ensemble.scored
+    scored = score_of(measure, rows, predictions.labels[cases])
+    if np.isnan(scored.score):
+        return None
+    basis = f"on {counted(len(cases), 'labelled case')}; 95% interval {scored.interval_text}"
     if kind == "measured":
-        sentence = f"The ensemble's accuracy is {accuracy:.1%} (measured {basis})."
+        sentence = f"The ensemble's {measure.noun} is {scored.text} (measured {basis})."
     elif kind == "upper bound":
+        bound = "an upper" if measure.sign > 0 else "a lower"
         sentence = (
-            f"{accuracy:.1%} is an upper bound on the ensemble's accuracy, not what the parties "
-            f"will get: '{ensemble.method.name}' saw each label before choosing weights ({basis})."
+            f"{scored.text} is {bound} bound on the ensemble's {measure.noun}, not what the "
+            f"parties will get: '{ensemble.method.name}' saw each label before choosing weights "
+            f"({basis})."
         )
     else:
-        labelled = predictions.labelled
-        seen = hits(ensemble.probabilities[labelled], predictions.labels[labelled]).mean()
         sentence = (
-            f"The ensemble's accuracy on a case whose label it has not seen is {accuracy:.1%} "
-            f"(cross-validated {basis}). The labelled rows, weighted with their labels known, "
-            f"score {seen:.1%}."
+            f"The ensemble's {measure.noun} on cases whose labels it has not seen is "
+            f"{scored.text} (cross-validated {basis})."
         )
-    if unseen := len(predictions.classes) - len(set(predictions.labels[predictions.labelled])):
-        sentence += f" It leaves out {counted(unseen, 'class', 'classes')} with no labelled case."
-    return Quality(accuracy, low, high, kind, sentence)
+        if ensemble.weights is not None:
+            known = predictions.labelled
+            seen = measure.score(ensemble.probabilities[known], predictions.labels[known])
+            sentence += (
+                f" The labelled rows, weighted with their labels known, score {measure.text(seen)}."
+            )
+    sentence += f" {yardstick(predictions, measure)}"
+    return Quality(measure, scored.score, scored.low, scored.high, kind, sentence)
 
 
-def wilson_interval(rate: float, count: int, z: float = Z95) -> tuple[float, float]:
-    """Return Wilson's score interval, which is reliable for few cases and rates near 0 or 1."""
-    pull = z * z / count
-    centre = (rate + pull / 2) / (1 + pull)
-    half = sqrt(max(rate * (1 - rate), 0) * pull + pull * pull / 4) / (1 + pull)
-    return max(0.0, min(rate, centre - half)), min(1.0, max(rate, centre + half))
+def yardstick(predictions: Predictions, measure: Measure) -> str:
+    """Return what to read any score against: the base rates' score, and the rarest class."""
+    counts = np.bincount(
+        predictions.labels[predictions.labelled], minlength=len(predictions.classes)
+    )
+    rarest = int(np.where(counts > 0, counts, np.inf).argmin())
+    sentence = (
+        f"Always predicting the base rates scores "
+        f"{measure.text(base_rate_score(predictions, measure))}, and the rarest class, "
+        f"'{predictions.classes[rarest]}', has {counted(int(counts[rarest]), 'labelled case')}."
+    )
+    if unseen := int((counts == 0).sum()):
+        sentence += (
+            f" Scores leave out {counted(unseen, 'class', 'classes')} with no labelled case."
+        )
+    return sentence
+
+
+def against_best_party(ensemble: Ensemble, measure: Measure) -> tuple[bool, str] | None:
+    """Return whether the ensemble is clearly better than the best party, and a sentence on it.
+
+    None means that the labels cannot tell, or that the ensemble's score is only a bound.
+    """
+    predictions = ensemble.predictions
+    best = best_alone(predictions, measure)
+    if best is None or ensemble.method.definition.accuracy_kind == "upper bound":
+        return None
+    cases, rows = ensemble.scored
+    labels, own = predictions.labels[cases], predictions.probabilities[best, cases]
+    together, alone = measure.case_scores(rows, labels), measure.case_scores(own, labels)
+    lead, margin = lead_interval(measure, together, alone)
+    if np.isnan(lead):
+        return None
+    verdict = "clearly better" if lead > margin else "not clearly better"
+    sentence = (
+        f"The ensemble is {'worse' if lead < -margin else verdict} than the best party alone, "
+        f"'{predictions.parties[best]}': its {measure.noun} is {measure.text(together.mean())} "
+        f"against {measure.text(alone.mean())}, a {'gain' if lead >= 0 else 'loss'} of "
+        f"{100 * abs(lead):.1f} ± {100 * margin:.1f} points."
+    )
+    return lead > margin, sentence

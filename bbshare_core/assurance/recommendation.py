@@ -10,9 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bbshare_core.assurance.quality import Z95
+from bbshare_core.assurance.scoring import Z95
 from bbshare_core.errors import counted, listing
 from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.measures import ACCURACY
 from bbshare_core.valuation.methods.registry import METHODS
 
 _TOLERABLE_GAIN = 0.015  # of share
@@ -64,6 +65,6 @@ def gain_phrase(gain: float) -> str:
 
 def _clearly_worse(ensemble: Ensemble, best: Ensemble) -> bool:
     """Compare accuracies case by case, which needs far fewer labels than comparing intervals."""
-    loss = best.case_hits - ensemble.case_hits
+    loss = best.case_scores(ACCURACY) - ensemble.case_scores(ACCURACY)
     loss = loss[~np.isnan(loss)]
     return bool(loss.mean() > max(_TOLERABLE_LOSS, Z95 * loss.std() / np.sqrt(len(loss))))

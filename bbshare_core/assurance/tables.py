@@ -8,7 +8,6 @@ from bbshare_core.assurance.accuracy_game import SecondOpinion
 from bbshare_core.assurance.audit import Absence, Audit
 from bbshare_core.assurance.gaming import TRICKS
 from bbshare_core.assurance.intervals import Intervals
-from bbshare_core.assurance.quality import Quality
 from bbshare_core.deal.money import Money
 from bbshare_core.deal.settlement import Settlement
 
@@ -21,12 +20,6 @@ percent = "{:.1%}".format
 def points(fraction: float) -> str:
     """Return a change in a share or an accuracy in percentage points: `+1.5`, `−0.3`, `0.0`."""
     return Money("", 1)(100 * fraction, signed=True)
-
-
-def accuracy_text(quality: Quality) -> str:
-    """Return the accuracy as a percentage, marked "at most" if it is only an upper bound."""
-    prefix = "at most " if quality.is_upper_bound else ""
-    return f"{prefix}{quality.accuracy:.1%}"
 
 
 def gain_texts(audit: Audit, method: str) -> list[list[str]]:
@@ -61,8 +54,8 @@ def absence_columns(audit: Audit) -> Columns:
     columns = {"Without": [absence.party for absence in audit.absences]}
     if before := audit.quality:
         after = [absence.quality or before for absence in audit.absences]
-        columns["Ensemble accuracy"] = [accuracy_text(quality) for quality in after]
-        columns["Change, in points"] = [points(q.accuracy - before.accuracy) for q in after]
+        columns["Ensemble accuracy"] = [quality.text for quality in after]
+        columns["Change, in points"] = [points(q.score - before.score) for q in after]
     deals = [absence.settlement for absence in audit.absences]
     return columns | {
         "Top contributor": [deal.parties[deal.shares.argmax()] for deal in deals],

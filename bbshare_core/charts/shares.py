@@ -82,7 +82,7 @@ def share_error_chart(parties: Sequence[str], shares: Floats, errors: Floats) ->
 
 def accuracy_chart(qualities: Mapping[str, Quality]) -> Figure:
     """Return one bar per method. A bar that is only an upper bound is hatched."""
-    values = np.array([(each.accuracy, each.low, each.high) for each in qualities.values()])
+    values = np.array([(each.score, each.low, each.high) for each in qualities.values()])
     chart = interval_bars(list(qualities), values[:, 0], values[:, 1:])
     hatching = ["/" if quality.is_upper_bound else "" for quality in qualities.values()]
     chart.data[0].marker = {"color": style.ACCENT, "pattern": {"shape": hatching}}

@@ -11,8 +11,13 @@ from typer import Option
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.terms import Amount
 from bbshare_core.errors import InputError, check_choice
+from bbshare_core.valuation.measures import MEASURES
 
 Json = Annotated[bool, Option("--json", help="Print JSON for programs.")]
+MeasureName = Annotated[
+    str | None,
+    Option("--measure", metavar="M", help=f"How scores are reported: {', '.join(MEASURES)}."),
+]
 Scenario = Annotated[
     str | None,
     Option("--scenario", metavar="NAME", help="A scenario in a deal file. Default: the saved one."),

@@ -7,10 +7,11 @@ from typing import Annotated
 
 from typer import Option
 
-from bbshare_core.cli.options import Scenario, named_amounts, with_scenario
+from bbshare_core.cli.options import MeasureName, Scenario, named_amounts, with_scenario
+from bbshare_core.deal.changes import Change, SetMeasure
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.settlement import settle
-from bbshare_core.deal.term_changes import SetAmounts, SetMethod, SetPrice, SetTerms, TermChange
+from bbshare_core.deal.term_changes import SetAmounts, SetMethod, SetPrice, SetTerms
 from bbshare_core.errors import InputError, Remedy
 from bbshare_core.valuation.methods.choice import Method
 from bbshare_core.valuation.methods.registry import METHODS, SETTINGS
@@ -24,6 +25,7 @@ def with_options(
         str | None,
         Option(metavar="M", help=f"One of {', '.join(METHODS)}. The default suits the labels."),
     ] = None,
+    measure: MeasureName = None,
     price: Annotated[
         float | None,
         Option(help="The price of the whole ensemble, which sets the units. Default: 1."),
@@ -60,7 +62,7 @@ def with_options(
     payments, budgets = named_amounts("--pay", pay), named_amounts("--budget", budget)
     plain = {"currency": currency and currency.upper(), "scheme": scheme, "seed": seed}
     plain["reinvest"] = reinvest or None
-    changes: list[TermChange] = []
+    changes: list[Change] = [] if measure is None else [SetMeasure(measure)]
     if method or settings:
         changes.append(SetMethod(scenario, {**settings, **({"name": method} if method else {})}))
     if price is not None:

@@ -14,6 +14,7 @@ from bbshare_core.deal.choices import new_scenario_id
 from bbshare_core.deal.deal import MAX_SCENARIOS, Deal, checked_name, with_choices
 from bbshare_core.errors import InputError, listing
 from bbshare_core.valuation.contributions import Source
+from bbshare_core.valuation.measures import measure_named
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,19 @@ class RenameDeal(Change):
 
     def describe(self, deal: Deal) -> str:
         return f"Rename the deal '{deal.name}' to '{self.name}'"
+
+
+@dataclass(frozen=True)
+class SetMeasure(Change):
+    """Choose the measure in which scores are reported, by name."""
+
+    name: str
+
+    def apply(self, deal: Deal) -> Deal:
+        return replace(deal, chosen_measure=measure_named(self.name).name)
+
+    def describe(self, deal: Deal) -> str:
+        return f"Report scores as {measure_named(self.name).noun}"
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,20 @@ from bbshare_core.deal.choices import Choices, fit_terms
 from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import InputError
 from bbshare_core.valuation.contributions import Source
+from bbshare_core.valuation.measures import ACCURACY, MEASURES, Measure, default_measure
 from bbshare_core.valuation.predictions import Predictions
 
 FIRST_SCENARIO = "First offer"
 MAX_NAME_LENGTH = 120
 MAX_SCENARIOS = 50
+
+
+@dataclass(frozen=True)
+class FlagNote:
+    """What the host says about one of the audit's flags."""
+
+    text: str
+    dismissed: bool = False  # if not, the flag still counts as a warning
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +40,8 @@ class Deal:
     former_names: Mapping[str, str] = field(default_factory=dict)
     # Documents that other packages keep in the deal's history, as JSON by format name.
     attachments: Mapping[str, str] = field(default_factory=dict)
+    chosen_measure: str | None = None  # None stands for the default measure
+    flag_notes: Mapping[str, FlagNote] = field(default_factory=dict)  # by the flag's key
 
     @property
     def terms(self) -> Terms:
@@ -51,6 +62,13 @@ class Deal:
     def predictions(self) -> Predictions | None:
         """The parties' predictions, or None if the shares were typed."""
         return self.source if isinstance(self.source, Predictions) else None
+
+    @property
+    def measure(self) -> Measure:
+        """The measure in which this deal's scores are reported."""
+        if self.chosen_measure:
+            return MEASURES[self.chosen_measure]
+        return default_measure(self.predictions) if self.predictions else ACCURACY
 
     def showing(self, scenario_id: str) -> "Deal":
         """Return the deal with that scenario active, or raise if it has been deleted."""

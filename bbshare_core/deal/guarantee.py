@@ -108,9 +108,9 @@ class EnsembleBound:
 
 
 def ensemble_bound(ensemble: Ensemble, delta: float) -> EnsembleBound | None:
-    """Return the bound estimated on the T labelled cases, or None if there are none."""
+    """Return the bound estimated on the T labelled cases, or None without labels or weights."""
     measured = ensemble_error(ensemble)
-    if measured is None:
+    if measured is None or ensemble.weights is None:
         return None
     predictions = ensemble.predictions
     losses = 1 - on_label(predictions.probabilities, predictions.labels)[:, predictions.labelled]

@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field, field_validator
 
 from bbshare_core.arrays import read_only
 from bbshare_core.deal.choices import Choices
-from bbshare_core.deal.deal import MAX_SCENARIOS, Deal, with_choices
+from bbshare_core.deal.deal import MAX_SCENARIOS, Deal, FlagNote, with_choices
 from bbshare_core.errors import InputError
 from bbshare_core.storage.file_store import Digest, sha256
 from bbshare_core.storage.versioned import Document, Record, damaged
@@ -19,6 +19,7 @@ from bbshare_core.valuation.contributions import (
     contributions_of,
     typed_shares,
 )
+from bbshare_core.valuation.measures import measure_named
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.version import __version__
 
@@ -52,10 +53,14 @@ class ScenarioRecord(Record):
 
 
 class DealRecord(Document):
-    """A stored deal. Version 1 held the terms that applied; version 2 holds what was chosen."""
+    """A stored deal.
+
+    Version 1 held the terms that applied, and later ones hold what was chosen. Version 3 adds the
+    measure, the notes on flags, and each scenario's preferred method.
+    """
 
     format: str = "bbshare deal"
-    version: int = 2
+    version: int = 3
     written_by: str = __version__
     name: str
     parties: list[str]
@@ -67,6 +72,13 @@ class DealRecord(Document):
     simulation: dict[str, Digest]  # by file name
     bound_inputs: dict[str, dict[str, float]]
     former_names: dict[str, str] = Field(default_factory=dict)
+    measure: str | None = None
+    flag_notes: dict[str, FlagNote] = Field(default_factory=dict)
+
+    @field_validator("measure")
+    @classmethod
+    def _require_known_measure(cls, name: str | None) -> str | None:
+        return None if name is None else measure_named(name).name
 
     @classmethod
     def upgrade(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:
@@ -97,6 +109,8 @@ def record_of(deal: Deal) -> DealRecord:
         simulation={name: sha256(content) for name, content in deal.simulation.items()},
         bound_inputs={party: dict(inputs) for party, inputs in deal.bound_inputs.items()},
         former_names=dict(deal.former_names),
+        measure=deal.chosen_measure,
+        flag_notes=dict(deal.flag_notes),
     )
 
 
@@ -118,7 +132,12 @@ def deal_of(
     if record.active not in choices or not len(ids) == len(choices) == len(record.scenarios):
         raise damaged(place, "its scenarios' names do not agree")
     deal = Deal(record.name, source, {}, record.active, simulation, record.bound_inputs)
-    deal = with_choices(replace(deal, former_names=record.former_names), choices)
+    deal = replace(
+        with_choices(deal, choices),
+        former_names=record.former_names,
+        chosen_measure=record.measure,
+        flag_notes=record.flag_notes,
+    )
     warnings = list(record.warnings)
     for scenario in record.scenarios:
         shares = contributions_of(source, deal.scenarios[scenario.name].method).shares

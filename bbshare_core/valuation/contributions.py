@@ -38,7 +38,8 @@ def contributions_of(source: Source, method: Method | None = None) -> Contributi
     if isinstance(source, Contributions):
         return source
     ensemble = combine(source, method or default_method(source))
-    return Contributions(source.parties, ensemble.shares, source.cases, ensemble, source.warnings)
+    warnings = source.warnings + ensemble.warnings
+    return Contributions(source.parties, ensemble.shares, source.cases, ensemble, warnings)
 
 
 def typed_shares(shares: Mapping[str, float], cases: int = DEFAULT_CASES) -> Contributions:

@@ -1,33 +1,30 @@
-"""The host's combined prediction, and each party's share of it.
-
-The value of a coalition is the sum of its members' weights, averaged over the cases. That game is
-additive, so a party's Shapley value is its own mean weight (the paper's Appendix C.5).
-"""
+"""The host's combined prediction, and each party's share of it."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from bbshare_core.arrays import Floats, read_only
+from bbshare_core.arrays import Floats, Ints, read_only
 from bbshare_core.errors import InputError, listing
 from bbshare_core.valuation.cache import cached_by_digest
+from bbshare_core.valuation.measures import ACCURACY, Measure
 from bbshare_core.valuation.methods.choice import Method, usable_methods
 from bbshare_core.valuation.predictions import Predictions
-from bbshare_core.valuation.votes import blend, hits
 
 _CACHE_BYTES = 2_000_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
-    """The parties' predictions combined by one method, with the weights and the shares."""
+    """The parties' predictions combined by one method, with the shares."""
 
     predictions: Predictions
     method: Method
-    weights: Floats  # (parties, cases)
     probabilities: Floats  # (cases, classes)
     shares: Floats  # (parties,)
+    weights: Floats | None  # (parties, cases); None if the rows are not a weighted sum
+    warnings: tuple[str, ...]
 
     @property
     def digest(self) -> tuple[str, Method]:
@@ -35,29 +32,34 @@ class Ensemble:
         return self.predictions.digest, self.method
 
     @cached_property
-    def accuracy(self) -> float | None:
-        """The accuracy on labelled cases, or None without labels. See `accuracy_kind`."""
-        if not self.predictions.label_count:
-            return None
-        return float(np.nanmean(self.case_hits))
+    def scored(self) -> tuple[Ints, Floats]:
+        """The labelled cases on which the ensemble is scored, and its rows for them.
+
+        The method's `accuracy_kind` says what such a score means.
+        """
+        if validation := self.method.definition.validation_rows(self.predictions):
+            return validation
+        cases = np.flatnonzero(self.predictions.labelled)
+        return cases, self.probabilities[cases]
+
+    def case_scores(self, measure: Measure) -> Floats:
+        """Return each case's part in the ensemble's score, or NaN if it has none: (cases,)."""
+        cases, rows = self.scored
+        scores = np.full(self.predictions.cases, np.nan)
+        scores[cases] = measure.case_scores(rows, self.predictions.labels[cases])
+        return scores
 
     @cached_property
-    def case_hits(self) -> Floats:
-        """Each case's score from 0 to 1 in `accuracy`, or NaN if it is not scored: (cases,)."""
-        predictions, cases = self.predictions, np.flatnonzero(self.predictions.labelled)
-        if validation := self.method.definition.validation_weights(predictions):
-            cases, weights = validation
-            rows = blend(weights, predictions.probabilities[:, cases])
-        else:
-            rows = self.probabilities[cases]
-        scored = np.full(predictions.cases, np.nan)
-        scored[cases] = hits(rows, predictions.labels[cases])
-        return read_only(scored)
+    def accuracy(self) -> float | None:
+        """The accuracy on the `scored` cases, or None without labels."""
+        if not self.predictions.label_count:
+            return None
+        return float(np.nanmean(self.case_scores(ACCURACY)))
 
 
 def _bytes_held(ensemble: Ensemble) -> int:
     held = ensemble.predictions.probabilities, ensemble.weights, ensemble.probabilities
-    return sum(array.nbytes for array in held)
+    return sum(array.nbytes for array in held if array is not None)
 
 
 @cached_by_digest(_CACHE_BYTES, _bytes_held)
@@ -74,6 +76,6 @@ def weigh(predictions: Predictions, method: Method) -> Ensemble:
             "it needs true labels, and no case has one.",
             f"Add labels, or choose from {listing(usable, most=len(usable))}.",
         )
-    weights = method.definition.weights(predictions, method.settings)
-    rows, shares = blend(weights, predictions.probabilities), weights.mean(axis=1)
-    return Ensemble(predictions, method, read_only(weights), read_only(rows), read_only(shares))
+    made = method.definition.combine(predictions, method.settings)
+    rows, shares = read_only(made.probabilities), read_only(made.shares)
+    return Ensemble(predictions, method, rows, shares, made.weights, made.warnings)

@@ -53,7 +53,7 @@ def test_the_deal_without_a_party_is_the_deal_of_the_others():
     expected = settle(others, Terms(budgets={"Party 1": 0.05}, reinvest=True))
     assert (absence.party, absence.settlement.parties) == ("Party 2", names)
     np.testing.assert_allclose(absence.settlement.utilities, expected.utilities)
-    assert absence.quality.accuracy == expected.contributions.ensemble.accuracy
+    assert absence.quality.score == expected.contributions.ensemble.accuracy
 
 
 def test_two_parties_without_labels():

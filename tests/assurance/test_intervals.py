@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from bbshare_core.assurance.intervals import intervals, share_intervals
-from bbshare_core.assurance.quality import quality, wilson_interval
+from bbshare_core.assurance.quality import quality
+from bbshare_core.assurance.scoring import wilson_interval
 from bbshare_core.deal.settlement import settle
 from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import InputError
@@ -31,7 +32,7 @@ def test_an_accuracy_says_what_kind_it_is(name, kind):
     found = quality(combine(FEW, Method(name)))
     assert found.kind == kind
     assert kind in found.sentence
-    assert 0 < found.low < found.accuracy <= found.high <= 1
+    assert 0 < found.low < found.score <= found.high <= 1
 
 
 def test_no_labels_give_no_accuracy():
@@ -40,7 +41,7 @@ def test_no_labels_give_no_accuracy():
 
 def test_an_accuracy_mentions_classes_without_a_label():
     some = make_predictions(FULL.probabilities, np.where(FULL.labels < 2, FULL.labels, -1))
-    assert "leaves out 2 classes" in quality(combine(some, Method("average"))).sentence
+    assert "leave out 2 classes" in quality(combine(some, Method("average"))).sentence
 
 
 @pytest.mark.parametrize(("right", "count"), [(0, 10), (81, 100), (7, 7)])

@@ -14,10 +14,10 @@ from bbshare_core.paths import APP_ROOT
 MODULE = """
 import numpy as np
 
-from bbshare_core.valuation.methods.base import EnsembleMethod, Setting
+from bbshare_core.valuation.methods.base import WeightMethod, Setting
 
 
-class Toy(EnsembleMethod):
+class Toy(WeightMethod):
     name = "toy"
     advice = "Use it in tests."
     rule = "The first party gets a set part."

@@ -69,7 +69,7 @@ def _gains_json(gains: Gains, party: int) -> dict[str, Any]:
 def _absence_json(absence: Absence) -> dict[str, Any]:
     keys = ("name", "share", "max_payment", "reward_rows", "net_payoff")
     return {
-        "ensemble_accuracy": absence.quality.accuracy if absence.quality else None,
+        "ensemble_accuracy": absence.quality.score if absence.quality else None,
         "parties": [{key: party[key] for key in keys} for party in party_json(absence.settlement)],
     }
 

@@ -107,7 +107,7 @@ def _absences(report: Audit) -> None:
         return
     sentence = f"Each row shows the deal under '{report.method}' after one party leaves."
     if report.quality:
-        sentence += f" With all parties, the accuracy is {tables.accuracy_text(report.quality)}."
+        sentence += f" With all parties, the accuracy is {report.quality.text}."
     lead(sentence)
     table(tables.absence_columns(report))
     missing = pick_party("Show the deal without", "absent", report.tested)

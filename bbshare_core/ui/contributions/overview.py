@@ -5,7 +5,6 @@ import streamlit as st
 from bbshare_core.assurance.breakdown import shares_by_class
 from bbshare_core.assurance.intervals import share_intervals
 from bbshare_core.assurance.quality import quality
-from bbshare_core.assurance.tables import accuracy_text
 from bbshare_core.charts.parties import class_heatmap
 from bbshare_core.charts.shares import interval_bars
 from bbshare_core.errors import listing
@@ -43,7 +42,7 @@ def numbers(ensemble: Ensemble) -> None:
     cards: dict[str, str | tuple[str, str]] = {}
     if measured and scores:
         best = int(scores.accuracy.argmax())
-        cards[f"Ensemble accuracy, {measured.kind}"] = accuracy_text(measured)
+        cards[f"Ensemble accuracy, {measured.kind}"] = measured.text
         cards["Best party alone"] = (
             f"{scores.accuracy[best]:.1%}",
             f"The accuracy of {predictions.parties[best]} on the labelled cases.",

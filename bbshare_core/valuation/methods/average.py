@@ -3,11 +3,11 @@
 import numpy as np
 
 from bbshare_core.arrays import Floats
-from bbshare_core.valuation.methods.base import EnsembleMethod, Settings
+from bbshare_core.valuation.methods.base import Settings, WeightMethod
 from bbshare_core.valuation.predictions import Predictions
 
 
-class Average(EnsembleMethod):
+class Average(WeightMethod):
     name = "average"
     advice = "Use it when the models are about equally good: everyone gets the same share."
     rule = "Every party gets the same weight."

@@ -8,9 +8,10 @@ from typing import Literal
 
 import numpy as np
 
-from bbshare_core.arrays import Floats, Ints, blocks
+from bbshare_core.arrays import Floats, Ints, blocks, read_only
 from bbshare_core.errors import InputError
 from bbshare_core.valuation.predictions import Predictions
+from bbshare_core.valuation.votes import blend
 
 AccuracyKind = Literal["measured", "cross-validated", "upper bound"]
 Settings = Mapping[str, float]
@@ -40,12 +41,22 @@ class Setting:
             raise InputError(self.name, f"it is {value}.", fix)
 
 
+@dataclass(frozen=True, eq=False)
+class Combination:
+    """What a method makes of the parties' predictions."""
+
+    probabilities: Floats  # (cases, classes): the ensemble's rows
+    shares: Floats  # (parties,), summing to 1
+    weights: Floats | None = None  # (parties, cases); None if the rows are not a weighted sum
+    warnings: tuple[str, ...] = ()
+
+
 class EnsembleMethod(ABC):
-    """A rule that gives each party a weight on each case."""
+    """A rule that combines the parties' predictions, and gives each party a share."""
 
     name: str
     advice: str  # one sentence on when to use it
-    rule: str  # how it weighs the parties, in plain words
+    rule: str  # how it values the parties, in plain words
     settings: tuple[Setting, ...] = ()
     needs_labels = False
     gives_equal_shares = False
@@ -53,13 +64,13 @@ class EnsembleMethod(ABC):
     preference: int | None = None  # its rank when the audit recommends a method; None is never
 
     @abstractmethod
-    def weights(self, predictions: Predictions, settings: Settings) -> Floats:
-        """Return the weights (parties, cases), which are not negative and sum to 1 on each case."""
+    def combine(self, predictions: Predictions, settings: Settings) -> Combination:
+        """Return the ensemble's rows and the parties' shares."""
 
-    def validation_weights(self, predictions: Predictions) -> tuple[Ints, Floats] | None:
-        """Return labelled cases, and the weights that each would get without its own label.
+    def validation_rows(self, predictions: Predictions) -> tuple[Ints, Floats] | None:
+        """Return labelled cases, and the row that each would get without its own label.
 
-        None means that the method is not cross-validated.
+        None means that the ensemble's own rows are scored.
         """
         return None
 
@@ -77,8 +88,37 @@ class EnsembleMethod(ABC):
         return False
 
     def settings_in_effect(self, settings: Settings) -> Settings:
-        """Return those of `settings` that influence the weights, for documents to state."""
+        """Return those of `settings` that influence the result, for documents to state."""
         return settings
+
+
+class WeightMethod(EnsembleMethod):
+    """A method that gives each party a weight on each case, and sums the weighted predictions.
+
+    A coalition is worth its members' weights, averaged over the cases. That game is additive, so a
+    party's Shapley value is its own mean weight (the paper's Appendix C.5).
+    """
+
+    @abstractmethod
+    def weights(self, predictions: Predictions, settings: Settings) -> Floats:
+        """Return the weights (parties, cases), which are not negative and sum to 1 on each case."""
+
+    def validation_weights(self, predictions: Predictions) -> tuple[Ints, Floats] | None:
+        """Return labelled cases, and the weights that each would get without its own label.
+
+        None means that the method is not cross-validated.
+        """
+        return None
+
+    def combine(self, predictions: Predictions, settings: Settings) -> Combination:
+        weights = read_only(self.weights(predictions, settings))
+        return Combination(blend(weights, predictions.probabilities), weights.mean(axis=1), weights)
+
+    def validation_rows(self, predictions: Predictions) -> tuple[Ints, Floats] | None:
+        if (validation := self.validation_weights(predictions)) is None:
+            return None
+        cases, weights = validation
+        return cases, blend(weights, predictions.probabilities[:, cases])
 
 
 def weigh_in_blocks(

@@ -1,12 +1,12 @@
 """The paper's knowledge vote: a majority among the confident parties."""
 
 from bbshare_core.arrays import Floats
-from bbshare_core.valuation.methods.base import EnsembleMethod, Setting, Settings, weigh_in_blocks
+from bbshare_core.valuation.methods.base import Setting, Settings, WeightMethod, weigh_in_blocks
 from bbshare_core.valuation.methods.majority import majority_weights
 from bbshare_core.valuation.predictions import Predictions
 
 
-class Knowledge(EnsembleMethod):
+class Knowledge(WeightMethod):
     name = "knowledge"
     advice = "Use it when there are no labels and parties specialise: only confident ones vote."
     rule = (

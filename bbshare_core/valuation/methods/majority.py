@@ -3,12 +3,12 @@
 import numpy as np
 
 from bbshare_core.arrays import Bools, Floats
-from bbshare_core.valuation.methods.base import EnsembleMethod, Settings, weigh_in_blocks
+from bbshare_core.valuation.methods.base import Settings, WeightMethod, weigh_in_blocks
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.votes import TIE, is_top, normalised, votes
 
 
-class Majority(EnsembleMethod):
+class Majority(WeightMethod):
     name = "majority"
     advice = "Use it when most parties know most classes: the side with the most votes is paid."
     rule = "The parties that voted for the class with the most votes share the weight."

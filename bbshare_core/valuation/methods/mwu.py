@@ -3,12 +3,12 @@
 import numpy as np
 
 from bbshare_core.arrays import Floats
-from bbshare_core.valuation.methods.base import EnsembleMethod, Setting, Settings, weigh_in_blocks
+from bbshare_core.valuation.methods.base import Setting, Settings, WeightMethod, weigh_in_blocks
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.votes import blend, normalised
 
 
-class MultiplicativeWeights(EnsembleMethod):
+class MultiplicativeWeights(WeightMethod):
     name = "mwu"
     advice = "Use it when there are no labels and a few outliers: parties near the consensus gain."
     rule = "Weights start equal. In each round, parties far from the ensemble lose weight."

@@ -6,13 +6,13 @@ The L1 error is 2(1 − Σ beta_i h_i[y]), so the best weights go to the largest
 import numpy as np
 
 from bbshare_core.arrays import Floats
-from bbshare_core.valuation.methods.base import EnsembleMethod, Setting, Settings
+from bbshare_core.valuation.methods.base import Setting, Settings, WeightMethod
 from bbshare_core.valuation.methods.regulariser import regularised_weights
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.votes import TIE, normalised, on_label
 
 
-class Optimal(EnsembleMethod):
+class Optimal(WeightMethod):
     name = "optimal"
     advice = "Use it as a best case with all labels: the most confident correct party is paid."
     rule = (

@@ -10,7 +10,7 @@ depends only on votes, so a party gains almost nothing by sharpening its probabi
 import numpy as np
 
 from bbshare_core.arrays import Floats, Ints, blocks
-from bbshare_core.valuation.methods.base import BLOCK_SIZE, AccuracyKind, EnsembleMethod, Settings
+from bbshare_core.valuation.methods.base import BLOCK_SIZE, AccuracyKind, Settings, WeightMethod
 from bbshare_core.valuation.methods.learned.posterior import estimate_posterior
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.votes import blend, hits, is_top, normalised, votes
@@ -18,7 +18,7 @@ from bbshare_core.valuation.votes import blend, hits, is_top, normalised, votes
 _MARGIN = 0.05  # the lead that the best class must have, as a fraction of its largest possible lead
 
 
-class Learned(EnsembleMethod):
+class Learned(WeightMethod):
     name = "learned"
     advice = "Use it when some labels are known: it learns whom to trust, and pays correct votes."
     rule = (

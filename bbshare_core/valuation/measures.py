@@ -1,0 +1,173 @@
+"""The measures in which predictions are scored. A measure never changes a share.
+
+Each one equals its namesake in scikit-learn, except that a tied vote is split among its classes.
+It is computed as one score per case, whose mean is the measure and whose spread is its sampling
+error (the influence function; for AUC, DeLong's). So two sets of predictions can be compared case
+by case in any measure, which scikit-learn's single number does not allow.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from bbshare_core.arrays import Bools, Floats, Ints
+from bbshare_core.errors import check_choice
+from bbshare_core.valuation.predictions import Predictions
+from bbshare_core.valuation.votes import hits, on_label
+
+RARE = 0.25  # a class with less than this fraction of the cases is rare, if there are two classes
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A way to score probabilities (cases, classes) against labels (cases,)."""
+
+    name: str  # in options, JSON and stored deals
+    noun: str  # within a sentence
+    meaning: str  # one sentence for someone who has not met it
+    case_scores: Callable[[Floats, Ints], Floats]  # all NaN if the labels do not define the measure
+    is_percentage: bool = False
+    sign: int = 1  # −1 if less is better; a point of gain is 0.01 × sign
+
+    @property
+    def title(self) -> str:
+        """The noun as a heading."""
+        return self.noun[0].upper() + self.noun[1:]
+
+    def score(self, probabilities: Floats, labels: Ints) -> float:
+        """Return the measure, or NaN if it needs labels of two classes and has only one."""
+        return float(self.case_scores(probabilities, labels).mean())
+
+    def text(self, score: float) -> str:
+        """Return a score as it is usually written: `91.2%` or `0.912`."""
+        if np.isnan(score):
+            return "unknown"
+        return f"{score:.1%}" if self.is_percentage else f"{score:.3f}"
+
+
+def scored_classes(labels: Ints, classes: int) -> list[int]:
+    """Return the classes that AUC and average precision rank against the rest.
+
+    Of two classes it is the one with fewer labels, and of more classes each one that has a label.
+    """
+    counts = np.bincount(labels, minlength=classes)
+    if np.count_nonzero(counts) < 2:
+        return []
+    if classes == 2:
+        return [int(counts[1] <= counts[0])]
+    return [k for k in range(classes) if counts[k]]
+
+
+def _balanced_hits(probabilities: Floats, labels: Ints) -> Floats:
+    right = hits(probabilities, labels)
+    _, groups, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    recalls = np.bincount(groups, right) / counts
+    weights = len(labels) / len(counts) / counts[groups]
+    scores: Floats = recalls.mean() + weights * (right - recalls[groups])
+    return scores
+
+
+def _log_losses(probabilities: Floats, labels: Ints) -> Floats:
+    return -np.log(np.maximum(on_label(probabilities, labels), np.finfo(np.float64).eps))
+
+
+def _one_against_rest(
+    of_class: Callable[[Ints, Bools], Floats],
+) -> Callable[[Floats, Ints], Floats]:
+    """Average a ranking measure over the classes. It is given each case's level, lowest first."""
+
+    def case_scores(probabilities: Floats, labels: Ints) -> Floats:
+        classes = scored_classes(labels, probabilities.shape[1])
+        scores = np.full(len(labels), 0.0 if classes else np.nan)
+        for k in classes:
+            levels = np.unique(probabilities[:, k], return_inverse=True)[1]
+            scores += of_class(levels, labels == k) / len(classes)
+        return scores
+
+    return case_scores
+
+
+def _auc(levels: Ints, positive: Bools) -> Floats:
+    ups, downs = np.bincount(levels, positive), np.bincount(levels, ~positive)
+    negatives_below = (downs.cumsum() - downs / 2) / downs.sum()
+    positives_above = 1 - (ups.cumsum() - ups / 2) / ups.sum()
+    auc = negatives_below @ ups / ups.sum()
+    if_positive = (negatives_below[levels] - auc) / ups.sum()
+    if_negative = (positives_above[levels] - auc) / downs.sum()
+    scores: Floats = auc + len(levels) * np.where(positive, if_positive, if_negative)
+    return scores
+
+
+def _average_precision(levels: Ints, positive: Bools) -> Floats:
+    ups = np.bincount(levels, positive)
+    chosen = np.bincount(levels)[::-1].cumsum()[::-1]  # the cases at each level or above
+    precision = ups[::-1].cumsum()[::-1] / chosen
+    mean = precision @ ups / ups.sum()
+    # A case counts in its own precision, and in that of every positive case at or below its level.
+    if_positive = precision - mean + (ups / chosen).cumsum()
+    change = positive * if_positive[levels] - (ups * precision / chosen).cumsum()[levels]
+    scores: Floats = mean + len(levels) * change / ups.sum()
+    return scores
+
+
+ACCURACY = Measure(
+    "accuracy",
+    "accuracy",
+    "How often the most probable class is the true one.",
+    hits,
+    is_percentage=True,
+)
+BALANCED_ACCURACY = Measure(
+    "balanced-accuracy",
+    "balanced accuracy",
+    "Accuracy in which every class counts the same, however rare it is.",
+    _balanced_hits,
+    is_percentage=True,
+)
+AUC = Measure(
+    "auc",
+    "AUC",
+    "How often a case of a class is ranked above a case outside it; 0.5 is guessing.",
+    _one_against_rest(_auc),
+)
+AVERAGE_PRECISION = Measure(
+    "average-precision",
+    "average precision",
+    "How many of the cases ranked highest for a class belong to it; of two classes, the rarer.",
+    _one_against_rest(_average_precision),
+)
+LOG_LOSS = Measure(
+    "log-loss",
+    "log loss",
+    "How surprised the predictions are by the true class; lower is better.",
+    _log_losses,
+    sign=-1,
+)
+MEASURES = {m.name: m for m in (ACCURACY, BALANCED_ACCURACY, AUC, AVERAGE_PRECISION, LOG_LOSS)}
+
+
+def measure_named(name: str) -> Measure:
+    """Return the measure with this name, or raise an `InputError` that lists the names."""
+    check_choice("measure", name, MEASURES)
+    return MEASURES[name]
+
+
+def base_rates(predictions: Predictions) -> Floats:
+    """Return each class's fraction of the labels or, without labels, its mean probability."""
+    if not predictions.label_count:
+        means: Floats = predictions.probabilities.mean(axis=(0, 1))
+        return means
+    labels = predictions.labels[predictions.labelled]
+    return np.bincount(labels, minlength=len(predictions.classes)) / len(labels)
+
+
+def has_rare_class(rates: Floats) -> bool:
+    """Return whether there are two classes with these base rates, and one of them is rare."""
+    return len(rates) == 2 and bool(rates.min() < RARE)
+
+
+def default_measure(predictions: Predictions) -> Measure:
+    """Return AUC if one of two classes is rare, since accuracy then says little; else accuracy."""
+    two_classes = len(predictions.classes) == 2
+    return AUC if two_classes and has_rare_class(base_rates(predictions)) else ACCURACY
