@@ -21,7 +21,7 @@ def coalitions(parties: int) -> Bools:
 
 
 @lru_cache(maxsize=4)
-def _coefficients(parties: int) -> Floats:
+def shapley_weights(parties: int) -> Floats:
     """Return the weight of each coalition in each party's Shapley value: (parties, 2ⁿ)."""
     members = coalitions(parties).T
     size = members.sum(axis=0)
@@ -37,4 +37,4 @@ def shapley_values(values: Floats) -> Floats:
     parties = len(values).bit_length() - 1
     if len(values) != 1 << parties:
         raise ValueError(f"a game has 2ⁿ values, not {len(values)}")
-    return np.tensordot(_coefficients(parties), values, axes=1)
+    return np.tensordot(shapley_weights(parties), values, axes=1)

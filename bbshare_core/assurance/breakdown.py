@@ -13,13 +13,16 @@ from bbshare_core.valuation.votes import votes
 
 
 def shares_by_class(ensemble: Ensemble) -> Floats:
-    """Return each party's mean weight on each class: (parties, classes).
+    """Return each party's share within each class: (parties, classes).
 
-    A case counts towards its label or, if it has none, towards the class that the ensemble
-    predicts. A class without any case gets NaN.
+    Under a method with weights it is the mean weight on the class's cases. A case counts towards
+    its label or, if it has none, towards the class that the ensemble predicts. A class without any
+    case gets NaN.
     """
+    if ensemble.weights is None:
+        assert ensemble.details
+        return ensemble.details.by_class
     predictions = ensemble.predictions
-    assert ensemble.weights is not None
     known = np.flatnonzero(predictions.labelled)
     membership = votes(ensemble.probabilities)
     membership[known] = 0

@@ -84,6 +84,8 @@ def share_intervals(ensemble: Ensemble) -> ShareIntervals:
 
 def _covariances(ensemble: Ensemble) -> tuple[Floats, Floats]:
     """Return the shares' covariance due to the cases, and the covariance of one residual."""
+    if ensemble.details:
+        return ensemble.details.from_cases, ensemble.details.per_label
     predictions, parties = ensemble.predictions, len(ensemble.shares)
     cases, labels = predictions.cases, predictions.label_count
     method = ensemble.method.definition

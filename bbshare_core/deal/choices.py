@@ -97,9 +97,13 @@ def _usable_method(source: Source, chosen: Method | None, notes: list[str]) -> M
         return chosen
     default = default_method(source)
     if chosen:
-        notes.append(
-            f"'{chosen.name}' needs labels. Until there are some, '{default.name}' applies."
-        )
+        lacking = chosen.definition.lacks(source)
+        if source.label_count:
+            notes.append(f"'{chosen.name}' needs {lacking}. Until then, '{default.name}' applies.")
+        else:
+            notes.append(
+                f"'{chosen.name}' needs labels. Until there are some, '{default.name}' applies."
+            )
     return default
 
 

@@ -9,6 +9,7 @@ from bbshare_core.arrays import Floats, Ints, read_only
 from bbshare_core.errors import InputError, listing
 from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.measures import ACCURACY, Measure
+from bbshare_core.valuation.methods.base import ShareDetails
 from bbshare_core.valuation.methods.choice import Method, usable_methods
 from bbshare_core.valuation.predictions import Predictions
 
@@ -24,6 +25,7 @@ class Ensemble:
     probabilities: Floats  # (cases, classes)
     shares: Floats  # (parties,)
     weights: Floats | None  # (parties, cases); None if the rows are not a weighted sum
+    details: ShareDetails | None  # given if there are no weights
     warnings: tuple[str, ...]
 
     @property
@@ -70,12 +72,13 @@ def combine(predictions: Predictions, method: Method) -> Ensemble:
 
 def weigh(predictions: Predictions, method: Method) -> Ensemble:
     """Return the same as `combine` without caching it, for predictions that are used only once."""
-    if method.name not in (usable := usable_methods(predictions)):
+    if lacking := method.definition.lacks(predictions):
+        usable = usable_methods(predictions)
         raise InputError(
             f"method '{method.name}'",
-            "it needs true labels, and no case has one.",
+            f"it needs {lacking}.",
             f"Add labels, or choose from {listing(usable, most=len(usable))}.",
         )
     made = method.definition.combine(predictions, method.settings)
     rows, shares = read_only(made.probabilities), read_only(made.shares)
-    return Ensemble(predictions, method, rows, shares, made.weights, made.warnings)
+    return Ensemble(predictions, method, rows, shares, made.weights, made.details, made.warnings)

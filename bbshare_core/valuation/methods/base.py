@@ -42,12 +42,22 @@ class Setting:
 
 
 @dataclass(frozen=True, eq=False)
+class ShareDetails:
+    """What a method without weights must say about its shares, since weights would imply it."""
+
+    by_class: Floats  # (parties, classes): the shares within each class; NaN where there are none
+    from_cases: Floats  # (parties, parties): the shares' covariance if every case had a label
+    per_label: Floats  # the covariance that missing labels add is this × (1/labels − 1/cases)
+
+
+@dataclass(frozen=True, eq=False)
 class Combination:
     """What a method makes of the parties' predictions."""
 
     probabilities: Floats  # (cases, classes): the ensemble's rows
     shares: Floats  # (parties,), summing to 1
     weights: Floats | None = None  # (parties, cases); None if the rows are not a weighted sum
+    details: ShareDetails | None = None  # given if there are no weights
     warnings: tuple[str, ...] = ()
 
 
@@ -82,6 +92,12 @@ class EnsembleMethod(ABC):
     def labels_wanted(self, predictions: Predictions) -> int:
         """Return how many labels the method needs in order to work well."""
         return int(self.needs_labels)
+
+    def lacks(self, predictions: Predictions) -> str | None:
+        """Return what the method needs and does not have, to follow "it needs"; None if it runs."""
+        if self.needs_labels and not predictions.label_count:
+            return "true labels, and no case has one"
+        return None
 
     def is_slow(self, settings: Settings) -> bool:
         """Return whether `settings` make the method so slow that an audit waits to be started."""

@@ -56,4 +56,4 @@ def default_method(predictions: Predictions) -> Method:
 
 def usable_methods(predictions: Predictions) -> list[str]:
     """Return the names of the methods that can run with the labels in `predictions`."""
-    return [name for name, m in METHODS.items() if predictions.label_count or not m.needs_labels]
+    return [name for name, m in METHODS.items() if not m.lacks(predictions)]

@@ -12,6 +12,7 @@ _CLASSES = {
     "mwu": "MultiplicativeWeights",
     "optimal": "Optimal",
     "learned.weights": "Learned",
+    "skill.method": "Skill",
 }
 _METHODS: list[EnsembleMethod] = [
     getattr(import_module(f"{__package__}.{module}"), name)() for module, name in _CLASSES.items()

@@ -24,15 +24,16 @@ _CACHE_BYTES = 500_000_000
 class LabelPosterior:
     """The estimated probability of each class on each case."""
 
-    probabilities: Floats  # (cases, classes); NaN for labelled cases that are not in `validated`
+    probabilities: Floats  # (cases, classes); NaN for cases that were not estimated
     validated: Ints  # the sample's labelled cases, sorted; each is estimated without its own label
 
 
 @cached_by_digest(_CACHE_BYTES, lambda posterior: posterior.probabilities.nbytes, wait=True)
-def estimate_posterior(predictions: Predictions) -> LabelPosterior:
+def estimate_posterior(predictions: Predictions, every_case: bool = False) -> LabelPosterior:
     """Return the estimated class probabilities of the unlabelled and the cross-validated cases.
 
-    Visitors who open the same predictions at the same time wait for a single fit.
+    With `every_case`, labelled cases outside the sample are estimated too. Visitors who open the
+    same predictions at the same time wait for a single fit.
     """
     probabilities = predictions.probabilities
     sample = choose_sample(predictions)
@@ -52,7 +53,7 @@ def estimate_posterior(predictions: Predictions) -> LabelPosterior:
     posterior = np.full(probabilities.shape[1:], np.nan)
     posterior[sample.cases] = pool(evidence, exponents)
     posterior[sample.cases[known]] = pool(evidence[known], held_out_exponents)
-    rest = np.setdiff1d(np.flatnonzero(~predictions.labelled), sample.cases)
+    rest = np.setdiff1d(np.flatnonzero(~predictions.labelled | every_case), sample.cases)
     for block in blocks(len(rest), len(sample.cases)):
         features = scaler.transform(probabilities[:, rest[block]])
         posterior[rest[block]] = pool(models.log_probabilities(features), exponents)

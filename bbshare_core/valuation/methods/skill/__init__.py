@@ -1,0 +1,1 @@
+"""The `skill` method: the game of explained variance, and the model that estimates its labels."""

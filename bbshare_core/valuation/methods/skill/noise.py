@@ -1,0 +1,64 @@
+"""How much the worth of groups would change with other cases, or with the missing labels.
+
+A group that predicts f explains 2·y·f − f² of a case's centred outcome y. A weighted sum of groups,
+such as a Shapley value, is thus a mean over cases, and changes by 2·Σ weight·f per unit of y. The
+error of each estimated label is carried through that slope as if the stack had learnt everything
+from the labels alone, so the intervals do not rely on its prior or its form being right.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bbshare_core.arrays import Bools, Floats
+from bbshare_core.valuation.methods.skill.game import Game
+from bbshare_core.valuation.votes import normalised
+
+_WORK = 2e10  # multiplications spent on the squares of the groups' predictions
+
+
+@dataclass(frozen=True, eq=False)
+class Noise:
+    """Covariances (sums, sums) of weighted sums of worths, for one case and for one label."""
+
+    per_case: Floats
+    per_label: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class SampledCases:
+    """The bounded sample of cases on which noise is measured."""
+
+    ranks: Floats  # (regressed classes, cases, players)
+    outcomes: Floats  # (regressed classes, cases): the label or, without one, its chance
+    chances: Floats  # (regressed classes, cases): the stack, which has not seen the case's label
+    labelled: Bools
+
+    def play(self, game: Game, groups: Bools, weights: Floats) -> tuple[Floats, Noise]:
+        """Return the worth of `groups` by class (groups, classes), and the noise of their sums.
+
+        `weights` is (sums, groups).
+        """
+        classes, cases, _ = self.ranks.shape
+        total = game.variances.sum()
+        explained = np.empty((len(groups), classes))
+        slopes, parts = np.empty((classes, len(weights), cases)), np.zeros((len(weights), cases))
+        for k, regression in enumerate(game.regressions):
+            explained[:, k], coefficients = regression.fit(groups)
+            slopes[k] = 2 * regression.predict(self.ranks[k], weights @ coefficients) / total
+            squares = weights @ regression.predict(self.ranks[k], coefficients) ** 2 / total
+            parts += slopes[k] * (self.outcomes[k] - self.outcomes[k].mean()) - squares
+        expected = self._expected_errors(slopes)
+        errors = np.einsum("ksc,kc->sc", slopes, self.outcomes - self.chances)[:, self.labelled]
+        seen = errors @ errors.T / errors.shape[1]
+        # An estimated label stands still where a true one would vary.
+        per_case = np.atleast_2d(np.cov(parts)) + expected * (1 - self.labelled.mean())
+        return explained / total, Noise(per_case, (expected + seen) / 2)
+
+    def _expected_errors(self, slopes: Floats) -> Floats:
+        """Return the covariance that one label causes if the stack's chances are right."""
+        chances = normalised(self.chances, axis=0) if len(self.chances) > 1 else self.chances
+        means = np.einsum("ksc,kc->sc", slopes, chances)
+        squares = np.tensordot(slopes * chances[:, None], slopes, ((0, 2), (0, 2)))
+        covariance: Floats = (squares - means @ means.T) / chances.shape[1]
+        return covariance
