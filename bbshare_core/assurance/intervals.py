@@ -5,9 +5,10 @@ other weights, and so would the labels that are missing. With L labels,
 
     Cov(shares) = Cov(weights) / T  +  Cov(residuals) (1/L − 1/T)
 
-where a residual is a labelled case's weight with its label minus its weight without it. Shares are
-drawn from a normal distribution with that covariance, and each draw is settled under the deal's
-terms. The labelled cases are assumed to have been picked at random.
+where a residual is a labelled case's weight with its label minus its weight without it. A method
+without weights states both parts itself. Shares are drawn from a normal distribution with that
+covariance, and each draw is settled under the deal's terms. The labelled cases are assumed to have
+been picked at random.
 """
 
 from dataclasses import dataclass
@@ -66,8 +67,12 @@ def intervals(settlement: Settlement) -> Intervals:
 def share_intervals(ensemble: Ensemble) -> ShareIntervals:
     """Return 95% intervals for the shares of an ensemble."""
     cases, labels = ensemble.predictions.cases, ensemble.predictions.label_count
-    from_cases, per_label = _covariances(ensemble)
-    covariance = from_cases + per_label * (1 / max(labels, 1) - 1 / cases)
+    if details := ensemble.details:
+        from_cases, per_label = details.from_cases, details.per_label
+        covariance = from_cases + details.from_labels
+    else:
+        from_cases, per_label = _covariances(ensemble)
+        covariance = from_cases + per_label * (1 / max(labels, 1) - 1 / cases)
     draws = _draw(ensemble.shares, covariance)
     # Half the width is a quarter of the variance. Labels cannot reduce the part due to the cases.
     allowance = float(np.trace(covariance) / 4 - np.trace(from_cases))
@@ -84,8 +89,6 @@ def share_intervals(ensemble: Ensemble) -> ShareIntervals:
 
 def _covariances(ensemble: Ensemble) -> tuple[Floats, Floats]:
     """Return the shares' covariance due to the cases, and the covariance of one residual."""
-    if ensemble.details:
-        return ensemble.details.from_cases, ensemble.details.per_label
     predictions, parties = ensemble.predictions, len(ensemble.shares)
     cases, labels = predictions.cases, predictions.label_count
     method = ensemble.method.definition

@@ -47,7 +47,8 @@ class ShareDetails:
 
     by_class: Floats  # (parties, classes): the shares within each class; NaN where there are none
     from_cases: Floats  # (parties, parties): the shares' covariance if every case had a label
-    per_label: Floats  # the covariance that missing labels add is this × (1/labels − 1/cases)
+    from_labels: Floats  # what the missing labels add to it
+    per_label: Floats  # with any number of labels, they add at most this × (1/labels − 1/cases)
 
 
 @dataclass(frozen=True, eq=False)

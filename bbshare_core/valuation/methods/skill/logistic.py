@@ -36,6 +36,19 @@ class LogisticFit:
         """Return the chance of the outcome for each row of `design`."""
         return self.weights @ np.array([_chance(*p.log_odds(design)) for p in self.posteriors])
 
+    def doubt(self, design: Floats, slopes: Floats) -> Floats:
+        """Return the posterior covariance of the sums `slopes` (sums, rows) @ chances."""
+        covariance, centre = np.zeros((len(slopes), len(slopes))), self.predict(design)
+        for weight, posterior in zip(self.weights, self.posteriors, strict=True):
+            chances = _chance(*posterior.log_odds(design))
+            gradients, shift = (
+                slopes * chances * (1 - chances) @ design,
+                slopes @ (chances - centre),
+            )
+            within = gradients @ posterior.covariance @ gradients.T
+            covariance += weight * (within + np.outer(shift, shift))
+        return covariance
+
 
 def fit_logistic(
     design: Floats, outcome: Floats, priors: Sequence[Normal], positive: Sequence[int] = ()

@@ -1,4 +1,6 @@
-"""The `skill` method: shares are the Shapley values of explained variance, and rows are the stack."""
+"""The `skill` method: shares are Shapley values of explained variance, and rows are the stack."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -28,9 +30,9 @@ class Skill(EnsembleMethod):
         "predictions explain, so a party with no model gets nothing."
     )
     rule = (
-        "A group of parties is worth the part of the labels' variation that its predictions explain "
-        "together. A party's share is what it adds, on average over all orders of joining. Missing "
-        "labels are estimated by a calibrated combination of the parties, which is the ensemble."
+        "A group of parties is worth the part of the labels' variation that its predictions "
+        "explain together. A party's share is what it adds, on average over all orders of joining. "
+        "A calibrated combination of the parties is the ensemble, and estimates missing labels."
     )
     needs_labels = True
     accuracy_kind: AccuracyKind = "cross-validated"
@@ -58,20 +60,16 @@ class Skill(EnsembleMethod):
         if (valuation := value_skill(predictions)) is None:
             rows = np.tile(base_rates(predictions), (predictions.cases, 1))
             shares, none = np.full(parties, 1 / parties), np.zeros((parties, parties))
-            details = ShareDetails(np.full((parties, classes), np.nan), none, none)
+            details = ShareDetails(np.full((parties, classes), np.nan), none, none, none)
             warning = "Every party gives all cases the same answer, so the shares are equal."
             return Combination(rows, shares, details=details, warnings=(warning,))
         warnings = [_copies_warning(predictions, team) for team in valuation.teams if len(team) > 1]
-        if shows_skill(valuation):
-            shares, from_cases, per_label = _measured(valuation, predictions)
-        else:
-            shares, from_cases, per_label = _unknown(valuation, predictions)
+        if not shows_skill(valuation):
             warnings.append(_no_skill_warning(predictions, valuation))
+        shares, covariances = _shares(valuation, predictions.label_count, predictions.cases)
         split = valuation.split(parties)
         details = ShareDetails(
-            split @ _by_class(valuation, classes),
-            split @ from_cases @ split.T,
-            split @ per_label @ split.T,
+            split @ _by_class(valuation, classes), *(split @ each @ split.T for each in covariances)
         )
         return Combination(valuation.rows, split @ shares, None, details, tuple(warnings))
 
@@ -81,20 +79,17 @@ def shows_skill(valuation: SkillValuation) -> bool:
     return valuation.evidence.is_significant and bool((valuation.values > 0).any())
 
 
-def _measured(valuation: SkillValuation, predictions: Predictions) -> tuple[Floats, Floats, Floats]:
-    """Return the players' shares, with their covariances from the cases and for one label."""
-    values = np.maximum(valuation.values, 0)
-    shares = normalised(values, axis=0)
-    slopes = (np.eye(len(shares)) - shares[:, None]) / values.sum()
-    per_case, per_label = (slopes @ part @ slopes.T for part in vars(valuation.noise).values())
-    return shares, per_case / predictions.cases, per_label
-
-
-def _unknown(valuation: SkillValuation, predictions: Predictions) -> tuple[Floats, Floats, Floats]:
-    """Return equal shares, with covariances under which any split is plausible."""
+def _shares(valuation: SkillValuation, labels: int, cases: int) -> tuple[Floats, Sequence[Floats]]:
+    """Return the players' shares, and their covariances in the order of `ShareDetails`."""
     players = len(valuation.teams)
-    anything = (np.eye(players) - 1 / players) / players**2 * predictions.label_count
-    return normalised(valuation.evidence.has_say, axis=0), anything / predictions.cases, anything
+    if shows_skill(valuation):
+        values = np.maximum(valuation.values, 0)
+        shares = normalised(values, axis=0)
+        slopes = (np.eye(players) - shares[:, None]) / values.sum()
+        return shares, valuation.noise.of(slopes, labels, cases)
+    anything = (np.eye(players) - 1 / players) / players**2  # any split is plausible
+    covariances = [anything * scale for scale in (labels / cases, 1 - labels / cases, labels)]
+    return normalised(valuation.evidence.has_say, axis=0), covariances
 
 
 def _by_class(valuation: SkillValuation, classes: int) -> Floats:

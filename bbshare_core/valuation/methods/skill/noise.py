@@ -3,9 +3,11 @@
 A group that predicts f explains 2·y·f − f² of a case's centred outcome y. A weighted sum of groups,
 such as a Shapley value, is thus a mean over cases, and changes by 2·Σ weight·f per unit of y. The
 error of each estimated label is carried through that slope as if the stack had learnt everything
-from the labels alone, so the intervals do not rely on its prior or its form being right.
+from the labels alone, which does not rely on its prior or its form being right. With very few
+labels of a class that is far too cautious, so the stack's own doubt, enlarged, is a ceiling.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,15 +16,24 @@ from bbshare_core.arrays import Bools, Floats
 from bbshare_core.valuation.methods.skill.game import Game
 from bbshare_core.valuation.votes import normalised
 
-_WORK = 2e10  # multiplications spent on the squares of the groups' predictions
+_DISTRUST = 3.5  # times the stack's posterior variance, since its form may be wrong
 
 
 @dataclass(frozen=True, eq=False)
 class Noise:
-    """Covariances (sums, sums) of weighted sums of worths, for one case and for one label."""
+    """Covariances (sums, sums) of weighted sums of worths."""
 
     per_case: Floats
     per_label: Floats
+    ceiling: Floats | None  # on what all missing labels add together
+
+    def of(self, slopes: Floats, labels: int, cases: int) -> tuple[Floats, Floats, Floats]:
+        """Return the covariances of `slopes` @ sums: from the cases, the labels, and one label."""
+        per_label = slopes @ self.per_label @ slopes.T
+        from_labels = per_label * (1 / labels - 1 / cases)
+        if self.ceiling is not None and (total := np.trace(from_labels)) > 0:
+            from_labels *= min(1, np.trace(slopes @ self.ceiling @ slopes.T) / total)
+        return slopes @ self.per_case @ slopes.T / cases, from_labels, per_label
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +45,16 @@ class SampledCases:
     chances: Floats  # (regressed classes, cases): the stack, which has not seen the case's label
     labelled: Bools
 
-    def play(self, game: Game, groups: Bools, weights: Floats) -> tuple[Floats, Noise]:
+    def play(
+        self,
+        game: Game,
+        groups: Bools,
+        weights: Floats,
+        doubt: Callable[[Floats], Floats] | None = None,
+    ) -> tuple[Floats, Noise]:
         """Return the worth of `groups` by class (groups, classes), and the noise of their sums.
 
-        `weights` is (sums, groups).
+        `weights` is (sums, groups). `doubt` gives the stack's covariance of sums over these cases.
         """
         classes, cases, _ = self.ranks.shape
         total = game.variances.sum()
@@ -53,7 +70,8 @@ class SampledCases:
         seen = errors @ errors.T / errors.shape[1]
         # An estimated label stands still where a true one would vary.
         per_case = np.atleast_2d(np.cov(parts)) + expected * (1 - self.labelled.mean())
-        return explained / total, Noise(per_case, (expected + seen) / 2)
+        ceiling = _DISTRUST * doubt(slopes[0] / cases) if doubt else None
+        return explained / total, Noise(per_case, (expected + seen) / 2, ceiling)
 
     def _expected_errors(self, slopes: Floats) -> Floats:
         """Return the covariance that one label causes if the stack's chances are right."""

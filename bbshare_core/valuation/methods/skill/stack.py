@@ -6,7 +6,7 @@ In both, ramps let the labels bend each player's curve. A labelled case's chance
 its own label.
 """
 
-from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,8 +14,9 @@ from bbshare_core.arrays import Floats, Ints, blocks
 from bbshare_core.valuation.measures import AUC
 from bbshare_core.valuation.methods.base import BLOCK_SIZE
 from bbshare_core.valuation.methods.skill.evidence import rank_correlations
-from bbshare_core.valuation.methods.skill.logistic import Normal, fit_logistic
+from bbshare_core.valuation.methods.skill.logistic import LogisticFit, Normal, fit_logistic
 from bbshare_core.valuation.methods.skill.ranks import KNOTS, RAMPS, ramps
+from bbshare_core.valuation.votes import normalised
 
 _MOST_WITH_ALL_RAMPS = 12  # more players get two ramps each, which bounds the cost
 # Two classes. The priors differ in how far the players' weights may stray from the expected ones.
@@ -23,77 +24,99 @@ _WEIGHT_SPREADS = (0.35, 0.8, 1.8)
 _SCALE_SPREAD, _INTERCEPT_SPREAD, _BEND_SPREAD = 0.4, 3.0, 0.3
 _TYPICAL_AUC, _TYPICAL_AUC_LABELS = 0.8, 2  # the prior on the AUC, and its strength in rare labels
 _SEPARATIONS = (0.5, 3.5)  # the range of the distance between the classes, in standard deviations
-_AGREEMENT_POWER = 3  # players that agree with the others are expected to be the better ones
+_AGREEMENT_POWER = 3
 # More classes: the spreads of the bends, and the variances of the intercept and the slope.
 _CORRECTION_SPREADS, _CORRECTION_VARIANCES = (0.3, 0.8), (0.3, 0.04)
 
 
-def stack_of_two(ranks: Floats, known: Ints, outcome: Floats) -> Floats:
-    """Return the second class's chance on every case, from `ranks` (cases, players) alone.
+@dataclass(frozen=True, eq=False)
+class _Design:
+    """The regression's columns: an intercept, the scores, and the ramps of the ranks."""
+
+    scores: Floats  # (cases, columns), in log-odds
+    ranks: Floats  # (cases, players)
+
+    @property
+    def knots(self) -> Floats:
+        """The ranks between which the ramps rise."""
+        return KNOTS if self.ranks.shape[1] <= _MOST_WITH_ALL_RAMPS else KNOTS[:: RAMPS // 2]
+
+    @property
+    def bends(self) -> int:
+        """The number of ramps."""
+        return int(self.ranks.shape[1] * (len(self.knots) - 1))
+
+    def of(self, cases: Ints) -> Floats:
+        """Return the rows of some cases. Ramps are centred as if no scores were tied."""
+        means = np.tile(1 - (self.knots[1:] + self.knots[:-1]) / 2, self.ranks.shape[1])
+        bends = ramps(self.ranks[cases], self.knots) - means
+        return np.column_stack([np.ones(len(cases)), self.scores[cases], bends])
+
+
+@dataclass(frozen=True, eq=False)
+class Stack:
+    """The fitted regression for one class."""
+
+    design: _Design
+    known: Ints  # the cases whose labels it was fitted on
+    fit: LogisticFit
+
+    def chances(self) -> Floats:
+        """Return the class's chance on every case."""
+        chances = np.empty(len(self.design.scores))
+        chances[self.known] = self.fit.held_out
+        rest = np.setdiff1d(np.arange(len(chances)), self.known)
+        for block in blocks(len(rest), BLOCK_SIZE // self.design.bends):
+            chances[rest[block]] = self.fit.predict(self.design.of(rest[block]))
+        return chances
+
+    def doubt(self, cases: Ints, slopes: Floats) -> Floats:
+        """Return the posterior covariance of `slopes` (sums, cases) @ the chances of `cases`."""
+        return self.fit.doubt(self.design.of(cases), slopes)
+
+
+def expected_weights(ranks: Floats) -> Floats:
+    """Return weights that sum to 1. Players that agree with the others are usually the better."""
+    agreement = rank_correlations(ranks[None]).sum(axis=1) / max(ranks.shape[1] - 1, 1)
+    return normalised(np.maximum(agreement, 0.02) ** _AGREEMENT_POWER, axis=0)
+
+
+def stack_of_two(ranks: Floats, weights: Floats, known: Ints, outcome: Floats) -> Stack:
+    """Fit the second of two classes on `ranks` (cases, players), with a prior at `weights`.
 
     `outcome` holds the labels of the cases at `known`.
     """
     players = ranks.shape[1]
     rate = (outcome.sum() + 1) / (len(outcome) + 2)
-    agreement = rank_correlations(ranks[None]).sum(axis=1) / max(players - 1, 1)
-    weights = np.maximum(agreement, 0.02) ** _AGREEMENT_POWER
     separation = _separation(ranks[known] @ weights, outcome)
     scores = _typical_log_odds(ranks, rate, separation)
-    weights *= scores.std(axis=0).mean() / (scores @ weights).std()
-    bends = _bends(ranks)
-    width = bends(known[:1]).shape[1]
-    expected = np.concatenate([[_intercept(scores @ weights, rate)], weights, np.zeros(width)])
-    common_scale = np.pad(weights, (1, width)) * _SCALE_SPREAD
+    weights = weights * scores.std(axis=0).mean() / max((scores @ weights).std(), 0.01)
+    design = _Design(scores, ranks)
+    common_scale = np.pad(weights, (1, design.bends))
+    expected = np.concatenate([[_intercept(scores @ weights, rate)], common_scale[1:]])
 
     def prior(spread: float) -> Normal:
         bend = _BEND_SPREAD * spread * separation / np.sqrt(players)
-        spreads = np.repeat([_INTERCEPT_SPREAD, spread * weights.mean(), bend], [1, players, width])
-        return Normal(expected, np.diag(spreads**2) + np.outer(common_scale, common_scale))
+        spreads = [_INTERCEPT_SPREAD, spread * weights.mean(), bend]
+        apart = np.diag(np.repeat(spreads, [1, players, design.bends]) ** 2)
+        return Normal(expected, apart + _SCALE_SPREAD**2 * np.outer(common_scale, common_scale))
 
     priors = [prior(spread) for spread in _WEIGHT_SPREADS]
-    return _chances(scores, bends, known, outcome, priors, positive=range(1, players + 1))
+    positive = range(1, players + 1)
+    return Stack(design, known, fit_logistic(design.of(known), outcome, priors, positive))
 
 
-def corrected(estimate: Floats, ranks: Floats, known: Ints, outcome: Floats) -> Floats:
-    """Return one class's chance on every case, starting from an `estimate` of it (cases,)."""
+def corrected(estimate: Floats, ranks: Floats, known: Ints, outcome: Floats) -> Stack:
+    """Fit one of several classes, starting from an `estimate` of its chances (cases,)."""
     bounded = estimate.clip(1e-6, 1 - 1e-6)
-    bends = _bends(ranks)
-    width = bends(known[:1]).shape[1]
-    expected = np.pad([0.0, 1.0], (0, width))
-    priors = [
-        Normal(expected, np.diag([*_CORRECTION_VARIANCES, *[spread**2 / ranks.shape[1]] * width]))
-        for spread in _CORRECTION_SPREADS
-    ]
-    return _chances(np.log(bounded / (1 - bounded))[:, None], bends, known, outcome, priors)
+    design = _Design(np.log(bounded / (1 - bounded))[:, None], ranks)
 
+    def prior(spread: float) -> Normal:
+        variances = [*_CORRECTION_VARIANCES, *[spread**2 / ranks.shape[1]] * design.bends]
+        return Normal(np.pad([0.0, 1.0], (0, design.bends)), np.diag(variances))
 
-def _chances(
-    scores: Floats,
-    bends: Callable[[Ints], Floats],
-    known: Ints,
-    outcome: Floats,
-    priors: Sequence[Normal],
-    positive: Sequence[int] = (),
-) -> Floats:
-    """Fit an intercept, `scores` (cases, columns) and the bends, and predict every case."""
-
-    def design(cases: Ints) -> Floats:
-        return np.column_stack([np.ones(len(cases)), scores[cases], bends(cases)])
-
-    fit = fit_logistic(design(known), outcome, priors, positive)
-    chances = np.empty(len(scores))
-    chances[known] = fit.held_out
-    rest = np.setdiff1d(np.arange(len(scores)), known)
-    for block in blocks(len(rest), BLOCK_SIZE // len(priors[0].mean)):
-        chances[rest[block]] = fit.predict(design(rest[block]))
-    return chances
-
-
-def _bends(ranks: Floats) -> Callable[[Ints], Floats]:
-    """Return a function that gives some cases' ramps, centred as if no scores were tied."""
-    knots = KNOTS if ranks.shape[1] <= _MOST_WITH_ALL_RAMPS else KNOTS[:: RAMPS // 2]
-    means = np.tile(1 - (knots[1:] + knots[:-1]) / 2, ranks.shape[1])
-    return lambda cases: ramps(ranks[cases], knots) - means
+    priors = [prior(spread) for spread in _CORRECTION_SPREADS]
+    return Stack(design, known, fit_logistic(design.of(known), outcome, priors))
 
 
 def _separation(consensus: Floats, outcome: Floats) -> float:

@@ -1,6 +1,7 @@
 """From predictions to Shapley values of skill: teams, the stack, the game, and their noise."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -14,11 +15,19 @@ from bbshare_core.valuation.methods.skill.groups import Groups, choose_groups
 from bbshare_core.valuation.methods.skill.noise import Noise, SampledCases
 from bbshare_core.valuation.methods.skill.players import Team, form_teams
 from bbshare_core.valuation.methods.skill.ranks import class_ranks
-from bbshare_core.valuation.methods.skill.stack import corrected, stack_of_two
+from bbshare_core.valuation.methods.skill.stack import (
+    Stack,
+    corrected,
+    expected_weights,
+    stack_of_two,
+)
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.votes import normalised
 
 _CACHE_BYTES = 1_000_000_000
+
+# The chances (regressed classes, cases), the ensemble's rows, and the stack if there is only one.
+_Estimate = tuple[Floats, Floats, Stack | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,18 +81,19 @@ def value_skill(predictions: Predictions) -> SkillValuation | None:
 
     speakers = _of_parties(predictions, leaders[evidence.has_say])
     cases = choose_sample(speakers).cases
-    chances = _stack(speakers, ranks[..., evidence.has_say], cases[labelled[cases]], outcomes)
-    rows = np.vstack([1 - chances, chances]) if len(chances) == 1 else normalised(chances, axis=0)
+    known = cases[labelled[cases]]
+    estimate = _of_two_classes if len(ranks) == 1 else _of_more_classes
+    chances, rows, stack = estimate(speakers, ranks[..., evidence.has_say], known)
     outcomes[:, ~labelled] = chances[:, ~labelled]
 
     game = set_up_game(ranks, outcomes)
     groups = choose_groups(len(teams), len(ranks))
     sample = SampledCases(ranks[:, cases], outcomes[:, cases], chances[:, cases], labelled[cases])
-    explained, noise = sample.play(game, groups.members, groups.weights)
-    rows = read_only(np.ascontiguousarray(rows.T))
+    doubt = partial(stack.doubt, cases) if stack else None
+    explained, noise = sample.play(game, groups.members, groups.weights, doubt)
     worths, by_class = explained.sum(axis=1), groups.weights @ explained
     return SkillValuation(
-        tuple(teams), evidence, rows, game, groups, worths, by_class, noise, sample
+        tuple(teams), evidence, read_only(rows), game, groups, worths, by_class, noise, sample
     )
 
 
@@ -92,14 +102,23 @@ def _of_parties(predictions: Predictions, parties: Ints) -> Predictions:
     return replace(predictions, probabilities=predictions.probabilities[parties], parties=names)
 
 
-def _stack(speakers: Predictions, ranks: Floats, known: Ints, outcomes: Floats) -> Floats:
-    """Return the chances (regressed classes, cases), fitted on the labels at `known`."""
-    if len(ranks) == 1:
-        return stack_of_two(ranks[0], known, outcomes[0, known])[None]
-    estimates = estimate_posterior(speakers, every_case=True).probabilities.T
-    return np.array(
-        [
-            corrected(estimate, own, known, outcome[known])
-            for estimate, own, outcome in zip(estimates, ranks, outcomes, strict=True)
-        ]
-    )
+def _of_two_classes(speakers: Predictions, ranks: Floats, known: Ints) -> _Estimate:
+    """Estimate the labels from ranks alone, so that no party gains by changing its confidence.
+
+    The ensemble's rows pay nobody, so they can also use the mean prediction, which holds what the
+    parties' confidence says.
+    """
+    outcome, weights = speakers.labels[known].astype(np.float64), expected_weights(ranks[0])
+    stack = stack_of_two(ranks[0], weights, known, outcome)
+    with_mean = np.hstack([ranks[0], class_ranks(speakers.probabilities.mean(axis=0)[None])[0]])
+    second = stack_of_two(with_mean, np.append(weights, 1) / 2, known, outcome).chances()
+    return stack.chances()[None], np.column_stack([1 - second, second]), stack
+
+
+def _of_more_classes(speakers: Predictions, ranks: Floats, known: Ints) -> _Estimate:
+    estimates = estimate_posterior(speakers, every_case=True).probabilities
+    chances = np.empty(ranks.shape[:2])
+    for k, own in enumerate(ranks):
+        outcome = (speakers.labels[known] == k).astype(np.float64)
+        chances[k] = corrected(estimates[:, k], own, known, outcome).chances()
+    return chances, np.ascontiguousarray(normalised(chances, axis=0).T), None
