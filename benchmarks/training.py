@@ -35,7 +35,8 @@ def ours(name: str) -> Result:
     tasks, start = collaboration.solo_tasks, time.perf_counter()
     with Runner() as runner:
         outcomes = runner.train("", collaboration.dataset, tasks)
-    return time.perf_counter() - start, [float(outcomes[task].right.mean()) for task in tasks]
+    seconds = time.perf_counter() - start
+    return seconds, [float(outcomes[task].tests[-1].right.mean()) for task in tasks]
 
 
 def plain(name: str, threads: int) -> Result:

@@ -8,4 +8,4 @@ from bbshare_core.ui.payments.views import views
 settings_bar(state.current_settlement())
 board()
 views(state.current_settlement())
-navigation.link("retraining", "Next: what these rows do for each party's accuracy")
+navigation.link("retraining", "Next: what these rows do for each party's model")

@@ -1,4 +1,4 @@
-"""Charts of measured accuracies: before and after retraining, and along a sweep."""
+"""Charts of measured scores: before and after retraining, and along a sweep."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,19 +10,20 @@ from bbshare_core.charts import style
 from bbshare_core.deal.money import Money
 from bbshare_core.retraining.intervals import Interval
 from bbshare_core.retraining.question import Measurement
+from bbshare_core.retraining.report import Report
+from bbshare_core.valuation.measures import ACCURACY, Measure
 
-_ACCURACY = {"title": "Test accuracy", "tickformat": ".1~%"}
 
-
-def before_and_after(results: Sequence[Measurement]) -> go.Figure:
-    """Return a chart with one row per party, from its accuracy alone to that with the reward."""
+def before_and_after(report: Report) -> go.Figure:
+    """Return a chart with one row per party, from its score alone to that with the reward."""
+    results, measure = report.measurements, report.measure
     rows, names = range(len(results)), [m.party for m in results]
 
     def dots(name: str, intervals: list[Interval], marker: dict[str, Any]) -> style.Trace:
         errors = _bars(intervals, style.NEUTRAL) | {"visible": name != "Control"}
         trace = style.scatter([interval.value for interval in intervals], rows, "markers")
         options = {"name": name, "error_x": errors, "marker": marker}
-        return trace | options | style.hover(names, f"<br>{name}: %{{x:.1%}}")
+        return trace | options | style.hover(names, f"<br>{name}: %{{x:{_format(measure)}}}")
 
     links = [
         style.scatter([m.before.value, m.after.value], [row, row], hoverinfo="skip")
@@ -40,26 +41,26 @@ def before_and_after(results: Sequence[Measurement]) -> go.Figure:
             dots("After", [m.after for m in results], {"size": 13, "color": colours}),
         ],
         style.height_for(len(results), least=170),
-        xaxis=_ACCURACY | {"showgrid": True},
+        xaxis=_score_axis(measure) | {"showgrid": True},
         yaxis=style.name_axis(names, vertical=True),
     )
 
 
-def accuracy_along(
-    results: Sequence[Measurement], title: str, money: Money | None = None
-) -> go.Figure:
+def score_along(report: Report, title: str, money: Money | None = None) -> go.Figure:
     """Return a chart with one line per party, against a payment (given `money`) or the cases."""
+    measure = report.measure
     traces = [
-        _series(own, [m.setting for m in own], [m.after for m in own], "lines+markers")
-        for own in _by_party(results)
+        _series(own, [m.setting for m in own], [m.after for m in own], "lines+markers", measure)
+        for own in _by_party(report.measurements)
     ]
     xaxis = style.money_axis(money, title) if money else {"title": title, "tickformat": ","}
     legend = 1 < len(traces) <= style.MOST_NAMED
-    return style.figure(traces, 300, xaxis=xaxis, yaxis=_ACCURACY, showlegend=legend)
+    return style.figure(traces, 300, xaxis=xaxis, yaxis=_score_axis(measure), showlegend=legend)
 
 
-def accuracy_by_method(results: Sequence[Measurement]) -> go.Figure:
+def score_by_method(report: Report) -> go.Figure:
     """Return a chart of the parties side by side, without a reward and under each method."""
+    results, measure = report.measurements, report.measure
     methods = list(dict.fromkeys(str(m.setting) for m in results))
     parties = _by_party(results)
     traces = []
@@ -67,36 +68,40 @@ def accuracy_by_method(results: Sequence[Measurement]) -> go.Figure:
         offset = 0.6 * ((place + 0.5) / len(parties) - 0.5)
         columns = [0, *(1 + methods.index(str(m.setting)) for m in own)]
         intervals = [own[0].before, *(m.after for m in own)]
-        trace = _series(own, [column + offset for column in columns], intervals, "markers")
+        trace = _series(own, [column + offset for column in columns], intervals, "markers", measure)
         traces.append(trace | {"customdata": [0, *trace["customdata"]]})
     return style.figure(
         traces,
         300,
         xaxis=style.name_axis(["no reward", *methods]),
-        yaxis=_ACCURACY,
+        yaxis=_score_axis(measure),
         showlegend=1 < len(traces) <= style.MOST_NAMED,
     )
 
 
-def error_over_bound(results: Sequence[Measurement]) -> go.Figure:
-    """Return a chart of one party's measured error and its bound ε against α, with α* marked."""
+def score_and_bound(report: Report) -> go.Figure:
+    """Return a chart of one party's score and its bound ε against α, with α* marked.
+
+    Accuracy is drawn as the rows that are wrong, since ε bounds an error.
+    """
+    results, measure = report.measurements, report.measure
     bound, alphas = results[0].bound, np.linspace(0, 1, 101)
-    errors = [
-        Interval(value=1 - m.after.value, low=1 - m.after.high, high=1 - m.after.low)
-        for m in results
-    ]
+    scores, name, yaxis = [m.after for m in results], measure.noun, _score_axis(measure)
+    if measure is ACCURACY:
+        scores = [Interval(value=1 - s.value, low=1 - s.high, high=1 - s.low) for s in scores]
+        name, yaxis = "error", yaxis | {"title": "Test rows wrong"}
     curve = style.scatter(alphas, bound.terms(alphas).sum(axis=0), yaxis="y2") | {
         "name": "Bound ε (right axis)",
         "line": {"color": style.NEUTRAL, "dash": "dash"},
         "hovertemplate": "α = %{x:.2f}: ε = %{y:,.2f}<extra></extra>",
     }
     right_axis = {"overlaying": "y", "side": "right", "showgrid": False, "tickmode": "auto"}
-    measured = _series(results, [m.alpha for m in results], errors, "lines+markers")
+    measured = _series(results, [m.alpha for m in results], scores, "lines+markers", measure)
     figure = style.figure(
-        [measured | {"name": "Measured error"}, curve],
+        [measured | {"name": f"Measured {name}"}, curve],
         320,
         xaxis={"title": "α, the weight of the reward rows", "range": [-0.03, 1.03]},
-        yaxis=_ACCURACY | {"title": "Test rows wrong"},
+        yaxis=yaxis,
         yaxis2=right_axis | {"title": "ε"},
     )
     figure.add_vline(
@@ -107,13 +112,27 @@ def error_over_bound(results: Sequence[Measurement]) -> go.Figure:
     return figure
 
 
+def _format(measure: Measure) -> str:
+    return ".1%" if measure.is_percentage else ".3f"
+
+
+def _score_axis(measure: Measure) -> dict[str, Any]:
+    direction = " (lower is better)" if measure.sign < 0 else ""
+    ticks = ".1~%" if measure.is_percentage else ".3~f"
+    return {"title": f"Test {measure.noun}{direction}", "tickformat": ticks}
+
+
 def _by_party(results: Sequence[Measurement]) -> list[list[Measurement]]:
     positions = sorted({m.position for m in results})
     return [[m for m in results if m.position == position] for position in positions]
 
 
 def _series(
-    own: Sequence[Measurement], x: Sequence[object], intervals: Sequence[Interval], mode: str
+    own: Sequence[Measurement],
+    x: Sequence[object],
+    intervals: Sequence[Interval],
+    mode: str,
+    measure: Measure,
 ) -> dict[str, Any]:
     name, position = own[0].party, own[0].position
     return style.scatter(np.array(x), [interval.value for interval in intervals], mode) | {
@@ -123,7 +142,8 @@ def _series(
         "line": {"color": style.party_colour(position)},
         "customdata": [m.reward_rows for m in own],
         "hovertemplate": (
-            f"{style.plain(name)}<br>%{{y:.1%}} with %{{customdata:,}} reward rows<extra></extra>"
+            f"{style.plain(name)}<br>%{{y:{_format(measure)}}} with %{{customdata:,}} reward rows"
+            "<extra></extra>"
         ),
     }
 

@@ -17,8 +17,11 @@ from bbshare_core.importing.files.containers import read_path
 from bbshare_core.jobs.progress import ProgressTimer
 from bbshare_core.jobs.runner import Runner
 from bbshare_core.retraining import wording
-from bbshare_core.retraining.question import Question, RunAnswer
+from bbshare_core.retraining.question import Question
+from bbshare_core.retraining.report import Report
+from bbshare_core.retraining.yardstick import Yardstick
 from bbshare_core.tables.features import UserTable, open_user_table
+from bbshare_core.valuation.measures import ACCURACY, Measure
 
 Seeds = Annotated[int, Option(help="How many times each model is trained.")]
 Alpha = Annotated[
@@ -65,19 +68,46 @@ def read_table_file(path: Path, encoding: str | None) -> UserTable:
     return table
 
 
+def measure_to_print(
+    chosen: Measure | None, usual: Measure, yardstick: Yardstick | None, *, as_json: bool
+) -> Measure:
+    """Return the `chosen` measure; without one, accuracy for JSON and the `usual` one for people.
+
+    A chosen measure that the test set does not define is an error. Call this inside `resumable`,
+    so that trying again with another measure trains nothing.
+    """
+    if chosen and yardstick:
+        yardstick.require(chosen)
+    return chosen or (ACCURACY if as_json else usual)
+
+
+def measure_fields(measure: Measure, yardstick: Yardstick) -> dict[str, object]:
+    """Return the JSON keys that say what scores are in, and what to read them against."""
+    return {
+        "measure": measure.name,
+        "base_rate_score": yardstick.base_rate_scores[measure.name],
+        "rarest_class": yardstick.rarest_class,
+        "rarest_class_rows": yardstick.rarest_rows,
+    }
+
+
 def print_answer(
-    answer: RunAnswer, question: Question, money: Money, notes: list[str], *, as_json: bool
+    report: Report, question: Question, money: Money, notes: list[str], *, as_json: bool
 ) -> None:
     """Print a run's answer as text or JSON, with `notes` on its inputs as warnings."""
-    cautions = [*notes, *wording.cautions(answer, question)]
-    remarks = [*filter(None, [wording.vacuous_note(answer)]), *answer.notes]
+    answer = report.answer
+    cautions = [*notes, *filter(None, [report.fallback]), *wording.cautions(report, question)]
+    remarks = [*filter(None, [wording.vacuous_note(report)]), *answer.notes]
     if as_json:
         key = "points" if question.sweep else "parties"
-        records = wording.answer_records(answer, question)
-        print_json({key: records, "test_rows": answer.test_rows, "warnings": cautions + remarks})
+        records = wording.answer_records(report, question, prefix="accuracy")
+        fields = measure_fields(report.measure, answer.yardstick) if answer.yardstick else {}
+        print_json(
+            {key: records, "test_rows": answer.test_rows, **fields, "warnings": cautions + remarks}
+        )
         return
     warn(cautions)
-    say(wording.summary(answer, question, money))
-    print_columns(wording.answer_columns(answer, question, money), left=2)
-    for line in (wording.how_to_read(answer, question), *remarks):
+    say(wording.summary(report, question, money))
+    print_columns(wording.answer_columns(report, question, money), left=2)
+    for line in (wording.how_to_read(report, question), *remarks):
         say(line)

@@ -5,10 +5,11 @@ import os
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
+from dataclasses import fields
 from functools import cached_property
 from math import inf
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from bbshare_core.datasets.dataset import Dataset
 from bbshare_core.errors import InputError
 from bbshare_core.jobs.local import LocalMachine
 from bbshare_core.progress import Progress, ignore_progress
+from bbshare_core.simulation.scores import ModelScores, accuracy_only
 from bbshare_core.simulation.tasks import OnOutcomes, Outcome, Outcomes, Task
 from bbshare_core.storage.atomic import replacing
 from bbshare_core.storage.npz import ZIP_FAULTS
@@ -24,7 +26,8 @@ if TYPE_CHECKING:
     from bbshare_core.jobs.cluster import Cluster
 
 REPORTING_SHARE = 0.2  # the largest part of the time that goes into reporting partial results
-_OUTCOME_VERSION = 1
+_OUTCOME_VERSION = 2
+_SCORE_FIELDS = [field.name for field in fields(ModelScores)]
 
 
 class Runner(ExitStack):
@@ -96,13 +99,21 @@ class Runner(ExitStack):
 
     def _save(self, key: str, outcome: Outcome) -> None:
         if self._folder:
+            arrays: dict[str, Any] = {
+                name: [getattr(test, name) for test in outcome.tests] for name in _SCORE_FIELDS
+            }
+            arrays["probabilities"] = outcome.probabilities
             with replacing(self._folder / f"{key}.npz") as file:
-                np.savez(file, version=_OUTCOME_VERSION, **vars(outcome))
+                np.savez(file, version=_OUTCOME_VERSION, **arrays)
 
 
 def load_outcome(path: Path) -> Outcome | None:
     """Return a saved outcome, or None if its file is missing or unusable."""
     with suppress(*ZIP_FAULTS, KeyError), np.load(io.BytesIO(path.read_bytes())) as saved:
+        if saved["version"] == 1:
+            tests = map(accuracy_only, saved["right"], saved["errors"])
+            return Outcome(tuple(tests), saved["probabilities"])
         if saved["version"] == _OUTCOME_VERSION:
-            return Outcome(saved["right"], saved["errors"], saved["probabilities"])
+            tests = map(ModelScores, *(saved[name] for name in _SCORE_FIELDS))
+            return Outcome(tuple(tests), saved["probabilities"])
     return None

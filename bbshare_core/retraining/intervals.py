@@ -1,18 +1,31 @@
-"""95% intervals for an accuracy, and for a paired difference of two accuracies.
+"""95% intervals for a model's test score, and for a paired difference of two models' scores.
 
-The arguments are arrays (seeds, test rows) that say which rows a model got right. There are two
-sources of chance: the draw of the test rows, and the seed. Each gets its own t interval, and the
-two are added in quadrature. That is Banerjee's rule, which errs on the wide side; Satterthwaite's
-is too narrow at three seeds. With one seed, only the first source can be estimated. The split and
-the shared cases count as fixed.
+There are two sources of chance: the draw of the test rows, and the seed. Each gets its own
+interval, and the two are added in quadrature. That is Banerjee's rule, which errs on the wide side;
+Satterthwaite's is too narrow at three seeds. With one seed, only the first source can be estimated.
+The split and the shared cases count as fixed.
 """
 
-from math import hypot, sqrt
+from collections.abc import Sequence
+from math import hypot, inf, log, sqrt
 
 import numpy as np
 
-from bbshare_core.arrays import Bools, Floats
+from bbshare_core.arrays import Bools, Floats, Ints
+from bbshare_core.simulation.scores import OTHER_MEASURES, ModelScores
 from bbshare_core.storage.versioned import Record
+from bbshare_core.valuation.measures import (
+    ACCURACY,
+    AUC,
+    AVERAGE_PRECISION,
+    BALANCED_ACCURACY,
+    LOG_LOSS,
+    Measure,
+)
+
+# The part of a rare row's whole weight that one model wins or loses where two models disagree on
+# it. These were chosen on simulated models, so that intervals cover 95% with five rare rows.
+_SWINGS = {BALANCED_ACCURACY: 0.7, AUC: 0.25, AVERAGE_PRECISION: 0.4, LOG_LOSS: 0.5}
 
 
 class Interval(Record):
@@ -23,8 +36,45 @@ class Interval(Record):
     high: float
 
 
+def score_interval(measure: Measure, models: Sequence[ModelScores]) -> Interval:
+    """Return the mean score of `models`, which has one entry per seed."""
+    if measure is ACCURACY:
+        return accuracy_interval(np.array([model.right for model in models]))
+    by_seed = np.array([model.scores[OTHER_MEASURES.index(measure)] for model in models])
+    (value, low, high), of_seeds = by_seed.mean(axis=0), _margin(by_seed[:, 0])
+    return Interval(
+        value=value,
+        low=max(value - hypot(value - low, of_seeds), 0.0),
+        high=min(value + hypot(high - value, of_seeds), _ceiling(measure)),
+    )
+
+
+def gain_interval(
+    measure: Measure, models: Sequence[ModelScores], baselines: Sequence[ModelScores], labels: Ints
+) -> Interval:
+    """Return how much better `models` score than `baselines`, paired by seed and by test row.
+
+    A handful of rare rows may all agree by luck. So the variance includes one more of them that is
+    won and one that is lost, and their number, from the test `labels`, sets the degrees of freedom.
+    """
+    if measure is ACCURACY:
+        rights = (np.array([model.right for model in side]) for side in (models, baselines))
+        return difference_interval(*rights)
+    place, pairs = OTHER_MEASURES.index(measure), list(zip(models, baselines, strict=True))
+    by_seed = measure.sign * np.array([a.scores[place, 0] - b.scores[place, 0] for a, b in pairs])
+    by_group = np.mean([a.influences[place] - b.influences[place] for a, b in pairs], axis=0)
+    rare_rows, weight = _rare_rows(measure, labels)
+    variance = float(by_group @ by_group) + 2 * (_SWINGS[measure] * weight) ** 2
+    half = hypot(_student(rare_rows + 1) * sqrt(variance), _margin(by_seed))
+    value, limit = float(by_seed.mean()), _ceiling(measure)
+    return Interval(value=value, low=max(value - half, -limit), high=min(value + half, limit))
+
+
 def accuracy_interval(right: Bools) -> Interval:
-    """Return the accuracy. Two right and two wrong rows are added, as in Agresti and Coull."""
+    """Return the accuracy, given which rows were `right` (seeds, test rows).
+
+    Two right and two wrong rows are added, as in Agresti and Coull.
+    """
     return _interval(right.astype(np.float64), pseudo_rows=[0, 0, 1, 1])
 
 
@@ -37,18 +87,40 @@ def difference_interval(right: Bools, baseline: Bools) -> Interval:
 
 
 def _interval(scores: Floats, pseudo_rows: list[int]) -> Interval:
-    from scipy.special import stdtrit
-
     by_row = np.append(scores.mean(axis=0), pseudo_rows)
-    sources = [means for means in (by_row, scores.mean(axis=1)) if len(means) > 1]
-    halves = (
-        float(stdtrit(len(means) - 1, 0.975) * means.std(ddof=1)) / sqrt(len(means))
-        for means in sources
-    )
-    half = hypot(*halves)
+    half = hypot(_margin(by_row), _margin(scores.mean(axis=1)))
     centre = float(by_row.mean())
     return Interval(
         value=float(scores.mean()),
         low=max(centre - half, min(pseudo_rows)),
         high=min(centre + half, 1.0),
     )
+
+
+def _rare_rows(measure: Measure, labels: Ints) -> tuple[int, float]:
+    """Return how many test rows there would be if every scored class were as rare as the rarest.
+
+    The second number is the weight in the score of one such row.
+    """
+    counts = np.unique(labels, return_counts=True)[1]
+    is_ranking = measure in (AUC, AVERAGE_PRECISION)
+    rows = int(counts.min()) * (1 if is_ranking and len(counts) == 2 else len(counts))
+    if measure is LOG_LOSS:  # a rare row's loss under the base rates
+        return rows, log(len(labels) / counts.min()) / len(labels)
+    return rows, 1 / rows
+
+
+def _margin(values: Floats) -> float:
+    """Return half the width of the t interval for the mean of `values`, or 0 for a single one."""
+    count = len(values)
+    return _student(count - 1) * float(values.std(ddof=1)) / sqrt(count) if count > 1 else 0.0
+
+
+def _student(degrees_of_freedom: int) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(degrees_of_freedom, 0.975))
+
+
+def _ceiling(measure: Measure) -> float:
+    return inf if measure is LOG_LOSS else 1.0

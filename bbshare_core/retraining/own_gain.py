@@ -20,12 +20,13 @@ from bbshare_core.datasets.labelled_table import (
 from bbshare_core.deal.bound import Bound
 from bbshare_core.errors import InputError, listing
 from bbshare_core.retraining.question import Question, RunAnswer
-from bbshare_core.retraining.trials import Publish, RewardTrial, along_alpha, measure
+from bbshare_core.retraining.trials import Publish, RewardTrial, along_alpha, run_trials
 from bbshare_core.simulation.divergence import divergence_of, divergence_task
 from bbshare_core.simulation.splits import held_out_rows
 from bbshare_core.simulation.tasks import Learner, Trainer
 from bbshare_core.storage.npz import open_zip
 from bbshare_core.tables.features import MAX_VALUES, UserTable, open_user_table, require_columns
+from bbshare_core.valuation.measures import ACCURACY, AUC, Measure, has_rare_class
 from bbshare_core.valuation.predictions import MAX_CLASSES
 
 SOFT_LABELS_FILE = "soft-labels.npy"
@@ -113,7 +114,15 @@ def own_gain(
     bound = Bound(len(own), len(reward), learner.network.vc_dim, divergence_of(outcome), 0.0)
     soft_labels = np.load(io.BytesIO(files[SOFT_LABELS_FILE]))
     trials = along_alpha(RewardTrial(learner, reward, soft_labels, bound, question.alpha), question)
-    return measure(dataset, test, trials, question.seeds, trainer, publish)
+    return run_trials(dataset, test, trials, question.seeds, trainer, publish)
+
+
+def own_default_measure(files: Mapping[str, bytes]) -> Measure:
+    """Return AUC if one of two classes is rare among the party's labels, and otherwise accuracy."""
+    table = read_stored_table(files[TABLE_FILE])
+    labels = table.labels[table.owners != _ROLES.index("reward")]
+    rates = np.bincount(labels, minlength=len(table.classes)) / len(labels)
+    return AUC if has_rare_class(rates) else ACCURACY
 
 
 def _soft_labels(reward: UserTable, id_column: str) -> tuple[tuple[str, ...], Floats]:

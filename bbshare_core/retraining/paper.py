@@ -94,6 +94,9 @@ def _repeated(
     tasks = [task for collaboration in collaborations for task in collaboration.solo_tasks]
     outcomes = trainer.train(f"MNIST, {title}", dataset, tasks)
     return [
-        Repeat(c.predictions(outcomes), np.array([outcomes[t].errors[-1] for t in c.solo_tasks]))
+        Repeat(
+            c.predictions(outcomes),
+            np.array([outcomes[task].tests[-1].error for task in c.solo_tasks]),
+        )
         for c in collaborations
     ]

@@ -8,8 +8,9 @@ import numpy as np
 from bbshare_core.datasets.catalogue import CATALOGUE
 from bbshare_core.errors import counted
 from bbshare_core.retraining.paper import OPTIMAL, ClassSplit, Repeat, Reproduction
-from bbshare_core.retraining.wording import accuracy_text, gain_text
+from bbshare_core.retraining.wording import gain_text, score_text
 from bbshare_core.valuation.ensemble import combine
+from bbshare_core.valuation.measures import ACCURACY
 from bbshare_core.valuation.methods.choice import Method
 
 START, END = "<!-- bbshare reproduce: start -->", "<!-- bbshare reproduce: end -->"
@@ -74,8 +75,8 @@ def _class_split(split: ClassSplit, printed: Sequence[float]) -> Iterable[str]:
                 f"{paper:.3f}",
                 f"{share:.3f}",
                 f"{result.reward_rows:,}",
-                accuracy_text(result.before),
-                accuracy_text(result.after),
+                score_text(result.before, ACCURACY),
+                score_text(result.after, ACCURACY),
                 gain_text(result.gain),
             ]
             for result, paper, share in zip(measured, printed, shares, strict=True)

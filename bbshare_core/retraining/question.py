@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from pydantic import Field
 
 from bbshare_core.deal.bound import Bound
 from bbshare_core.errors import InputError, check_choice, check_range, listing
 from bbshare_core.retraining.intervals import Interval
+from bbshare_core.retraining.yardstick import Yardstick
 from bbshare_core.storage.versioned import Document, Record
 from bbshare_core.valuation.predictions import MAX_CASES
 
@@ -68,7 +70,10 @@ class Question:
 
 
 class Measurement(Record):
-    """The result for one party at one setting. Accuracies are test means over the seeds."""
+    """The result for one party at one setting, in one measure.
+
+    Scores are test means over the seeds. Differences are signed so that more is better.
+    """
 
     party: str
     position: int
@@ -106,10 +111,16 @@ class Measurement(Record):
 
 
 class RunAnswer(Document):
-    """A run's measurements. More are added as models finish."""
+    """A run's measurements. More are added as models finish.
+
+    Version 1 has no `yardstick` and no `other_measures`.
+    """
 
     format: str = "bbshare answer"
-    version: int = 1
+    version: int = 2
     test_rows: int
-    measurements: tuple[Measurement, ...]
+    yardstick: Yardstick | None = None
+    measurements: tuple[Measurement, ...]  # in accuracy
+    # The same measurements in each other measure that the test set defines, by its name.
+    other_measures: dict[str, tuple[Measurement, ...]] = Field(default_factory=dict)
     notes: tuple[str, ...] = ()

@@ -14,7 +14,7 @@ from bbshare_core.deal.settlement import Settlement, rows_of, settle
 from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import InputError, check_choice, listing
 from bbshare_core.retraining.question import Question, RunAnswer
-from bbshare_core.retraining.trials import Publish, RewardTrial, along_alpha, measure
+from bbshare_core.retraining.trials import Publish, RewardTrial, along_alpha, run_trials
 from bbshare_core.simulation.collaboration import (
     Collaboration,
     make_collaboration,
@@ -54,7 +54,7 @@ def retrain(
             )
     trials = list(_trials(simulation, collaboration, predictions, deal.terms, question))
     dataset, test = collaboration.dataset, collaboration.rows.test
-    return measure(dataset, test, trials, question.seeds, trainer, publish, notes)
+    return run_trials(dataset, test, trials, question.seeds, trainer, publish, notes)
 
 
 def check_question(deal: Deal, question: Question) -> tuple[Simulation, Predictions]:

@@ -11,12 +11,15 @@ from functools import partial
 
 import numpy as np
 
-from bbshare_core.arrays import Bools, Floats, Ints
+from bbshare_core.arrays import Floats, Ints
 from bbshare_core.datasets.dataset import Dataset
 from bbshare_core.deal.bound import Bound
-from bbshare_core.retraining.intervals import accuracy_interval, difference_interval
+from bbshare_core.retraining.intervals import gain_interval, score_interval
 from bbshare_core.retraining.question import Measurement, Question, RunAnswer
+from bbshare_core.retraining.yardstick import yardstick_of
+from bbshare_core.simulation.scores import ModelScores
 from bbshare_core.simulation.tasks import Learner, Outcomes, Task, Trainer
+from bbshare_core.valuation.measures import ACCURACY, Measure
 
 DEFAULT_ALPHAS = (0.0, 0.05, 0.2, 0.4, 0.6, 0.8, 1.0)
 
@@ -54,7 +57,7 @@ def along_alpha(trial: RewardTrial, question: Question) -> list[RewardTrial]:
     return [replace(trial, chosen_alpha=alpha, setting=alpha) for alpha in alphas]
 
 
-def measure(
+def run_trials(
     dataset: Dataset,
     test: Ints,
     trials: Sequence[RewardTrial],
@@ -63,25 +66,40 @@ def measure(
     publish: Publish | None,
     notes: Sequence[str] = (),
 ) -> RunAnswer:
-    """Train every trial with `seeds` seeds, and return the accuracies on the rows `test`.
+    """Train every trial with `seeds` seeds, and score the rows `test` in every measure.
 
     The tasks are ordered seed by seed, so that a rough answer to the whole question comes early.
     """
     pairs = _pairs(trials, test, seeds)
     tasks = [task for repeat in range(seeds) for trial in trials for task in pairs[trial][repeat]]
     firsts = {trial.learner: trial for trial in reversed(trials)}
-    latest: dict[RewardTrial, Measurement] = {}
+    labels = dataset.labels[test]
+    yardstick = yardstick_of(labels, dataset.classes)
+    latest: dict[RewardTrial, dict[Measure, Measurement]] = {}
 
     def update_answer(outcomes: Outcomes) -> RunAnswer:
+        measures = yardstick.measures_of(outcomes.values())
         for trial in trials:
             first = firsts[trial.learner]
             by_seed = zip(pairs[trial], pairs[first], strict=True)
             models = [(control, own, reference) for (control, own), (_, reference) in by_seed]
             done = [three for three in models if all(task in outcomes for task in three)]
-            if len(done) > (latest[trial].seeds if trial in latest else 0):
-                latest[trial] = _measurement(trial, first, done, outcomes)
-        measurements = tuple(latest[trial] for trial in trials if trial in latest)
-        answer = RunAnswer(test_rows=len(test), measurements=measurements, notes=tuple(notes))
+            if len(done) > (latest[trial][ACCURACY].seeds if trial in latest else 0):
+                latest[trial] = {
+                    measure: _measurement(measure, trial, first, done, outcomes, labels)
+                    for measure in measures
+                }
+        by_measure = {
+            measure.name: tuple(latest[trial][measure] for trial in trials if trial in latest)
+            for measure in measures
+        }
+        answer = RunAnswer(
+            test_rows=len(test),
+            yardstick=yardstick,
+            measurements=by_measure.pop(ACCURACY.name),
+            other_measures=by_measure,
+            notes=tuple(notes),
+        )
         if publish:
             publish(answer)
         return answer
@@ -116,22 +134,24 @@ def _pairs(
 
 
 def _measurement(
-    trial: RewardTrial, first: RewardTrial, done: Sequence[Sequence[Task]], outcomes: Outcomes
+    measure: Measure,
+    trial: RewardTrial,
+    first: RewardTrial,
+    done: Sequence[Sequence[Task]],
+    outcomes: Outcomes,
+    labels: Ints,
 ) -> Measurement:
     """Summarise a trial, and compare it with the party's `first` trial.
 
     For each finished seed, `done` holds the tasks of the control, of `trial` and of `first`.
     """
 
-    def at(side: int, steps: int) -> tuple[Bools, float]:
+    def at(side: int, steps: int) -> list[ModelScores]:
         stop = done[0][side].stops.index(steps)
-        seen = [outcomes[tasks[side]] for tasks in done]
-        error = float(np.mean([outcome.errors[stop] for outcome in seen]))
-        return np.array([outcome.right[stop] for outcome in seen]), error
+        return [outcomes[tasks[side]].tests[stop] for tasks in done]
 
-    before, error_before = at(0, trial.learner.steps)
-    control, _ = at(0, trial.steps)
-    after, error_after = at(1, trial.steps)
+    before, control, after = at(0, trial.learner.steps), at(0, trial.steps), at(1, trial.steps)
+    gain_over = partial(gain_interval, measure, after, labels=labels)
     return Measurement(
         party=trial.learner.name,
         position=trial.learner.position,
@@ -139,12 +159,12 @@ def _measurement(
         alpha=trial.alpha,
         bound=trial.bound,
         seeds=len(done),
-        before=accuracy_interval(before),
-        control=accuracy_interval(control),
-        after=accuracy_interval(after),
-        change=difference_interval(after, before),
-        gain=difference_interval(after, control),
-        beyond_first=None if trial is first else difference_interval(after, at(2, first.steps)[0]),
-        error_before=error_before,
-        error_after=error_after,
+        before=score_interval(measure, before),
+        control=score_interval(measure, control),
+        after=score_interval(measure, after),
+        change=gain_over(before),
+        gain=gain_over(control),
+        beyond_first=None if trial is first else gain_over(at(2, first.steps)),
+        error_before=float(np.mean([model.error for model in before])),
+        error_after=float(np.mean([model.error for model in after])),
     )

@@ -7,7 +7,9 @@ from bbshare_core.assurance.tables import points as points
 from bbshare_core.deal.money import Money
 from bbshare_core.errors import listing
 from bbshare_core.retraining.intervals import Interval
-from bbshare_core.retraining.question import Measurement, Question, RunAnswer
+from bbshare_core.retraining.question import Measurement, Question
+from bbshare_core.retraining.report import Report
+from bbshare_core.valuation.measures import Measure
 
 _SETTING_TITLES = {"payment": "Payment", "alpha": "α", "cases": "Shared cases", "method": "Method"}
 
@@ -17,9 +19,10 @@ def gain_text(gain: Interval) -> str:
     return f"{points(gain.value)} ({points(gain.low)} to {points(gain.high)})"
 
 
-def accuracy_text(accuracy: Interval) -> str:
-    """Format an accuracy with its interval, as in "85.3% (84.2–86.4)"."""
-    return f"{accuracy.value:.1%} ({100 * accuracy.low:.1f}–{100 * accuracy.high:.1f})"
+def score_text(score: Interval, measure: Measure) -> str:
+    """Format a score with its interval, as in "85.3% (84.2–86.4)" or "0.853 (0.842–0.864)"."""
+    ends = (measure.text(end).removesuffix("%") for end in (score.low, score.high))
+    return f"{measure.text(score.value)} ({'–'.join(ends)})"
 
 
 def setting_text(result: Measurement, question: Question, money: Money) -> str:
@@ -32,9 +35,9 @@ def setting_text(result: Measurement, question: Question, money: Money) -> str:
     return money(setting) if question.sweep == "payment" else f"{setting:,.0f}"
 
 
-def answer_columns(answer: RunAnswer, question: Question, money: Money) -> dict[str, list[str]]:
+def answer_columns(report: Report, question: Question, money: Money) -> dict[str, list[str]]:
     """Return the answer as columns of text, with one row per measurement, ordered by party."""
-    rows = sorted(answer.measurements, key=lambda result: result.position)
+    rows = sorted(report.measurements, key=lambda result: result.position)
     cells: dict[str, Callable[[Measurement], str]] = {
         "Party": lambda m: m.party,
         "Result": lambda m: m.verdict,
@@ -44,9 +47,9 @@ def answer_columns(answer: RunAnswer, question: Question, money: Money) -> dict[
     cells |= {
         "Reward rows": lambda m: f"{m.reward_rows:,}",
         "α": _alpha_text,
-        "Before": lambda m: accuracy_text(m.before),
-        "Control": lambda m: f"{m.control.value:.1%}",
-        "After": lambda m: accuracy_text(m.after),
+        "Before": lambda m: score_text(m.before, report.measure),
+        "Control": lambda m: report.measure.text(m.control.value),
+        "After": lambda m: score_text(m.after, report.measure),
         "Gain, points": lambda m: gain_text(m.gain),
     }
     if question.sweep == "payment":
@@ -57,18 +60,20 @@ def answer_columns(answer: RunAnswer, question: Question, money: Money) -> dict[
     return {title: [cell(m) for m in rows] for title, cell in cells.items()}
 
 
-def answer_records(answer: RunAnswer, question: Question) -> list[dict[str, str | float | None]]:
-    """Return the same rows for JSON and CSV. Accuracies and gains are fractions."""
+def answer_records(
+    report: Report, question: Question, prefix: str
+) -> list[dict[str, str | float | None]]:
+    """Return the same rows for JSON and CSV. The keys of scores start with `prefix`."""
     records = []
-    for result in sorted(answer.measurements, key=lambda result: result.position):
+    for result in sorted(report.measurements, key=lambda result: result.position):
         record: dict[str, str | float | None] = {"name": result.party}
         if question.sweep:
             record[question.sweep] = result.setting
         record |= {"reward_rows": result.reward_rows, "alpha": result.alpha, "seeds": result.seeds}
         intervals = {
-            "accuracy_before": result.before,
-            "accuracy_control": result.control,
-            "accuracy_after": result.after,
+            f"{prefix}_before": result.before,
+            f"{prefix}_control": result.control,
+            f"{prefix}_after": result.after,
             "gain": result.gain,
             **({"bought": result.beyond_first} if question.sweep == "payment" else {}),
         }
@@ -80,66 +85,77 @@ def answer_records(answer: RunAnswer, question: Question) -> list[dict[str, str 
     return records
 
 
-def summary(answer: RunAnswer, question: Question, money: Money) -> str:
+def summary(report: Report, question: Question, money: Money) -> str:
     """Return the answer in one sentence."""
-    results = answer.measurements
+    results, measure = report.measurements, report.measure
     if not question.sweep:
-        return _plain_summary(results)
+        return _plain_summary(results, measure)
     if question.sweep == "alpha":
-        return _alpha_summary(results)
+        return _alpha_summary(results, measure)
     by_setting: dict[str, list[Measurement]] = {}
     for m in results:
         by_setting.setdefault(setting_text(m, question, money), []).append(m)
     means = {name: fmean(m.after.value for m in same) for name, same in by_setting.items()}
-    whose = f"the accuracy of {question.party}" if question.party else "the mean accuracy"
+    texts = {name: measure.text(mean) for name, mean in means.items()}
+    whose = (
+        f"the {measure.noun} of {question.party}" if question.party else f"the mean {measure.noun}"
+    )
     if question.sweep == "method":
-        best, worst = max(means, key=means.__getitem__), min(means, key=means.__getitem__)
+        signed = {name: measure.sign * mean for name, mean in means.items()}
+        best, worst = max(signed, key=signed.__getitem__), min(signed, key=signed.__getitem__)
         return (
-            f"After retraining, {whose} is highest under '{best}' ({means[best]:.1%}) and lowest "
-            f"under '{worst}' ({means[worst]:.1%})."
+            f"After retraining, {whose} is best under '{best}' ({texts[best]}) and worst under "
+            f"'{worst}' ({texts[worst]})."
         )
     first, last = next(iter(means)), next(reversed(means))
-    span = f"{whose} from {means[first]:.1%} to {means[last]:.1%}"
+    span = f"{whose} from {texts[first]} to {texts[last]}"
     if question.sweep == "cases":
         return f"Going from {first} to {last} shared cases takes {span}."
     bought = results[-1].beyond_first
-    paired = f", by {gain_text(bought)} points" if bought else ""
+    paired = f", a gain of {gain_text(bought)} points" if bought else ""
     return f"Paying {last} instead of {first} takes {span}{paired}."
 
 
-def accuracy_note(answer: RunAnswer) -> str:
-    """Return a note on what the accuracies, intervals and gains mean."""
-    seeds = min(result.seeds for result in answer.measurements)
+def score_note(report: Report) -> str:
+    """Return a note on what the scores, intervals and gains mean."""
+    measure = report.measure
+    seeds = min(result.seeds for result in report.measurements)
     chance = f"the test set and {seeds} seeds" if seeds > 1 else "the test set only, with one seed"
-    return (
-        f"Accuracy on {answer.test_rows:,} test rows, with 95% intervals that cover {chance}. "
-        "The gain is measured against a control that trains for as many steps without the reward."
-    )
+    sentences = [
+        f"{measure.title} on {report.answer.test_rows:,} test rows, with 95% intervals that cover "
+        f"{chance}.",
+        report.yardstick,
+        "The gain is measured against a control that trains for as many steps without the reward.",
+    ]
+    if not measure.is_percentage:
+        direction = "rise" if measure.sign > 0 else "fall"
+        sentences.append(f"A point of gain is a {direction} of 0.01 in {measure.noun}.")
+    return " ".join(filter(None, sentences))
 
 
-def how_to_read(answer: RunAnswer, question: Question) -> str:
-    """Return `accuracy_note`, and a sentence on the weight α that was used."""
+def how_to_read(report: Report, question: Question) -> str:
+    """Return `score_note`, and a sentence on the weight α that was used."""
     alpha = "Each party weighs its reward rows by its own α*, marked *, which minimises the bound."
     if question.sweep == "alpha":
         alpha = "α is the weight of the reward rows in the loss; * marks α*, the bound's choice."
     elif question.alpha is not None:
         alpha = f"Reward rows have the weight α = {question.alpha:g} in the loss, as you chose."
-    return f"{accuracy_note(answer)} {alpha}"
+    return f"{score_note(report)} {alpha}"
 
 
-def cautions(answer: RunAnswer, question: Question) -> list[str]:
+def cautions(report: Report, question: Question) -> list[str]:
     """Return warnings about parties that got worse. A sweep has none: it tries bad settings too."""
     texts = []
     for verdict, how in (("worse", "Got worse"), ("perhaps worse", "Got worse, within the noise")):
-        names = [result.party for result in answer.measurements if result.verdict == verdict]
+        names = [result.party for result in report.measurements if result.verdict == verdict]
         if names and not question.sweep:
             texts.append(f"{how}: {listing(names, most=12)}.")
     return texts
 
 
-def vacuous_note(answer: RunAnswer) -> str | None:
+def vacuous_note(report: Report) -> str | None:
     """Return a note if the bound is too large to say anything, or else None."""
-    vacuous = [result for result in answer.measurements if result.epsilon >= 1]
+    vacuous = [result for result in report.measurements if result.epsilon >= 1]
     if not vacuous:
         return None
     return (
@@ -149,32 +165,46 @@ def vacuous_note(answer: RunAnswer) -> str | None:
     )
 
 
+def mean_scores(results: Sequence[Measurement], measure: Measure) -> tuple[str, str]:
+    """Format the mean score before retraining, and the one after it."""
+    before, after = fmean(m.before.value for m in results), fmean(m.after.value for m in results)
+    return measure.text(before), measure.text(after)
+
+
 def _alpha_text(result: Measurement) -> str:
     star = "*" if result.alpha == result.bound.alpha_star else ""
     return f"{result.alpha:.2f}{star}"
 
 
-def _plain_summary(results: Sequence[Measurement]) -> str:
+def _plain_summary(results: Sequence[Measurement], measure: Measure) -> str:
     if len(results) == 1:
         (m,) = results
         return (
-            f"With the reward, accuracy goes from {m.before.value:.1%} to {m.after.value:.1%}; "
-            f"the gain over the control is {gain_text(m.gain)} points: {m.verdict}."
+            f"With the reward, {measure.noun} goes from {measure.text(m.before.value)} to "
+            f"{measure.text(m.after.value)}; the gain over the control is {gain_text(m.gain)} "
+            f"points: {m.verdict}."
         )
     better = sum(m.verdict == "better" for m in results)
     who = f"{better} of {len(results)} parties clearly {'improves' if better == 1 else 'improve'}"
     if better in (0, len(results)):
         who = "Every party improves" if better else "No party clearly improves"
-    before, after = fmean(m.before.value for m in results), fmean(m.after.value for m in results)
-    return f"{who}: mean test accuracy goes from {before:.1%} to {after:.1%}."
+    before, after = mean_scores(results, measure)
+    return f"{who}: mean test {measure.noun} goes from {before} to {after}."
 
 
-def _alpha_summary(results: Sequence[Measurement]) -> str:
+def _alpha_summary(results: Sequence[Measurement], measure: Measure) -> str:
+    def merit(result: Measurement) -> float:
+        return measure.sign * result.after.value
+
     starred = [m for m in results if m.alpha == m.bound.alpha_star]
-    best = {m.party: m for m in sorted(results, key=lambda m: m.after.value)}
+    best = {m.party: m for m in sorted(results, key=merit)}
     if len(best) > 1 and starred:
-        gap = max(best[m.party].after.value - m.after.value for m in starred)
-        return f"Each party's α* comes within {100 * gap:.1f} points of the best α that was tried."
-    top = max(results, key=lambda m: m.after.value)
-    star = "".join(f"; α* = {m.alpha:.2f} gives {m.after.value:.1%}" for m in starred)
-    return f"The best α that was tried is {top.alpha:.2f}, at {top.after.value:.1%} accuracy{star}."
+        gap = max(merit(best[m.party]) - merit(m) for m in starred)
+        return (
+            f"In {measure.noun}, each party's α* comes within {100 * gap:.1f} points of the best α "
+            "that was tried."
+        )
+    top = max(results, key=merit)
+    star = "".join(f"; α* = {m.alpha:.2f} gives {measure.text(m.after.value)}" for m in starred)
+    score = f"{measure.noun} {measure.text(top.after.value)}"
+    return f"The best α that was tried is {top.alpha:.2f}, with {score}{star}."

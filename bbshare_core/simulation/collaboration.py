@@ -122,7 +122,7 @@ def simulate(
         own_rows=tuple(map(len, rows.own)),
         divergences=tuple(divergence_of(outcomes[task]) for task in comparisons),
         vc_dims=tuple(network.vc_dim for network in collaboration.networks),
-        test_accuracies=tuple(float(outcomes[task].right.mean()) for task in solos),
+        test_accuracies=tuple(float(outcomes[task].tests[-1].right.mean()) for task in solos),
     )
     table = {TABLE_FILE: files[TABLE_FILE]} if setup.dataset == TABLE else {}
     return collaboration.predictions(outcomes), {**table, MANIFEST: simulation.to_bytes()}

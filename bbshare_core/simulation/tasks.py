@@ -7,10 +7,11 @@ from typing import Protocol
 
 import numpy as np
 
-from bbshare_core.arrays import Bools, Floats, Ints
+from bbshare_core.arrays import Ints
 from bbshare_core.datasets.dataset import Dataset, Singles
 from bbshare_core.datasets.networks import Network
 from bbshare_core.progress import Progress
+from bbshare_core.simulation.scores import ModelScores
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,10 +99,9 @@ class Task:
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """What a trained model predicted. The field names are also those of the saved file."""
+    """What a trained model scored and predicted."""
 
-    right: Bools  # (stops, test): whether the most probable class is the label
-    errors: Floats  # (stops,): the mean of 1 − the probability given to the label
+    tests: tuple[ModelScores, ...]  # one per stop
     probabilities: Singles  # (predicted, classes), at the last stop
 
 

@@ -11,6 +11,7 @@ from bbshare_core.arrays import Ints, blocks
 from bbshare_core.datasets.dataset import Dataset, Singles
 from bbshare_core.errors import InputError, RunError, counted, listing
 from bbshare_core.progress import Progress
+from bbshare_core.simulation.scores import ModelScores, score_model
 from bbshare_core.simulation.tasks import Outcome, Task
 from bbshare_core.training.dense import fit_dense
 from bbshare_core.training.model import logits, scaled
@@ -73,13 +74,14 @@ def _train(
         stops = fit_dense(dataset, tasks[0], progress)
     else:
         stops = fit_stacked(dataset, inputs, [tasks[position] for position in order], progress)
-    tested: list[list[Singles]] = [[] for _ in tasks]
+    tested: list[list[ModelScores]] = [[] for _ in tasks]
     for place, parameters in stops:
         task, tests = tasks[order[place]], tested[place]
-        tests.append(_predict(dataset, inputs, task, parameters, task.test))
+        probabilities = _predict(dataset, inputs, task, parameters, task.test)
+        tests.append(score_model(probabilities, dataset.labels[task.test]))
         if len(tests) == len(task.stops):
             predicted = _predict(dataset, inputs, task, parameters, task.predicted)
-            yield order[place], _outcome(np.array(tests), dataset.labels[task.test], predicted)
+            yield order[place], Outcome(tuple(tests), predicted)
 
 
 def _predict(
@@ -91,14 +93,6 @@ def _predict(
         scores = logits(task.network, [part[None] for part in model], batch[None])[0]
         probabilities[span] = scores.softmax(1).cpu().numpy()
     return probabilities
-
-
-def _outcome(tests: Singles, labels: Ints, predicted: Singles) -> Outcome:
-    """Score the probabilities `tests` (stops, test, classes) against the test rows' `labels`."""
-    missed = 1 - tests[:, np.arange(len(labels)), labels].astype(np.float64)
-    return Outcome(
-        tests.argmax(axis=2) == labels, missed.sum(axis=1) / max(len(labels), 1), predicted
-    )
 
 
 def _is_out_of_memory(error: Exception) -> bool:

@@ -219,7 +219,7 @@ def test_the_first_stored_formats_still_open(workspace, no_worker, monkeypatch):
     assert stored.status.progress.text == "Training on the CPU, 100%"
     expected = stored.answer().measurements[0]
     (outcome, *_) = (folder / runs.TASKS).iterdir()
-    assert load_outcome(outcome).right.shape[1] == stored.answer().test_rows
+    assert len(load_outcome(outcome).tests[0].right) == stored.answer().test_rows
     submit.restart(workspace, stored)
     worker.drain(workspace)
     (found,) = runs.read_run(folder).answer().measurements

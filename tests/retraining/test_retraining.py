@@ -13,12 +13,14 @@ from bbshare_core.jobs.runner import Runner
 from bbshare_core.paths import SAMPLE_DATA
 from bbshare_core.retraining import wording
 from bbshare_core.retraining.question import Question
+from bbshare_core.retraining.report import report_in
 from bbshare_core.retraining.simulated_deal import retrain, same_rewards
 from bbshare_core.simulation.collaboration import make_collaboration, simulate
 from bbshare_core.simulation.manifest import simulation_of
 from bbshare_core.simulation.setup import Setup
 from bbshare_core.storage.simulation_folder import MANIFEST, read_simulation_folder
 from bbshare_core.valuation.generator import generate_predictions
+from bbshare_core.valuation.measures import ACCURACY
 from bbshare_core.valuation.methods.choice import Method
 from bbshare_core.valuation.methods.registry import METHODS
 from bbshare_core.valuation.predictions import make_predictions
@@ -90,7 +92,9 @@ def test_a_harmful_reward_is_flagged():
         np.roll(honest.probabilities, 1, axis=2), honest.labels, case_ids=honest.case_ids
     )
     answer = ask(new_deal("", shifted, Terms(Method("average")), deal.simulation))
-    assert wording.cautions(answer, Question()) == ["Got worse: 'Party 1' and 'Party 2'."]
+    assert wording.cautions(report_in(answer, ACCURACY), Question()) == [
+        "Got worse: 'Party 1' and 'Party 2'."
+    ]
 
 
 def test_results_arrive_before_the_end(quick, monkeypatch):

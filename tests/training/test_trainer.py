@@ -106,8 +106,8 @@ def test_the_sparse_path_is_right_across_its_chunks(monkeypatch):
 def test_an_earlier_stop_is_the_shorter_training():
     dataset, (task, *_) = problem("dense")
     (long,), (short,) = (outcomes(dataset, [one]) for one in (task, replace(task, stops=(3,))))
-    assert long.errors[0] == short.errors[0] != long.errors[1]
-    assert (long.right[0] == short.right[0]).all()
+    assert long.tests[0].error == short.tests[0].error != long.tests[1].error
+    assert (long.tests[0].right == short.tests[0].right).all()
 
 
 @pytest.mark.parametrize(

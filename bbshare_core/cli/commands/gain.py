@@ -12,6 +12,7 @@ from bbshare_core.cli.training import (
     Encoding,
     Ignore,
     Seeds,
+    measure_to_print,
     print_answer,
     read_table_file,
     resumable,
@@ -19,8 +20,16 @@ from bbshare_core.cli.training import (
 from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import InputError
 from bbshare_core.importing.files.containers import read_path
-from bbshare_core.retraining.own_gain import guess_label, open_reward, own_gain, own_gain_files
+from bbshare_core.retraining.own_gain import (
+    guess_label,
+    open_reward,
+    own_default_measure,
+    own_gain,
+    own_gain_files,
+)
 from bbshare_core.retraining.question import DEFAULT_SEEDS, Question
+from bbshare_core.retraining.report import report_in
+from bbshare_core.valuation.measures import measure_named
 
 
 def command(
@@ -39,12 +48,14 @@ def command(
     seeds: Seeds = DEFAULT_SEEDS,
     alpha: Alpha = None,
     sweep: Annotated[str | None, Option(metavar="alpha", help="Try several weights α.")] = None,
+    measure: options.MeasureName = None,
     as_json: options.Json = False,
 ) -> None:
     """Measure what one party of a real deal gains from its reward, on its own data."""
     if sweep not in (None, "alpha"):
         raise InputError(f"--sweep {sweep}", "your reward is fixed.", "Only 'alpha' can vary.")
     question = Question(sweep, seeds=seeds, alpha=alpha)
+    chosen = None if measure is None else measure_named(measure)
     own, shared = read_table_file(training, encoding), read_table_file(cases, encoding)
     label = label_column or guess_label(own, shared)
     rewarded = open_reward(str(reward), read_path(reward))
@@ -55,4 +66,6 @@ def command(
         notes.insert(0, f"The label column is taken to be '{label}'; see --label-column.")
     with resumable(training.resolve(), reward.resolve(), question) as runner:
         answer = own_gain(files, question, runner)
-    print_answer(answer, question, Terms().money, notes, as_json=as_json)
+        usual = own_default_measure(files)
+        shown = measure_to_print(chosen, usual, answer.yardstick, as_json=as_json)
+    print_answer(report_in(answer, shown), question, Terms().money, notes, as_json=as_json)

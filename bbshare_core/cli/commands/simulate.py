@@ -8,7 +8,14 @@ from typer import Option
 
 from bbshare_core.cli import options
 from bbshare_core.cli.output import print_json, print_table, say, warn
-from bbshare_core.cli.training import Encoding, Ignore, read_table_file, resumable
+from bbshare_core.cli.training import (
+    Encoding,
+    Ignore,
+    measure_fields,
+    measure_to_print,
+    read_table_file,
+    resumable,
+)
 from bbshare_core.datasets.catalogue import CATALOGUE, TABLE
 from bbshare_core.datasets.labelled_table import (
     TABLE_FILE,
@@ -17,11 +24,16 @@ from bbshare_core.datasets.labelled_table import (
     guess_label_and_party,
 )
 from bbshare_core.errors import InputError
+from bbshare_core.retraining.intervals import Interval, score_interval
+from bbshare_core.retraining.report import fallback_note
+from bbshare_core.retraining.wording import score_text
+from bbshare_core.retraining.yardstick import Yardstick, yardstick_of
 from bbshare_core.simulation.collaboration import make_collaboration, simulate
-from bbshare_core.simulation.manifest import read_simulation
+from bbshare_core.simulation.manifest import Simulation, read_simulation
 from bbshare_core.simulation.setup import Setup
 from bbshare_core.simulation.splits import parse_classes
 from bbshare_core.storage.simulation_folder import is_simulation_folder, write_simulation_folder
+from bbshare_core.valuation.measures import ACCURACY, Measure, default_measure, measure_named
 
 
 def command(
@@ -57,10 +69,12 @@ def command(
     party_column: Annotated[str | None, Option(metavar="COLUMN", help="Each row's party.")] = None,
     ignore: Ignore = None,
     encoding: Encoding = None,
+    measure: options.MeasureName = None,
     as_json: options.Json = False,
 ) -> None:
     """Split a data set between parties, train each, and save their predictions as a deal."""
     _check_free(out)
+    chosen = None if measure is None else measure_named(measure)
     table, notes = _table(dataset, label_column, party_column, ignore or [], encoding)
     owners = table.parties if table else ()
     if not split and table and not owns:
@@ -91,10 +105,25 @@ def command(
     with resumable(setup) as runner:
         collaboration = make_collaboration(setup, files, runner.progress)
         predictions, files = simulate(collaboration, files, runner)
+        data, solos = collaboration.dataset, collaboration.solo_tasks
+        yardstick = yardstick_of(data.labels[collaboration.rows.test], data.classes)
+        shown = measure_to_print(chosen, default_measure(predictions), yardstick, as_json=as_json)
+        outcomes = runner.train("Scoring", data, solos)  # it finds the models of `simulate` saved
         write_simulation_folder(out, predictions, files)
     if not table:
         (out / TABLE_FILE).unlink(missing_ok=True)  # left by an earlier simulation in this folder
-    _print(predictions.parties, files, out, notes, as_json=as_json)
+    if shown not in yardstick.measures_of(outcomes.values()):
+        shown, notes = ACCURACY, [*notes, fallback_note(shown, yardstick)]
+    scores = {
+        name: score_interval(shown, outcomes[task].tests)
+        for name, task in zip(predictions.parties, solos, strict=True)
+    }
+    if as_json:
+        print_json(_fields(read_simulation(files), scores, shown, yardstick) | {"warnings": notes})
+        return
+    warn(notes)
+    _print(read_simulation(files), scores, shown, yardstick)
+    say(f"Saved in {out}. Give that folder to `bbshare settle` or `bbshare retrain`.")
 
 
 def _check_free(out: Path) -> None:
@@ -127,21 +156,35 @@ def _table(
     return encoded, guesses + notes
 
 
+def _fields(
+    result: Simulation, scores: dict[str, Interval], measure: Measure, yardstick: Yardstick
+) -> dict[str, object]:
+    lists = scores.items(), result.own_rows, result.divergences, result.vc_dims
+    records = [
+        {
+            "name": name,
+            "own_rows": own,
+            "test_accuracy": score.value,
+            "test_accuracy_low": score.low,
+            "test_accuracy_high": score.high,
+            "divergence": divergence,
+            "vc_dim": vc_dim,
+        }
+        for (name, score), own, divergence, vc_dim in zip(*lists, strict=True)
+    ]
+    return {"parties": records, "cases": result.cases, **measure_fields(measure, yardstick)}
+
+
 def _print(
-    parties: tuple[str, ...], files: dict[str, bytes], out: Path, notes: list[str], *, as_json: bool
+    result: Simulation, scores: dict[str, Interval], measure: Measure, yardstick: Yardstick
 ) -> None:
-    result = read_simulation(files)
-    lists = parties, result.own_rows, result.test_accuracies, result.divergences, result.vc_dims
-    rows = list(zip(*lists, strict=True))
-    if as_json:
-        keys = "name", "own_rows", "test_accuracy", "divergence", "vc_dim"
-        records = [dict(zip(keys, row, strict=True)) for row in rows]
-        print_json({"parties": records, "cases": result.cases, "warnings": notes})
-        return
-    warn(notes)
     say(f"{result.description}.")
+    rows = zip(scores.items(), result.own_rows, result.divergences, strict=True)
     print_table(
-        ["Party", "Own rows", "Test accuracy", "Divergence"],
-        ([name, f"{own:,}", f"{accuracy:.1%}", f"{d:.2f}"] for name, own, accuracy, d, _ in rows),
+        ["Party", "Own rows", f"Test {measure.noun}", "Divergence"],
+        (
+            [name, f"{own:,}", score_text(score, measure), f"{divergence:.2f}"]
+            for (name, score), own, divergence in rows
+        ),
     )
-    say(f"Saved in {out}. Give that folder to `bbshare settle` or `bbshare retrain`.")
+    say(f"Brackets hold 95% intervals. {yardstick.sentence(measure)}")

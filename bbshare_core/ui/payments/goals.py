@@ -1,18 +1,19 @@
-"""Goal seeking: what one party must pay for rows, for an accuracy, or to break even."""
+"""Goal seeking: what one party must pay for rows, for a test score, or to break even."""
 
-from collections.abc import Sequence
+from math import floor
 
 import streamlit as st
 
 from bbshare_core.deal.goals import break_even, payment_for_rows
 from bbshare_core.deal.settlement import Settlement
-from bbshare_core.retraining.accuracy_cost import rows_needed
-from bbshare_core.retraining.question import Measurement
+from bbshare_core.retraining.report import Report
+from bbshare_core.retraining.score_cost import rows_needed
 from bbshare_core.ui import navigation, state
 from bbshare_core.ui.board.sliders import Sliders
 from bbshare_core.ui.notices import alert, errors_noted
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import cells, lead, pick_party
+from bbshare_core.valuation.measures import Measure
 
 
 def goal_seeking(settlement: Settlement) -> None:
@@ -24,13 +25,13 @@ def goal_seeking(settlement: Settlement) -> None:
         alert("info", "Goals are about chosen payments. Under Budgets, switch reinvesting off.")
         return
     party = pick_party("Party", "goal party", settlement.parties, settlement.max_payments.argmax())
-    rows, even, accuracy = cells(3, 260)
+    rows, even, score = cells(3, 260)
     with rows.card("What do more rows cost?", border=True):
         _rows(settlement, party)
     with even.card("Where does it break even?", border=True):
         _break_even(settlement, party)
-    with accuracy.card("What does an accuracy cost?", border=True):
-        _accuracy(settlement, party)
+    with score.card("What does a test score cost?", border=True):
+        _score(settlement, party)
 
 
 def _rows(settlement: Settlement, party: int) -> None:
@@ -55,18 +56,20 @@ def _break_even(settlement: Settlement, party: int) -> None:
         _offer(settlement, party, payment, "even")
 
 
-def _accuracy(settlement: Settlement, party: int) -> None:
+def _score(settlement: Settlement, party: int) -> None:
     name, money = settlement.parties[party], settlement.terms.money
     sweep = _latest_sweep(name)
     if not sweep:
         lead(f"That has to be measured: run “What a payment buys” for {name} under these shares.")
         navigation.link("retraining", "Go to Retraining")
         return
-    best = max(point.after.value for point in sweep)
-    percent = st.number_input("Test accuracy, %", 0.0, 100.0, float(int(100 * best)), 1.0, "%.1f")
-    needed = rows_needed(sweep, percent / 100)
+    measure = sweep.measure
+    best = measure.sign * max(measure.sign * point.after.value for point in sweep.measurements)
+    needed = rows_needed(sweep, _target_score(measure, best))
+    if note := " ".join(filter(None, [sweep.fallback, sweep.yardstick])):
+        st.caption(literal(note))
     if needed.likely is None:
-        lead(f"No payment reached it: the best that was measured is {best:.1%}.")
+        lead(f"No payment reached it: the best that was measured is {measure.text(best)}.")
         return
     payment = payment_for_rows(settlement, party, needed.likely)
     caution = "Even at its maximal payment, that is uncertain."
@@ -74,19 +77,30 @@ def _accuracy(settlement: Settlement, party: int) -> None:
         safe = money(payment_for_rows(settlement, party, needed.safe))
         caution = f"For the whole 95% interval to reach it: {safe}."
     lead(f"About {money(payment)}, for {needed.likely:,} rows. {caution}")
-    _offer(settlement, party, payment, "accuracy")
+    _offer(settlement, party, payment, "score")
 
 
-def _latest_sweep(party: str) -> Sequence[Measurement]:
+def _target_score(measure: Measure, best: float) -> float:
+    """Ask for a score. It starts at the last whole point that the `best` score reaches."""
+    points = float(measure.sign * floor(100 * measure.sign * best))
+    if measure.is_percentage:
+        return st.number_input(f"Test {measure.noun}, %", 0.0, 100.0, points, 1.0, "%.1f") / 100
+    label = f"Test {measure.noun}"
+    if measure.sign < 0:
+        return st.number_input(f"{label}, at most", 0.0, None, points / 100, 0.01, "%.3f")
+    return st.number_input(label, 0.0, 1.0, points / 100, 0.01, "%.3f")
+
+
+def _latest_sweep(party: str) -> Report | None:
     """Return the newest finished sweep over this party's payment that still fits the deal."""
     from bbshare_core.ui.retraining.activity import current_runs
-    from bbshare_core.ui.retraining.latest import is_outdated
+    from bbshare_core.ui.retraining.latest import is_outdated, report_of
 
     for run in current_runs():
         fits = (run.state, run.question.sweep, run.question.party) == ("done", "payment", party)
-        if fits and not is_outdated(run) and (answer := run.answer()):
-            return answer.measurements
-    return ()
+        if fits and not is_outdated(run) and (report := report_of(run)):
+            return report
+    return None
 
 
 def _offer(settlement: Settlement, party: int, payment: float, goal: str) -> None:

@@ -10,9 +10,9 @@ from bbshare_core.jobs import runs
 from bbshare_core.jobs.runs import Run
 from bbshare_core.retraining import wording
 from bbshare_core.storage.allowance import is_shared
-from bbshare_core.ui import widgets
+from bbshare_core.ui import state, widgets
 from bbshare_core.ui.retraining.activity import restart
-from bbshare_core.ui.retraining.latest import is_outdated
+from bbshare_core.ui.retraining.latest import is_outdated, report_of
 from bbshare_core.ui.text import literal
 
 _MAX_LISTED = 30
@@ -69,10 +69,13 @@ def _about(run: Run) -> str:
 def _compare(named: dict[str, Run]) -> None:
     cells: dict[tuple[int, str, str], dict[str, str]] = {}
     for name, run in named.items():
-        for point in answer.measurements if (answer := run.answer()) else ():
+        if not (report := report_of(run)):
+            continue
+        unit = " accuracy" if report.fallback else ""
+        for point in report.measurements:
             row = point.position, point.party, wording.setting_text(point, run.question, run.money)
             cells.setdefault(row, {})[name] = (
-                f"{point.reward_rows:,} rows: {point.after.value:.1%}, "
+                f"{point.reward_rows:,} rows: {report.measure.text(point.after.value)}{unit}, "
                 f"{wording.gain_text(point.gain)}"
             )
     rows = sorted(cells, key=lambda row: row[0])
@@ -83,6 +86,5 @@ def _compare(named: dict[str, Run]) -> None:
     widgets.table(
         columns | {name: [cells[row].get(name, "") for row in rows] for name in named}, left
     )
-    st.caption(
-        "Each cell: the reward, the accuracy with it, and the gain in points (95% interval)."
-    )
+    noun = state.current_deal().measure.noun
+    st.caption(f"Each cell: the reward, the {noun} with it, and the gain in points (95% interval).")

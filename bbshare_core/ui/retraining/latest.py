@@ -4,6 +4,7 @@ import streamlit as st
 
 from bbshare_core.jobs.runs import Run
 from bbshare_core.retraining import wording
+from bbshare_core.retraining.report import Report, report_in
 from bbshare_core.retraining.simulated_deal import same_rewards
 from bbshare_core.ui import state, widgets
 from bbshare_core.ui.notices import alert
@@ -11,6 +12,12 @@ from bbshare_core.ui.retraining.activity import current_runs
 from bbshare_core.ui.text import literal
 
 OUTDATED = "The terms have changed since this was measured: the parties now get other rewards."
+
+
+def report_of(run: Run) -> Report | None:
+    """Return a run's measurements so far in the current deal's measure, or None without any."""
+    answer = run.answer()
+    return report_in(answer, state.current_deal().measure) if answer else None
 
 
 def is_outdated(run: Run) -> bool:
@@ -30,12 +37,14 @@ def latest_gains() -> None:
     """Show a compact table of the latest finished retraining, or a line saying there is none."""
     for run in current_runs():
         plain = run.spec.kind == "retraining" and not run.question.sweep
-        if plain and run.state == "done" and (answer := run.answer()):
+        if plain and run.state == "done" and (report := report_of(run)):
             if is_outdated(run):
                 alert("warning", OUTDATED)
-            columns = wording.answer_columns(answer, run.question, run.money)
+            if report.fallback:
+                alert("info", report.fallback)
+            columns = wording.answer_columns(report, run.question, run.money)
             kept = ("Party", "Result", "Before", "After", "Gain, points")
             widgets.table({title: columns[title] for title in kept}, left=2)
-            st.caption(literal(wording.accuracy_note(answer)))
+            st.caption(literal(wording.score_note(report)))
             return
     st.caption("Nothing has been measured yet: no retraining of this deal has finished.")

@@ -1,14 +1,12 @@
 """Show a run's answer on the page."""
 
-from statistics import fmean
-
 import streamlit as st
 
 from bbshare_core.charts import retraining as charts
 from bbshare_core.jobs.runs import Run
 from bbshare_core.reports.spreadsheet import csv_bytes
 from bbshare_core.retraining import wording
-from bbshare_core.retraining.question import Question, RunAnswer
+from bbshare_core.retraining.report import Report
 from bbshare_core.ui import widgets
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.retraining.latest import OUTDATED, is_outdated
@@ -16,28 +14,30 @@ from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import download_button
 
 
-def sentence(run: Run, answer: RunAnswer) -> str:
+def sentence(run: Run, report: Report) -> str:
     """Return the answer in one sentence, marked if the run is unfinished or outdated."""
-    text = wording.summary(answer, run.question, run.money)
+    text = wording.summary(report, run.question, run.money)
     if run.state != "done":
         return f"So far, from unfinished work: {text}"
     return f"Under earlier terms: {text}" if is_outdated(run) else text
 
 
-def show_answer(run: Run, answer: RunAnswer) -> None:
+def show_answer(run: Run, report: Report) -> None:
     """Show the answer's warnings, headline numbers, chart, table and download button."""
     question = run.question
     if is_outdated(run):
         alert("warning", f"{OUTDATED} Run it again to see the current ones.")
-    for caution in wording.cautions(answer, question):
+    if report.fallback:
+        alert("info", report.fallback)
+    for caution in wording.cautions(report, question):
         alert("warning", caution)
-    if not question.sweep and len(answer.measurements) > 1:
-        _headline(answer)
-    _chart(run, answer, question)
-    widgets.table(wording.answer_columns(answer, question, run.money), left=2)
-    notes = [wording.how_to_read(answer, question), wording.vacuous_note(answer) or ""]
-    st.caption(literal(" ".join([*notes, *answer.notes, *run.spec.notes])))
-    records = wording.answer_records(answer, question)
+    if not question.sweep and len(report.measurements) > 1:
+        _headline(report)
+    _chart(run, report)
+    widgets.table(wording.answer_columns(report, question, run.money), left=2)
+    notes = [wording.how_to_read(report, question), wording.vacuous_note(report) or ""]
+    st.caption(literal(" ".join([*notes, *report.answer.notes, *run.spec.notes])))
+    records = wording.answer_records(report, question, report.measure.name.replace("-", "_"))
     download_button(
         "Download these figures",
         lambda: csv_bytes([list(records[0]), *(list(record.values()) for record in records)]),
@@ -47,8 +47,9 @@ def show_answer(run: Run, answer: RunAnswer) -> None:
     )
 
 
-def _headline(answer: RunAnswer) -> None:
-    results = answer.measurements
+def _headline(report: Report) -> None:
+    results = report.measurements
+    before, after = wording.mean_scores(results, report.measure)
     least = min(results, key=lambda m: m.gain.value)
     widgets.headline(
         {
@@ -56,8 +57,8 @@ def _headline(answer: RunAnswer) -> None:
                 f"{sum(m.verdict == 'better' for m in results)} of {len(results)}",
                 "Parties whose gain has a 95% interval entirely above 0.",
             ),
-            "Mean accuracy before": f"{fmean(m.before.value for m in results):.1%}",
-            "Mean accuracy after": f"{fmean(m.after.value for m in results):.1%}",
+            f"Mean {report.measure.noun} before": before,
+            f"Mean {report.measure.noun} after": after,
             "Smallest gain": (
                 f"{wording.points(least.gain.value)} points",
                 f"The gain of {least.party} over its control.",
@@ -66,23 +67,22 @@ def _headline(answer: RunAnswer) -> None:
     )
 
 
-def _chart(run: Run, answer: RunAnswer, question: Question) -> None:
-    results = answer.measurements
-    match question.sweep:
+def _chart(run: Run, report: Report) -> None:
+    score = report.measure.title
+    match run.question.sweep:
         case None:
-            figure, title = charts.before_and_after(results), "Accuracy before and after retraining"
+            figure = charts.before_and_after(report)
+            title = f"{score} before and after retraining"
         case "alpha":
-            figure = charts.error_over_bound(results)
-            title = f"Measured error and the bound: {results[0].party}"
+            figure = charts.score_and_bound(report)
+            title = f"What was measured, and the bound: {report.measurements[0].party}"
         case "payment":
-            figure = charts.accuracy_along(results, "Payment", run.money)
-            title = f"What a payment buys {question.party}"
+            figure = charts.score_along(report, "Payment", run.money)
+            title = f"What a payment buys {run.question.party}"
         case "cases":
-            figure = charts.accuracy_along(results, "Shared cases, T")
-            title = "Accuracy after retraining, by the number of shared cases"
+            figure = charts.score_along(report, "Shared cases, T")
+            title = f"{score} after retraining, by the number of shared cases"
         case _:
-            figure, title = (
-                charts.accuracy_by_method(results),
-                "Accuracy after retraining, by method",
-            )
+            figure = charts.score_by_method(report)
+            title = f"{score} after retraining, by method"
     widgets.chart(figure, title, key=f"answer {run.spec.kind}")

@@ -13,6 +13,7 @@ from bbshare_core.ui.notices import errors_noted, errors_shown
 from bbshare_core.ui.retraining.activity import current_runs, show_progress, show_stop
 from bbshare_core.ui.retraining.forms import own_gain_form, retraining_form
 from bbshare_core.ui.retraining.history import history
+from bbshare_core.ui.retraining.latest import report_of
 from bbshare_core.ui.retraining.results import sentence, show_answer
 from bbshare_core.ui.retraining.simulate import follow_simulations, start_simulation
 from bbshare_core.ui.text import literal
@@ -62,9 +63,9 @@ def simulated_view(simulation: Simulation) -> None:
         **widgets.bound("topic", _topic(listed), _choose),
     )
     run = _shown(listed, topic)
-    answer = run.answer() if run else None
+    report = report_of(run) if run else None
     with top:
-        widgets.lead(sentence(run, answer) if run and answer else _TOPICS[topic][1])
+        widgets.lead(sentence(run, report) if run and report else _TOPICS[topic][1])
     sweep, party = None if topic == _GAIN else topic, run.question.party if run else None
     _draw_form(own_gain_form if topic == _OWN else lambda: retraining_form(sweep, party))
     _outcome(listed, run)
@@ -108,8 +109,8 @@ def unsimulated_view(deal: Deal) -> None:
         with fold:
             _draw_form(own_gain_form)
             run = _shown(listed, _OWN)
-            if run and (answer := run.answer()):
-                widgets.lead(sentence(run, answer))
+            if run and (report := report_of(run)):
+                widgets.lead(sentence(run, report))
             _outcome(listed, run)
     history(listed, _show)
 
@@ -161,5 +162,5 @@ def _outcome(listed: Sequence[Run], run: Run | None) -> None:
         if run:
             show_stop(run)
     with st.container():
-        if run and (answer := run.answer()):
-            show_answer(run, answer)
+        if run and (report := report_of(run)):
+            show_answer(run, report)

@@ -1,6 +1,6 @@
 import pytest
 
-from bbshare_core.retraining.accuracy_cost import first_crossing
+from bbshare_core.retraining.score_cost import first_crossing
 
 
 @pytest.mark.parametrize(
