@@ -56,18 +56,23 @@ def gain_interval(
 
     A handful of rare rows may all agree by luck. So the variance includes one more of them that is
     won and one that is lost, and their number, from the test `labels`, sets the degrees of freedom.
+    The interval also reaches the differences between the ends of the two sides' own intervals,
+    since an overconfident model risks a large loss that the test rows may not have shown.
     """
     if measure is ACCURACY:
         rights = (np.array([model.right for model in side]) for side in (models, baselines))
         return difference_interval(*rights)
     place, pairs = OTHER_MEASURES.index(measure), list(zip(models, baselines, strict=True))
-    by_seed = measure.sign * np.array([a.scores[place, 0] - b.scores[place, 0] for a, b in pairs])
+    by_seed = measure.sign * np.array([a.scores[place] - b.scores[place] for a, b in pairs])
+    value, *ends = by_seed.mean(axis=0)
     by_group = np.mean([a.influences[place] - b.influences[place] for a, b in pairs], axis=0)
     rare_rows, weight = _rare_rows(measure, labels)
     variance = float(by_group @ by_group) + 2 * (_SWINGS[measure] * weight) ** 2
-    half = hypot(_student(rare_rows + 1) * sqrt(variance), _margin(by_seed))
-    value, limit = float(by_seed.mean()), _ceiling(measure)
-    return Interval(value=value, low=max(value - half, -limit), high=min(value + half, limit))
+    of_rows, of_seeds = _student(rare_rows + 1) * sqrt(variance), _margin(by_seed[:, 0])
+    below = hypot(max(of_rows, value - min(ends)), of_seeds)
+    above = hypot(max(of_rows, max(ends) - value), of_seeds)
+    limit = _ceiling(measure)
+    return Interval(value=value, low=max(value - below, -limit), high=min(value + above, limit))
 
 
 def accuracy_interval(right: Bools) -> Interval:
