@@ -16,6 +16,7 @@ from bbshare_core.jobs import progress, runner, runs, submit, worker
 from bbshare_core.jobs.runner import Runner, load_outcome
 from bbshare_core.paths import SAMPLE_DATA
 from bbshare_core.retraining.question import Question
+from bbshare_core.retraining.report import report_in
 from bbshare_core.retraining.simulated_deal import retrain
 from bbshare_core.simulation.collaboration import make_collaboration
 from bbshare_core.simulation.divergence import divergence_task
@@ -23,6 +24,7 @@ from bbshare_core.simulation.manifest import simulation_of
 from bbshare_core.simulation.setup import Setup
 from bbshare_core.storage.simulation_folder import read_simulation_folder
 from bbshare_core.storage.workspace import Workspace
+from bbshare_core.valuation.measures import ACCURACY, LOG_LOSS
 from bbshare_core.valuation.methods.choice import Method
 
 STORED = Path(__file__).with_name("stored_v1")
@@ -210,21 +212,33 @@ def test_saved_models_keep_the_names_that_release_0_1_gave_them():
     )
 
 
-def test_the_first_stored_formats_still_open(workspace, no_worker, monkeypatch):
-    """A cancelled retraining of a table, which had finished all its models."""
+@pytest.mark.parametrize(("example", "measure"), [("stored_v1", ACCURACY), ("stored_v2", LOG_LOSS)])
+def test_stored_runs_still_open_and_restart_without_training(
+    workspace, no_worker, monkeypatch, example, measure
+):
+    """A cancelled retraining of a table, which had finished all its models.
+
+    Version 2 changed only the answer and the models.
+    """
     folder = workspace.runs_folder / ("0" * 32) / ("1" * 32)
-    shutil.copytree(STORED, folder)
+    for source in (STORED, STORED.with_name(example)):
+        shutil.copytree(source, folder, dirs_exist_ok=True)
     stored = runs.read_run(folder)
     assert (stored.state, stored.question.party) == ("cancelled", "A")
     assert stored.status.progress.text == "Training on the CPU, 100%"
-    expected = stored.answer().measurements[0]
-    (outcome, *_) = (folder / runs.TASKS).iterdir()
-    assert len(load_outcome(outcome).tests[0].right) == stored.answer().test_rows
+    expected = report_in(stored.answer(), LOG_LOSS)
+    for outcome in (folder / runs.TASKS).iterdir():
+        assert len(load_outcome(outcome).tests[0].right) == stored.answer().test_rows
+    monkeypatch.delattr(runner.LocalMachine, "work")
     submit.restart(workspace, stored)
     worker.drain(workspace)
-    (found,) = runs.read_run(folder).answer().measurements
     assert runs.read_run(folder).state == "done"
-    assert (found.reward_rows, found.after.value) == (expected.reward_rows, expected.after.value)
+    found = report_in(runs.read_run(folder).answer(), LOG_LOSS)
+    for report in (expected, found):
+        assert report.measure is measure
+        assert ("an earlier release" in (report.fallback or "")) == (measure is ACCURACY)
+    (now,), (then,) = found.measurements, expected.measurements
+    assert (now.reward_rows, now.after.value) == (then.reward_rows, then.after.value)
 
 
 def test_the_server_imports_no_heavy_library():
