@@ -101,6 +101,11 @@ class Measurement(Record):
         return float(self.bound.terms(np.array([self.alpha])).sum())
 
     @property
+    def owes_gain_to_control(self) -> bool:
+        """Whether over a quarter of a clear gain comes from the control getting worse."""
+        return self.gain.low > 0 and self.change.value < 0.75 * self.gain.value
+
+    @property
     def verdict(self) -> Verdict:
         """Whether the reward made the model better or worse, as far as the intervals show."""
         if min(self.change.high, self.gain.high) < 0:

@@ -101,7 +101,7 @@ def same_rewards(predictions: Predictions, then: Terms, now: Terms, question: Qu
 
 def _label_notes(predictions: Predictions, terms: Terms, question: Question) -> list[str]:
     used = (terms.method or default_method(predictions)).name
-    tried = METHODS if question.sweep == "method" else [used]
+    tried = usable_methods(predictions) if question.sweep == "method" else [used]
     names = sorted(name for name in tried if METHODS[name].needs_labels)
     best_case = (
         f"Under {listing(names)} the simulated host knows the label of every shared case, so "

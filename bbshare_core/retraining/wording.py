@@ -52,6 +52,8 @@ def answer_columns(report: Report, question: Question, money: Money) -> dict[str
         "After": lambda m: score_text(m.after, report.measure),
         "Gain, points": lambda m: gain_text(m.gain),
     }
+    if any(m.owes_gain_to_control for m in rows):
+        cells["Change, points"] = lambda m: gain_text(m.change)
     if question.sweep == "payment":
         cells["Bought, points"] = lambda m: gain_text(m.beyond_first) if m.beyond_first else ""
     cells["Bound ε"] = lambda m: (
@@ -75,6 +77,7 @@ def answer_records(
             f"{prefix}_control": result.control,
             f"{prefix}_after": result.after,
             "gain": result.gain,
+            "change": result.change,
             **({"bought": result.beyond_first} if question.sweep == "payment" else {}),
         }
         for key, interval in intervals.items():
@@ -144,12 +147,22 @@ def how_to_read(report: Report, question: Question) -> str:
 
 
 def cautions(report: Report, question: Question) -> list[str]:
-    """Return warnings about parties that got worse. A sweep has none: it tries bad settings too."""
+    """Return warnings about parties that got worse, or whose gain flatters the reward.
+
+    A sweep warns of nobody getting worse, since it tries bad settings too.
+    """
     texts = []
     for verdict, how in (("worse", "Got worse"), ("perhaps worse", "Got worse, within the noise")):
         names = [result.party for result in report.measurements if result.verdict == verdict]
         if names and not question.sweep:
             texts.append(f"{how}: {listing(names, most=12)}.")
+    flattered = dict.fromkeys(m.party for m in report.measurements if m.owes_gain_to_control)
+    if flattered:
+        texts.append(
+            f"For {listing(list(flattered), most=12)}, longer training alone makes the control "
+            "worse, so the gain is larger than the change from Before to After. Value the reward "
+            "by that change."
+        )
     return texts
 
 
@@ -161,7 +174,7 @@ def vacuous_note(report: Report) -> str | None:
     return (
         f"The bound is vacuous here: it allows the error to rise by "
         f"{min(result.epsilon for result in vacuous):,.1f} or more, and an error is at most 1. "
-        "Rely on the measured gain instead."
+        "Rely on the measurements instead."
     )
 
 

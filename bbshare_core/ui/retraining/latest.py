@@ -43,8 +43,8 @@ def latest_gains() -> None:
             if report.fallback:
                 alert("info", report.fallback)
             columns = wording.answer_columns(report, run.question, run.money)
-            kept = ("Party", "Result", "Before", "After", "Gain, points")
-            widgets.table({title: columns[title] for title in kept}, left=2)
+            kept = ("Party", "Result", "Before", "After", "Gain, points", "Change, points")
+            widgets.table({title: columns[title] for title in kept if title in columns}, left=2)
             st.caption(literal(wording.score_note(report)))
             return
     st.caption("Nothing has been measured yet: no retraining of this deal has finished.")
