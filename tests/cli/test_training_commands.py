@@ -1,7 +1,9 @@
+import pandas as pd
 import pytest
 
 from bbshare_core.jobs import runner
 from bbshare_core.paths import SAMPLE_DATA
+from tests.support.rare_table import RARE_CLASS, rare_table
 
 
 def test_simulate_then_settle_then_retrain(cli, tmp_path, home):
@@ -46,6 +48,7 @@ def test_an_interrupted_command_resumes(cli, monkeypatch):
         (["--dataset", "imagenet", "--owns", "1"], "Choose from 'digits'"),
         (["--split", "halves"], "Choose from 'classes'"),
         (["--split", "iid", "--owns", "1", "--owns", "2"], "Choose the split 'classes'"),
+        (["--measure", "f1"], "Choose from 'accuracy'"),
         (["--parties", 0], "from 2 to 100"),
         (["--cases", 5000], "Share fewer cases"),
         (["--label-column", "y"], "not a table"),
@@ -74,3 +77,56 @@ def test_retrain_refuses_bad_input(cli, tmp_path):
         outcome = cli("retrain", *arguments)
         assert outcome.code == 2
         assert words in outcome.err
+
+
+def test_json_stays_in_accuracy_unless_a_measure_is_given(cli, tmp_path):
+    rare_table().to_csv(tmp_path / "t.csv", index=False)
+    table = "--dataset", tmp_path / "t.csv", "--party-column", "site", "--epochs", 15
+    simulate = "simulate", *table, "--out", tmp_path / "sim"
+    retrain = "retrain", tmp_path / "sim", "--method", "skill", "--party", "B", "--seeds", 1
+    for options, name in (([], "accuracy"), (["--measure", "log-loss"], "log-loss")):
+        made, retrained = (cli(*words, *options, "--json").json for words in (simulate, retrain))
+        assert made["measure"] == retrained["measure"] == name
+        assert made["base_rate_score"] == retrained["base_rate_score"]
+        assert made["rarest_class"] == RARE_CLASS
+        score = made["parties"][1]["test_accuracy"]
+        assert retrained["parties"][0]["accuracy_before"] == pytest.approx(score, abs=0.01)
+        assert (score > 0.8) if name == "accuracy" else (score < 0.4)
+    assert "Test AUC" in cli(*simulate).out
+    assert "With the reward, AUC goes from 0." in cli(*retrain).out
+
+
+def test_a_deal_files_measure_is_printed_but_leaves_json_in_accuracy(cli, tmp_path):
+    file = tmp_path / "deal.bbshare"
+    cli("settle", SAMPLE_DATA / "digits", "--measure", "balanced-accuracy", "--save", file)
+    arguments = "retrain", file, "--party", "[0]", "--seeds", 1
+    assert "Balanced accuracy on 400 test rows" in cli(*arguments).out
+    assert cli(*arguments, "--json").json["measure"] == "accuracy"
+
+
+@pytest.fixture
+def gain(tmp_path):
+    """The command for a party that has seen no case of the rare class, up to its test table."""
+    own, cases = rare_table(200).query("outcome == 'well'"), rare_table(200, seed=1)
+    ill = (cases["outcome"] == RARE_CLASS).astype(float)
+    reward = pd.DataFrame({RARE_CLASS: ill, "well": 1 - ill})
+    files = [tmp_path / name for name in ("own.csv", "cases.csv", "reward.csv")]
+    for frame, file in zip((own, cases.drop(columns="outcome"), reward), files, strict=True):
+        frame.to_csv(file, index_label="id")
+    return "gain", *files, "--seeds", 1
+
+
+def test_gain_is_printed_in_auc_where_a_class_is_rare(cli, gain, tmp_path):
+    rare_table(400, seed=2).to_csv(tmp_path / "test.csv", index=False)
+    arguments = *gain, "--test", tmp_path / "test.csv"
+    plain, auc = (cli(*arguments, *more, "--json").json for more in ([], ["--measure", "auc"]))
+    assert (plain["measure"], auc["measure"]) == ("accuracy", "auc")
+    assert plain["parties"][0]["gain"] < 0.1 < auc["parties"][0]["gain_low"]
+    assert f"to {auc['parties'][0]['accuracy_after']:.3f};" in cli(*arguments).out
+
+
+def test_a_test_set_of_one_class_has_no_auc(cli, gain):
+    refused = cli(*gain, "--measure", "auc")
+    assert refused.code == 2
+    assert "AUC needs two classes, and every test row is 'well'" in refused.err
+    assert "These results are in accuracy, because AUC needs" in cli(*gain).err

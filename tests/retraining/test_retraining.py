@@ -25,15 +25,10 @@ from bbshare_core.valuation.methods.choice import Method
 from bbshare_core.valuation.methods.registry import METHODS
 from bbshare_core.valuation.predictions import make_predictions
 from tests.support.deals import with_terms
+from tests.support.recording import Recording
 
 OPTIMAL = Terms(Method("optimal"))
 SAMPLE = read_simulation_folder(SAMPLE_DATA / "digits", terms=OPTIMAL)
-
-
-class Recording(Runner):
-    def train(self, stage, dataset, tasks, arrived=None):
-        self.tasks = tasks
-        return super().train(stage, dataset, tasks, arrived)
 
 
 def simulated(setup):

@@ -1,16 +1,22 @@
+import shutil
+from pathlib import Path
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from bbshare_core import paths
+from bbshare_core.deal.changes import SetMeasure
 from bbshare_core.deal.deal import new_deal
 from bbshare_core.deal.term_changes import SetAmounts
 from bbshare_core.deal.terms import Terms
-from bbshare_core.jobs import submit, worker
+from bbshare_core.jobs import runs, submit, worker
 from bbshare_core.jobs.runner import Runner
 from bbshare_core.simulation.collaboration import make_collaboration, simulate
 from bbshare_core.simulation.setup import Setup
 from bbshare_core.storage.workspace import Workspace
 from bbshare_core.valuation.contributions import typed_shares
 from bbshare_core.valuation.methods.choice import Method
+from tests.support.rare_table import RARE_CLASS, rare_deal
 from tests.ui.tables import tables
 from tests.ui.widgets import labelled
 
@@ -117,3 +123,38 @@ def test_a_party_measures_its_own_gain(open_page, deal):
     app.run()
     press(app, "Measure my gain")
     assert tables(app)[0]["Result"] == ["better"]
+
+
+def test_results_and_goals_follow_the_measure_without_a_new_run(open_page, home):
+    app = open_page("retraining", rare_deal())
+    workspace = Workspace(home)
+    (deal_id,) = workspace.ids()
+    press(app, "Retrain every party")
+    assert "mean test AUC" in text(app.markdown)
+    assert f"the rarest class, '{RARE_CLASS}'" in text(app.caption)
+    labelled(app.button_group, "Question").set_value("payment").run()
+    press(app, "Sweep this party's payment")
+    in_auc = tables(app)[0]["After"]
+
+    workspace.apply(deal_id, SetMeasure("log-loss"))
+    assert "the log loss of A" in text(app.run().markdown)
+    assert tables(app)[0]["After"] != in_auc
+    assert "terms have changed" not in text(app.warning)
+    assert len(runs.runs_of(workspace, deal_id)) == 2
+
+    app.session_state["payments view"] = "Goals"
+    app.switch_page(str(paths.APP_ROOT / "pages" / "payments.py")).run()
+    assert "About " in text(app.markdown)
+    app.session_state["payments view"] = "Goals"
+    labelled(app.number_input, "Test log loss, at most").set_value(0.01).run()
+    assert "No payment reached it: the best that was measured is 0." in text(app.markdown)
+
+
+def test_a_run_of_the_release_says_that_it_holds_only_accuracy(open_page, home):
+    stored = Path(__file__).parents[1] / "jobs" / "stored_v1"
+    app = open_page("retraining", rare_deal())
+    press(app, "Retrain every party")
+    (run,) = runs.all_runs(Workspace(home))
+    shutil.copy(stored / runs.ANSWER, run.folder)
+    assert "in accuracy, not AUC: an earlier release" in text(app.run().info)
+    assert "%" in tables(app)[0]["After"][0]
