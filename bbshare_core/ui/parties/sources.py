@@ -4,24 +4,17 @@ from io import BytesIO
 
 import streamlit as st
 
-from bbshare_core.arrays import MAX_SEED
 from bbshare_core.deal.changes import ReplaceSource
 from bbshare_core.storage.deal_file import read_deal
 from bbshare_core.storage.samples import SAMPLES
 from bbshare_core.ui import state
 from bbshare_core.ui.arrival import open_sample
 from bbshare_core.ui.notices import errors_noted, notify
+from bbshare_core.ui.parties.generate import generate_panel
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import file_box, lazy_tabs
 from bbshare_core.valuation.contributions import DEFAULT_CASES, Contributions, typed_shares
-from bbshare_core.valuation.generator import generate_predictions
-from bbshare_core.valuation.predictions import (
-    MAX_CASES,
-    MAX_CLASSES,
-    MAX_PARTIES,
-    check_size,
-    checked_names,
-)
+from bbshare_core.valuation.predictions import MAX_CASES, checked_names
 
 
 def new_deal_tabs() -> None:
@@ -29,7 +22,7 @@ def new_deal_tabs() -> None:
     panels = {
         "Upload": _upload,
         "Samples": sample_cards,
-        "Generate": _generate,
+        "Generate": generate_panel,
         "Simulate": _simulate,
         "Type shares": _type_shares,
         "Open a deal file": _open_file,
@@ -65,37 +58,6 @@ def sample_cards(*, figures_only: bool = False) -> None:
                 row = st.container(horizontal=True, vertical_alignment="center")
             row.button(f"Open {sample.name}", on_click=_open_sample, args=(key,), size="small")
             row.markdown(f"[Link](?preset={key})", help="Share it: it opens a fresh copy.")
-
-
-def _generate() -> None:
-    with st.form("generate", border=False):
-        st.caption("Made-up predictions, for asking “what if” before any real files exist.")
-        sizes, traits = st.columns(4), st.columns(3)
-        parties = sizes[0].number_input("Parties", 2, MAX_PARTIES, 5)
-        cases = sizes[1].number_input("Cases", 1, MAX_CASES, 2_000, step=500)
-        classes = sizes[2].number_input("Classes", 2, MAX_CLASSES, 6)
-        seed = sizes[3].number_input("Seed", 0, MAX_SEED, 0)
-        skill, specialisation, confidence = (
-            column.slider(label, 0.0, 1.0, 0.6, 0.05, help=meaning)
-            for column, (label, meaning) in zip(
-                traits,
-                (
-                    ("Skill", "How good the best party is; the weakest has half its skill."),
-                    ("Specialisation", "At 1, a party knows only its own classes."),
-                    ("Confidence", "How sure the parties sound. It changes no vote."),
-                ),
-                strict=True,
-            )
-        )
-        submitted = st.form_submit_button("Generate predictions", type="primary")
-    if submitted:
-        check_size(parties, cases, classes, "generator")
-        state.check_room(8 * parties * cases * classes)
-        made = generate_predictions(
-            parties, cases, classes, skill, specialisation, confidence, seed
-        )
-        state.start_deal(f"Generated: {parties} parties, seed {seed}", made)
-        st.rerun()
 
 
 def _type_shares() -> None:
