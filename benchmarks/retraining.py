@@ -52,7 +52,7 @@ def change_to_saved(page: Page, workspace: Workspace, deal_id: str) -> float:
 
 def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        workspace, deal = Workspace(Path(folder) / "home"), sample_deal()
+        workspace, deal = Workspace(Path(folder) / "home"), sample_deal("digits")
         deal = with_terms(deal, replace(deal.terms, method=Method("optimal")))
         draft = workspace.create(deal, "benchmark")
         with serving(workspace.root) as server, chromium() as browser:

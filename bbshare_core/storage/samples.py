@@ -1,7 +1,12 @@
 """The deals that come with the product. Each has a link of its own: `?preset=KEY`."""
 
+import csv
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
 
 from bbshare_core.deal.allocation import max_payments
 from bbshare_core.deal.choices import Choices
@@ -11,8 +16,10 @@ from bbshare_core.errors import check_choice
 from bbshare_core.paths import SAMPLE_DATA
 from bbshare_core.storage.simulation_folder import read_simulation_folder
 from bbshare_core.valuation.contributions import typed_shares
+from bbshare_core.valuation.methods.choice import Method
+from bbshare_core.valuation.predictions import UNLABELLED, Predictions, make_predictions
 
-FIRST = "digits"
+FIRST = "insurers"
 
 _IN_DOLLARS = Terms(price=10_000, currency="USD")
 # The paper's MNIST parties, named after the digits that each owns, with the shares it reports.
@@ -26,6 +33,26 @@ class Sample:
     about: str
     build: Callable[[], Deal]
     view: str | None = None  # the tab of the Payments page that shows its point
+
+
+@cache
+def _insurers() -> Predictions:
+    """Read the insurers' files, which all list the same cases and classes in the same order."""
+    tables = {path.stem: _rows(path) for path in sorted((SAMPLE_DATA / "insurers").glob("*.csv"))}
+    labels = dict(tables.pop("labels")[1:])
+    cells = np.array(list(tables.values()))  # (parties, the header and the cases, id and classes)
+    classes, ids = cells[0, 0, 1:].tolist(), cells[0, 1:, 0].tolist()
+    return make_predictions(
+        cells[:, 1:, 1:],
+        [classes.index(labels[case]) if case in labels else UNLABELLED for case in ids],
+        parties=tables,
+        classes=classes,
+        case_ids=ids,
+    )
+
+
+def _rows(path: Path) -> list[list[str]]:
+    return list(csv.reader(path.read_text("utf-8").splitlines()))
 
 
 def _scenarios(shares: dict[str, float], scenarios: dict[str, Choices]) -> Deal:
@@ -45,6 +72,12 @@ def _figure_13() -> Deal:
 
 
 SAMPLES = {
+    "insurers": Sample(
+        "Insurers sample",
+        "Four made-up motor insurers, with real models of who dies in a car crash, trained on "
+        "real US records.",
+        lambda: new_deal("", _insurers(), replace(_IN_DOLLARS, method=Method("learned"))),
+    ),
     "digits": Sample(
         "Digits sample",
         "Five small networks, each trained on the handwritten digits in its name.",

@@ -293,7 +293,7 @@ def test_a_deal_deleted_in_another_tab_is_announced_and_stays_deleted(page, star
     workspace = Workspace(server.home)
     workspace.delete(workspace.ids()[0])
     expect(page.get_by_text("'Doomed' was deleted in another tab")).to_be_visible()
-    assert [workspace.load(deal_id).deal.name for deal_id in workspace.ids()] == ["Digits sample"]
+    assert [workspace.load(deal_id).deal.name for deal_id in workspace.ids()] == ["Insurers sample"]
 
 
 def two_scenarios():

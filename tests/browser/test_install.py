@@ -44,7 +44,7 @@ def test_every_page_is_served_and_a_retraining_finishes(route, page, tmp_path):
         for title, _ in PAGES.values():
             go_to(page, title)
             assert page.get_by_test_id("stAlertContentError").count() == 0
-        go_to(page, "Retraining")
+        visit(page, f"{server.url}/retraining?preset=digits")
         page.get_by_role("button", name="Retrain every party").click()
         expect(page.get_by_text("Every party improves")).to_be_visible(timeout=240_000)
     assert "Traceback" not in (tmp_path / "home.log").read_text()

@@ -82,7 +82,7 @@ def test_from_a_zip_to_a_retraining(page, server, tmp_path, cli):
 
 
 def test_a_method_that_lowers_a_cap_says_so(page, server):
-    visit(page, f"{server.url}/payments")
+    visit(page, f"{server.url}/payments?preset=digits")
     page.get_by_role("button", name="Everybody pays the most").click()
     board_settled(page)
     go_to(page, "Contributions")

@@ -51,7 +51,7 @@ def test_the_whole_lesson(page, server):
     expect(page.get_by_text("That is the whole lesson")).to_be_visible()
     assert "lesson" not in page.url
     workspace = Workspace(server.home)
-    assert "Digits sample" in [workspace.load(i).deal.name for i in workspace.ids()]
+    assert "Insurers sample" in [workspace.load(i).deal.name for i in workspace.ids()]
 
 
 @pytest.mark.parametrize(

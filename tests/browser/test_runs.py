@@ -31,7 +31,7 @@ def workspace(home):
 def test_a_run_outlives_the_server_is_lost_restarts_and_is_cancelled(page, home, workspace):
     training = page.get_by_text(re.compile(r"Training on the .*%, about .* left"))
     with serving(home) as server:
-        visit(page, f"{server.url}/retraining")
+        visit(page, f"{server.url}/retraining?preset=digits")
         page.get_by_role("radio", name="Methods").click()
         expect(page.get_by_role("button", name="Try every method")).to_be_visible()
         click(page, "Settings")

@@ -18,7 +18,7 @@ pytestmark = pytest.mark.browser
 
 
 def test_two_scenarios_are_compared_downloaded_and_reopened_elsewhere(page, server, tmp_path, cli):
-    visit(page, f"{server.url}/payments")
+    visit(page, f"{server.url}/payments?preset=digits")
     type_amount(page, "[0]", 1000)
     first = board_numbers(page)
     go_to(page, "Scenarios")

@@ -33,7 +33,7 @@ def test_one_visitor_cannot_list_or_open_anothers_upload(browser, page, home):
 
         other = new_page(browser)
         visit(other, server.url)
-        assert listed_deals(other) == ["Digits sample"]
+        assert listed_deals(other) == ["Insurers sample"]
         for title, _ in PAGES.values():
             go_to(other, title)
             assert "Secret" not in other.content() and deal_id not in other.content()

@@ -24,7 +24,7 @@ def test_bound(cli):
 
 def test_export_then_verify(cli, tmp_path):
     deal, other, out = tmp_path / "a.bbshare", tmp_path / "b.bbshare", tmp_path / "out"
-    save_deal(sample_deal(), deal)
+    save_deal(sample_deal("digits"), deal)
     save_deal(sample_deal("fig13cd"), other)
     exported = cli("export", deal, "--out", out)
     assert exported.code == 0 and "give away labelled cases" in exported.err

@@ -48,7 +48,7 @@ def test_a_simulation_settles_as_the_library_does_and_saves_its_ensemble(cli, tm
     result = cli(
         "settle", DIGITS, "--method=mwu", "--rounds=3", "--save-ensemble", path, "--json"
     ).json
-    expected = settle(sample_deal().source, Terms(Method("mwu", rounds=3)))
+    expected = settle(sample_deal("digits").source, Terms(Method("mwu", rounds=3)))
     assert column(result, "share") == expected.shares.tolist()
     saved = pd.read_csv(path, index_col="id")
     assert list(saved.columns) == result["classes"]

@@ -67,7 +67,9 @@ def test_every_sample_exports_and_verifies(key):
     deal = sample_deal(key)
     files = {name: make() for name, make in documents(deal).items()}
     packages = [content for name, content in files.items() if name.endswith(".zip")]
-    assert [verdict(deal, unpacked(p)).problems for p in packages] == [()] * 5
+    assert [verdict(deal, unpacked(p)).problems for p in packages] == [()] * len(
+        deal.source.parties
+    )
 
 
 def test_the_ledger_files_balance_and_hold_no_formula(deal):

@@ -82,5 +82,5 @@ def test_a_bad_input_of_the_bound_is_refused_and_a_good_one_is_kept(open_page, h
 def test_deleting_the_last_deal_opens_a_fresh_sample(open_page, home):
     app = open_page("scenarios", new_deal("Mine", typed_shares({"a": 1, "b": 2})))
     labelled(app.button, "Yes, delete the deal").click().run()
-    assert saved(app, home).name == "Digits sample"
+    assert saved(app, home).name == "Insurers sample"
     assert len(Workspace(home).ids()) == 1
