@@ -8,7 +8,7 @@ from bbshare_core.ui.parties.sources import sample_cards
 from bbshare_core.ui.widgets import lead
 
 lead(
-    "Eight questions in about 20 minutes, on the real pages: you predict, then you see. It needs "
+    "Nine questions in about 20 minutes, on the real pages: you predict, then you see. It needs "
     "no background, and it leaves your own deals as they are."
 )
 st.button("Start the lesson", type="primary", icon=":material/school:", on_click=enter, args=(1,))

@@ -9,7 +9,7 @@ from tests.ui.test_lesson_answers import RIGHT
 
 pytestmark = pytest.mark.browser
 
-GUESSES = [*RIGHT, "About 80% of the time"]
+GUESSES = [right or "About 80% of the time" for right in RIGHT]
 
 
 def at_question(page, number):
@@ -35,7 +35,7 @@ def test_the_whole_lesson(page, server):
             at_question(page, number)
         press(page, right)
         expect(page.locator("h1")).to_have_text(PAGES[step.page][0])
-        verdict = "" if number == len(STEPS) else " Right."
+        verdict = " Right." if right in RIGHT else ""
         expect(page.get_by_text(f"You predicted: {right}.{verdict}")).to_be_visible()
         if step.has_cheat_switch:
             board_settled(page)
@@ -43,10 +43,11 @@ def test_the_whole_lesson(page, server):
             page.get_by_text("Cheat: round the probabilities").click()
             expect(page.locator(".share").nth(2)).not_to_have_text(honest)
             assert page.locator("[data-status=fails]").count() == 0
+        if step.page == "retraining":
+            page.get_by_role("button", name="Retrain every party").click()
+            expect(page.get_by_text("Every party improve")).to_be_visible(timeout=240_000)
         if number < len(STEPS):
             press(page, "Next")
-    page.get_by_role("button", name="Retrain every party").click()
-    expect(page.get_by_text("Every party improve")).to_be_visible(timeout=240_000)
     press(page, "Finish")
     expect(page.get_by_text("That is the whole lesson")).to_be_visible()
     assert "lesson" not in page.url

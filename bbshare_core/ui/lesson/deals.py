@@ -7,7 +7,7 @@ import numpy as np
 
 from bbshare_core.assurance.gaming import rounded
 from bbshare_core.deal.deal import Deal, new_deal
-from bbshare_core.deal.terms import Terms
+from bbshare_core.deal.terms import Amount, Terms
 from bbshare_core.storage.samples import sample_deal
 from bbshare_core.valuation.methods.choice import Method
 from bbshare_core.valuation.predictions import Predictions, make_predictions
@@ -16,6 +16,7 @@ from bbshare_core.valuation.predictions import Predictions, make_predictions
 RIGHT = {"A": {1, 2, 3}, "B": {1, 4}, "C": {3}}
 CASES = 4
 CHEAT = 2  # [0-3], the party that rounds its probabilities
+NO_MODEL = "No Model Ltd"
 
 
 def sample(key: str, method: str) -> Deal:
@@ -65,3 +66,21 @@ def cheating(*, on: bool) -> Deal:
     honest = sample("mnist", "knowledge")
     assert isinstance(honest.source, Predictions)
     return new_deal("", rounded(honest.source, CHEAT), honest.terms) if on else honest
+
+
+def with_no_model() -> Deal:
+    """Return the insurers, who all pay their most, with a fifth party that says "survived"."""
+    insurers = sample("insurers", "learned")
+    honest = insurers.source
+    assert isinstance(honest, Predictions)
+    constant = np.zeros_like(honest.probabilities[:1])
+    constant[..., honest.classes.index("survived")] = 1
+    predictions = make_predictions(
+        np.concatenate([honest.probabilities, constant]),
+        honest.labels,
+        parties=[*honest.parties, NO_MODEL],
+        classes=honest.classes,
+        case_ids=honest.case_ids,
+    )
+    payments: dict[str, Amount] = dict.fromkeys(honest.parties, "max")
+    return new_deal("", predictions, replace(insurers.terms, payments=payments))

@@ -1,7 +1,7 @@
 """The lesson's steps. Every answer is computed from the step's deal, so it cannot go stale."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from bbshare_core.deal.deal import Deal
@@ -146,6 +146,34 @@ def _retraining(_: Deal) -> LessonAnswer:
     )
 
 
+def _no_model(deal: Deal) -> LessonAnswer:
+    outcomes = {
+        name: settle(deal.source, replace(deal.terms, method=Method(name)))
+        for name in ("learned", "skill")
+    }
+    by_votes, by_skill = outcomes.values()
+    scores = party_scores(deal.predictions) if deal.predictions else None
+    assert scores
+    money, share = deal.terms.money, float(by_votes.shares[-1])
+    return LessonAnswer(
+        _nearest(share, (0.0, 0.05, 0.2)),
+        f"It gets {share:.1%}, and the insurers pay it. Deaths are rare, so it is right "
+        f"{scores.accuracy[-1]:.1%} of the time, and 'learned' pays for right votes. Change the "
+        "method below to 'skill', which pays for telling the deaths from the rest: it then gets "
+        f"{by_skill.shares[-1]:.1%}, and the insurers' shares move apart.",
+        {
+            "Method": list(outcomes),
+            "Its share": [f"{one.shares[-1]:.1%}" for one in outcomes.values()],
+            "Its free rows": [f"{one.free_rows[-1]:,}" for one in outcomes.values()],
+            "It is paid": [money(one.net_payoffs[-1]) for one in outcomes.values()],
+            "The insurers' shares": [
+                f"{one.shares[:-1].min():.1%} to {one.shares[:-1].max():.1%}"
+                for one in outcomes.values()
+            ],
+        },
+    )
+
+
 STEPS = (
     Step(
         "Why share predictions",
@@ -235,5 +263,16 @@ STEPS = (
         "How often will it be right?",
         ("Still about 10% of the time", "About 40% of the time", "About 80% of the time"),
         _retraining,
+    ),
+    Step(
+        "A party with no model",
+        "contributions",
+        deals.with_no_model,
+        "Four motor insurers predict who dies in a car crash, as about one in twenty does. A fifth "
+        f"party, {deals.NO_MODEL}, joins them and answers 'survived' every time. The host uses "
+        "'learned', and each insurer pays enough to get every row.",
+        "What share does the party with no model get?",
+        ("Nothing", "About 5%", "About 20%, like the others"),
+        _no_model,
     ),
 )
