@@ -76,7 +76,7 @@ SAMPLES = {
         "Insurers sample",
         "Four made-up motor insurers, with real models of who dies in a car crash, trained on "
         "real US records.",
-        lambda: new_deal("", _insurers(), replace(_IN_DOLLARS, method=Method("learned"))),
+        lambda: new_deal("", _insurers(), replace(_IN_DOLLARS, method=Method("skill"))),
     ),
     "digits": Sample(
         "Digits sample",
