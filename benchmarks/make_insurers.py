@@ -16,11 +16,13 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
+from bbshare_core import Method, Terms, make_predictions, settle
 from bbshare_core.paths import SAMPLE_DATA
 
 SEED = 0
-CASES = 4_000
+CASES = 3_000
 LABELS = 300
+SURVIVORS_PER_DEATH = 7
 
 
 @dataclass(frozen=True)
@@ -34,26 +36,26 @@ class Insurer:
 INSURERS = (
     Insurer(
         "Anytown Mutual",
-        6_000,
-        ["age_years", "sex", "seat", "seat_belt", "impact"],
+        1_700,
+        ["age_years", "sex", "seat", "seat_belt"],
         LogisticRegression(),
     ),
     Insurer(
         "Bigcity Motor",
-        12_000,
+        3_000,
         ["impact_speed_kmh", "impact", "seat_belt", "airbag", "vehicle_year"],
         GradientBoostingClassifier(random_state=SEED),
     ),
     Insurer(
         "Midville Direct",
-        3_000,
-        ["impact_speed_kmh", "age_years", "sex"],
+        1_000,
+        ["impact_speed_kmh", "sex", "seat"],
         RandomForestClassifier(min_samples_leaf=20, random_state=SEED),
     ),
     Insurer(
         "Tinytown Auto",
-        1_000,
-        ["seat_belt", "airbag", "vehicle_year", "seat"],
+        600,
+        ["impact", "seat_belt", "airbag", "vehicle_year"],
         MLPClassifier((8,), alpha=0.1, max_iter=2_000, random_state=SEED),
     ),
 )
@@ -85,6 +87,15 @@ def crash_records() -> pd.DataFrame:
     return records.set_index(raw.yearacc.astype(str) + ":" + raw.caseid.str.rsplit(":", n=1).str[0])
 
 
+def thinned(records: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """Return every death, and a random part of the survivors.
+
+    Among all records, 300 labels would hold too few deaths to tell the insurers apart.
+    """
+    died, survived = (records[records.label == label] for label in ("died", "survived"))
+    return pd.concat([died, survived.sample(SURVIVORS_PER_DEATH * len(died), random_state=rng)])
+
+
 def split(records: pd.DataFrame, sizes: list[int], rng: np.random.Generator) -> list[pd.DataFrame]:
     """Return random parts of these sizes. No crash has occupants in two parts."""
     left, parts = records.loc[rng.permutation(records.index.unique())], []
@@ -104,18 +115,28 @@ def risks(insurer: Insurer, own: pd.DataFrame, shared: pd.DataFrame) -> pd.Serie
     return pd.Series(model.predict_proba(shared[insurer.columns])[:, 1], shared.index)
 
 
+def print_figures(tables: list[pd.DataFrame], died: pd.Series) -> None:
+    """Print each insurer's AUC and share with every label, which the sample itself lacks."""
+    shares = settle(make_predictions(tables, died), Terms(Method("skill"))).shares
+    print(f"{died.sum()} of the {CASES:,} shared cases died. With every label:")
+    for insurer, table, share in zip(INSURERS, tables, shares, strict=True):
+        print(f"{insurer.name}: AUC {roc_auc_score(died, table.died):.3f}, share {share:.1%}")
+
+
 def main() -> None:
     rng = np.random.default_rng(SEED)
-    shared, *owned = split(crash_records(), [CASES, *(one.records for one in INSURERS)], rng)
+    records = thinned(crash_records(), rng)
+    shared, *owned = split(records, [CASES, *(one.records for one in INSURERS)], rng)
     shared.index = pd.RangeIndex(1, CASES + 1, name="id")
     folder = SAMPLE_DATA / "insurers"
     folder.mkdir(exist_ok=True)
-    print(f"{(shared.label == 'died').sum()} of the {CASES:,} shared cases died.")
+    tables = []
     for insurer, own in zip(INSURERS, owned, strict=True):
         risk = risks(insurer, own, shared).round(5)
         table = pd.DataFrame({"survived": 1 - risk, "died": risk})
         table.to_csv(folder / f"{insurer.name}.csv", float_format="%.5f", lineterminator="\n")
-        print(f"{insurer.name}: AUC {roc_auc_score(shared.label == 'died', risk):.3f} on all cases")
+        tables.append(table)
+    print_figures(tables, (shared.label == "died").astype(int))
     labels = shared.pop("label").sample(LABELS, random_state=rng).sort_index()
     labels.to_csv(folder / "labels.csv", lineterminator="\n")
     # Every table in the folder is read as a party, so the features lie beside it.

@@ -2,9 +2,10 @@ import pytest
 from playwright.sync_api import expect
 
 from bbshare_core.storage.workspace import Workspace
+from bbshare_core.ui.lesson.deals import NO_MODEL
 from bbshare_core.ui.lesson.steps import STEPS
 from bbshare_core.ui.navigation import PAGES
-from tests.browser.steps import board_settled, press, settled, visit
+from tests.browser.steps import board_numbers, board_settled, go_to, press, settled, visit
 from tests.ui.test_lesson_answers import RIGHT
 
 pytestmark = pytest.mark.browser
@@ -53,6 +54,21 @@ def test_the_whole_lesson(page, server):
     assert "lesson" not in page.url
     workspace = Workspace(server.home)
     assert "Insurers sample" in [workspace.load(i).deal.name for i in workspace.ids()]
+
+
+def test_the_party_with_no_model_is_paid_until_the_method_is_skill(page, server):
+    visit(page, f"{server.url}/?lesson=9")
+    press(page, RIGHT[8])
+    go_to(page, "Payments")
+    board_settled(page)
+    _, rows, payoff, _ = board_numbers(page)[NO_MODEL]
+    assert rows > 0 and payoff > 0
+    go_to(page, "Contributions")
+    page.get_by_role("radio", name="skill").click()
+    settled(page)
+    go_to(page, "Payments")
+    board_settled(page)
+    assert board_numbers(page)[NO_MODEL] == [0, 0, 0, 0]
 
 
 @pytest.mark.parametrize(

@@ -25,4 +25,4 @@ def test_the_party_with_no_model_is_paid_under_learned_and_not_under_skill():
     table = step.answer(step.deal()).table
     learned, skill = zip(table["Method"], table["Its free rows"], table["It is paid"], strict=True)
     assert skill == ("skill", "0", "$0.00")
-    assert int(learned[1].replace(",", "")) > 3_900 and float(learned[2].removeprefix("$")) > 0
+    assert int(learned[1].replace(",", "")) > 2_500 and float(learned[2].removeprefix("$")) > 0

@@ -268,9 +268,9 @@ STEPS = (
         "A party with no model",
         "contributions",
         deals.with_no_model,
-        "Four motor insurers predict who dies in a car crash, as about one in twenty does. A fifth "
-        f"party, {deals.NO_MODEL}, joins them and answers 'survived' every time. The host uses "
-        "'learned', and each insurer pays enough to get every row.",
+        "Four motor insurers predict who dies in a car crash. In their cases, about one in eight "
+        f"does. A fifth party, {deals.NO_MODEL}, joins them and answers 'survived' every time. The "
+        "host uses 'learned', and each insurer pays enough to get every row.",
         "What share does the party with no model get?",
         ("Nothing", "About 5%", "About 20%, like the others"),
         _no_model,
