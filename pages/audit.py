@@ -21,4 +21,4 @@ if ensemble := settlement.contributions.ensemble:
 else:
     lead("These shares were typed in, so there are no predictions to audit.")
     navigation.link("parties", "Bring the parties' predictions, or pick a sample")
-navigation.link("scenarios", "Next: compare offers side by side")
+navigation.link("payments", "Next: who pays whom for more rows")

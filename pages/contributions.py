@@ -20,4 +20,4 @@ if ensemble := contributions.ensemble:
     views(ensemble)
 else:
     overview.typed_shares_view(contributions)
-navigation.link("payments", "Next: who pays whom for more rows")
+navigation.link("audit", "Next: how far the shares can be trusted")

@@ -11,4 +11,4 @@ with errors_shown():
         simulated_view(simulation)
     else:
         unsimulated_view(deal)
-navigation.link("audit", "Next: how far the shares can be trusted")
+navigation.link("scenarios", "Next: compare offers side by side")

@@ -1,26 +1,25 @@
 """Finding one model that was entered under several names, and merging those parties into one.
 
-Good models agree on most cases, so agreement alone proves nothing. The audit counts a pair as near
-copies when they differ far less than their own doubt about the cases would make two separate models
-differ. The file reader warns only of close copies, whose probabilities are nearly equal.
+The file reader warns only of close copies, whose probabilities are nearly equal. The audit adds
+those that rank the cases alike on another scale; see `likeness`.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from bbshare_core.arrays import Bools, Floats, blocks
+from bbshare_core.arrays import Bools, Floats
+from bbshare_core.assurance.likeness import alike_pairs
+from bbshare_core.assurance.signal import case_sample
 from bbshare_core.errors import InputError, listing
 from bbshare_core.valuation.predictions import Predictions, make_predictions
-from bbshare_core.valuation.scores import party_scores
-from bbshare_core.valuation.votes import votes
 
 _SAME = 1e-6  # probabilities that differ by less are equal
-_LEAST_AGREEMENT = 0.9  # pairs whose votes agree less often are not compared
 _CLOSE = 0.002  # the squared distance between two parties, over the sum of their variances
 _FEWEST_CASES_FOR_CLOSE = 100
+_COMPARED_CASES = 5_000
 
 
 @dataclass(frozen=True)
@@ -29,50 +28,32 @@ class CopyGroup:
 
     parties: tuple[int, ...]  # their indices
     exact: bool  # whether their probabilities are equal
-    agreement: float  # the fraction of cases with the same vote, for the pair that agrees least
 
 
 def copy_groups(predictions: Predictions) -> list[CopyGroup]:
-    """Return the groups of copies, including those that were sharpened, flattened or rounded."""
+    """Return the groups of copies, including those that were rescaled, rounded or jittered."""
     tables = predictions.probabilities
-    agreement = _vote_agreement(tables, range(len(tables)))
-    scores = party_scores(predictions)
-    mistakes = (1 - scores.accuracy) * predictions.label_count if scores else np.zeros(len(tables))
-
-    def are_copies(first: int, second: int) -> bool:
-        both_err = min(mistakes[first], mistakes[second]) >= 5
-        return _is_copy(tables[first], tables[second], agreement[first, second], both_err)
-
-    return _join_pairs(tables, agreement >= _LEAST_AGREEMENT, are_copies)
+    cases = case_sample(np.arange(predictions.cases), len(predictions.classes), _COMPARED_CASES)
+    sample = tables[:, cases]
+    return _groups(tables, _close_pairs(tables, sample) | alike_pairs(sample))
 
 
 def close_copy_groups(tables: Floats, sample: Floats) -> list[CopyGroup]:
     """Return the groups of parties whose probabilities are equal or nearly equal.
 
     `tables` is (parties, cases, classes), and `sample` is the same for some of the cases. Nearness
-    is judged on the sample, if it has at least 100 cases. Unlike `copy_groups`, this is fast, and
-    never takes equal votes as evidence, which separate models also cast when one class is rare.
+    is judged on the sample, if it has at least 100 cases.
     """
-    flat = sample.reshape(len(sample), -1)
-    products = flat @ flat.T
-    distance = np.diag(products)[:, None] + np.diag(products) - 2 * products
-    variance = ((sample - sample.mean(axis=1, keepdims=True)) ** 2).sum(axis=(1, 2))
-    close = distance < _CLOSE * (variance[:, None] + variance)
-    close &= sample.shape[1] >= _FEWEST_CASES_FOR_CLOSE
-
-    def are_copies(first: int, second: int) -> bool:
-        return close[first, second] or _are_equal(tables[first], tables[second])
-
-    return _join_pairs(tables, close | (distance < _SAME), are_copies)
+    return _groups(tables, _close_pairs(tables, sample))
 
 
 def describe_copies(group: CopyGroup, parties: Sequence[str]) -> str:
     """Return the sentence that reports a group of copies. `parties` names every party."""
     names = listing(parties[party] for party in group.parties)
-    finding = f"are near copies: they vote alike on {group.agreement:.1%} of the cases"
+    finding = "near copies: they rank the cases more alike than separate models usually do"
     if group.exact:
-        finding = "are copies: their predictions are the same"
-    return f"{names} {finding}, so one model is paid more than once."
+        finding = "copies: their predictions are the same"
+    return f"{names} are {finding}. Ask whether they come from one model."
 
 
 def merged(predictions: Predictions, names: Sequence[str]) -> tuple[Predictions, str]:
@@ -112,55 +93,30 @@ def _reports_copies(warning: str, names: Sequence[str]) -> bool:
     return bool(re.fullmatch(f"{subject} ({finding})", warning))
 
 
-def _join_pairs(
-    tables: Floats, candidates: Bools, are_copies: Callable[[int, int], bool]
-) -> list[CopyGroup]:
-    """Return the groups that confirmed pairs connect. `candidates` is (parties, parties)."""
+def _close_pairs(tables: Floats, sample: Floats) -> Bools:
+    flat = sample.reshape(len(sample), -1)
+    products = flat @ flat.T
+    distance = np.diag(products)[:, None] + np.diag(products) - 2 * products
+    variance = ((sample - sample.mean(axis=1, keepdims=True)) ** 2).sum(axis=(1, 2))
+    close: Bools = distance < _CLOSE * (variance[:, None] + variance)
+    close &= sample.shape[1] >= _FEWEST_CASES_FOR_CLOSE
+    for first, second in np.argwhere(np.triu(~close & (distance < _SAME), k=1)).tolist():
+        close[first, second] = _are_equal(tables[first], tables[second])
+    return close
+
+
+def _groups(tables: Floats, pairs: Bools) -> list[CopyGroup]:
+    """Return the groups that `pairs` (parties, parties) connect."""
     group = np.arange(len(tables))
-    for first, second in np.argwhere(np.triu(candidates, k=1)).tolist():
-        if group[first] != group[second] and are_copies(first, second):
-            group[group == group[second]] = group[first]
+    for first, second in np.argwhere(np.triu(pairs, k=1)).tolist():
+        group[group == group[second]] = group[first]
     found = []
     for parties in sorted(np.flatnonzero(group == key).tolist() for key in np.unique(group)):
         if len(parties) > 1:
             exact = all(_are_equal(tables[party], tables[parties[0]]) for party in parties[1:])
-            agreement = float(_vote_agreement(tables, parties).min())
-            found.append(CopyGroup(tuple(parties), exact, agreement))
+            found.append(CopyGroup(tuple(parties), exact))
     return found
 
 
 def _are_equal(first: Floats, second: Floats) -> bool:
     return bool(np.abs(first - second).max() < _SAME)
-
-
-def _vote_agreement(tables: Floats, parties: Sequence[int]) -> Floats:
-    """Return for each pair of `parties` how alike their votes are, from 0 to 1, ties included."""
-    _, cases, classes = tables.shape
-    overlap = np.zeros((len(parties), len(parties)))
-    for block in blocks(cases, 2_000_000 // (len(parties) * classes)):
-        cast = np.sqrt(votes(tables[parties, block])).reshape(len(parties), -1)
-        overlap += cast @ cast.T / cases
-    return overlap
-
-
-def _is_copy(first: Floats, second: Floats, agreement: float, both_err: bool) -> bool:
-    """Judge one pair. If `both_err`, being right cannot explain why they agree."""
-    distance = np.abs(first - second).sum(axis=1).mean() / 2
-    if distance < _SAME:
-        return True
-    variety = np.mean([np.abs(t - t.mean(axis=0)).sum(axis=1).mean() / 2 for t in (first, second)])
-    confidence = np.array([first.max(axis=1), second.max(axis=1)])
-    doubt = 1 - confidence.mean(axis=1)
-    if distance < min(0.2 * doubt.mean(), 0.1 * variety):
-        return True
-    # A copy that was sharpened, flattened or rounded keeps its votes, even on doubtful cases.
-    same_votes = len(first) * doubt.max() >= 10 and 1 - agreement <= 0.1 * doubt.max()
-    if not same_votes or not (votes(first).std(axis=0) > 0).any():
-        return False
-    return bool(both_err or doubt.min() < _SAME or _sure_of_same_cases(confidence))
-
-
-def _sure_of_same_cases(confidence: Floats) -> bool:
-    """Return whether two parties' confidences (2, cases) have a high rank correlation."""
-    ranks = np.array([np.searchsorted(np.sort(row), row) for row in confidence])
-    return bool(ranks.std(axis=1).all() and np.corrcoef(ranks)[0, 1] > 0.9)

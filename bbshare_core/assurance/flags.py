@@ -1,28 +1,32 @@
-"""Checks for suspicious predictions. A flag is a reason to ask, not proof of bad faith."""
+"""Checks on the parties' predictions. A flag is a reason to ask, not a finding of bad faith."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from math import sqrt
 from typing import Literal
 
 import numpy as np
 
-from bbshare_core.arrays import Floats, Ints
+from bbshare_core.arrays import Floats
 from bbshare_core.assurance.copies import copy_groups, describe_copies
 from bbshare_core.assurance.scoring import wilson_interval
+from bbshare_core.assurance.signal import MIN_CASES, MIN_CASES_TO_COMPARE, NoSignal, without_signal
+from bbshare_core.deal.deal import FlagNote
 from bbshare_core.errors import listing
 from bbshare_core.valuation.cache import cached_by_digest
+from bbshare_core.valuation.measures import base_rates
 from bbshare_core.valuation.methods.registry import METHODS
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.scores import party_scores
-from bbshare_core.valuation.votes import is_top, votes
+from bbshare_core.valuation.votes import votes
 
 FlagKind = Literal["copy", "constant", "chance", "overconfident", "leak"]
 
-_MIN_CASES = 20  # no check is reliable on fewer cases, labelled or not
 _STANDARD_ERRORS = 4.0  # how far from chance a statistic must be to raise a flag
 _OVERCONFIDENCE = 0.15  # how far mean confidence may exceed the accuracy's upper limit
 _MIN_SHIFT = 0.1  # the smallest change in behaviour that counts as a sign of leaked labels
+_SURE = 0.75  # a party that gives one class this much on every case knows only that class
 
 
 @dataclass(frozen=True)
@@ -32,127 +36,153 @@ class Flag:
     kind: FlagKind
     parties: tuple[str, ...]
     sentence: str
+    # Where its note is kept in `Deal.flag_notes`. Keys are made of the kind and the parties'
+    # probabilities, so a note survives new names and labels, and lapses with new predictions.
+    keys: tuple[str, ...]
+    note: FlagNote | None = None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it still counts as a warning, which it does until the host dismisses it."""
+        return not (self.note and self.note.dismissed)
+
+    @property
+    def note_heading(self) -> str:
+        """The words that introduce the host's note."""
+        return "The host's answer" if self.is_open else "Dismissed by the host"
 
 
-@cached_by_digest(64)
-def flags(predictions: Predictions) -> tuple[Flag, ...]:
-    """Return the findings of every check that these predictions allow."""
-    if predictions.cases < _MIN_CASES:
+def flags(
+    predictions: Predictions, notes: Mapping[str, FlagNote] | None = None
+) -> tuple[Flag, ...]:
+    """Return the findings of every check that these predictions allow, with the host's `notes`."""
+    if predictions.cases < MIN_CASES:
         return ()
-    constant = tuple(_constant(predictions))
-    named = {name for flag in constant for name in flag.parties}
-    varying = [party for party, name in enumerate(predictions.parties) if name not in named]
-    return (
-        *_copies(predictions),
-        *constant,
-        *_chance(predictions, varying),
-        *_leaks(predictions),
-        *_overconfident(predictions),
-    )
+    notes = notes or {}
+    found = (*_findings(predictions), *_overconfident(predictions, notes))
+    return tuple(replace(flag, note=notes.get(flag.keys[0])) for flag in found)
 
 
 def blind_spots(predictions: Predictions) -> list[str]:
     """Return sentences about the checks that cannot be made on these predictions."""
-    if predictions.cases < _MIN_CASES:
-        return [f"Fewer than {_MIN_CASES} cases are too few to check."]
-    if predictions.label_count < _MIN_CASES:
-        return [f"Checking for overconfidence and leaked labels needs {_MIN_CASES} labels."]
-    if not _can_check_leaks(predictions):
-        return ["Checking for leaked labels needs unlabelled cases to compare with."]
-    return []
+    if predictions.cases < MIN_CASES:
+        return [f"Fewer than {MIN_CASES} cases are too few to check."]
+    spots = []
+    if predictions.label_count < MIN_CASES:
+        spots.append(f"Checking for overconfidence and leaked labels needs {MIN_CASES} labels.")
+    elif not _can_check_leaks(predictions):
+        spots.append("Checking for leaked labels needs unlabelled cases to compare with.")
+    if predictions.cases < MIN_CASES_TO_COMPARE:
+        spots.append(f"With fewer than {MIN_CASES_TO_COMPARE} cases, noise can pass for a model.")
+    return spots
 
 
 def _can_check_leaks(predictions: Predictions) -> bool:
     """A leak shows as a difference between labelled and unlabelled cases, so it needs both."""
     labels = predictions.label_count
-    return min(labels, predictions.cases - labels) >= _MIN_CASES
+    return min(labels, predictions.cases - labels) >= MIN_CASES
 
 
-def _copies(predictions: Predictions) -> Iterator[Flag]:
-    for group in copy_groups(predictions):
-        names = tuple(predictions.parties[party] for party in group.parties)
-        yield Flag("copy", names, describe_copies(group, predictions.parties))
+@cached_by_digest(64)
+def _findings(predictions: Predictions) -> tuple[Flag, ...]:
+    copies = [
+        _flag(predictions, "copy", group.parties, describe_copies(group, predictions.parties))
+        for group in copy_groups(predictions)
+    ]
+    unskilled = {each.party: _no_signal(predictions, each) for each in without_signal(predictions)}
+    by_party = unskilled | dict(_single_class(predictions))
+    return (*copies, *(by_party[party] for party in sorted(by_party)), *_leaks(predictions))
 
 
-def _constant(predictions: Predictions) -> Iterator[Flag]:
-    for name, table in zip(predictions.parties, predictions.probabilities, strict=True):
-        top = is_top(table)
-        if (top == top[0]).all():
-            choice = listing(predictions.classes[k] for k in np.flatnonzero(top[0]).tolist())
-            same = np.ptp(table, axis=0).max() < 1e-6
-            finding = "sends the same probabilities" if same else f"votes for class {choice}"
+def _flag(predictions: Predictions, kind: FlagKind, parties: Sequence[int], sentence: str) -> Flag:
+    names = tuple(predictions.parties[party] for party in parties)
+    return Flag(kind, names, sentence, (_key(predictions, kind, parties),))
+
+
+def _key(predictions: Predictions, kind: FlagKind, parties: Sequence[int]) -> str:
+    prints = _fingerprints(predictions)
+    return " ".join([kind, *sorted(prints[party] for party in parties)])
+
+
+@cached_by_digest(16)
+def _fingerprints(predictions: Predictions) -> tuple[str, ...]:
+    """Identify each party by its probabilities, in any order of cases. Equal ones are numbered."""
+    order = np.argsort(predictions.case_ids)
+    digests = [
+        hashlib.sha256(table[order].astype("<f8").tobytes()).hexdigest()[:16]
+        for table in predictions.probabilities
+    ]
+    return tuple(f"{each}.{digests[:party].count(each)}" for party, each in enumerate(digests))
+
+
+def _no_signal(predictions: Predictions, finding: NoSignal) -> Flag:
+    name, auc = predictions.parties[finding.party], finding.auc
+    if finding.evidence in ("same", "nearly same"):
+        same = "the same" if finding.evidence == "same" else "nearly the same"
+        sentence = (
+            f"'{name}' sends {same} probabilities on every case, so they do not tell the cases "
+            "apart. Ask whether this is the intended file."
+        )
+        return _flag(predictions, "constant", [finding.party], sentence)
+    sentence = f"The scores of '{name}' are unrelated to those of every other party"
+    if finding.evidence == "labels":
+        sentence = f"The scores of '{name}' rank the labelled cases no better than chance"
+    if auc:
+        basis = "" if finding.evidence == "labels" else ", and the labels do not speak for them"
+        sentence += f"{basis} (AUC {auc.text}; 95% interval {auc.interval_text})"
+    sentence += ". Ask whether its rows and classes are in the right order."
+    return _flag(predictions, "chance", [finding.party], sentence)
+
+
+def _single_class(predictions: Predictions) -> Iterator[tuple[int, Flag]]:
+    """Yield the parties that are always sure of one class, unless most cases are of that class."""
+    rates = np.maximum(base_rates(predictions), predictions.probabilities.mean(axis=(0, 1)))
+    for party, table in enumerate(predictions.probabilities):
+        lowest = table.min(axis=0)
+        if lowest.max() >= _SURE and rates[k := int(lowest.argmax())] < 0.5:
             sentence = (
-                f"'{name}' {finding} on every case. A constant vote needs no model, but it still "
-                "earns a share wherever it happens to be right."
+                f"'{predictions.parties[party]}' predicts class '{predictions.classes[k]}' on "
+                "every case, although most cases are of other classes. A model that was trained "
+                "on one class does this."
             )
-            yield Flag("constant", (name,), sentence)
+            yield party, _flag(predictions, "constant", [party], sentence)
 
 
-def _chance(predictions: Predictions, parties: list[int]) -> Iterator[Flag]:
-    """Flag parties that are no better than chance.
+def _overconfident(predictions: Predictions, notes: Mapping[str, FlagNote]) -> Iterator[Flag]:
+    """Yield one flag for all overconfident parties, or one for each note that they have.
 
-    If there are too few labels to tell, a party is flagged when its votes are unrelated to those of
-    the others.
+    New labels can add a party, which a note on the others must not cover.
     """
-    labels = predictions.labels[predictions.labelled]
-    scores, total = party_scores(predictions), predictions.probabilities.sum(axis=0)
-    for party in parties:
-        name, table = predictions.parties[party], predictions.probabilities[party]
-        unrelated = predictions.cases >= 10 * _MIN_CASES and not _related(table, total - table)
-        if scores is None or len(labels) < _MIN_CASES:
-            suspect = unrelated
-            sentence = (
-                f"The votes of '{name}' are unrelated to those of the other parties, as noise "
-                "would be. Labels would show whether they are at chance level."
-            )
-        else:
-            accuracy = float(scores.accuracy[party])
-            chance = float(votes(table[predictions.labelled]).mean(axis=0)[labels].mean())
-            low, high = wilson_interval(accuracy, len(labels), z=3.0)
-            suspect = low <= chance and (unrelated or high <= chance + 0.05)
-            sentence = (
-                f"'{name}' is at chance level: it is right on {accuracy:.1%} of the labelled "
-                f"cases, and its votes in random order would be right on {chance:.1%}."
-            )
-        if suspect:
-            yield Flag("chance", (name,), sentence)
-
-
-def _related(first: Floats, second: Floats) -> bool:
-    """Return whether two tables' top classes are related, by Pearson's chi-squared test.
-
-    They count as related if the test cannot be made.
-    """
-    tops = is_top(first), is_top(second)
-    decided = (tops[0].sum(axis=1) == 1) & (tops[1].sum(axis=1) == 1)
-    rows, columns = (np.unique(top[decided].argmax(axis=1), return_inverse=True)[1] for top in tops)
-    row_totals, column_totals = np.bincount(rows), np.bincount(columns)
-    if min(len(row_totals), len(column_totals)) < 2:
-        return True
-    expected = np.outer(row_totals, column_totals) / len(rows)
-    seen: Ints = np.bincount(rows * len(column_totals) + columns, minlength=expected.size)
-    statistic = float(((seen - expected.ravel()) ** 2 / expected.ravel()).sum())
-    degrees = (len(row_totals) - 1) * (len(column_totals) - 1)
-    return statistic > degrees + _STANDARD_ERRORS * sqrt(2 * degrees)
-
-
-def _overconfident(predictions: Predictions) -> Iterator[Flag]:
-    scores, count = party_scores(predictions), predictions.label_count
-    if scores is None or count < _MIN_CASES:
-        return
-    confidence = predictions.probabilities.max(axis=2)[:, predictions.labelled].mean(axis=1)
-    upper_limits = np.array([wilson_interval(accuracy, count)[1] for accuracy in scores.accuracy])
-    gap = confidence - upper_limits
-    if names := tuple(predictions.parties[p] for p in np.flatnonzero(gap > _OVERCONFIDENCE)):
-        worst = int(gap.argmax())
+    groups: dict[FlagNote | None, dict[int, str]] = {}
+    found = _confidence_gaps(predictions)
+    for party in found:
+        key = _key(predictions, "overconfident", [party])
+        groups.setdefault(notes.get(key), {})[party] = key
+    paying = [name for name, method in METHODS.items() if method.pays_for_confidence]
+    for keys in groups.values():
+        names = tuple(predictions.parties[party] for party in keys)
+        worst = max(keys, key=lambda party: found[party][0] - found[party][1])
         who = f"'{predictions.parties[worst]}'" if len(names) > 1 else "it"
-        paying = [name for name, method in METHODS.items() if method.pays_for_confidence]
         sentence = (
             f"Confidence is far above accuracy for {listing(names, most=5)}: {who} is "
-            f"{confidence[worst]:.0%} sure on average and right on {scores.accuracy[worst]:.0%} of "
-            f"the labelled cases. Overconfidence earns a larger share under {listing(paying)}."
+            f"{found[worst][0]:.0%} sure on average and right on {found[worst][1]:.0%} of the "
+            f"labelled cases. Higher confidence earns a larger share under {listing(paying)}."
         )
-        yield Flag("overconfident", names, sentence)
+        yield Flag("overconfident", names, sentence, tuple(keys.values()))
+
+
+@cached_by_digest(64)
+def _confidence_gaps(predictions: Predictions) -> dict[int, tuple[float, float]]:
+    """Return the mean confidence and the accuracy of each overconfident party, by position."""
+    scores, count = party_scores(predictions), predictions.label_count
+    if scores is None or count < MIN_CASES:
+        return {}
+    confidence = predictions.probabilities.max(axis=2)[:, predictions.labelled].mean(axis=1)
+    return {
+        party: (sure, right)
+        for party, (sure, right) in enumerate(zip(confidence, scores.accuracy, strict=True))
+        if sure - wilson_interval(right, count)[1] > _OVERCONFIDENCE
+    }
 
 
 def _leaks(predictions: Predictions) -> Iterator[Flag]:
@@ -174,11 +204,12 @@ def _leaks(predictions: Predictions) -> Iterator[Flag]:
         accuracy = scores.accuracy[party]
         if changed and accuracy >= np.median(scores.accuracy):
             sentence = (
-                f"'{name}' may have seen the labels: it is right on {accuracy:.0%} of the labelled "
-                "cases, but predicts differently on the rest, where the other parties agree with "
-                f"{on_others[party, 0]:.0%} of its votes."
+                f"'{name}' is right on {accuracy:.0%} of the labelled cases, but predicts "
+                "differently on the rest, where the other parties agree with "
+                f"{on_others[party, 0]:.0%} of its votes. Ask whether the labelled cases were "
+                "among its training data."
             )
-            yield Flag("leak", (name,), sentence)
+            yield _flag(predictions, "leak", [party], sentence)
 
 
 def _behaviour(probabilities: Floats) -> Floats:

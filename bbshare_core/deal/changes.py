@@ -11,7 +11,14 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from bbshare_core.deal.choices import new_scenario_id
-from bbshare_core.deal.deal import MAX_SCENARIOS, Deal, checked_name, with_choices
+from bbshare_core.deal.deal import (
+    MAX_NOTE_LENGTH,
+    MAX_SCENARIOS,
+    Deal,
+    FlagNote,
+    checked_name,
+    with_choices,
+)
 from bbshare_core.errors import InputError, listing
 from bbshare_core.valuation.contributions import Source
 from bbshare_core.valuation.measures import measure_named
@@ -57,6 +64,35 @@ class SetMeasure(Change):
 
     def describe(self, deal: Deal) -> str:
         return f"Report scores as {measure_named(self.name).noun}"
+
+
+@dataclass(frozen=True)
+class SetFlagNote(Change):
+    """Answer or dismiss one of the audit's flags with a note, or remove the note."""
+
+    keys: tuple[str, ...]  # the flag's
+    parties: tuple[str, ...]  # those that it concerns, for the history
+    note: FlagNote | None
+
+    def apply(self, deal: Deal) -> Deal:
+        notes = {key: note for key, note in deal.flag_notes.items() if key not in self.keys}
+        if self.note:
+            text = " ".join(self.note.text.split())
+            if not 0 < len(text) <= MAX_NOTE_LENGTH:
+                raise InputError(
+                    f"note on {listing(self.parties)}",
+                    "it is too long." if text else "it is blank.",
+                    f"Give the reason in 1 to {MAX_NOTE_LENGTH} characters.",
+                )
+            notes |= dict.fromkeys(self.keys, replace(self.note, text=text))
+        return replace(deal, flag_notes=notes)
+
+    def describe(self, deal: Deal) -> str:
+        if self.note is None:
+            return f"Remove the note from the flag on {listing(self.parties)}"
+        return (
+            f"{'Dismiss' if self.note.dismissed else 'Answer'} the flag on {listing(self.parties)}"
+        )
 
 
 @dataclass(frozen=True)

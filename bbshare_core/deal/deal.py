@@ -12,6 +12,7 @@ from bbshare_core.valuation.predictions import Predictions
 
 FIRST_SCENARIO = "First offer"
 MAX_NAME_LENGTH = 120
+MAX_NOTE_LENGTH = 500
 MAX_SCENARIOS = 50
 
 

@@ -9,12 +9,12 @@ SECTIONS = {
     "Plan": {
         "parties": ("Parties", "groups"),
         "contributions": ("Contributions", "pie_chart"),
+        "audit": ("Audit", "policy"),
         "payments": ("Payments", "tune"),
     },
     "Check": {
         "guarantee": ("Guarantee", "functions"),
         "retraining": ("Retraining", "model_training"),
-        "audit": ("Audit", "policy"),
     },
     "Agree": {
         "scenarios": ("Scenarios", "compare_arrows"),
