@@ -2,20 +2,21 @@
 
 import streamlit as st
 
+from bbshare_core.assurance.flags import flags_of
 from bbshare_core.ui import navigation, state
 from bbshare_core.ui.audit.findings import findings
 from bbshare_core.ui.audit.summary import summary
 from bbshare_core.ui.audit.trials import results, run_trials
 from bbshare_core.ui.widgets import lead
 
-settlement = state.current_settlement()
+deal, settlement = state.current_deal(), state.current_settlement()
 if ensemble := settlement.contributions.ensemble:
-    top = st.container()
+    top, flags = st.container(), flags_of(deal)
     with st.container():
-        findings(ensemble.predictions)
-    report = run_trials(settlement, ensemble)
+        findings(ensemble.predictions, flags)
+    report = run_trials(settlement, ensemble, deal.measure)
     with top:
-        summary(ensemble, report)
+        summary(flags, report)
     if report:
         results(report)
 else:

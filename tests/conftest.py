@@ -37,6 +37,15 @@ def real():
     return folder
 
 
+@pytest.fixture(scope="session")
+def practice_deals():
+    """Deals of real models on public data, which are not part of the project either."""
+    folder = Path(__file__).parents[2] / "shared" / "deals"
+    if not folder.is_dir():
+        pytest.skip("the practice deals are not beside this checkout")
+    return folder
+
+
 @dataclass
 class Outcome:
     code: int

@@ -11,17 +11,24 @@ import numpy as np
 
 from bbshare_core.arrays import Floats
 from bbshare_core.assurance.breakdown import comparable_methods, ensembles_by_method
-from bbshare_core.assurance.flags import Flag, flags
 from bbshare_core.assurance.gaming import CONFIDENCE_TRICKS, TRICKS, entered_twice
+from bbshare_core.assurance.newcomers import NEWCOMERS
 from bbshare_core.assurance.quality import Quality, quality
 from bbshare_core.assurance.recommendation import Recommendation, recommend
 from bbshare_core.assurance.repricing import require_ensemble, resettle
-from bbshare_core.assurance.trials import TrickShares, audit_sample, result_without, trick_shares
+from bbshare_core.assurance.trials import (
+    TrickShares,
+    audit_sample,
+    newcomer_shares,
+    result_without,
+    trick_shares,
+)
 from bbshare_core.deal.deal import unused_name
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.deal.terms import Terms
 from bbshare_core.progress import Progress, ignore_progress, stage
 from bbshare_core.valuation.ensemble import Ensemble, combine
+from bbshare_core.valuation.measures import ACCURACY, Measure
 
 _QUICK_PROBABILITIES = 400_000
 
@@ -33,14 +40,25 @@ class Gains:
     shares: Floats
     money: Floats
 
-    def largest(self, trick: str) -> float:
-        """Return the largest share that any party gains by `trick`."""
-        return float(self.shares[:, list(TRICKS).index(trick)].max())
+    def most_profitable(self, *tricks: str) -> tuple[float, float] | None:
+        """Return the share and the money that the best use of `tricks` gains; None if none pays."""
+        shares, money = self.shares[:, _columns(tricks)], self.money[:, _columns(tricks)]
+        best = money.argmax()
+        return (float(shares.flat[best]), float(money.flat[best])) if money.max() > 0 else None
 
     @property
     def from_confidence(self) -> float:
         """The largest share that any party gains by sharpening or rounding."""
-        return max(0.0, *map(self.largest, CONFIDENCE_TRICKS))
+        return max(0.0, float(self.shares[:, _columns(CONFIDENCE_TRICKS)].max()))
+
+
+@dataclass(frozen=True)
+class Takings:
+    """What a party with no model gets by joining the deal and paying nothing."""
+
+    share: float
+    reward_rows: int
+    money: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +67,8 @@ class Absence:
 
     party: str
     settlement: Settlement
-    quality: Quality | None
+    quality: Quality | None  # in the audit's measure
+    accuracy: float | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +76,12 @@ class Audit:
     """The results of an audit."""
 
     method: str  # the method that the deal uses
+    measure: Measure
     tested: tuple[str, ...]
     honest: Settlement  # the settlement in which nobody cheats or leaves
     quality: Quality | None  # of the honest ensemble
-    flags: tuple[Flag, ...]
     gains: Mapping[str, Gains]  # by method
+    newcomers: Mapping[str, Mapping[str, Takings]]  # by method, and then as in `NEWCOMERS`
     absences: tuple[Absence, ...]  # empty if there are only two parties
     recommendation: Recommendation
     notes: tuple[str, ...]  # the assumptions behind the figures
@@ -71,10 +91,17 @@ def audit(
     settlement: Settlement,
     parties: Sequence[int] | None = None,
     progress: Progress = ignore_progress,
+    measure: Measure = ACCURACY,
 ) -> Audit:
-    """Return the audit of a settlement, testing every party or those at the positions `parties`."""
+    """Return the audit of a settlement, testing every party or those at the positions `parties`.
+
+    Ensembles are scored and compared in `measure`.
+    """
     whole = require_ensemble(settlement, "audit")
-    ensemble = combine(audit_sample(whole.predictions), whole.method)
+    sample, definition = audit_sample(whole.predictions), whole.method.definition
+    if definition.lacks(sample):
+        sample = audit_sample(whole.predictions, definition.labels_wanted(sample))
+    ensemble = combine(sample, whole.method)
     names, cases = settlement.parties, whole.predictions.cases
     tested = list(range(len(names)) if parties is None else parties)
     terms, notes = settlement.terms, []
@@ -86,40 +113,57 @@ def audit(
     if len(tested) < len(names):
         notes.append(f"Only {len(tested)} of the {len(names)} parties were tested.")
 
-    stages = len(tested) + 1
+    stages = len(tested) + 2
     methods, outcomes, absences = comparable_methods(ensemble), [], []
     for position, party in enumerate(tested):
         report = stage(progress, position, stages)
         outcomes.append(trick_shares(ensemble.predictions, methods, party, report))
         if len(names) > 2:
-            shares, quality_without = result_without(ensemble, party)
+            shares, scores = result_without(ensemble, party)
             repriced = resettle(names[:party] + names[party + 1 :], shares, terms, cases)
-            absences.append(Absence(names[party], repriced, quality_without))
+            accuracy = known.score if (known := scores[ACCURACY.name]) else None
+            absences.append(Absence(names[party], repriced, scores[measure.name], accuracy))
         report(1)
-    ensembles = list(ensembles_by_method(ensemble, stage(progress, len(tested), stages)))
+    joined = newcomer_shares(ensemble.predictions, methods, stage(progress, len(tested), stages))
+    ensembles = list(ensembles_by_method(ensemble, stage(progress, len(tested) + 1, stages)))
     gains = {each.method.name: _gains(each, terms, tested, outcomes) for each in ensembles}
+    from_confidence = {name: each.from_confidence for name, each in gains.items()}
     return Audit(
         method=ensemble.method.name,
+        measure=measure,
         tested=tuple(names[party] for party in tested),
         honest=resettle(names, ensemble.shares, terms, cases),
-        quality=quality(ensemble),
-        flags=flags(whole.predictions),
+        quality=quality(ensemble, measure),
         gains=gains,
+        newcomers={
+            method: {
+                kind: _takings(names, joined[method, kind], terms, cases) for kind in NEWCOMERS
+            }
+            for method in gains
+        },
         absences=tuple(absences),
-        recommendation=recommend(ensembles, {name: g.from_confidence for name, g in gains.items()}),
+        recommendation=recommend(whole, ensembles, from_confidence, measure),
         notes=tuple(notes),
     )
 
 
 def is_quick(ensemble: Ensemble) -> bool:
     """Return whether a full audit is fast enough to run without being asked for."""
-    predictions = ensemble.predictions
+    predictions, methods = ensemble.predictions, comparable_methods(ensemble)
     fits = 1 if predictions.label_count in (0, predictions.cases) else len(TRICKS) + 1
+    fits *= max(1, sum(method.definition.accuracy_kind == "cross-validated" for method in methods))
     work = len(predictions.parties) * max(predictions.probabilities.size, 20_000) * fits
-    slow = any(
-        method.definition.is_slow(method.settings) for method in comparable_methods(ensemble)
-    )
+    slow = any(method.definition.is_slow(method.settings) for method in methods)
     return work <= _QUICK_PROBABILITIES and not slow
+
+
+def _columns(tricks: Sequence[str]) -> list[int]:
+    return [list(TRICKS).index(trick) for trick in tricks]
+
+
+def _takings(names: tuple[str, ...], shares: Floats, terms: Terms, cases: int) -> Takings:
+    after = resettle((*names, unused_name("Newcomer", names)), shares, terms, cases)
+    return Takings(float(shares[-1]), int(after.reward_rows[-1]), float(after.utilities[-1]))
 
 
 def _gains(

@@ -1,7 +1,7 @@
 """Finding one model that was entered under several names, and merging those parties into one.
 
-The file reader warns only of close copies, whose probabilities are nearly equal. The audit adds
-those that rank the cases alike on another scale; see `likeness`.
+The file reader warns only of close copies, whose probabilities are nearly equal. The audit looks
+at how they rank the cases instead (see `likeness`), which also finds a copy on another scale.
 """
 
 import re
@@ -35,7 +35,7 @@ def copy_groups(predictions: Predictions) -> list[CopyGroup]:
     tables = predictions.probabilities
     cases = case_sample(np.arange(predictions.cases), len(predictions.classes), _COMPARED_CASES)
     sample = tables[:, cases]
-    return _groups(tables, _close_pairs(tables, sample) | alike_pairs(sample))
+    return _groups(tables, _equal_pairs(tables, _squared_distances(sample)) | alike_pairs(sample))
 
 
 def close_copy_groups(tables: Floats, sample: Floats) -> list[CopyGroup]:
@@ -44,7 +44,11 @@ def close_copy_groups(tables: Floats, sample: Floats) -> list[CopyGroup]:
     `tables` is (parties, cases, classes), and `sample` is the same for some of the cases. Nearness
     is judged on the sample, if it has at least 100 cases.
     """
-    return _groups(tables, _close_pairs(tables, sample))
+    distances = _squared_distances(sample)
+    variance = ((sample - sample.mean(axis=1, keepdims=True)) ** 2).sum(axis=(1, 2))
+    close = distances < _CLOSE * (variance[:, None] + variance)
+    close &= sample.shape[1] >= _FEWEST_CASES_FOR_CLOSE
+    return _groups(tables, close | _equal_pairs(tables, distances))
 
 
 def describe_copies(group: CopyGroup, parties: Sequence[str]) -> str:
@@ -93,16 +97,22 @@ def _reports_copies(warning: str, names: Sequence[str]) -> bool:
     return bool(re.fullmatch(f"{subject} ({finding})", warning))
 
 
-def _close_pairs(tables: Floats, sample: Floats) -> Bools:
+def _squared_distances(sample: Floats) -> Floats:
     flat = sample.reshape(len(sample), -1)
     products = flat @ flat.T
-    distance = np.diag(products)[:, None] + np.diag(products) - 2 * products
-    variance = ((sample - sample.mean(axis=1, keepdims=True)) ** 2).sum(axis=(1, 2))
-    close: Bools = distance < _CLOSE * (variance[:, None] + variance)
-    close &= sample.shape[1] >= _FEWEST_CASES_FOR_CLOSE
-    for first, second in np.argwhere(np.triu(~close & (distance < _SAME), k=1)).tolist():
-        close[first, second] = _are_equal(tables[first], tables[second])
-    return close
+    distances: Floats = np.diag(products)[:, None] + np.diag(products) - 2 * products
+    return distances
+
+
+def _equal_pairs(tables: Floats, distances: Floats) -> Bools:
+    """Link each party to the first whose probabilities equal its own, if `distances` allow any."""
+    equal = np.zeros(distances.shape, dtype=bool)
+    for party, table in enumerate(tables):
+        for other in np.flatnonzero(distances[party, :party] < _SAME).tolist():
+            if _are_equal(tables[other], table):
+                equal[other, party] = True
+                break
+    return equal
 
 
 def _groups(tables: Floats, pairs: Bools) -> list[CopyGroup]:

@@ -12,7 +12,7 @@ from bbshare_core.arrays import Floats
 from bbshare_core.assurance.copies import copy_groups, describe_copies
 from bbshare_core.assurance.scoring import wilson_interval
 from bbshare_core.assurance.signal import MIN_CASES, MIN_CASES_TO_COMPARE, NoSignal, without_signal
-from bbshare_core.deal.deal import FlagNote
+from bbshare_core.deal.deal import Deal, FlagNote
 from bbshare_core.errors import listing
 from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.measures import base_rates
@@ -61,6 +61,11 @@ def flags(
     notes = notes or {}
     found = (*_findings(predictions), *_overconfident(predictions, notes))
     return tuple(replace(flag, note=notes.get(flag.keys[0])) for flag in found)
+
+
+def flags_of(deal: Deal) -> tuple[Flag, ...]:
+    """Return the deal's flags with its notes. Typed shares have none."""
+    return flags(deal.predictions, deal.flag_notes) if deal.predictions else ()
 
 
 def blind_spots(predictions: Predictions) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from bbshare_core.arrays import Floats, read_only
+from bbshare_core.assurance.newcomers import noise
 from bbshare_core.deal.deal import unused_name
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.votes import normalised, votes
@@ -26,15 +27,19 @@ def rounded(predictions: Predictions, party: int) -> Predictions:
 
 def entered_twice(predictions: Predictions, party: int) -> Predictions:
     """Return the predictions with a copy of one party's added last, under another name."""
-    names = (*predictions.parties, unused_name(predictions.parties[party], predictions.parties))
-    tables = np.concatenate([predictions.probabilities, predictions.probabilities[[party]]])
-    return replace(predictions, probabilities=read_only(tables), parties=names)
+    return with_entrant(predictions, predictions.parties[party], predictions.probabilities[party])
 
 
 def noisy(predictions: Predictions, party: int) -> Predictions:
     """Return the predictions with one party's replaced by seeded random probabilities."""
-    noise = np.random.default_rng(0).exponential(size=predictions.probabilities.shape[1:])
-    return _with_table(predictions, party, normalised(noise, axis=1))
+    return _with_table(predictions, party, noise(predictions))
+
+
+def with_entrant(predictions: Predictions, name: str, table: Floats) -> Predictions:
+    """Return the predictions with `table` added last, under a free name that starts with `name`."""
+    names = (*predictions.parties, unused_name(name, predictions.parties))
+    tables = np.concatenate([predictions.probabilities, table[None]])
+    return replace(predictions, probabilities=read_only(tables), parties=names)
 
 
 def _with_table(predictions: Predictions, party: int, table: Floats) -> Predictions:

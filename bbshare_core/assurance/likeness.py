@@ -6,6 +6,8 @@ other's order, and the distance that they move is compared with what a small jit
 Cases on which both are sure hardly move, so being right, or a rare class, is no evidence.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from bbshare_core.arrays import Bools, Floats, Ints
@@ -31,13 +33,14 @@ def alike_pairs(tables: Floats) -> Bools:
     for party, others in enumerate(_most_correlated(tables)):
         distances[party, others] = _distances(tables[party], tables[others])
     distances = np.minimum(distances, distances.T)
-    alike = distances < _PLAIN
+    alike: Bools = distances < _PLAIN
     for party, other in np.argwhere(distances < 1).tolist():
         rest = np.delete(distances[party], other)
         rest = rest[np.isfinite(rest)]
         typical = np.median(rest) if len(rest) else _TYPICAL
         alike[party, other] |= _APART * distances[party, other] < typical
-    return alike | alike.T
+    alike |= alike.T
+    return alike
 
 
 def _most_correlated(tables: Floats) -> Ints:
@@ -60,31 +63,36 @@ def _distances(table: Floats, others: Floats) -> list[float]:
 
     def log_odds(probabilities: Floats) -> Floats:
         chosen = np.array([on_label(probabilities, first), on_label(probabilities, second)])
-        logs = np.log(np.maximum(chosen, 1e-300))
-        return np.round(logs[0] - logs[1], 9)
+        logs: Floats = np.log(np.maximum(chosen, 1e-300))
+        return -np.diff(logs, axis=0).ravel().round(9)
 
     own = log_odds(table)
     jitter = _JITTER if classes == 2 else _JITTER_WITH_MORE_CLASSES
     jitter = min(jitter, _RELATIVE_JITTER * own.clip(-10, 10).std())
     shaken = own + _TRIAL * jitter * np.random.default_rng(0).normal(size=len(own))
     groupings = [np.zeros_like(first)] + [first * classes + second] * (classes > 2)
-    return [
-        min(_distance(own, theirs, shaken, groups) for groups in groupings)
-        for theirs in map(log_odds, others)
-    ]
+    theirs = [log_odds(other) for other in others]
+    by_grouping = [_distances_within(groups, own, theirs, shaken) for groups in groupings]
+    return [min(distances) for distances in zip(*by_grouping, strict=True)]
 
 
-def _distance(own: Floats, theirs: Floats, shaken: Floats, groups: Ints) -> float:
-    """Compare the order of `theirs` with that of `shaken`, which is given the same ties."""
-    chances = sigmoid(own)
+def _distances_within(
+    groups: Ints, own: Floats, others: list[Floats], shaken: Floats
+) -> Iterator[float]:
+    """Compare the order of each of `others` with that of `shaken`, given the same ties."""
+    order = np.lexsort((own, groups))
+    chances, groups = sigmoid(own[order]), groups[order]
+    shaken_order = np.lexsort((shaken[order], groups))
+    for theirs in others:
+        their_order = np.lexsort((theirs[order], groups))  # stable, so ties keep the own order
+        rival = np.empty(len(own))
+        rival[shaken_order] = theirs[order][their_order]
+        seen = np.abs(chances[their_order] - chances)
+        yield _in_jitters(seen, np.abs(chances[np.lexsort((rival, groups))] - chances))
 
-    def moves(scores: Floats) -> Floats:
-        order = np.lexsort((own, scores, groups))
-        return np.abs(chances[order] - chances[np.lexsort((own, groups))])
 
-    rival = np.empty(len(own))
-    rival[np.lexsort((shaken, groups))] = theirs[np.lexsort((theirs, groups))]
-    seen, expected = moves(theirs), moves(rival)
+def _in_jitters(seen: Floats, expected: Floats) -> float:
+    """Return how far probabilities were `seen` to move, against the `expected` moves of a trial."""
     moved = expected.sum() ** 2 / max((expected**2).sum(), 1e-18)  # the effective number of cases
     if moved <= _FEWEST_MOVED:
         return np.inf

@@ -8,12 +8,14 @@ from bbshare_core.assurance.accuracy_game import SecondOpinion
 from bbshare_core.assurance.audit import Absence, Audit
 from bbshare_core.assurance.gaming import TRICKS
 from bbshare_core.assurance.intervals import Intervals
+from bbshare_core.assurance.newcomers import NEWCOMERS
 from bbshare_core.deal.money import Money
 from bbshare_core.deal.settlement import Settlement
 
 Columns = dict[str, list[str]]
 
 TRICK_TITLES = tuple(trick.replace("_", " ").capitalize() for trick in TRICKS)
+NEWCOMER_TITLES = tuple(kind.capitalize() for kind in NEWCOMERS)
 percent = "{:.1%}".format
 
 
@@ -22,12 +24,26 @@ def points(fraction: float) -> str:
     return Money("", 1)(100 * fraction, signed=True)
 
 
+def gain_text(share: float, amount: float, money: Money) -> str:
+    """Return a gain as points of share, with the money in brackets."""
+    return f"{points(share)} ({money(amount, signed=True)})"
+
+
 def gain_texts(audit: Audit, method: str) -> list[list[str]]:
-    """Return each gain as points of share with money in brackets, by tested party and by trick."""
+    """Return the text of each gain, by tested party and by trick."""
     gains, money = audit.gains[method], audit.honest.terms.money
     return [
-        [f"{points(x)} ({money(amount, signed=True)})" for x, amount in zip(*row, strict=True)]
+        [gain_text(share, amount, money) for share, amount in zip(*row, strict=True)]
         for row in zip(gains.shares, gains.money, strict=True)
+    ]
+
+
+def newcomer_texts(audit: Audit) -> list[list[str]]:
+    """Return the share of each party with no model, with money in brackets, by method and kind."""
+    money = audit.honest.terms.money
+    return [
+        [f"{percent(each.share)} ({money(each.money)})" for each in kinds.values()]
+        for kinds in audit.newcomers.values()
     ]
 
 
@@ -54,8 +70,9 @@ def absence_columns(audit: Audit) -> Columns:
     columns = {"Without": [absence.party for absence in audit.absences]}
     if before := audit.quality:
         after = [absence.quality or before for absence in audit.absences]
-        columns["Ensemble accuracy"] = [quality.text for quality in after]
-        columns["Change, in points"] = [points(q.score - before.score) for q in after]
+        changes = [audit.measure.sign * (quality.score - before.score) for quality in after]
+        columns[f"Ensemble {audit.measure.noun}"] = [quality.text for quality in after]
+        columns["Gain, in points"] = [points(change) for change in changes]
     deals = [absence.settlement for absence in audit.absences]
     return columns | {
         "Top contributor": [deal.parties[deal.shares.argmax()] for deal in deals],

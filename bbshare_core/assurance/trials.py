@@ -1,36 +1,41 @@
-"""The expensive part of an audit: the shares recomputed with one party cheating or absent.
+"""The expensive part of an audit: the shares recomputed with a party cheating, joining or absent.
 
 Nothing here depends on the price or the payments, so moving a slider repeats none of it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from bbshare_core.arrays import Floats, read_only
-from bbshare_core.assurance.gaming import TRICKS
+from bbshare_core.assurance.gaming import TRICKS, with_entrant
+from bbshare_core.assurance.newcomers import NEWCOMERS
 from bbshare_core.assurance.quality import Quality, quality
 from bbshare_core.progress import Progress
 from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.ensemble import Ensemble, weigh
+from bbshare_core.valuation.measures import MEASURES
 from bbshare_core.valuation.methods.choice import Method
 from bbshare_core.valuation.predictions import Predictions
 
 MAX_AUDITED_PROBABILITIES = 3_000_000  # a larger deal is audited on a sample of its cases
 _MIN_CASES = 200
 
-# The shares of all entrants, by the names of the method and the trick.
+# The shares of all entrants, by the names of the method and of the trick or the newcomer.
 TrickShares = Mapping[tuple[str, str], Floats]
 
 
 @cached_by_digest(4)
-def audit_sample(predictions: Predictions) -> Predictions:
+def audit_sample(predictions: Predictions, min_labels: int = 0) -> Predictions:
     """Return the predictions on all cases, or on a seeded sample if the deal is too large.
 
-    Labelled cases are scarce, so they are taken first, up to half of the sample.
+    Labelled cases are scarce, so they are taken first, up to half of the sample. It grows to hold
+    `min_labels` of them.
     """
-    size = max(_MIN_CASES, MAX_AUDITED_PROBABILITIES // predictions.probabilities[:, 0].size)
+    size = MAX_AUDITED_PROBABILITIES // predictions.probabilities[:, 0].size
+    size = max(size, _MIN_CASES, 2 * min_labels)
     if predictions.cases <= size:
         return predictions
     order = np.random.default_rng(0).permutation(predictions.cases)
@@ -44,20 +49,40 @@ def trick_shares(
     predictions: Predictions, methods: tuple[Method, ...], party: int, progress: Progress
 ) -> TrickShares:
     """Return the shares under each of `methods` when one party tries each trick."""
-    shares = {}
-    for done, (name, trick) in enumerate(TRICKS.items(), 1):
-        sent = trick(predictions, party)
-        for method in methods:
-            shares[method.name, name] = weigh(sent, method).shares
-        progress(done / len(TRICKS))
-    return shares
+    trials = {name: partial(trick, predictions, party) for name, trick in TRICKS.items()}
+    return _shares(trials, methods, progress)
+
+
+@cached_by_digest(64)
+def newcomer_shares(
+    predictions: Predictions, methods: tuple[Method, ...], progress: Progress
+) -> TrickShares:
+    """Return the shares under each of `methods` when each kind of party with no model joins."""
+
+    def joined(kind: str) -> Predictions:
+        return with_entrant(predictions, kind, NEWCOMERS[kind](predictions))
+
+    return _shares({kind: partial(joined, kind) for kind in NEWCOMERS}, methods, progress)
 
 
 @cached_by_digest(1_000)
-def result_without(ensemble: Ensemble, party: int) -> tuple[Floats, Quality | None]:
-    """Return the other parties' shares and their ensemble's accuracy when `party` leaves."""
+def result_without(ensemble: Ensemble, party: int) -> tuple[Floats, Mapping[str, Quality | None]]:
+    """Return the others' shares when `party` leaves, and their ensemble's score by measure."""
     predictions = ensemble.predictions
     tables = read_only(np.delete(predictions.probabilities, party, axis=0))
     names = predictions.parties[:party] + predictions.parties[party + 1 :]
     without = weigh(replace(predictions, probabilities=tables, parties=names), ensemble.method)
-    return without.shares, quality(without)
+    return without.shares, {name: quality(without, measure) for name, measure in MEASURES.items()}
+
+
+def _shares(
+    trials: Mapping[str, Callable[[], Predictions]], methods: tuple[Method, ...], progress: Progress
+) -> TrickShares:
+    shares = {}
+    for name, make in trials.items():
+        sent = make()
+        for method in methods:
+            # Unlike `weigh`, this lets an entrant take the deal past the method's limit of size.
+            shares[method.name, name] = method.definition.combine(sent, method.settings).shares
+            progress(len(shares) / len(trials) / len(methods))
+    return shares

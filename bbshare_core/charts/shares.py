@@ -18,7 +18,7 @@ _LOSS_TO_GAIN = [
     [0.501, "rgba(213,94,0,0.08)"],
     [1, "rgba(213,94,0,0.5)"],
 ]
-_FULL_COLOUR = 0.25  # the gain in share at the end of the scale, which is the same in every chart
+_FULL_COLOUR = 1.0  # the gain, in prices of the ensemble, at the end of every chart's scale
 
 
 def interval_bars(
@@ -98,7 +98,7 @@ def method_shares_chart(parties: Sequence[str], methods: Sequence[str], shares: 
 def gains_chart(
     rows: Sequence[str], columns: Sequence[str], gains: Floats, texts: Sequence[Sequence[str]]
 ) -> Figure:
-    """Return a table of `texts`, coloured by the `gains` in share (rows, columns)."""
+    """Return a table of `texts`, coloured by the `gains` (rows, columns) over the price."""
     scale = {"zmin": -_FULL_COLOUR, "zmax": _FULL_COLOUR, "colorscale": _LOSS_TO_GAIN}
     return _grid(rows, columns, texts, z=gains.tolist(), **scale)
 

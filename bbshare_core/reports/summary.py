@@ -1,10 +1,13 @@
 """A settlement in plain sentences, shared by the pages, the command line and the documents."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from bbshare_core.assurance.flags import Flag
 from bbshare_core.deal.comparison import Comparison
 from bbshare_core.deal.settlement import Settlement
-from bbshare_core.errors import counted
+from bbshare_core.errors import counted, listing
 from bbshare_core.valuation.methods.choice import Method
 
 
@@ -39,6 +42,32 @@ def scheme_text(settlement: Settlement) -> str:
     if terms.scheme == "baseline":
         return "baseline, reinvesting"
     return "reinvesting" if terms.reinvest else "chosen payments"
+
+
+def checks_text(settlement: Settlement) -> str:
+    """Return the state of the fairness checks that apply: "5 of 5 hold", or "1 of 5 fails"."""
+    statuses = [check.status for check in settlement.checks.values() if check.status != "n/a"]
+    if failing := statuses.count("fails"):
+        return f"{failing} of {len(statuses)} {'fails' if failing == 1 else 'fail'}"
+    return f"{len(statuses)} of {len(statuses)} hold"
+
+
+def flags_text(flags: Sequence[Flag]) -> str:
+    """Return the state of the audit's flags: "2 open", or else "1 dismissed", or else "None"."""
+    if count := sum(flag.is_open for flag in flags):
+        return f"{count} open"
+    return f"{len(flags)} dismissed" if flags else "None"
+
+
+def open_flags_warning(flags: Sequence[Flag]) -> str | None:
+    """Return a sentence on the flags that the host has not dismissed, if there are any."""
+    if not (found := [flag for flag in flags if flag.is_open]):
+        return None
+    names = dict.fromkeys(name for flag in found for name in flag.parties)
+    return (
+        f"The audit has {counted(len(found), 'open flag')}, on {listing(names, most=5)}. The "
+        "fairness checks do not show that the shares are deserved."
+    )
 
 
 def largest_change(comparison: Comparison) -> str:

@@ -2,8 +2,9 @@
 
 from datetime import date
 
-from bbshare_core.assurance.flags import flags
-from bbshare_core.assurance.quality import quality
+from bbshare_core.assurance.flags import flags_of
+from bbshare_core.assurance.quality import against_best_party, quality
+from bbshare_core.assurance.scoring import scores_alone
 from bbshare_core.deal.checks import CHECKS
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.goals import row_prices
@@ -12,7 +13,7 @@ from bbshare_core.deal.settlement import settle
 from bbshare_core.reports.disclosure import disclosures
 from bbshare_core.reports.fingerprints import input_digest, party_digests
 from bbshare_core.reports.html import render
-from bbshare_core.reports.summary import method_text
+from bbshare_core.reports.summary import checks_text, flags_text, method_text, open_flags_warning
 from bbshare_core.reports.tables import budget_columns
 from bbshare_core.version import __version__
 
@@ -26,6 +27,8 @@ def term_sheet(deal: Deal) -> bytes:
     """
     settlement = settle(deal.source, deal.terms)
     ensemble, count = settlement.contributions.ensemble, len(settlement.parties)
+    flags = flags_of(deal)
+    comparison = against_best_party(ensemble, deal.measure) if ensemble else None
     return render(
         "term_sheet.html",
         deal=deal,
@@ -37,8 +40,14 @@ def term_sheet(deal: Deal) -> bytes:
         row_prices=row_prices(settlement),
         budgets=budget_columns(settlement) if deal.terms.budgets else None,
         method=method_text(ensemble.method if ensemble else None),
-        quality=quality(ensemble) if ensemble else None,
-        flags=flags(deal.predictions) if deal.predictions else None,
+        ensemble=ensemble,
+        quality=quality(ensemble, deal.measure) if ensemble else None,
+        comparison=comparison[1] if comparison else None,
+        scores=scores_alone(ensemble.predictions, deal.measure) if ensemble else (),
+        checks_text=checks_text(settlement),
+        flags=flags,
+        flags_text=flags_text(flags),
+        open_flags=open_flags_warning(flags),
         disclosures=disclosures(ensemble),
         descriptions=CHECKS,
         input_digest=input_digest(settlement),

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from bbshare_core.arrays import MAX_SEED
-from bbshare_core.assurance.flags import flags
+from bbshare_core.assurance.flags import flags_of
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.ledger import ledger_of
 from bbshare_core.deal.settlement import Settlement
@@ -15,9 +15,10 @@ from bbshare_core.reports.disclosure import disclosures
 from bbshare_core.reports.documents import documents, package_name
 from bbshare_core.reports.file_names import safe_file_name
 from bbshare_core.reports.package import package_bytes, zip_bytes
+from bbshare_core.reports.summary import checks_text, flags_text, open_flags_warning
 from bbshare_core.reports.term_sheet import term_sheet
 from bbshare_core.reports.verification import verify_package
-from bbshare_core.ui import state
+from bbshare_core.ui import navigation, state
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.scenarios.managing import download_deal, latest_deal
 from bbshare_core.ui.widgets import (
@@ -40,16 +41,17 @@ def summary(deal: Deal, settlement: Settlement) -> None:
     total = money(sum(transfer.amount for transfer in transfers))
     moving = f"{total} changes hands" if transfers else "no money changes hands"
     lead(f"Under “{deal.active}”, {moving}, and {rows}.")
-    failing = sum(check.status == "fails" for check in settlement.checks.values())
+    flags = flags_of(deal)
     headline(
         {
             "Transfers": f"{len(transfers)}",
-            "Fairness checks": f"{failing} failing" if failing else "None fails",
-            "Audit warnings": f"{len(flags(deal.predictions))}"
-            if deal.predictions
-            else "Not audited",
+            "Fairness checks": checks_text(settlement),
+            "Audit flags": flags_text(flags) if deal.predictions else "Not audited",
         }
     )
+    if open_flags := open_flags_warning(flags):
+        alert("warning", open_flags)
+        navigation.link("audit", "Answer or dismiss the flags")
     for warning in disclosures(settlement.contributions.ensemble):
         alert("warning", warning)
 

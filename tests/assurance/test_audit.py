@@ -1,21 +1,27 @@
 import numpy as np
 import pytest
+from sklearn.metrics import accuracy_score, roc_auc_score
 
 from bbshare_core.assurance import trials
-from bbshare_core.assurance.audit import audit, is_quick
+from bbshare_core.assurance.audit import Gains, audit, is_quick
 from bbshare_core.assurance.breakdown import shares_by_class
 from bbshare_core.assurance.gaming import TRICKS, rounded
+from bbshare_core.assurance.newcomers import clustering
+from bbshare_core.deal.deal import new_deal
 from bbshare_core.deal.settlement import settle
 from bbshare_core.deal.terms import Terms
 from bbshare_core.paths import SAMPLE_DATA
+from bbshare_core.storage.deal_file import save_deal
 from bbshare_core.valuation.ensemble import combine
 from bbshare_core.valuation.generator import generate_predictions
 from bbshare_core.valuation.methods.choice import Method
 from bbshare_core.valuation.methods.registry import METHODS
 from bbshare_core.valuation.predictions import make_predictions
 from tests.support.labels import with_labels
+from tests.support.rare_deals import joined_by, linear_models, rare_deal
 
 GENERATED = generate_predictions(4, 300, 4)
+RARE = rare_deal(linear_models(), rate=0.08, signal=1.5, rows=400, seed=0, cases=1_500)
 ROUNDING, TWICE = map(list(TRICKS).index, ("rounding", "entering_twice"))
 
 
@@ -75,6 +81,50 @@ def test_a_large_deal_is_audited_on_a_sample_that_keeps_its_labels(monkeypatch):
     assert report.honest.reward_rows.max() == 2_000
 
 
+def test_the_sample_keeps_the_labels_that_the_deals_method_needs(monkeypatch):
+    monkeypatch.setattr(trials, "MAX_AUDITED_PROBABILITIES", 1_500)
+    many_classes = generate_predictions(2, 600, 101, seed=6)
+    report = audit(settle(many_classes, Terms(Method("skill"))), [0])
+    assert "404 sampled cases" in report.notes[-2]
+    assert "skill" in report.gains
+
+
+def test_a_party_with_no_model_is_paid_for_votes_but_not_for_skill():
+    terms = Terms(Method("learned"), price=1_000, payments=dict.fromkeys(RARE.parties, "max"))
+    report = audit(settle(RARE, terms), [0])
+    joined = settle(joined_by(RARE, np.tile([1.0, 0.0], (RARE.cases, 1))), terms)
+    takings = report.newcomers["learned"]["constant"]
+    assert takings.share == pytest.approx(joined.shares[-1]) and takings.share > 0.15
+    assert takings.money == pytest.approx(joined.utilities[-1])
+    assert takings.reward_rows == joined.reward_rows[-1]
+    under_skill = report.newcomers["skill"]
+    assert under_skill["constant"].share == 0
+    assert max(under_skill["noise"].share, under_skill["clustering"].share) < 0.04
+    assert report.gains["skill"].shares[0, TWICE] == pytest.approx(0, abs=1e-9)
+
+
+def test_a_clustering_has_no_more_clusters_than_there_are_distinct_cases():
+    table = clustering(make_predictions([[[1, 0], [0, 1]] * 5] * 2))
+    assert table.tolist() in ([[1, 0], [0, 1]] * 5, [[0, 1], [1, 0]] * 5)
+
+
+def test_a_larger_share_that_loses_money_is_not_the_best_gain():
+    shares, money = np.zeros((2, 2, len(TRICKS)))
+    shares[:, TWICE], money[:, TWICE] = [0.2, 0.05], [-30, 10]
+    assert Gains(shares, money).most_profitable("entering_twice") == (0.05, 10)
+    assert Gains(shares[:1], money[:1]).most_profitable("entering_twice") is None
+
+
+def test_the_command_scores_in_the_deals_measure_and_keeps_the_accuracy(cli, tmp_path):
+    save_deal(new_deal("Rare", RARE, Terms(Method("average"))), file := tmp_path / "rare.bbshare")
+    report, others = cli("audit", file, "--json").json, RARE.probabilities[1:, :, 1].mean(axis=0)
+    without = report["parties"][0]["without"]
+    assert (report["measure"], report["recommendation"]["method"]) == ("auc", "skill")
+    assert without["ensemble_score"] == pytest.approx(roc_auc_score(RARE.labels, others))
+    assert without["ensemble_accuracy"] == pytest.approx(accuracy_score(RARE.labels, others > 0.5))
+    assert "Ensemble log loss" in cli("audit", file, "--measure", "log-loss").out
+
+
 def test_a_slow_setting_of_any_method_makes_the_audit_wait_to_be_started():
     assert is_quick(combine(GENERATED, Method("majority")))
     assert not is_quick(combine(GENERATED, Method("majority", regulariser=0.1)))
@@ -92,7 +142,11 @@ def test_shares_by_class_average_to_the_shares():
 def test_the_command_as_json(cli):
     result = cli("audit", SAMPLE_DATA / "digits", "--method", "knowledge", "--price", 100, "--json")
     report = result.json
-    assert set(report) == {"method", "flags", "parties", "recommendation", "warnings"}
+    assert set(report) == {"method", "flags", "parties", "recommendation", "warnings"} | {
+        "measure",
+        "ensemble_score",
+        "without_model",
+    }
     assert (report["method"], report["recommendation"]["method"]) == ("knowledge", "learned")
     assert {"kind": "constant", "parties": ["[0]"]}.items() <= report["flags"][0].items()
     assert max(party["gains"]["knowledge"]["rounding"]["money"] for party in report["parties"]) > 50

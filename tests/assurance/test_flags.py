@@ -4,15 +4,26 @@ import pytest
 from bbshare_core.assurance.copies import merged
 from bbshare_core.assurance.flags import blind_spots, flags
 from bbshare_core.errors import InputError
+from bbshare_core.importing.api import read_predictions
 from bbshare_core.valuation.generator import generate_predictions
+from bbshare_core.valuation.measures import base_rates
 from bbshare_core.valuation.predictions import make_predictions
 from bbshare_core.valuation.votes import normalised, votes
 from tests.support.labels import with_labels
+from tests.support.rare_deals import (
+    copies_of,
+    joined_by,
+    linear_models,
+    mixed_models,
+    rare_deal,
+    without_model,
+)
 
 HONEST = generate_predictions(4, 1_500, 5, skill=0.5, specialisation=0, confidence=0.4)
 FEW = with_labels(HONEST, 100, 0)
 TABLE = HONEST.probabilities[1]
 NOISE = np.random.default_rng(0).random(TABLE.shape)
+RARE = rare_deal(mixed_models(), rate=0.08, signal=1.2, rows=500, seed=2)
 
 
 def flags_of(probabilities, labels):
@@ -74,6 +85,51 @@ def test_labelling_only_easy_cases_raises_no_flag():
     labels = np.full(HONEST.cases, -1)
     labels[easiest] = HONEST.labels[easiest]
     assert flags_of(HONEST.probabilities, labels) == []
+
+
+@pytest.mark.parametrize("models", [linear_models, mixed_models])
+@pytest.mark.parametrize(("rate", "signal"), [(0.03, 1.5), (0.08, 1.1)])
+def test_honest_models_of_a_rare_class_raise_no_flag(models, rate, signal):
+    deal = rare_deal(models(), rate, signal, rows=600, seed=3)
+    for labels in (deal.cases, 150, 0):
+        assert flags(with_labels(deal, labels, 0)) == ()
+
+
+def test_a_model_that_never_votes_for_the_rare_class_is_not_constant():
+    cautious = normalised(RARE.probabilities[0] * [1, 0.001], axis=1)
+    assert cautious[:, 1].max() < 0.01
+    for labels in (RARE.labels, None):
+        assert flags_of([cautious, *RARE.probabilities[1:]], labels) == []
+
+
+@pytest.mark.parametrize("disguise", [name for name in copies_of(TABLE) if name != "votes"])
+def test_a_copy_is_found_where_a_class_is_rare(disguise):
+    copy = copies_of(RARE.probabilities[0])[disguise]
+    found = flags(joined_by(with_labels(RARE, 150, 0), copy))
+    assert [flag.parties for flag in found if flag.kind == "copy"] == [("Party 1", "New")]
+
+
+def test_a_party_that_is_always_sure_of_one_class_is_constant():
+    sure = 0.9 * np.eye(5)[3] + 0.1 * HONEST.probabilities.mean(axis=0)
+    assert ("constant", "Party 5") in flags_with_extra_party(sure)
+
+
+@pytest.mark.parametrize(
+    "name", ["crashes", "shirts", "page_blocks", "mnist_classes", "mnist_unequal"]
+)
+def test_the_practice_deals_raise_only_the_flags_that_are_planted(practice_deals, name):
+    def found(predictions):
+        kinds = ("copy", "constant", "chance")
+        return [(flag.kind, *flag.parties) for flag in flags(predictions) if flag.kind in kinds]
+
+    deal = read_predictions(practice_deals / name / "predictions.npz")
+    copies, no_model = copies_of(deal.probabilities[0]), without_model(base_rates(deal), deal.cases)
+    for honest in (deal, with_labels(deal, 150, 0)):
+        assert found(honest) == []
+        copy = copies["sharpened and jittered"]
+        assert found(joined_by(honest, copy)) == [("copy", deal.parties[0], "New")]
+        assert found(joined_by(honest, no_model["commonest class"])) == [("constant", "New")]
+        assert found(joined_by(honest, no_model["noise"])) == [("chance", "New")]
 
 
 def test_checks_that_cannot_be_made_are_named():

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bbshare_core import InputError, Method, Terms, make_predictions, new_deal, settle
-from bbshare_core.deal.changes import RenameScenario
+from bbshare_core.deal.changes import RenameScenario, SetMeasure
 from bbshare_core.reports.disclosure import disclosures
 from bbshare_core.reports.documents import documents
 from bbshare_core.reports.file_names import safe_file_name
@@ -25,6 +25,7 @@ from bbshare_core.valuation.ensemble import combine
 from bbshare_core.valuation.generator import generate_predictions
 from tests.strategies import HOSTILE_NAMES, coarse_predictions, seeds
 from tests.support.deals import with_terms
+from tests.support.rare_deals import linear_models, rare_deal
 
 
 @pytest.fixture(scope="module")
@@ -160,3 +161,41 @@ def test_the_host_is_warned_of_what_reward_rows_reveal():
     assert verbatim.startswith("2 of the 2 reward rows") and "'Party 1'" in verbatim
     assert "in 1 of the 1 " in labels
     assert disclosures(combine(predictions, Method("average"))) == []
+
+
+@pytest.fixture(scope="module")
+def rare():
+    return rare_deal(linear_models(), rate=0.08, signal=1.5, rows=400, seed=0, cases=1_000)
+
+
+def test_the_warning_about_labels_allows_for_the_base_rate(rare):
+    def about_labels(predictions, method):
+        return [
+            text
+            for text in disclosures(combine(predictions, Method(method, tolerance=0)))
+            if "give" in text
+        ]
+
+    (warning,) = about_labels(rare, "optimal")
+    assert f"of the {rare.labels.sum()} outside the common class '0'" in warning
+    assert about_labels(rare, "skill") == []
+    # Nobody ever votes for the rare class, so weights that follow right votes say nothing.
+    odds = rare.probabilities * [1, 0.01]
+    cautious = make_predictions(odds / odds.sum(axis=2, keepdims=True), rare.labels)
+    assert about_labels(cautious, "learned") == []
+    assert about_labels(cautious, "optimal")
+
+
+def test_the_term_sheet_explains_skill_and_scores_in_the_deals_measure(rare):
+    deal = new_deal("Rare", rare, Terms(Method("skill")))
+    html = term_sheet(deal).decode()
+    assert "average weight" not in html and "explain together" in html
+    assert "AUC alone" in html and "than the best party alone" in html and "accuracy" not in html
+    assert "Log loss alone" in term_sheet(SetMeasure("log-loss").apply(deal)).decode()
+
+
+def test_the_term_sheet_says_why_a_score_is_unknown(rare):
+    negatives = make_predictions(rare.probabilities, np.where(rare.labels == 0, 0, -1))
+    assert "all of one class" in term_sheet(new_deal("d", negatives)).decode()
+    unlabelled = make_predictions(rare.probabilities)
+    assert "No case has a true label" in term_sheet(new_deal("d", unlabelled)).decode()

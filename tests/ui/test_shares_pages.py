@@ -6,6 +6,7 @@ import pytest
 from bbshare_core.deal.deal import new_deal
 from bbshare_core.deal.settlement import settle
 from bbshare_core.deal.terms import Terms
+from bbshare_core.paths import APP_ROOT
 from bbshare_core.storage.workspace import Workspace
 from bbshare_core.valuation.contributions import typed_shares
 from bbshare_core.valuation.generator import generate_predictions
@@ -48,7 +49,9 @@ def test_every_view_of_the_audit_draws(open_page, name):
     app = open_page("audit", new_deal(name, SOURCES[name]))
     if not app.tabs:
         labelled(app.button, "Run the audit").click().run()
-    open_tabs(app, "audit view", ["By party", "By method", "Without a party"])
+    open_tabs(
+        app, "audit view", ["By party", "By method", "A party with no model", "Without a party"]
+    )
 
 
 @pytest.mark.parametrize("page", ["contributions", "audit"])
@@ -89,6 +92,24 @@ def test_merging_copies_changes_the_deal_and_can_be_undone(open_page, home):
     (deal_id,) = Workspace(home).ids()
     assert Workspace(home).status(deal_id).undo == "Merge 'B' and 'D'"
     assert not any("copies" in warning.value for warning in app.warning)
+
+
+def test_a_dismissed_flag_no_longer_warns_on_the_audit_or_at_the_handover(open_page, home):
+    twice = make_predictions(GENERATED.probabilities[[0, 1, 1]], GENERATED.labels, parties="ABC")
+    app = open_page("handover", new_deal("Twice", twice, Terms(Method("average"))))
+    assert labelled(app.metric, "Audit flags").value == "1 open"
+    app.switch_page(str(APP_ROOT / "pages" / "audit.py")).run()
+    labelled(app.button, "Dismiss the flag").click().run()
+    assert "blank" in app.error[0].value
+    app.text_area[0].set_value("Agreed *by all*")
+    labelled(app.button, "Dismiss the flag").click().run()
+    assert not app.warning
+    assert any(r"Agreed \*by all\*" in text.value for text in app.markdown)
+    (deal_id,) = Workspace(home).ids()
+    assert Workspace(home).status(deal_id).undo == "Dismiss the flag on 'B' and 'C'"
+    app.switch_page(str(APP_ROOT / "pages" / "handover.py")).run()
+    assert labelled(app.metric, "Audit flags").value == "1 dismissed"
+    assert not app.warning
 
 
 def test_the_recommended_method_is_one_click_away(open_page):

@@ -1,11 +1,13 @@
 """`bbshare audit`."""
 
+from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 from bbshare_core.assurance import tables
 from bbshare_core.assurance.accuracy_game import SecondOpinion, second_opinion
 from bbshare_core.assurance.audit import Absence, Audit, Gains, audit
-from bbshare_core.assurance.flags import blind_spots
+from bbshare_core.assurance.flags import Flag, blind_spots, flags_of
 from bbshare_core.assurance.gaming import TRICKS
 from bbshare_core.assurance.repricing import require_ensemble
 from bbshare_core.cli import options
@@ -14,29 +16,36 @@ from bbshare_core.cli.output import print_columns, print_json, print_table, say,
 from bbshare_core.cli.progress import progress_bar
 from bbshare_core.cli.terms import takes_terms, with_options
 from bbshare_core.deal.settlement import Settlement, settle
+from bbshare_core.reports.summary import flags_text
 from bbshare_core.reports.tables import party_json
+from bbshare_core.valuation.predictions import Predictions
 
 
 @takes_inputs
-@takes_terms("scenario", "method", "price", "currency", "pay")
+@takes_terms("scenario", "method", "measure", "price", "currency", "pay")
 def command(inputs: Inputs, as_json: options.Json = False, **terms: Any) -> None:
-    """Flag suspicious files, measure what cheating would gain, and recommend a method."""
+    """Flag unusual files, measure what cheating would gain, and recommend a method."""
     deal, notes = with_options(inputs.load(), **terms)
     settlement = settle(deal.source, deal.terms)
     predictions = require_ensemble(settlement, "audit").predictions
     with progress_bar("Trying each way of cheating") as progress:
-        report = audit(settlement, progress=progress)
+        report = audit(settlement, progress=progress, measure=deal.measure)
     with progress_bar("Computing the second opinion") as progress:
         opinion = second_opinion(predictions, progress) if predictions.label_count else None
     warnings = [*settlement.contributions.warnings, *notes]
+    flags = flags_of(deal)
     if as_json:
-        print_json(_json(settlement, report, opinion) | {"warnings": [*warnings, *report.notes]})
+        printed = _json(settlement, flags, report, opinion)
+        print_json(printed | {"warnings": [*warnings, *report.notes]})
     else:
         warn(warnings)
+        _print_flags(flags, predictions)
         _print(settlement, report, opinion)
 
 
-def _json(settlement: Settlement, report: Audit, opinion: SecondOpinion | None) -> dict[str, Any]:
+def _json(
+    settlement: Settlement, flags: Sequence[Flag], report: Audit, opinion: SecondOpinion | None
+) -> dict[str, Any]:
     absences = {absence.party: _absence_json(absence) for absence in report.absences}
     parties = [
         {
@@ -52,12 +61,25 @@ def _json(settlement: Settlement, report: Audit, opinion: SecondOpinion | None) 
     advice = report.recommendation
     return {
         "method": report.method,
-        "flags": [
-            {"kind": flag.kind, "parties": list(flag.parties), "message": flag.sentence}
-            for flag in report.flags
-        ],
+        "measure": report.measure.name,
+        "ensemble_score": report.quality.score if report.quality else None,
+        "flags": [_flag_json(flag) for flag in flags],
         "parties": parties,
+        "without_model": {
+            method: {kind: asdict(takings) for kind, takings in kinds.items()}
+            for method, kinds in report.newcomers.items()
+        },
         "recommendation": {"method": advice.method, "reason": advice.sentence},
+    }
+
+
+def _flag_json(flag: Flag) -> dict[str, Any]:
+    return {
+        "kind": flag.kind,
+        "parties": list(flag.parties),
+        "message": flag.sentence,
+        "note": flag.note.text if flag.note else None,
+        "dismissed": not flag.is_open,
     }
 
 
@@ -69,17 +91,23 @@ def _gains_json(gains: Gains, party: int) -> dict[str, Any]:
 def _absence_json(absence: Absence) -> dict[str, Any]:
     keys = ("name", "share", "max_payment", "reward_rows", "net_payoff")
     return {
-        "ensemble_accuracy": absence.quality.score if absence.quality else None,
+        "ensemble_accuracy": absence.accuracy,
+        "ensemble_score": absence.quality.score if absence.quality else None,
         "parties": [{key: party[key] for key in keys} for party in party_json(absence.settlement)],
     }
 
 
-def _print(settlement: Settlement, report: Audit, opinion: SecondOpinion | None) -> None:
-    say("Flags:" if report.flags else "Nothing in the files was flagged.")
-    for flag in report.flags:
+def _print_flags(flags: Sequence[Flag], predictions: Predictions) -> None:
+    say(f"Flags ({flags_text(flags)}):" if flags else "Nothing in the files was flagged.")
+    for flag in flags:
         say(f"- {flag.sentence}")
-    for sentence in blind_spots(require_ensemble(settlement, "audit").predictions):
+        if flag.note:
+            say(f"  {flag.note_heading}: {flag.note.text}")
+    for sentence in blind_spots(predictions):
         say(sentence)
+
+
+def _print(settlement: Settlement, report: Audit, opinion: SecondOpinion | None) -> None:
     say("\nWhat each party would gain by cheating alone, in points of share (and in money).")
     for note in report.notes:
         say(note)
@@ -89,6 +117,9 @@ def _print(settlement: Settlement, report: Audit, opinion: SecondOpinion | None)
         for party, texts in zip(report.tested, tables.gain_texts(report, method), strict=True)
     ]
     print_table(("Method", "Party", *tables.TRICK_TITLES), rows, left=2)
+    say("What a party with no model would get by joining, in share (and in money).")
+    texts = zip(report.newcomers, tables.newcomer_texts(report), strict=True)
+    print_table(("Method", *tables.NEWCOMER_TITLES), [(method, *row) for method, row in texts])
     if report.absences:
         say(f"The deal without each party, under '{report.method}'.")
         print_columns(tables.absence_columns(report))

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from bbshare_core.assurance.flags import flags_of
 from bbshare_core.cli.options import Scenario, with_scenario
 from bbshare_core.cli.output import say, warn
 from bbshare_core.deal.settlement import settle
@@ -34,4 +35,5 @@ def command(
     for path, make in makers.items():
         write_atomically(path, make())
         say(str(path))
+    warn(flag.sentence for flag in flags_of(deal) if flag.is_open)
     warn(disclosures(settle(deal.source, deal.terms).contributions.ensemble))

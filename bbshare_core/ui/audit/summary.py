@@ -1,32 +1,46 @@
 """The summary at the top of the Audit page."""
 
+from collections.abc import Sequence
+
 from bbshare_core.assurance.audit import Audit
-from bbshare_core.assurance.flags import flags
-from bbshare_core.assurance.recommendation import gain_phrase
-from bbshare_core.assurance.tables import points
+from bbshare_core.assurance.flags import Flag
+from bbshare_core.assurance.gaming import CONFIDENCE_TRICKS
+from bbshare_core.assurance.tables import percent, points
 from bbshare_core.errors import counted
 from bbshare_core.ui.widgets import headline, lead
-from bbshare_core.valuation.ensemble import Ensemble
 
 
-def summary(ensemble: Ensemble, report: Audit | None) -> None:
-    """Show the number of flags and, once the audit has run, the main gains from cheating."""
-    count = len(flags(ensemble.predictions))
-    flagged = f"These files raise {counted(count, 'flag') if count else 'no flags'}"
+def summary(flags: Sequence[Flag], report: Audit | None) -> None:
+    """Show the number of flags and, once the audit has run, the gains from cheating that pay."""
+    dismissed = sum(not flag.is_open for flag in flags)
+    flagged = f"These files raise {counted(len(flags), 'flag') if flags else 'no flags'}"
+    if dismissed:
+        flagged += f" ({dismissed} dismissed)"
     if report is None:
         lead(f"{flagged}. Run the audit below to see what cheating would gain.")
         return
-    gains = report.gains[report.method]
-    gain = gains.from_confidence
-    lead(f"{flagged}. Under '{report.method}', overstating confidence {gain_phrase(gain)}.")
+    money = report.honest.terms.money
+    kind, takings = max(report.newcomers[report.method].items(), key=lambda each: each[1].money)
+    gets = f"a share of up to {percent(takings.share)}" if takings.share >= 0.0005 else "nothing"
+    lead(f"{flagged}. Under '{report.method}', a party with no model would get {gets}.")
     headline(
         {
-            "Best gain from confidence": (
-                f"{points(gain)} points",
-                "The largest share that a party gains by sharpening or rounding its probabilities.",
+            "Best gain from confidence": _gain(report, *CONFIDENCE_TRICKS),
+            "Best gain from entering twice": _gain(report, "entering_twice"),
+            "Best gain with no model": (
+                money(takings.money, signed=True),
+                f"A newcomer that pays nothing gets {counted(takings.reward_rows, 'row')} and "
+                f"{percent(takings.share)} of the shares. It does best with the {kind}.",
             ),
-            "Best gain from entering twice": f"{points(gains.largest('entering_twice'))} points",
-            "Best gain from noise": f"{points(gains.largest('noise'))} points",
             "Recommended method": (report.recommendation.method, report.recommendation.sentence),
         }
     )
+
+
+def _gain(report: Audit, *tricks: str) -> tuple[str, str]:
+    """Return the most money that `tricks` gain a party, since a larger share alone may not pay."""
+    if best := report.gains[report.method].most_profitable(*tricks):
+        share, amount = best
+        text = report.honest.terms.money(amount, signed=True)
+        return text, f"That party's share changes by {points(share)} points."
+    return "None", "No party gains money this way, even where its share grows."

@@ -6,7 +6,7 @@ import streamlit as st
 from bbshare_core.assurance import tables
 from bbshare_core.assurance.audit import Audit, audit, is_quick
 from bbshare_core.assurance.breakdown import comparable_methods
-from bbshare_core.assurance.gaming import SHARPENING_POWER
+from bbshare_core.assurance.gaming import SHARPENING_POWER, TRICKS
 from bbshare_core.charts.shares import gains_chart
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.storage.allowance import is_shared
@@ -16,20 +16,21 @@ from bbshare_core.ui.notices import alert, errors_noted
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import chart, lazy_tabs, lead, pick_party, table
 from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.measures import Measure
 
 _DEFAULT_TESTED = 10  # parties tested by default, and the limit on a shared server
 _REQUEST_KEY = "audit request"
 
 
-def run_trials(settlement: Settlement, ensemble: Ensemble) -> Audit | None:
+def run_trials(settlement: Settlement, ensemble: Ensemble, measure: Measure) -> Audit | None:
     """Return the audit, or None until the user starts it. A quick audit starts by itself."""
     st.subheader("What cheating would gain", anchor=False)
     parties = _chosen_parties(settlement)
     request = (ensemble.predictions.digest, comparable_methods(ensemble), parties)
     if not parties or not (is_quick(ensemble) or st.session_state.get(_REQUEST_KEY) == request):
         st.markdown(
-            "The audit lets each party cheat in four ways under every method, and settles the "
-            "deal again without that party."
+            "The audit lets each party cheat in four ways under every method, lets a party "
+            "with no model join, and settles the deal again without each party."
         )
         st.button(
             "Run the audit",
@@ -40,12 +41,17 @@ def run_trials(settlement: Settlement, ensemble: Ensemble) -> Audit | None:
         )
         return None
     with progress_bar("Trying each way of cheating") as progress:
-        return audit(settlement, parties, progress)
+        return audit(settlement, parties, progress, measure)
 
 
 def results(report: Audit) -> None:
     """Show the gains from cheating, the deal without each party, and the recommended method."""
-    panels = {"By party": _by_party, "By method": _by_method, "Without a party": _absences}
+    panels = {
+        "By party": _by_party,
+        "By method": _by_method,
+        "A party with no model": _newcomers,
+        "Without a party": _absences,
+    }
     lazy_tabs("audit view", panels, report)
     if report.notes:
         st.caption(literal(" ".join(report.notes)))
@@ -54,8 +60,8 @@ def results(report: Audit) -> None:
             f"- **Sharpening:** It raises its probabilities to the power {SHARPENING_POWER}.\n"
             "- **Rounding:** It sends 1 for its top class and 0 for the rest.\n"
             "- **Entering twice:** It sends its file again under another name, which pays nothing. "
-            "No method stops this, so copies are flagged. It can win share and still lose money, "
-            "since each of the two names earns fewer free rows.\n"
+            "Only 'skill' counts the two as one, so copies are flagged. It can win share and still "
+            "lose money, since each of the two names earns fewer free rows.\n"
             "- **Noise:** It sends random probabilities, and needs no model.\n\n"
             "The others stay honest. A gain in money is a gain in utility: the net payoff, plus "
             "the reward valued at the ensemble's price."
@@ -83,21 +89,36 @@ def _chosen_parties(settlement: Settlement) -> list[int]:
 def _by_party(report: Audit) -> None:
     method = st.segmented_control("Under", list(report.gains), default=report.method, required=True)
     gains, texts = report.gains[method], tables.gain_texts(report, method)
+    price = report.honest.terms.price
     chart(
-        gains_chart(report.tested, tables.TRICK_TITLES, gains.shares, texts),
+        gains_chart(report.tested, tables.TRICK_TITLES, gains.money / price, texts),
         f"Each party's gain under '{method}'",
-        "In points of share, and in money. Orange is a gain for the cheater; blue is a loss.",
+        "In points of share, and in money. Orange gains the party money; blue loses it money.",
         key="gains by party",
     )
 
 
 def _by_method(report: Audit) -> None:
-    largest = np.array([gains.shares.max(axis=0) for gains in report.gains.values()])
-    texts = [[tables.points(gain) for gain in row] for row in largest]
+    terms, methods = report.honest.terms, list(report.gains)
+    best = [[gains.most_profitable(trick) for trick in TRICKS] for gains in report.gains.values()]
+    texts = [[tables.gain_text(*x, terms.money) if x else "no gain" for x in row] for row in best]
+    amounts = np.array([[x[1] if x else 0.0 for x in row] for row in best])
     chart(
-        gains_chart(list(report.gains), tables.TRICK_TITLES, largest, texts),
-        "The most that any party gains under each method",
-        "In points of share. Orange is a gain for the cheater; blue is a loss.",
+        gains_chart(methods, tables.TRICK_TITLES, amounts / terms.price, texts),
+        "The most money that any party gains under each method",
+        "In points of share, and in money. A larger share that brings no money counts as no gain.",
+    )
+
+
+def _newcomers(report: Audit) -> None:
+    amounts = np.array([[x.money for x in kinds.values()] for kinds in report.newcomers.values()])
+    gains, texts = amounts / report.honest.terms.price, tables.newcomer_texts(report)
+    chart(
+        gains_chart(list(report.newcomers), tables.NEWCOMER_TITLES, gains, texts),
+        "What a party with no model gets by joining and paying nothing",
+        "Its share, and the value of its free rows and its income. It sends the commonest class, "
+        "random probabilities, or clusters of similar cases that are named after classes at "
+        "random. The parties' predictions stand in for the features that it would cluster.",
     )
 
 
@@ -107,7 +128,7 @@ def _absences(report: Audit) -> None:
         return
     sentence = f"Each row shows the deal under '{report.method}' after one party leaves."
     if report.quality:
-        sentence += f" With all parties, the accuracy is {report.quality.text}."
+        sentence += f" With all parties, the {report.measure.noun} is {report.quality.text}."
     lead(sentence)
     table(tables.absence_columns(report))
     missing = pick_party("Show the deal without", "absent", report.tested)
