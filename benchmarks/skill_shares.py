@@ -20,13 +20,13 @@ from sklearn.cluster import KMeans
 from bbshare_core.arrays import Floats
 from bbshare_core.assurance.intervals import share_intervals
 from bbshare_core.assurance.quality import quality
-from bbshare_core.assurance.scoring import scores_alone
 from bbshare_core.cli.output import print_table
 from bbshare_core.importing.api import read_predictions
 from bbshare_core.valuation.ensemble import Ensemble, combine
 from bbshare_core.valuation.measures import ACCURACY, AUC, MEASURES, base_rates
 from bbshare_core.valuation.methods.choice import Method
 from bbshare_core.valuation.predictions import Predictions, make_predictions
+from bbshare_core.valuation.scoring import scores_alone
 from tests.support.labels import with_labels
 from tests.support.rare_deals import copies_of, joined_by, mixed_models, rare_deal, without_model
 

@@ -6,17 +6,19 @@ from bbshare_core.ui import navigation, state
 from bbshare_core.ui.contributions import overview
 from bbshare_core.ui.contributions.method import method_choice
 from bbshare_core.ui.contributions.views import views
+from bbshare_core.ui.method_warnings import method_warnings
 
-contributions = state.current_settlement().contributions
+contributions, measure = state.current_settlement().contributions, state.current_deal().measure
 overview.answer(contributions)
 if ensemble := contributions.ensemble:
     with st.container():
         method_choice(ensemble)
-    # The accuracy may need cross-validation, so the shares below it are drawn first.
+        method_warnings(contributions)
+    # The score may need cross-validation, so the shares below it are drawn first.
     numbers = st.container()
-    overview.share_charts(ensemble)
+    overview.share_charts(ensemble, measure)
     with numbers:
-        overview.numbers(ensemble)
+        overview.numbers(ensemble, measure)
     views(ensemble)
 else:
     overview.typed_shares_view(contributions)

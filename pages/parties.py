@@ -14,7 +14,7 @@ with st.container():
     summary(deal)
     welcome(deal)
     warnings_box(deal.source.warnings)
-    strengths(deal.source)
+    strengths(deal.source, deal.measure)
 navigation.link("contributions", "Next: what each party's predictions are worth")
 st.subheader("Bring your own parties", anchor="own")
 new_deal_tabs()

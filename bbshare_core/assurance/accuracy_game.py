@@ -11,12 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from bbshare_core.arrays import Floats, Ints, blocks, read_only
-from bbshare_core.assurance.scoring import Z95
 from bbshare_core.errors import InputError
 from bbshare_core.progress import Progress, ignore_progress
 from bbshare_core.shapley import coalitions, shapley_values
 from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.predictions import Predictions
+from bbshare_core.valuation.scoring import Z95
 from bbshare_core.valuation.votes import hits, on_label
 
 # Work is measured in additions of single probabilities.

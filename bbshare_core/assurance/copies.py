@@ -12,9 +12,9 @@ import numpy as np
 
 from bbshare_core.arrays import Bools, Floats
 from bbshare_core.assurance.likeness import alike_pairs
-from bbshare_core.assurance.signal import case_sample
 from bbshare_core.errors import InputError, listing
 from bbshare_core.valuation.predictions import Predictions, make_predictions
+from bbshare_core.valuation.signal import case_sample
 
 _SAME = 1e-6  # probabilities that differ by less are equal
 _CLOSE = 0.002  # the squared distance between two parties, over the sum of their variances

@@ -10,8 +10,6 @@ import numpy as np
 
 from bbshare_core.arrays import Floats
 from bbshare_core.assurance.copies import copy_groups, describe_copies
-from bbshare_core.assurance.scoring import wilson_interval
-from bbshare_core.assurance.signal import MIN_CASES, MIN_CASES_TO_COMPARE, NoSignal, without_signal
 from bbshare_core.deal.deal import Deal, FlagNote
 from bbshare_core.errors import listing
 from bbshare_core.valuation.cache import cached_by_digest
@@ -19,6 +17,8 @@ from bbshare_core.valuation.measures import base_rates
 from bbshare_core.valuation.methods.registry import METHODS
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.scores import party_scores
+from bbshare_core.valuation.scoring import wilson_interval
+from bbshare_core.valuation.signal import MIN_CASES, MIN_CASES_TO_COMPARE, NoSignal, without_signal
 from bbshare_core.valuation.votes import votes
 
 FlagKind = Literal["copy", "constant", "chance", "overconfident", "leak"]

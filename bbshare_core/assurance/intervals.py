@@ -19,6 +19,7 @@ import numpy as np
 from bbshare_core.arrays import Floats, read_only
 from bbshare_core.assurance.repricing import require_ensemble, resettle
 from bbshare_core.deal.settlement import Settlement
+from bbshare_core.errors import listing
 from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.ensemble import Ensemble
 from bbshare_core.valuation.methods.base import WeightMethod
@@ -84,6 +85,24 @@ def share_intervals(ensemble: Ensemble) -> ShareIntervals:
         read_only(normalised(is_top(draws), axis=1).mean(axis=0)),
         more,
         read_only(draws[:_SETTLED_DRAWS].copy()),
+    )
+
+
+def close_call(ensemble: Ensemble) -> str | None:
+    """Return a sentence on the shares that cannot be told from the largest, if there are any."""
+    names, shares = ensemble.predictions.parties, ensemble.shares
+    if is_top(shares).all():
+        return None
+    draws, top = share_intervals(ensemble).draws, int(shares.argmax())
+    leads = np.quantile(draws[:, [top]] - draws, _QUANTILES[0], axis=0)
+    rivals = [names[party] for party in np.flatnonzero(leads <= 0) if party != top]
+    if not rivals:
+        return None
+    if len(rivals) == len(names) - 1:
+        return "The shares cannot be told apart: the largest one's lead over each is within noise."
+    return (
+        f"The shares of {listing([names[top], *rivals], most=5)} cannot be told apart: the "
+        "largest one's lead is within noise."
     )
 
 

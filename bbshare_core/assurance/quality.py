@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bbshare_core.assurance.scoring import (
+from bbshare_core.errors import counted
+from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.measures import ACCURACY, Measure
+from bbshare_core.valuation.methods.base import AccuracyKind
+from bbshare_core.valuation.predictions import Predictions
+from bbshare_core.valuation.scoring import (
     Score,
     base_rate_score,
     best_alone,
     lead_interval,
     score_of,
 )
-from bbshare_core.errors import counted
-from bbshare_core.valuation.ensemble import Ensemble
-from bbshare_core.valuation.measures import ACCURACY, Measure
-from bbshare_core.valuation.methods.base import AccuracyKind
-from bbshare_core.valuation.predictions import Predictions
 
 
 @dataclass(frozen=True)
@@ -89,8 +89,8 @@ def yardstick(predictions: Predictions, measure: Measure) -> str:
     return sentence
 
 
-def against_best_party(ensemble: Ensemble, measure: Measure) -> tuple[bool, str] | None:
-    """Return whether the ensemble is clearly better than the best party, and a sentence on it.
+def against_best_party(ensemble: Ensemble, measure: Measure) -> str | None:
+    """Return a sentence on whether the ensemble is clearly better than the best party.
 
     None means that the labels cannot tell, or that the ensemble's score is only a bound.
     """
@@ -105,10 +105,9 @@ def against_best_party(ensemble: Ensemble, measure: Measure) -> tuple[bool, str]
     if np.isnan(lead):
         return None
     verdict = "clearly better" if lead > margin else "not clearly better"
-    sentence = (
+    return (
         f"The ensemble is {'worse' if lead < -margin else verdict} than the best party alone, "
         f"'{predictions.parties[best]}': its {measure.noun} is {measure.text(together.mean())} "
         f"against {measure.text(alone.mean())}, a {'gain' if lead >= 0 else 'loss'} of "
         f"{100 * abs(lead):.1f} ± {100 * margin:.1f} points."
     )
-    return lead > margin, sentence

@@ -10,13 +10,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from bbshare_core.assurance.quality import quality
-from bbshare_core.assurance.scoring import lead_interval
-from bbshare_core.assurance.signal import parties_without_skill
 from bbshare_core.errors import counted, listing
 from bbshare_core.valuation.ensemble import Ensemble
 from bbshare_core.valuation.measures import ACCURACY, RARE, Measure, base_rates
 from bbshare_core.valuation.methods.registry import METHODS
 from bbshare_core.valuation.predictions import Predictions
+from bbshare_core.valuation.scoring import lead_interval
+from bbshare_core.valuation.signal import parties_without_skill
 
 _SKILL = "skill"
 _TOLERABLE_GAIN = 0.015  # of share

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bbshare_core.assurance.accuracy_game import SecondOpinion
 from bbshare_core.assurance.audit import Absence, Audit
 from bbshare_core.assurance.gaming import TRICKS
 from bbshare_core.assurance.intervals import Intervals
@@ -96,18 +95,6 @@ def repriced_columns(audit: Audit, absence: Absence) -> Columns:
         "Maximal payment": changes(before.max_payments, after.max_payments, money),
         "Net payoff": changes(before.net_payoffs, after.net_payoffs, money),
     }
-
-
-def opinion_basis(opinion: SecondOpinion) -> str:
-    """Return the sentences that explain what the second opinion's values are."""
-    how = "exact for the labelled cases"
-    if opinion.orders:
-        how = f"estimated from {opinion.orders:,} random orders of the parties, with 95% margins"
-    return (
-        "These are Shapley values of the game in which a coalition is worth the accuracy of its "
-        f"mean prediction, and the empty coalition the {opinion.empty_value:.1%} of a random "
-        f"guess. They are {how}. They can be negative, and they do not affect payments."
-    )
 
 
 def _pairs(pairs: np.ndarray, text: Callable[[float], str], joiner: str) -> list[str]:

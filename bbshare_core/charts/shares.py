@@ -8,7 +8,9 @@ from plotly.graph_objects import Figure
 
 from bbshare_core.arrays import Floats
 from bbshare_core.assurance.quality import Quality
+from bbshare_core.assurance.standing import Standing
 from bbshare_core.charts import style
+from bbshare_core.valuation.scoring import Score
 
 # Translucent like `style.HEAT`: blue for a loss, orange for a gain.
 _LOSS_TO_GAIN = [
@@ -58,11 +60,13 @@ def interval_bars(
     )
 
 
-def share_error_chart(parties: Sequence[str], shares: Floats, errors: Floats) -> Figure:
-    """Return a scatter plot of each party's share against its error."""
-    ranks = errors.argsort().argsort()
+def share_score_chart(
+    parties: Sequence[str], shares: Floats, scores: Floats, title: str, in_percent: bool = True
+) -> Figure:
+    """Return a scatter plot of each party's share against its score, which `title` names."""
+    ranks, form = scores.argsort().argsort(), ".1~%" if in_percent else ".3~f"
     points = style.scatter(
-        errors,
+        scores,
         shares,
         "markers+text" if len(parties) <= style.MOST_NAMED else "markers",
         text=[style.label(name) for name in parties],
@@ -70,23 +74,57 @@ def share_error_chart(parties: Sequence[str], shares: Floats, errors: Floats) ->
         textposition=["bottom center" if rank % 2 else "top center" for rank in ranks],
         cliponaxis=False,
         marker={"color": style.party_colours(len(parties)), "size": 14},
-        **style.hover(parties, ": share %{y:.1%}, error %{x:.1%}"),
+        **style.hover(parties, f"<br>Share: %{{y:.1%}}<br>{title}: %{{x:{form}}}"),
     )
-    room = 0.12 * max(float(np.ptp(errors)), 0.05)
-    across = {"title": "Error", "range": [errors.min() - room, errors.max() + room]}
+    room = 0.15 * max(float(np.ptp(scores)), 0.05)
+    across = {"title": title, "range": [scores.min() - room, scores.max() + room]}
     up = {"title": "Share", "range": [0, 1.15 * shares.max()]}
     return style.figure(
-        [points], 340, xaxis=style.PERCENT_AXIS | across, yaxis=style.PERCENT_AXIS | up
+        [points], 340, xaxis={"tickformat": form} | across, yaxis=style.PERCENT_AXIS | up
     )
 
 
-def accuracy_chart(qualities: Mapping[str, Quality]) -> Figure:
-    """Return one bar per method. A bar that is only an upper bound is hatched."""
-    values = np.array([(each.score, each.low, each.high) for each in qualities.values()])
-    chart = interval_bars(list(qualities), values[:, 0], values[:, 1:])
+def score_bars(names: Sequence[str], scores: Sequence[Score]) -> Figure:
+    """Return one bar per name, with its score's interval."""
+    values = np.array([(each.score, each.low, each.high) for each in scores])
+    measure = scores[0].measure
+    axis: dict[str, Any] = dict(style.PERCENT_AXIS) if measure.is_percentage else {}
+    if measure.sign > 0:
+        axis["tickvals"] = [0, 0.25, 0.5, 0.75, 1]
+    return interval_bars(names, values[:, 0], values[:, 1:], measure.text, axis)
+
+
+def quality_chart(qualities: Mapping[str, Quality]) -> Figure:
+    """Return one bar per method. A bar that is only a bound is hatched."""
+    chart = score_bars(list(qualities), list(qualities.values()))
     hatching = ["/" if quality.is_upper_bound else "" for quality in qualities.values()]
     chart.data[0].marker = {"color": style.ACCENT, "pattern": {"shape": hatching}}
-    return chart.update_xaxes(tickvals=[0, 0.25, 0.5, 0.75, 1])
+    return chart
+
+
+def company_chart(standing: Standing, party: int) -> Figure:
+    """Return one party's skill alone and in company, and the others' skill without it."""
+    own, pair = style.party_colour(party), standing.pairs[party, standing.best_partner(party)]
+    rows = {
+        "Alone": (standing.alone[party], own),
+        "With its best partner": (pair, own),
+        "With everyone": (standing.together, style.ACCENT),
+        "The others without it": (standing.together - standing.losses[party], style.NEUTRAL),
+    }
+    worths, colours = zip(*rows.values(), strict=True)
+    return interval_bars(list(rows), np.maximum(worths, 0)).update_traces(
+        marker_color=colours, selector={"type": "bar"}
+    )
+
+
+def pairs_chart(parties: Sequence[str], fractions: Floats) -> Figure:
+    """Return a heat map of `fractions` (parties, parties), in which NaN leaves a cell empty."""
+    texts = [["" if np.isnan(x) else f"{x:.0%}" for x in row] for row in fractions]
+    colours = {"zmin": 0, "zmax": 1, "colorscale": style.HEAT, "hoverongaps": False}
+    chart = _grid(parties, parties, texts, z=fractions.tolist(), **colours)
+    if len(parties) > style.MOST_NAMED:
+        chart.update_traces(visible=False, selector={"type": "scatter"})
+    return chart.update_layout(height=style.height_for(len(parties)))
 
 
 def method_shares_chart(parties: Sequence[str], methods: Sequence[str], shares: Floats) -> Figure:

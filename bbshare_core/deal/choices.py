@@ -12,9 +12,10 @@ from typing import Any, Self
 
 from bbshare_core.deal.allocation import SLACK, max_payments
 from bbshare_core.deal.terms import Amount, TermFields, Terms, checked_amounts
-from bbshare_core.errors import listing
+from bbshare_core.errors import check_choice, listing
 from bbshare_core.valuation.contributions import Source, contributions_of
-from bbshare_core.valuation.methods.choice import Method, default_method, usable_methods
+from bbshare_core.valuation.methods.choice import DEFAULT, Method, default_method
+from bbshare_core.valuation.methods.registry import METHODS
 from bbshare_core.valuation.predictions import Predictions
 
 
@@ -29,11 +30,13 @@ class Choices(TermFields):
 
     id: str = field(default_factory=new_scenario_id)
     method_by_hand: bool = False  # if not, the method follows the labels when they change
+    preferred_method: str = DEFAULT  # the method that it then takes once the labels suffice
     # What each party adds to its income while reinvesting. Its budget is the default and the limit.
     own_money: Mapping[str, Amount] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        check_choice("method", self.preferred_method, METHODS)
         object.__setattr__(self, "own_money", checked_amounts("own money", self.own_money))
 
     @classmethod
@@ -45,7 +48,7 @@ class Choices(TermFields):
         """Return these choices with the default method for `source`, unless one was chosen."""
         if self.method_by_hand or not isinstance(source, Predictions):
             return self
-        return replace(self, method=default_method(source))
+        return replace(self, method=default_method(source, self.preferred_method))
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         """Return these choices with amounts moved to new party names, given as {old: new}."""
@@ -63,7 +66,7 @@ class Choices(TermFields):
 def fit_terms(source: Source, chosen: Choices | Terms) -> tuple[Terms, list[str]]:
     """Return the terms that apply to `source`, and a sentence on each way that they differ."""
     notes: list[str] = []
-    method = _usable_method(source, chosen.method, notes)
+    method = _usable_method(source, chosen, notes)
     parties = source.parties
     if absent := [name for name in {**chosen.payments, **chosen.budgets} if name not in parties]:
         notes.append(f"The amounts chosen for {listing(absent)} are kept, in case they return.")
@@ -90,20 +93,17 @@ def fit_terms(source: Source, chosen: Choices | Terms) -> tuple[Terms, list[str]
     return Terms(**values), notes
 
 
-def _usable_method(source: Source, chosen: Method | None, notes: list[str]) -> Method | None:
+def _usable_method(source: Source, terms: Choices | Terms, notes: list[str]) -> Method | None:
     if not isinstance(source, Predictions):
         return None
-    if chosen and chosen.name in usable_methods(source):
+    chosen = terms.method
+    if chosen and not chosen.definition.lacks(source):
         return chosen
-    default = default_method(source)
+    preferred = terms.preferred_method if isinstance(terms, Choices) else DEFAULT
+    default = default_method(source, preferred)
     if chosen:
         lacking = chosen.definition.lacks(source)
-        if source.label_count:
-            notes.append(f"'{chosen.name}' needs {lacking}. Until then, '{default.name}' applies.")
-        else:
-            notes.append(
-                f"'{chosen.name}' needs labels. Until there are some, '{default.name}' applies."
-            )
+        notes.append(f"'{chosen.name}' needs {lacking}. Until then, '{default.name}' applies.")
     return default
 
 

@@ -94,6 +94,12 @@ def new_deal(
     return with_choices(deal, {FIRST_SCENARIO: Choices.of(terms or Terms()).following(source)})
 
 
+def new_deal_by_skill(name: str, source: Source, terms: Terms) -> Deal:
+    """Start a deal whose default method is `skill`, now or as soon as its labels suffice."""
+    choices = replace(Choices.of(terms), preferred_method="skill").following(source)
+    return with_choices(Deal(name, source, {}, FIRST_SCENARIO), {FIRST_SCENARIO: choices})
+
+
 def with_choices(deal: Deal, choices: Mapping[str, Choices]) -> Deal:
     """Return `deal` with these scenarios, and with the terms that follow from them."""
     scenarios = {name: fit_terms(deal.source, chosen)[0] for name, chosen in choices.items()}

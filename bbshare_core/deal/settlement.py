@@ -128,7 +128,8 @@ class Settlement:
     @property
     def warnings(self) -> tuple[str, ...]:
         """Sentences about the inputs or the outcome that the user should read."""
-        return self.contributions.warnings + tuple(filter(None, [self.nothing_to_buy]))
+        about_shares = self.contributions.warnings + self.contributions.cautions
+        return about_shares + tuple(filter(None, [self.nothing_to_buy]))
 
 
 def settle(source: Source, terms: Terms | None = None) -> Settlement:

@@ -19,7 +19,6 @@ from bbshare_core.importing.unused_corrections import check_corrections_apply
 from bbshare_core.progress import Progress, ignore_progress
 from bbshare_core.tables.limits import LimitError, check_bytes, check_deal_limits
 from bbshare_core.valuation.predictions import UNLABELLED, checked_names, make_predictions
-from bbshare_core.valuation.votes import hits
 
 
 def read_files(
@@ -207,10 +206,9 @@ def _file_reports(
             name, scale = rename.get(own.party, own.party), own.scale or "hard labels"
             party = PartyReport(own.party, name, len(own.rows), scale)
             if aligned:
-                known = aligned.labels != UNLABELLED
-                right = hits(next(tables)[known], aligned.labels[known])
-                accuracy = float(right.mean()) if known.any() else None
-                party = replace(party, cases=aligned.cases.count, accuracy=accuracy)
+                party = replace(party, cases=aligned.cases.count).scored(
+                    next(tables), aligned.labels
+                )
                 classes |= zip(own.columns, aligned.column_classes.get(own.party, ()), strict=False)
             parties.append(party)
         report = content.report

@@ -1,14 +1,17 @@
 """The report on how files were understood, for `bbshare inspect` and the Parties page."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Self
 
+import numpy as np
+
+from bbshare_core.arrays import Floats, Ints
 from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.files.sorting import Holds
 from bbshare_core.valuation.contributions import Source
-from bbshare_core.valuation.predictions import Predictions
-from bbshare_core.valuation.scores import party_scores
+from bbshare_core.valuation.measures import ACCURACY, AUC, has_rare_class
+from bbshare_core.valuation.predictions import UNLABELLED, Predictions
 
 if TYPE_CHECKING:
     from bbshare_core.tables.table import FileKind
@@ -70,6 +73,17 @@ class PartyReport:
     scale: str  # of its scores, or "hard labels"
     cases: int | None = None  # how many of its rows are in the deal
     accuracy: float | None = None
+    auc: float | None = None  # only where one of two classes is rare, and accuracy says little
+
+    def scored(self, table: Floats, labels: Ints) -> Self:
+        """Return this report with the scores of the party's probabilities (cases, classes)."""
+        known = labels != UNLABELLED
+        if not known.any():
+            return self
+        table, labels = table[known], labels[known]
+        rates = np.bincount(labels, minlength=table.shape[1]) / len(labels)
+        auc = AUC.score(table, labels) if has_rare_class(rates) and rates.min() else None
+        return replace(self, accuracy=ACCURACY.score(table, labels), auc=auc)
 
 
 @dataclass(frozen=True)
@@ -137,13 +151,13 @@ class Reading:
 def report_on_stored(place: str, source: Source) -> Reading:
     """Return the report on a deal that bbshare stored itself, where nothing has to be inferred."""
     predictions = source if isinstance(source, Predictions) else None
-    scores = party_scores(predictions) if predictions else None
-    accuracies = scores.accuracy.tolist() if scores else [None] * len(source.parties)
     scale = "probabilities" if predictions else "typed share"
     parties = tuple(
-        PartyReport(name, name, source.cases, scale, source.cases, accuracy)
-        for name, accuracy in zip(source.parties, accuracies, strict=True)
+        PartyReport(name, name, source.cases, scale, source.cases) for name in source.parties
     )
+    if predictions:
+        tables = zip(parties, predictions.probabilities, strict=True)
+        parties = tuple(party.scored(table, predictions.labels) for party, table in tables)
     return Reading(
         (FileReport(place, place, "predictions", "saved by bbshare", source.cases, (), parties),),
         notes=source.warnings,

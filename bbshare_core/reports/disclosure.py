@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from bbshare_core.assurance.signal import MIN_CASES
 from bbshare_core.valuation.ensemble import Ensemble
 from bbshare_core.valuation.measures import AUC, RARE, base_rates
+from bbshare_core.valuation.signal import MIN_CASES
 from bbshare_core.valuation.votes import hits
 
 _VERBATIM = 1e-9  # rows this close count as the same

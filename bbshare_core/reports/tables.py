@@ -10,7 +10,8 @@ from bbshare_core.deal.ledger import ledger_of
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.reports.spreadsheet import Row
 from bbshare_core.valuation.ensemble import Ensemble
-from bbshare_core.valuation.scores import PartyScores, party_scores
+from bbshare_core.valuation.measures import ACCURACY, Measure
+from bbshare_core.valuation.scoring import Score, base_rate_score, scores_alone
 
 _LIMIT_TEXTS = {
     "maximum": "the maximal payment",
@@ -21,11 +22,11 @@ _LIMIT_TEXTS = {
 
 def party_json(settlement: Settlement) -> list[dict[str, Any]]:
     """Return each party's figures, as they appear under "parties" in `settlement_json`."""
-    s, scores = settlement, _scores(settlement)
+    s, scores = settlement, _scores_alone(settlement, ACCURACY)
     columns: dict[str, list[Any]] = {
         "name": list(s.parties),
         "share": s.shares.tolist(),
-        "accuracy": scores.accuracy.tolist() if scores else [None] * len(s.parties),
+        "accuracy": [each.score for each in scores] or [None] * len(s.parties),
         "max_payment": s.max_payments.tolist(),
         "payment": s.payments.tolist(),
         "reward": s.rewards.tolist(),
@@ -39,12 +40,17 @@ def party_json(settlement: Settlement) -> list[dict[str, Any]]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def settlement_json(settlement: Settlement) -> dict[str, Any]:
+def settlement_json(settlement: Settlement, measure: Measure) -> dict[str, Any]:
     """Return the settlement as JSON values. The keys are stable, and are listed in docs/cli.md."""
     s, ensemble = settlement, settlement.contributions.ensemble
     measured = quality(ensemble) if ensemble else None
+    scored = quality(ensemble, measure) if ensemble else None
+    alone = _scores_alone(s, measure) or [None] * len(s.parties)
     return {
-        "parties": party_json(s),
+        "parties": [
+            party | _score_json("score", own)
+            for party, own in zip(party_json(s), alone, strict=True)
+        ],
         "flow": s.flow.tolist(),
         "checks": {
             key: {"status": c.status, "deviation": c.deviation, "parties": list(c.parties)}
@@ -60,19 +66,30 @@ def settlement_json(settlement: Settlement) -> dict[str, Any]:
         "ensemble_accuracy": ensemble.accuracy if ensemble else None,
         "ensemble_accuracy_kind": measured.kind if measured else None,
         "ensemble_accuracy_interval": [measured.low, measured.high] if measured else None,
+        "measure": measure.name if ensemble else None,
+        **_score_json("ensemble_score", scored),
+        "base_rate_score": (
+            base_rate_score(ensemble.predictions, measure) if ensemble and scored else None
+        ),
         "price": s.terms.price,
         "currency": s.terms.currency,
         "warnings": list(s.warnings),
     }
 
 
-def party_columns(settlement: Settlement) -> dict[str, list[str]]:
+def _score_json(key: str, score: Score | None) -> dict[str, Any]:
+    if score is None or not isfinite(score.score):
+        return {key: None, f"{key}_interval": None}
+    return {key: score.score, f"{key}_interval": [score.low, score.high]}
+
+
+def party_columns(settlement: Settlement, measure: Measure) -> dict[str, list[str]]:
     """Return each party's figures as text, by column title."""
-    s, money, scores = settlement, settlement.terms.money, _scores(settlement)
+    s, money, scores = settlement, settlement.terms.money, _scores_alone(settlement, measure)
     columns = {
         "Party": list(s.parties),
         "Share": [f"{share:.2%}" for share in s.shares],
-        **({"Accuracy": [f"{x:.2%}" for x in scores.accuracy]} if scores else {}),
+        **({measure.title: [score.text for score in scores]} if scores else {}),
         "Maximal payment": [money(amount) for amount in s.max_payments],
         "Payment": [money(amount) for amount in s.payments],
         "Reward rows": [f"{rows:,}" for rows in s.reward_rows],
@@ -125,6 +142,6 @@ def ensemble_rows(ensemble: Ensemble, cases: Ints | None = None) -> Iterator[Row
         yield (predictions.case_ids[case], *ensemble.probabilities[case].tolist())
 
 
-def _scores(settlement: Settlement) -> PartyScores | None:
+def _scores_alone(settlement: Settlement, measure: Measure) -> tuple[Score, ...]:
     ensemble = settlement.contributions.ensemble
-    return party_scores(ensemble.predictions) if ensemble else None
+    return scores_alone(ensemble.predictions, measure) if ensemble else ()

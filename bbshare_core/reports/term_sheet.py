@@ -3,8 +3,8 @@
 from datetime import date
 
 from bbshare_core.assurance.flags import flags_of
+from bbshare_core.assurance.intervals import close_call, share_intervals
 from bbshare_core.assurance.quality import against_best_party, quality
-from bbshare_core.assurance.scoring import scores_alone
 from bbshare_core.deal.checks import CHECKS
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.goals import row_prices
@@ -15,6 +15,7 @@ from bbshare_core.reports.fingerprints import input_digest, party_digests
 from bbshare_core.reports.html import render
 from bbshare_core.reports.summary import checks_text, flags_text, method_text, open_flags_warning
 from bbshare_core.reports.tables import budget_columns
+from bbshare_core.valuation.scoring import scores_alone
 from bbshare_core.version import __version__
 
 _MAX_FLOW_PARTIES = 7  # a wider table of who owes whom does not fit the page
@@ -28,7 +29,6 @@ def term_sheet(deal: Deal) -> bytes:
     settlement = settle(deal.source, deal.terms)
     ensemble, count = settlement.contributions.ensemble, len(settlement.parties)
     flags = flags_of(deal)
-    comparison = against_best_party(ensemble, deal.measure) if ensemble else None
     return render(
         "term_sheet.html",
         deal=deal,
@@ -42,7 +42,9 @@ def term_sheet(deal: Deal) -> bytes:
         method=method_text(ensemble.method if ensemble else None),
         ensemble=ensemble,
         quality=quality(ensemble, deal.measure) if ensemble else None,
-        comparison=comparison[1] if comparison else None,
+        comparison=against_best_party(ensemble, deal.measure) if ensemble else None,
+        close_call=close_call(ensemble) if ensemble else None,
+        share_intervals=share_intervals(ensemble).shares if ensemble else None,
         scores=scores_alone(ensemble.predictions, deal.measure) if ensemble else (),
         checks_text=checks_text(settlement),
         flags=flags,

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from bbshare_core.arrays import Bools, Floats, Ints
-from bbshare_core.assurance.scoring import score_of
 from bbshare_core.datasets.dataset import Singles
 from bbshare_core.valuation.measures import ACCURACY, MEASURES
+from bbshare_core.valuation.scoring import score_of
 from bbshare_core.valuation.votes import on_label
 
 # Saved outcomes hold these by position, so changing them changes that format's version.

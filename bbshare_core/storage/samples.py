@@ -10,13 +10,12 @@ import numpy as np
 
 from bbshare_core.deal.allocation import max_payments
 from bbshare_core.deal.choices import Choices
-from bbshare_core.deal.deal import Deal, new_deal, with_choices
+from bbshare_core.deal.deal import Deal, new_deal, new_deal_by_skill, with_choices
 from bbshare_core.deal.terms import Amount, Terms
 from bbshare_core.errors import check_choice
 from bbshare_core.paths import SAMPLE_DATA
 from bbshare_core.storage.simulation_folder import read_simulation_folder
 from bbshare_core.valuation.contributions import typed_shares
-from bbshare_core.valuation.methods.choice import Method
 from bbshare_core.valuation.predictions import UNLABELLED, Predictions, make_predictions
 
 FIRST = "insurers"
@@ -76,7 +75,7 @@ SAMPLES = {
         "Insurers sample",
         "Four made-up motor insurers, with real models of who dies in a car crash, trained on "
         "real US records.",
-        lambda: new_deal("", _insurers(), replace(_IN_DOLLARS, method=Method("skill"))),
+        lambda: new_deal_by_skill("", _insurers(), _IN_DOLLARS),
     ),
     "digits": Sample(
         "Digits sample",

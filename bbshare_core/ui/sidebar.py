@@ -1,17 +1,19 @@
-"""The sidebar on every page, in which the user picks the deal and the scenario to view."""
+"""The sidebar on every page, in which the user picks the deal, the scenario and the measure."""
 
 from contextlib import suppress
 
 import streamlit as st
 
+from bbshare_core.deal.changes import SetMeasure
 from bbshare_core.errors import BBShareError
 from bbshare_core.storage.allowance import VISITOR_MB, VISITOR_QUEUED_RUNS, is_shared
 from bbshare_core.ui import state
 from bbshare_core.ui.widgets import bound
+from bbshare_core.valuation.measures import MEASURES, Measure
 
 
 def deal_switcher() -> None:
-    """Draw the lists of deals and scenarios."""
+    """Draw the lists of deals, scenarios and measures."""
     draft, names = state.current_draft(), _deal_names()
     ids = {name: deal_id for deal_id, name in names.items()}
     with st.sidebar:
@@ -22,11 +24,23 @@ def deal_switcher() -> None:
             st.selectbox(
                 "Scenario", draft.deal.scenarios, **bound("scenario", draft.deal.active, _view)
             )
+        if draft.deal.predictions:
+            _measure_choice(draft.deal.measure)
         if is_shared():
             st.caption(
                 "Keep this page's link: it is the only way back to this deal, and whoever has it "
                 f"can change it. Limits: {VISITOR_MB} MB, {VISITOR_QUEUED_RUNS} queued runs."
             )
+
+
+def _measure_choice(current: Measure) -> None:
+    names = {measure.title: name for name, measure in MEASURES.items()}
+    st.selectbox(
+        "Measure",
+        names,
+        help=f"{current.meaning} The measure changes how scores are reported, never the shares.",
+        **bound("measure", current.title, lambda title: state.apply(SetMeasure(names[title]))),
+    )
 
 
 def _view(scenario: str) -> None:

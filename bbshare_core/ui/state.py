@@ -12,7 +12,7 @@ import streamlit as st
 
 from bbshare_core import paths
 from bbshare_core.deal.changes import Change
-from bbshare_core.deal.deal import Deal, new_deal
+from bbshare_core.deal.deal import Deal, new_deal, new_deal_by_skill
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import BBShareError, InputError, counted
@@ -121,9 +121,14 @@ def open_new(deal: Deal, attached: Sequence[bytes] = ()) -> None:
 
 
 def deal_on(name: str, source: Source, simulation: Mapping[str, bytes] | None = None) -> Deal:
-    """Return a new deal on `source`, at the current deal's price and in its currency."""
-    terms = current_deal().terms
-    return new_deal(name, source, Terms(price=terms.price, currency=terms.currency), simulation)
+    """Return a new deal on `source`, at the current deal's price and in its currency.
+
+    A simulation keeps the paper's methods, and any other deal takes `skill` if it can.
+    """
+    terms = Terms(price=current_deal().terms.price, currency=current_deal().terms.currency)
+    if simulation:
+        return new_deal(name, source, terms, simulation)
+    return new_deal_by_skill(name, source, terms)
 
 
 def start_deal(name: str, source: Source, simulation: Mapping[str, bytes] | None = None) -> None:

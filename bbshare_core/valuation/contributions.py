@@ -8,6 +8,7 @@ import numpy as np
 
 from bbshare_core.arrays import Floats, read_only
 from bbshare_core.errors import InputError
+from bbshare_core.valuation.cautions import cautions
 from bbshare_core.valuation.ensemble import Ensemble, combine
 from bbshare_core.valuation.methods.choice import Method, default_method
 from bbshare_core.valuation.predictions import Predictions, check_size, checked_names
@@ -24,6 +25,11 @@ class Contributions:
     cases: int
     ensemble: Ensemble | None = None  # None for typed shares
     warnings: tuple[str, ...] = ()
+
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        """Warnings that the method does not suit these predictions."""
+        return cautions(self.ensemble) if self.ensemble else ()
 
 
 # A deal starts either from predictions or from shares that are already known.

@@ -74,10 +74,11 @@ def weigh(predictions: Predictions, method: Method) -> Ensemble:
     """Return the same as `combine` without caching it, for predictions that are used only once."""
     if lacking := method.definition.lacks(predictions):
         usable = usable_methods(predictions)
+        more = "Add labels, or choose" if "label" in lacking else "Choose"
         raise InputError(
             f"method '{method.name}'",
             f"it needs {lacking}.",
-            f"Add labels, or choose from {listing(usable, most=len(usable))}.",
+            f"{more} from {listing(usable, most=len(usable))}.",
         )
     made = method.definition.combine(predictions, method.settings)
     rows, shares = read_only(made.probabilities), read_only(made.shares)

@@ -5,7 +5,6 @@ import pytest
 
 from bbshare_core.assurance.intervals import intervals, share_intervals
 from bbshare_core.assurance.quality import quality
-from bbshare_core.assurance.scoring import wilson_interval
 from bbshare_core.deal.settlement import settle
 from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import InputError
@@ -14,6 +13,7 @@ from bbshare_core.valuation.ensemble import combine
 from bbshare_core.valuation.generator import generate_predictions
 from bbshare_core.valuation.methods.choice import Method
 from bbshare_core.valuation.predictions import make_predictions
+from bbshare_core.valuation.scoring import wilson_interval
 from tests.support.labels import with_labels
 
 FULL = generate_predictions(4, 600, 4)

@@ -64,7 +64,9 @@ def test_a_deal_comes_back_whole(tmp_path):
 def test_typed_deals_come_back_with_the_same_numbers(settlement):
     deal = new_deal("d", settlement.contributions, settlement.terms)
     back = read_deal(io.BytesIO(deal_bytes(deal)), "f")
-    assert settlement_json(settle(back.source, back.terms)) == settlement_json(settlement)
+    assert settlement_json(settle(back.source, back.terms), back.measure) == settlement_json(
+        settlement, back.measure
+    )
 
 
 def test_what_was_chosen_but_does_not_apply_is_saved_too():

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from bbshare_core.assurance import tables
+from bbshare_core.assurance import standing_text, tables
 from bbshare_core.assurance.accuracy_game import SecondOpinion, second_opinion
 from bbshare_core.assurance.audit import Absence, Audit, Gains, audit
 from bbshare_core.assurance.flags import Flag, blind_spots, flags_of
 from bbshare_core.assurance.gaming import TRICKS
 from bbshare_core.assurance.repricing import require_ensemble
+from bbshare_core.assurance.standing import Standing, standing
 from bbshare_core.cli import options
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.output import print_columns, print_json, print_table, say, warn
@@ -18,6 +19,7 @@ from bbshare_core.cli.terms import takes_terms, with_options
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.reports.summary import flags_text
 from bbshare_core.reports.tables import party_json
+from bbshare_core.valuation.ensemble import Ensemble
 from bbshare_core.valuation.predictions import Predictions
 
 
@@ -27,24 +29,31 @@ def command(inputs: Inputs, as_json: options.Json = False, **terms: Any) -> None
     """Flag unusual files, measure what cheating would gain, and recommend a method."""
     deal, notes = with_options(inputs.load(), **terms)
     settlement = settle(deal.source, deal.terms)
-    predictions = require_ensemble(settlement, "audit").predictions
+    ensemble = require_ensemble(settlement, "audit")
+    predictions = ensemble.predictions
     with progress_bar("Trying each way of cheating") as progress:
         report = audit(settlement, progress=progress, measure=deal.measure)
-    with progress_bar("Computing the second opinion") as progress:
+    with progress_bar("Scoring groups") as progress:
         opinion = second_opinion(predictions, progress) if predictions.label_count else None
-    warnings = [*settlement.contributions.warnings, *notes]
-    flags = flags_of(deal)
+    warnings = [*settlement.contributions.warnings, *settlement.contributions.cautions, *notes]
+    flags, found = flags_of(deal), standing(predictions)
     if as_json:
-        printed = _json(settlement, flags, report, opinion)
+        printed = _json(settlement, flags, report, found, opinion)
         print_json(printed | {"warnings": [*warnings, *report.notes]})
     else:
         warn(warnings)
         _print_flags(flags, predictions)
-        _print(settlement, report, opinion)
+        _print_trials(report)
+        _print_standing(ensemble, found, opinion)
+        say(report.recommendation.sentence)
 
 
 def _json(
-    settlement: Settlement, flags: Sequence[Flag], report: Audit, opinion: SecondOpinion | None
+    settlement: Settlement,
+    flags: Sequence[Flag],
+    report: Audit,
+    found: Standing | None,
+    opinion: SecondOpinion | None,
 ) -> dict[str, Any]:
     absences = {absence.party: _absence_json(absence) for absence in report.absences}
     parties = [
@@ -53,6 +62,7 @@ def _json(
             "share": settlement.shares[party],
             "accuracy_value": opinion.values[party] if opinion else None,
             "accuracy_value_margin": opinion.margins[party] if opinion else None,
+            "skill": _skill_json(found, party) if found else None,
             "gains": {method: _gains_json(gains, party) for method, gains in report.gains.items()},
             "without": absences.get(name),
         }
@@ -63,6 +73,8 @@ def _json(
         "method": report.method,
         "measure": report.measure.name,
         "ensemble_score": report.quality.score if report.quality else None,
+        "skill_together": found.together if found else None,
+        "smallest_group": [found.parties[i] for i in found.smallest_group] if found else None,
         "flags": [_flag_json(flag) for flag in flags],
         "parties": parties,
         "without_model": {
@@ -81,6 +93,17 @@ def _flag_json(flag: Flag) -> dict[str, Any]:
         "note": flag.note.text if flag.note else None,
         "dismissed": not flag.is_open,
     }
+
+
+def _skill_json(found: Standing, party: int) -> dict[str, Any]:
+    return {
+        "alone": found.alone[party],
+        "with_each": found.pairs[party].tolist(),
+        "best_partner": found.parties[found.best_partner(party)],
+        "leave_one_out_margin": found.loss_margins[party],
+        "banzhaf": None,
+        "least_core": None,
+    } | {rule: values[party] for rule, values in found.values.items()}
 
 
 def _gains_json(gains: Gains, party: int) -> dict[str, Any]:
@@ -107,7 +130,7 @@ def _print_flags(flags: Sequence[Flag], predictions: Predictions) -> None:
         say(sentence)
 
 
-def _print(settlement: Settlement, report: Audit, opinion: SecondOpinion | None) -> None:
+def _print_trials(report: Audit) -> None:
     say("\nWhat each party would gain by cheating alone, in points of share (and in money).")
     for note in report.notes:
         say(note)
@@ -123,11 +146,14 @@ def _print(settlement: Settlement, report: Audit, opinion: SecondOpinion | None)
     if report.absences:
         say(f"The deal without each party, under '{report.method}'.")
         print_columns(tables.absence_columns(report))
+
+
+def _print_standing(
+    ensemble: Ensemble, found: Standing | None, opinion: SecondOpinion | None
+) -> None:
+    if found:
+        say(f"Who needs whom. {standing_text.SKILL_MEANING} {standing_text.group_sentence(found)}")
+        print_columns(standing_text.standing_columns(found))
     if opinion:
-        say(f"A second opinion. {tables.opinion_basis(opinion)}")
-        added = [tables.points(value) for value in opinion.values]
-        if opinion.orders:
-            added = [f"{x} ± {100 * m:.1f}" for x, m in zip(added, opinion.margins, strict=True)]
-        values = zip(settlement.parties, map(tables.percent, settlement.shares), added, strict=True)
-        print_table(("Party", "Share", "Points of accuracy added"), values)
-    say(report.recommendation.sentence)
+        say(f"Other rules, for comparison only. {standing_text.rules_basis(found, opinion)}")
+        print_columns(standing_text.rule_columns(ensemble, found, opinion))

@@ -36,4 +36,5 @@ def command(
         write_atomically(path, make())
         say(str(path))
     warn(flag.sentence for flag in flags_of(deal) if flag.is_open)
-    warn(disclosures(settle(deal.source, deal.terms).contributions.ensemble))
+    contributions = settle(deal.source, deal.terms).contributions
+    warn([*contributions.cautions, *disclosures(contributions.ensemble)])

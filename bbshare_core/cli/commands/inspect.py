@@ -43,8 +43,9 @@ def _facts(file: FileReport) -> Iterator[tuple[str, str]]:
         cases = f"{party.rows:,} cases"
         if party.cases is not None:
             cases = f"{party.cases:,} of {cases} matched"
+        auc = "" if party.auc is None else f"; AUC {party.auc:.3f}"
         accuracy = "" if party.accuracy is None else f"; accuracy {party.accuracy:.2%}"
-        yield "party", f"{party.name}: {party.scale}; {cases}{accuracy}"
+        yield "party", f"{party.name}: {party.scale}; {cases}{auc}{accuracy}"
     if file.holds != "predictions":
         yield "holds", "true labels" if file.holds == "labels" else "the names of the classes"
     if any(column.role != "ignore" for column in file.columns):
@@ -82,6 +83,7 @@ def _file(file: FileReport) -> dict[str, Any]:
                 "rows": p.rows,
                 "cases": p.cases,
                 "accuracy": p.accuracy,
+                "auc": p.auc,
             }
             for p in file.parties
         ],

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from bbshare_core.assurance.intervals import Intervals, intervals
-from bbshare_core.assurance.quality import quality
+from bbshare_core.assurance.intervals import Intervals, close_call, intervals
+from bbshare_core.assurance.quality import against_best_party, quality
 from bbshare_core.assurance.tables import interval_columns
 from bbshare_core.cli import options
 from bbshare_core.cli.inputs import Inputs, takes_inputs
@@ -23,6 +23,8 @@ from bbshare_core.reports.tables import ensemble_rows, party_columns, settlement
 from bbshare_core.storage.atomic import write_atomically
 from bbshare_core.storage.deal_file import SUFFIX, save_deal
 from bbshare_core.valuation.contributions import DEFAULT_CASES, typed_shares
+from bbshare_core.valuation.measures import Measure
+from bbshare_core.valuation.scoring import scores_alone
 
 
 @takes_inputs
@@ -54,10 +56,10 @@ def command(
     spread = intervals(settlement) if with_intervals else None
     _save(deal, settlement, save, save_ensemble)
     if as_json:
-        print_json(_json(settlement, spread, notes))
+        print_json(_json(settlement, deal.measure, spread, notes))
     else:
-        warn([*settlement.contributions.warnings, *notes])
-        _print(settlement, spread)
+        warn([*settlement.contributions.warnings, *settlement.contributions.cautions, *notes])
+        _print(settlement, deal.measure, spread)
 
 
 def _deal(inputs: Inputs, share: list[str] | None, cases: int | None) -> Deal:
@@ -85,8 +87,10 @@ def _save(deal: Deal, settlement: Settlement, path: Path | None, csv_path: Path 
         save_deal(deal, path)
 
 
-def _json(settlement: Settlement, spread: Intervals | None, notes: list[str]) -> dict[str, Any]:
-    result = settlement_json(settlement)
+def _json(
+    settlement: Settlement, measure: Measure, spread: Intervals | None, notes: list[str]
+) -> dict[str, Any]:
+    result = settlement_json(settlement, measure)
     result["warnings"] += notes
     if spread:
         for position, party in enumerate(result["parties"]):
@@ -98,13 +102,15 @@ def _json(settlement: Settlement, spread: Intervals | None, notes: list[str]) ->
     return result
 
 
-def _print(settlement: Settlement, spread: Intervals | None) -> None:
+def _print(settlement: Settlement, measure: Measure, spread: Intervals | None) -> None:
     money, ensemble = settlement.terms.money, settlement.contributions.ensemble
     say(outcome(settlement))
-    print_columns(party_columns(settlement))
+    print_columns(party_columns(settlement, measure))
     if spread:
         say("95% intervals:")
-        print_columns(interval_columns(settlement, spread))
+        scores = scores_alone(ensemble.predictions, measure) if ensemble else ()
+        of_scores = {measure.title: [score.interval_text for score in scores]} if scores else {}
+        print_columns(interval_columns(settlement, spread) | of_scores)
         if spread.labels_to_halve:
             say(f"About {spread.labels_to_halve:,} more labels would halve these intervals.")
     for transfer in ledger_of(settlement).transfers:
@@ -113,8 +119,12 @@ def _print(settlement: Settlement, spread: Intervals | None) -> None:
         f"Method: {method_text(ensemble.method if ensemble else None)}. "
         f"Cases: {settlement.contributions.cases:,}. Price: {money(settlement.terms.price)}."
     )
-    if ensemble and (measured := quality(ensemble)):
-        say(measured.sentence)
+    if ensemble:
+        measured, comparison = quality(ensemble, measure), against_best_party(ensemble, measure)
+        for sentence in filter(
+            None, [measured and measured.sentence, comparison, close_call(ensemble)]
+        ):
+            say(sentence)
     for status, title in (("fails", "FAILING"), ("holds", "Holding"), ("n/a", "Not applicable")):
         if names := [CHECKS[k].title for k, c in settlement.checks.items() if c.status == status]:
             say(f"{title}: {', '.join(names)}.")

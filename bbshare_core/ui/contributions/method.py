@@ -36,8 +36,11 @@ def method_choice(ensemble: Ensemble) -> None:
         for setting in method.definition.settings:
             _setting_box(setting, method.settings[setting.name])
     advice = method.definition.advice
-    if unusable := [name for name in METHODS if name not in usable_methods(predictions)]:
-        advice += f" With labels, you can also choose {listing(unusable)}."
+    lacks = {name: each.lacks(predictions) for name, each in METHODS.items()}
+    if not predictions.label_count:
+        advice += f" With labels, you can also choose {listing(filter(lacks.get, lacks))}."
+    else:
+        advice += "".join(f" '{name}' needs {what}." for name, what in lacks.items() if what)
     st.caption(literal(advice))
     _origin(method)
     if predictions.label_count < (wanted := method.definition.labels_wanted(predictions)):
@@ -57,7 +60,7 @@ def _origin(method: Method) -> None:
         text, button = "This method stays as chosen when the labels change.", "Use the default"
         change = UseDefaultMethod(chosen.id)
         if chosen.method.name != method.name:
-            text = f"You chose '{chosen.method.name}', which applies again once there are labels."
+            text = f"You chose '{chosen.method.name}', which applies again once it can run."
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(literal(text), width="content")
         change_button(button, change, size="small")

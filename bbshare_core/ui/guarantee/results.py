@@ -94,6 +94,14 @@ def one_party(settlement: Settlement, bounds: list[Bound]) -> None:
 def proposition_1(settlement: Settlement, delta: float) -> None:
     """Show the bound on the ensemble's own error, at confidence parameter `delta`."""
     ensemble = settlement.contributions.ensemble
+    if ensemble and ensemble.weights is None:
+        alert(
+            "info",
+            f"Proposition 1 does not apply under '{ensemble.method.name}': it is about an ensemble "
+            "that is a weighted sum of the parties' predictions, and this one is a fitted model. "
+            "The Contributions page shows its cross-validated score instead.",
+        )
+        return
     found = ensemble_bound(ensemble, delta) if ensemble else None
     if found is None:
         alert("info", "This bound is computed from the parties' errors, so it needs true labels.")

@@ -7,11 +7,12 @@ from bbshare_core.storage.samples import SAMPLES
 from bbshare_core.ui import navigation
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import headline, lead
-from bbshare_core.valuation.scores import party_scores
+from bbshare_core.valuation.measures import ACCURACY
+from bbshare_core.valuation.scoring import best_alone, scores_alone
 
 
 def summary(deal: Deal) -> None:
-    """Show the number of parties, cases, classes and labels, and the best party's accuracy."""
+    """Show the number of parties, cases, classes and labels, and the best party's score."""
     source, predictions = deal.source, deal.predictions
     count = len(source.parties)
     numbers = {"Parties": f"{count}", "Shared cases": f"{source.cases:,}"}
@@ -20,14 +21,17 @@ def summary(deal: Deal) -> None:
         headline(numbers)
         return
     sentence = f"{count} parties each sent their model's predictions on the same cases."
-    if scores := party_scores(predictions):
-        best = int(scores.accuracy.argmax())
-        sentence += (
-            f" On its own, the best of them, {source.parties[best]}, is right "
-            f"{scores.accuracy[best]:.1%} of the time."
-        )
+    if (best := best_alone(predictions, deal.measure)) is not None:
+        score = scores_alone(predictions, deal.measure)[best].text
+        does = f"scores {score} in {deal.measure.noun}"
+        if deal.measure is ACCURACY:
+            does = f"is right {score} of the time"
+        sentence += f" On its own, the best of them, {source.parties[best]}, {does}."
     else:
-        sentence += " No case has a true label, so nobody's accuracy is known."
+        cause = (
+            "All labels are of one class" if predictions.label_count else "No case has a true label"
+        )
+        sentence += f" {cause}, so nobody's {deal.measure.noun} is known."
     lead(sentence)
     numbers["Classes"] = f"{len(predictions.classes):,}"
     headline(numbers | {"Labelled cases": f"{predictions.label_count:,}"})

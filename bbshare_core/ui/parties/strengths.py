@@ -1,4 +1,4 @@
-"""Each party's accuracy, overall and by class.
+"""Each party's score, and its accuracy by class.
 
 It is drawn in HTML, because this is the first page and Plotly is slow to load.
 """
@@ -9,42 +9,63 @@ import numpy as np
 import streamlit as st
 
 from bbshare_core.arrays import Floats
+from bbshare_core.assurance.quality import yardstick
 from bbshare_core.charts.style import heat_colour, party_colour
 from bbshare_core.ui.html_table import cell, show_table
+from bbshare_core.ui.text import literal
 from bbshare_core.valuation.contributions import Contributions, Source
+from bbshare_core.valuation.measures import ACCURACY, Measure
+from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.scores import party_scores, vote_fractions
+from bbshare_core.valuation.scoring import base_rate_score, scores_alone
 
 _MAX_COLUMNS = 16  # with more classes, only each party's highest and lowest are named
 _NAMED_CLASSES = 3
 
+_Columns = dict[tuple[str, str], list[str]]  # cells, by their column's title and kind
 
-def strengths(source: Source) -> None:
-    """Show each party's accuracy by class, or its votes without labels, or its typed share."""
+
+def strengths(source: Source, measure: Measure) -> None:
+    """Show each party's score and strengths, or its votes without labels, or its typed share."""
     if isinstance(source, Contributions):
+        bars = [_bar(party, source.shares, f"{x:.1%}") for party, x in enumerate(source.shares)]
         with st.card("Shares as typed", border=True):
-            _table(source.parties, ("Share", source.shares), (), np.empty((len(source.parties), 0)))
-    elif scores := party_scores(source):
-        about = "How often each party is right alone, on all labelled cases and on each class."
-        with st.card("Accuracy and strengths by class", caption=about, border=True):
-            bars = ("Accuracy", scores.accuracy)
-            _table(source.parties, bars, source.classes, scores.accuracy_by_class)
+            _table(source.parties, {("Share", "words"): bars})
+    elif by_class := party_scores(source):
+        columns = _score_columns(source, measure)
+        about = f"{measure.meaning} The columns by class show how often each party's vote is right."
+        with st.card(f"{measure.title} and strengths by class", caption=about, border=True):
+            _table(source.parties, columns, source.classes, by_class.accuracy_by_class)
+            st.caption(literal(yardstick(source, measure)))
     else:
         about = "The fraction of its votes for each class. Add labels to see who is right."
         with st.card("What each party predicts", caption=about, border=True):
-            _table(source.parties, None, source.classes, vote_fractions(source))
+            _table(source.parties, {}, source.classes, vote_fractions(source))
+
+
+def _score_columns(predictions: Predictions, measure: Measure) -> _Columns:
+    """Return the scores and intervals. Except in accuracy, a bar starts at the base rates' score."""
+    scores = scores_alone(predictions, measure)
+    start = 0 if measure is ACCURACY else base_rate_score(predictions, measure)
+    lengths = np.nan_to_num([measure.sign * (each.score - start) for each in scores]).clip(0)
+    return {
+        (measure.title, "words"): [_bar(at, lengths, each.text) for at, each in enumerate(scores)],
+        ("95% interval", "number"): [cell(each.interval_text, "number") for each in scores],
+    }
 
 
 def _table(
-    parties: Sequence[str], bars: tuple[str, Floats] | None, classes: Sequence[str], values: Floats
+    parties: Sequence[str],
+    columns: _Columns,
+    classes: Sequence[str] = (),
+    values: Floats | None = None,
 ) -> None:
-    """Show a row per party, with an optional titled column of `bars` and a cell per class.
+    """Show a row per party, with the cells in `columns` and then a cell per class.
 
     `values` is (parties, classes), with NaN where a class has no labelled case.
     """
     few = len(classes) <= _MAX_COLUMNS
-    headers = [("Party", "words")]
-    if bars:
-        headers.append((bars[0], "words"))
+    headers = [("Party", "words"), *columns]
     if few:
         headers += [(name, "heat") for name in classes]
     else:
@@ -52,18 +73,19 @@ def _table(
     rows = []
     for party, name in enumerate(parties):
         row = [cell(name, "words", f"border-left: 4px solid {party_colour(party)}")]
-        if bars:
-            row.append(_bar(party, bars[1]))
-        rows.append(row + (_heat(values[party]) if few else _extremes(classes, values[party])))
+        row += [column[party] for column in columns.values()]
+        if values is not None:
+            row += _heat(values[party]) if few else _extremes(classes, values[party])
+        rows.append(row)
     show_table(headers, rows)
 
 
-def _bar(party: int, fractions: Floats) -> str:
-    width = 68 * fractions[party] / (fractions.max() or 1)
+def _bar(party: int, lengths: Floats, text: str) -> str:
+    width = 68 * lengths[party] / (lengths.max() or 1)
     colour = party_colour(party)
     bar = f'<span class="bar" style="width: {width:.1f}%; background: {colour}"></span>'
     style = "width: 26%; min-width: 12em; white-space: nowrap"
-    return f'<td style="{style}">{bar}{fractions[party]:.1%}</td>'
+    return f'<td style="{style}">{bar}{text}</td>'
 
 
 def _heat(values: Floats) -> list[str]:

@@ -27,7 +27,7 @@ def views(settlement: Settlement) -> None:
         "Goals": goal_seeking,
         "Baseline": _baseline,
         "Uncertainty": lambda _: payoff_intervals(),
-        "Table": lambda settlement: table(party_columns(settlement)),
+        "Table": lambda settlement: table(party_columns(settlement, state.current_deal().measure)),
     }
     navigation.first_view("payments view")
     lazy_tabs("payments view", panels, settlement)

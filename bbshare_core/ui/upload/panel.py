@@ -4,7 +4,7 @@ import streamlit as st
 
 from bbshare_core.errors import BBShareError, counted
 from bbshare_core.importing.changes import AddFiles, DiscardFiles, SetCorrections
-from bbshare_core.importing.report import FileReport
+from bbshare_core.importing.report import FileReport, PartyReport
 from bbshare_core.importing.uploads import Sent, Uploads, uploads_of
 from bbshare_core.importing.wording import class_mapping, summary
 from bbshare_core.paths import SAMPLE_DATA
@@ -17,6 +17,7 @@ from bbshare_core.ui.upload.file_card import file_card, show_notes
 from bbshare_core.ui.upload.remedies import dropped_parties, remedies
 from bbshare_core.ui.upload.session import View
 from bbshare_core.ui.widgets import change_button, download_button, file_box
+from bbshare_core.valuation.measures import ACCURACY, AUC, Measure
 
 TEMPLATES = {
     "one-file-per-party.zip": "One CSV per party, and the labels",
@@ -109,13 +110,14 @@ def _verdict(view: View, consequence: str) -> None:
 
 
 def _overview(view: View) -> None:
-    rows = [row for file in view.reading.files for row in _rows(file)]
+    by_auc = any(party.auc is not None for party in view.reading.parties)
+    rows = [row for file in view.reading.files for row in _rows(file, AUC if by_auc else ACCURACY)]
     if rows:
         st.dataframe(rows, hide_index=True, height="content" if len(rows) <= 12 else 420)
     dropped_parties(view)
 
 
-def _rows(file: FileReport) -> list[dict[str, str]]:
+def _rows(file: FileReport, measure: Measure) -> list[dict[str, str]]:
     """Return a row for each party in the file, or one for the file if it has no party."""
     notes = counted(len(file.notes), "note") if file.notes else "read"
     what = {"labels": "(true labels)", "classes": "(class names)"}.get(file.holds, file.name)
@@ -128,10 +130,15 @@ def _rows(file: FileReport) -> list[dict[str, str]]:
             "Classes": class_mapping(file, 3) or "–",
             "Scale": party.scale if party else "–",
             "Cases matched": f"{party.cases:,} of {party.rows:,}" if party and party.cases else "–",
-            "Accuracy": f"{party.accuracy:.1%}" if party and party.accuracy is not None else "–",
+            measure.title: _score(party, measure),
         }
         for party in file.parties or [None]
     ]
+
+
+def _score(party: PartyReport | None, measure: Measure) -> str:
+    score = (party.auc if measure is AUC else party.accuracy) if party else None
+    return "–" if score is None else measure.text(score)
 
 
 def _corrections(view: View) -> None:

@@ -8,6 +8,8 @@ from bbshare_core.valuation.methods.base import EnsembleMethod, Settings
 from bbshare_core.valuation.methods.registry import METHODS, SETTINGS
 from bbshare_core.valuation.predictions import Predictions
 
+DEFAULT = "learned"  # if there are enough labels
+
 _Fields: Any = make_dataclass(
     "_Fields",
     [("name", str), *((s.name, type(s.default), s.default) for s in SETTINGS.values())],
@@ -48,10 +50,13 @@ class Method(_Fields):  # type: ignore[misc]
         return f"{self.name} ({values})" if values else self.name
 
 
-def default_method(predictions: Predictions) -> Method:
-    """Return `learned` if there are enough labels for it, and `knowledge` otherwise."""
-    enough = predictions.label_count >= METHODS["learned"].labels_wanted(predictions)
-    return Method("learned" if enough else "knowledge")
+def default_method(predictions: Predictions, preferred: str = DEFAULT) -> Method:
+    """Return the first of `preferred` and `learned` that has enough labels, or else `knowledge`."""
+    for method in METHODS[preferred], METHODS[DEFAULT]:
+        enough = predictions.label_count >= method.labels_wanted(predictions)
+        if enough and not method.lacks(predictions):
+            return Method(method.name)
+    return Method("knowledge")
 
 
 def usable_methods(predictions: Predictions) -> list[str]:

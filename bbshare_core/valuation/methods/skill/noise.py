@@ -44,17 +44,12 @@ class SampledCases:
     outcomes: Floats  # (regressed classes, cases): the label or, without one, its chance
     chances: Floats  # (regressed classes, cases): the stack, which has not seen the case's label
     labelled: Bools
+    doubt: Callable[[Floats], Floats] | None  # the stack's covariance of sums over these cases
 
-    def play(
-        self,
-        game: Game,
-        groups: Bools,
-        weights: Floats,
-        doubt: Callable[[Floats], Floats] | None = None,
-    ) -> tuple[Floats, Noise]:
+    def play(self, game: Game, groups: Bools, weights: Floats) -> tuple[Floats, Noise]:
         """Return the worth of `groups` by class (groups, classes), and the noise of their sums.
 
-        `weights` is (sums, groups). `doubt` gives the stack's covariance of sums over these cases.
+        `weights` is (sums, groups).
         """
         classes, cases, _ = self.ranks.shape
         total = game.variances.sum()
@@ -70,7 +65,7 @@ class SampledCases:
         seen = errors @ errors.T / errors.shape[1]
         # An estimated label stands still where a true one would vary.
         per_case = np.atleast_2d(np.cov(parts)) + expected * (1 - self.labelled.mean())
-        ceiling = _DISTRUST * doubt(slopes[0] / cases) if doubt else None
+        ceiling = _DISTRUST * self.doubt(slopes[0] / cases) if self.doubt else None
         return explained / total, Noise(per_case, (expected + seen) / 2, ceiling)
 
     def _expected_errors(self, slopes: Floats) -> Floats:

@@ -63,7 +63,8 @@ def _bytes_held(valuation: SkillValuation | None) -> int:
         return 1_000
     moments = [regression.covariances for regression in valuation.game.regressions]
     held = valuation.rows, valuation.groups.weights, valuation.sample.ranks, *moments
-    return sum(array.nbytes for array in held)
+    stack = 16 * len(valuation.rows) * len(valuation.teams) if valuation.sample.doubt else 0
+    return stack + sum(array.nbytes for array in held)
 
 
 @cached_by_digest(_CACHE_BYTES, _bytes_held, wait=True)
@@ -88,9 +89,11 @@ def value_skill(predictions: Predictions) -> SkillValuation | None:
 
     game = set_up_game(ranks, outcomes)
     groups = choose_groups(len(teams), len(ranks))
-    sample = SampledCases(ranks[:, cases], outcomes[:, cases], chances[:, cases], labelled[cases])
     doubt = partial(stack.doubt, cases) if stack else None
-    explained, noise = sample.play(game, groups.members, groups.weights, doubt)
+    sample = SampledCases(
+        ranks[:, cases], outcomes[:, cases], chances[:, cases], labelled[cases], doubt
+    )
+    explained, noise = sample.play(game, groups.members, groups.weights)
     worths, by_class = explained.sum(axis=1), groups.weights @ explained
     return SkillValuation(
         tuple(teams), evidence, read_only(rows), game, groups, worths, by_class, noise, sample

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from bbshare_core.assurance.signal import parties_without_skill
 from bbshare_core.importing.api import read_predictions
 from bbshare_core.paths import SAMPLE_DATA
 from bbshare_core.valuation.measures import base_rates
 from bbshare_core.valuation.predictions import make_predictions
+from bbshare_core.valuation.signal import parties_without_skill
 from tests.support.labels import with_labels
 from tests.support.rare_deals import joined_by, mixed_models, rare_deal, without_model
 

@@ -12,10 +12,10 @@ from typing import Literal
 import numpy as np
 
 from bbshare_core.arrays import Bools, Floats, Ints
-from bbshare_core.assurance.scoring import Score, score_of
 from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.measures import AUC
 from bbshare_core.valuation.predictions import Predictions
+from bbshare_core.valuation.scoring import Score, score_of
 
 MIN_CASES = 20  # no check is reliable on fewer cases, labelled or not
 MIN_CASES_TO_COMPARE = 200  # to say that a party is unrelated to the others

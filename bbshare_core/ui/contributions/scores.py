@@ -1,0 +1,77 @@
+"""The tab with the scores of the parties and the ensemble, and their curves."""
+
+import numpy as np
+import streamlit as st
+
+from bbshare_core.assurance.quality import quality, yardstick
+from bbshare_core.charts.curves import calibration_chart, precision_recall_chart, roc_chart
+from bbshare_core.charts.shares import share_score_chart
+from bbshare_core.ui import navigation, state
+from bbshare_core.ui.notices import alert
+from bbshare_core.ui.text import literal
+from bbshare_core.ui.widgets import cells, chart, table
+from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.measures import ACCURACY, Measure, scored_classes
+from bbshare_core.valuation.scores import party_scores
+from bbshare_core.valuation.scoring import scores_alone
+
+
+def scores(ensemble: Ensemble) -> None:
+    """Show every score in the deal's measure, and for two classes the curves behind them."""
+    predictions, measure = ensemble.predictions, state.current_deal().measure
+    if not (together := quality(ensemble, measure)):
+        needed = "labels of two classes" if predictions.label_count else "labels"
+        alert("info", f"Measuring {measure.noun} needs {needed}.")
+        navigation.link("parties", "Add labels")
+        return
+    if len(predictions.classes) == 2:
+        _curves(ensemble)
+    left, right = cells()
+    with left.card(measure.title, caption=literal(measure.meaning), border=True):
+        everyone = [*scores_alone(predictions, measure), together]
+        table(
+            {
+                "Predictions": [*predictions.parties, f"Ensemble, {together.kind}"],
+                measure.title: [score.text for score in everyone],
+                "95% interval": [score.interval_text for score in everyone],
+            }
+        )
+        st.caption(literal(yardstick(predictions, measure)))
+    with right:
+        _share_against_score(ensemble, measure)
+
+
+def _curves(ensemble: Ensemble) -> None:
+    predictions = ensemble.predictions
+    for positive in scored_classes(predictions.labels[ensemble.scored[0]], 2):
+        about = (
+            f"These curves are for the class '{predictions.classes[positive]}', on the labelled "
+            "cases. An alarm is a case whose predicted chance is above some threshold."
+        )
+        if ensemble.method.definition.accuracy_kind == "upper bound":
+            about += " The ensemble's curves flatter it, because it saw the labels."
+        st.caption(literal(about))
+        first, second, third = cells(3, 300)
+        with first:
+            chart(roc_chart(ensemble, positive), "ROC", "Higher is better; dotted is guessing.")
+        with second:
+            figure = precision_recall_chart(ensemble, positive)
+            chart(figure, "Precision and recall", "Higher is better; dotted is guessing.")
+        with third:
+            figure = calibration_chart(ensemble, positive)
+            chart(figure, "Calibration", "Nearer the dotted line is better.")
+
+
+def _share_against_score(ensemble: Ensemble, measure: Measure) -> None:
+    predictions = ensemble.predictions
+    caption = "A better party should earn more, unless others know the same things."
+    if measure is ACCURACY and (measured := party_scores(predictions)):
+        figure = share_score_chart(predictions.parties, ensemble.shares, measured.error, "Error")
+        meaning = "Error is the mean of 1 − the probability given to the label."
+        chart(figure, "Share against error", f"{meaning} {caption}")
+        return
+    own = np.array([each.score for each in scores_alone(predictions, measure)])
+    figure = share_score_chart(
+        predictions.parties, ensemble.shares, own, measure.title, measure.is_percentage
+    )
+    chart(figure, f"Share against {measure.noun}", caption)

@@ -1,0 +1,49 @@
+"""Warnings for when a method that pays for votes or confidence gives misleading shares."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from bbshare_core.errors import listing
+from bbshare_core.valuation.cache import cached_by_digest
+from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.measures import RARE, base_rates
+from bbshare_core.valuation.methods.registry import METHODS
+from bbshare_core.valuation.scores import vote_fractions
+from bbshare_core.valuation.signal import MIN_CASES, parties_without_skill
+
+_PAID = 0.005  # a smaller share counts as nothing
+_NEAR_EQUAL = 0.75  # the smallest share as a fraction of the largest
+
+
+@cached_by_digest(64)
+def cautions(ensemble: Ensemble) -> tuple[str, ...]:
+    """Return a warning for each way in which these shares mislead and those of `skill` do not."""
+    skill, predictions = METHODS["skill"], ensemble.predictions
+    if ensemble.method.definition is skill or predictions.cases < MIN_CASES:
+        return ()
+    remedy = "The method 'skill' pays only for what predictions explain"
+    if lacking := skill.lacks(predictions):
+        remedy += f"; it needs {lacking}"
+    return tuple(f"{fault}. {remedy}." for fault in _faults(ensemble))
+
+
+def _faults(ensemble: Ensemble) -> Iterator[str]:
+    predictions, shares, method = ensemble.predictions, ensemble.shares, ensemble.method
+    unskilled = parties_without_skill(predictions)
+    if paid := [party for party in unskilled if shares[party] >= _PAID]:
+        yield (
+            f"'{method.name}' gives {shares[paid].sum():.1%} of the shares to "
+            f"{listing(predictions.parties[party] for party in paid)}, whose predictions show no "
+            "skill"
+        )
+    rest, rates = np.delete(shares, unskilled), base_rates(predictions)
+    if method.definition.gives_equal_shares or len(rest) < 2 or rates.max() <= 1 - RARE:
+        return
+    common = int(rates.argmax())
+    alike = float(vote_fractions(predictions)[:, common].mean())
+    if alike > 1 - RARE and rest.min() >= _NEAR_EQUAL * rest.max():
+        yield (
+            f"The shares are nearly equal because {alike:.0%} of all votes go to the common class, "
+            f"'{predictions.classes[common]}', so '{method.name}' pays good and poor models alike"
+        )
