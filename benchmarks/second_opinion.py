@@ -1,4 +1,7 @@
-"""Exact Shapley values of the accuracy game at 15 x 5,000 x 10, against shapiq's exact computer.
+"""Values from bbshare against those of shapiq's exact computer.
+
+It times the accuracy game at 15 x 5,000 x 10, and compares the Shapley values, Banzhaf values and
+least core of the `skill` game on the insurers' sample and on seven generated parties.
 
 shapiq is not a dependency. Install it in its own folder, so that no installed package changes:
 
@@ -13,7 +16,11 @@ import numpy as np
 
 from bbshare_core.arrays import Bools, Floats
 from bbshare_core.assurance.accuracy_game import second_opinion
+from bbshare_core.assurance.standing import standing
+from bbshare_core.importing.api import read_predictions
+from bbshare_core.paths import SAMPLE_DATA
 from bbshare_core.valuation.generator import generate_predictions
+from bbshare_core.valuation.methods.skill.valuation import value_skill
 from bbshare_core.valuation.predictions import Predictions
 
 
@@ -37,6 +44,23 @@ def shapiq_values(predictions: Predictions) -> tuple[Floats, float]:
     return np.array([values[(party,)] for party in range(parties)]), seconds
 
 
+def skill_differences(predictions: Predictions) -> dict[str, float]:
+    """Return the largest difference from shapiq under each rule."""
+    from shapiq import ExactComputer
+
+    found, valuation = standing(predictions), value_skill(predictions)
+    assert found and valuation
+    parties = len(predictions.parties)
+    teams = valuation.split(parties) > 0
+    computer = ExactComputer(n_players=parties, game=lambda g: valuation.game.worth(g @ teams))
+    differences = {}
+    for rule, index in (("shapley", "SV"), ("banzhaf", "BV"), ("least_core", "ELC")):
+        values = computer(index, order=1)
+        theirs = np.array([values[(party,)] for party in range(parties)])
+        differences[rule] = float(np.abs(found.values[rule] - theirs).max())
+    return differences
+
+
 def main() -> None:
     sys.path += sys.argv[1:]  # last, so that both sides use the installed NumPy
     predictions = generate_predictions(15, 5_000, 10)
@@ -47,7 +71,11 @@ def main() -> None:
     difference = np.abs(ours.values - theirs).max()
     print(f"bbshare {seconds:.2f} s, shapiq {their_seconds:.2f} s: {their_seconds / seconds:.1f}x")
     print(f"largest difference between the values: {difference:.1e}")
-    if ours.orders or difference > 1e-9:
+    deals = read_predictions(SAMPLE_DATA / "insurers"), generate_predictions(7, 2_000, 3, 0.3)
+    of_skill = [skill_differences(deal) for deal in deals]
+    for each in of_skill:
+        print("skill:", ", ".join(f"{rule} {x:.1e}" for rule, x in each.items()))
+    if ours.orders or difference > 1e-9 or max(max(each.values()) for each in of_skill) > 1e-5:
         sys.exit("the values are not the exact ones")
 
 

@@ -12,6 +12,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
@@ -90,7 +91,7 @@ def _scores_covered(deal: Predictions, ensemble: Ensemble) -> list[float]:
     for measure in MEASURES.values():
         scores = [*scores_alone(ensemble.predictions, measure), quality(ensemble, measure)]
         pairs = zip(scores, (measure.score(table, deal.labels) for table in tables), strict=True)
-        covered.append(float(np.mean([s and s.low <= true <= s.high for s, true in pairs])))
+        covered.append(fmean(s is not None and s.low <= true <= s.high for s, true in pairs))
     return covered
 
 
@@ -115,7 +116,7 @@ def ensemble_quality(trial: Trial, labels: int) -> Figures:
 def no_model(trial: Trial, labels: int) -> Figures:
     """Add parties with no model, and return their shares."""
     deal, taken = trial.deal, []
-    clusterings = [*_clusterings(trial)]
+    clusterings: list[Floats | None] = [*_clusterings(trial)]
     for seed, clusters in zip(trial.seeds, clusterings or [None] * CHEATING_DRAWS, strict=False):
         if SKILL.definition.lacks(draw := with_labels(deal, labels, seed)):
             continue

@@ -38,6 +38,7 @@ def least_core(worths: Floats) -> Floats:
         worths[-1:],
         bounds=(None, None),
     )
+    assert gain.x is not None  # every game has a least core
     reached = float((worths[1:-1] - groups @ gain.x[:-1]).max())
     # The shortest x with sums @ x ≥ floors, by Lawson and Hanson's least-distance method.
     sums = np.vstack([groups, everyone, -everyone])

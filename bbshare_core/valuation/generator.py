@@ -81,7 +81,8 @@ def _leads(
     for party in range(parties):
         first = party * classes // parties
         familiarity[party, first : max(first + 1, (party + 1) * classes // parties)] = 1
-    return strengths[:, None] * familiarity
+    by_class: Floats = strengths[:, None] * familiarity
+    return by_class
 
 
 def _with_even_classes(

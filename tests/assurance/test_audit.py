@@ -146,7 +146,11 @@ def test_the_command_as_json(cli):
         "measure",
         "ensemble_score",
         "without_model",
+        "skill_together",
+        "smallest_group",
     }
+    shapley = [party["skill"]["shapley"] for party in report["parties"]]
+    assert sum(shapley) == pytest.approx(report["skill_together"])
     assert (report["method"], report["recommendation"]["method"]) == ("knowledge", "learned")
     assert {"kind": "constant", "parties": ["[0]"]}.items() <= report["flags"][0].items()
     assert max(party["gains"]["knowledge"]["rounding"]["money"] for party in report["parties"]) > 50

@@ -127,7 +127,7 @@ def test_the_practice_deals_raise_only_the_flags_that_are_planted(practice_deals
     for honest in (deal, with_labels(deal, 150, 0)):
         assert found(honest) == []
         copy = copies["sharpened and jittered"]
-        assert found(joined_by(honest, copy)) == [("copy", deal.parties[0], "New")]
+        assert found(joined_by(honest, copy)) == [("copy", honest.parties[0], "New")]
         assert found(joined_by(honest, no_model["commonest class"])) == [("constant", "New")]
         assert found(joined_by(honest, no_model["noise"])) == [("chance", "New")]
 

@@ -1,8 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import log_loss, roc_auc_score
 
-from bbshare_core import Method, Terms, open_deal, settle
+from bbshare_core import Method, Terms, open_deal, read_predictions, settle
 from bbshare_core.paths import SAMPLE_DATA
 from bbshare_core.storage.samples import sample_deal
 
@@ -111,3 +112,21 @@ def test_bad_input_exits_with_2_and_a_message(cli, arguments, message):
 def test_names_are_printed_as_text(cli):
     out = cli("settle", "--share", "[red]x[/red]=1", "--share", "a=b\x1b[2J=2").out
     assert "[red]x[/red]" in out and "a=b?[2J" in out
+
+
+@pytest.mark.parametrize("measure", [None, "log-loss"])
+def test_scores_are_in_the_measure_and_accuracy_keeps_its_keys(cli, measure):
+    folder, chosen = SAMPLE_DATA / "insurers", ["--measure", measure] if measure else []
+    result = cli("settle", folder, "--method", "skill", *chosen, "--json").json
+    deal = read_predictions(folder)
+    labels, own = deal.labels[deal.labelled], deal.probabilities[0, deal.labelled]
+    rates = np.tile(np.bincount(labels) / len(labels), (len(labels), 1))
+    first = result["parties"][0]
+    assert result["measure"] == (measure or "auc")
+    assert first["accuracy"] == pytest.approx((own.argmax(axis=1) == labels).mean())
+    for score, rows in ((first["score"], own), (result["base_rate_score"], rates)):
+        expected = log_loss(labels, rows) if measure else roc_auc_score(labels, rows[:, 1])
+        assert score == pytest.approx(expected)
+    low, high = result["ensemble_score_interval"]
+    assert low < result["ensemble_score"] < high
+    assert result["ensemble_score"] != result["ensemble_accuracy"]

@@ -138,5 +138,5 @@ def test_the_default_method_follows_the_labels_but_a_chosen_one_stays():
 def test_a_chosen_method_that_needs_labels_waits_for_them():
     deal = new_deal("d", LABELLED, Terms(Method("optimal", tolerance=0.2)))
     without = after(deal, ReplaceSource(UNLABELLED))
-    assert without.terms.method.name == "knowledge" and "needs labels" in without.adjustments[0]
+    assert without.terms.method.name == "knowledge" and "true labels" in without.adjustments[0]
     assert after(without, ReplaceSource(LABELLED)).terms == deal.terms

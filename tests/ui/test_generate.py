@@ -23,6 +23,8 @@ def test_the_form_reaches_the_generator(open_page, percent, rate):
     deal = generate(open_page("parties"), " 0.2,0.9  .5, ", numbers)
     expected = generate_predictions(3, 2_000, 2, [0.2, 0.9, 0.5], base_rate=rate, labels=150)
     assert deal.source.digest == expected.digest
+    assert deal.chosen.preferred_method == "skill"
+    assert deal.terms.method.name == ("skill" if rate < 0.5 else "learned")  # it needs two classes
 
 
 @pytest.mark.parametrize(

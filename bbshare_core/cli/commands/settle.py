@@ -122,7 +122,7 @@ def _print(settlement: Settlement, measure: Measure, spread: Intervals | None) -
     if ensemble:
         measured, comparison = quality(ensemble, measure), against_best_party(ensemble, measure)
         for sentence in filter(
-            None, [measured and measured.sentence, comparison, close_call(ensemble)]
+            None, [measured.sentence if measured else None, comparison, close_call(ensemble)]
         ):
             say(sentence)
     for status, title in (("fails", "FAILING"), ("holds", "Holding"), ("n/a", "Not applicable")):

@@ -38,7 +38,7 @@ def method_choice(ensemble: Ensemble) -> None:
     advice = method.definition.advice
     lacks = {name: each.lacks(predictions) for name, each in METHODS.items()}
     if not predictions.label_count:
-        advice += f" With labels, you can also choose {listing(filter(lacks.get, lacks))}."
+        advice += f" With labels, you can also choose {listing(n for n in lacks if lacks[n])}."
     else:
         advice += "".join(f" '{name}' needs {what}." for name, what in lacks.items() if what)
     st.caption(literal(advice))

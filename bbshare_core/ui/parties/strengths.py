@@ -44,7 +44,7 @@ def strengths(source: Source, measure: Measure) -> None:
 
 
 def _score_columns(predictions: Predictions, measure: Measure) -> _Columns:
-    """Return the scores and intervals. Except in accuracy, a bar starts at the base rates' score."""
+    """Return the scores and intervals. Except in accuracy, bars start at the base rates' score."""
     scores = scores_alone(predictions, measure)
     start = 0 if measure is ACCURACY else base_rate_score(predictions, measure)
     lengths = np.nan_to_num([measure.sign * (each.score - start) for each in scores]).clip(0)

@@ -34,7 +34,8 @@ class LogisticFit:
 
     def predict(self, design: Floats) -> Floats:
         """Return the chance of the outcome for each row of `design`."""
-        return self.weights @ np.array([_chance(*p.log_odds(design)) for p in self.posteriors])
+        chances: Floats = self.weights @ [_chance(*p.log_odds(design)) for p in self.posteriors]
+        return chances
 
     def doubt(self, design: Floats, slopes: Floats) -> Floats:
         """Return the posterior covariance of the sums `slopes` (sums, rows) @ chances."""
