@@ -31,7 +31,7 @@ def test_overlap_and_complement_are_told_apart():
     assert np.isnan(found.novelty[3]).all() and np.isnan(found.novelty.diagonal()).all()
     assert [found.best_partner(party) for party in range(3)] == [2, 2, 0]
     assert found.smallest_group == (0, 2) and "'A' and 'B'" in group_sentence(found)
-    assert (found.losses > found.loss_margins).tolist() == [True, False, True, False]
+    assert (found.losses > found.loss_margins + 1e-9).tolist() == [True, False, True, False]
     assert "The others would lose nothing without it" in party_sentences(found, 3)
 
 
@@ -79,6 +79,6 @@ def test_other_values_of_textbook_games(worths, banzhaf, core):
 def test_shares_within_noise_of_the_largest_are_named():
     assert close_call(combine(DEAL, Method("average"))) is None
     few = close_call(combine(with_labels(DEAL, 60, 0), Method("skill")))
-    assert "'A'" in few and "'B'" in few and "'Flat'" not in few
+    assert "'Party 1' and 'Party 2'" in few and "'Party 4'" not in few
     clear = generate_predictions(3, 3_000, 2, skill=[0.1, 0.2, 0.6], specialisation=0)
     assert close_call(combine(clear, Method("skill"))) is None

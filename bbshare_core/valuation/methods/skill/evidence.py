@@ -37,22 +37,16 @@ def weigh_evidence(ranks: Floats, labelled: Bools, outcomes: Floats) -> Evidence
     return Evidence(significant, has_say if has_say.any() else ~has_say)
 
 
-def rank_correlations(ranks: Floats) -> Floats:
-    """Return the correlations (players, players) of the ranks, with 0 on the diagonal."""
-    covariances = rank_covariances(ranks)
-    spreads = np.sqrt(covariances.diagonal())
-    correlations: Floats = covariances / np.outer(spreads, spreads)
-    np.fill_diagonal(correlations, 0)
-    return correlations
-
-
 def _related(ranks: Floats) -> Bools:
     """Return which players agree with some other one more than chance allows."""
     from scipy.special import ndtri
 
     _, cases, players = ranks.shape
+    covariances = rank_covariances(ranks)
+    spreads = np.sqrt(covariances.diagonal())
+    correlations = covariances / np.outer(spreads, spreads) - np.eye(players)
     # A case's ranks for different classes are dependent, so they count as one observation.
-    errors = rank_correlations(ranks).max(axis=1) * np.sqrt(cases)
+    errors = correlations.max(axis=1) * np.sqrt(cases)
     related: Bools = errors > -ndtri(_NOISE_PASSES / players)
     return related
 

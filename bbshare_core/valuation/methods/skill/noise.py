@@ -16,7 +16,7 @@ from bbshare_core.arrays import Bools, Floats
 from bbshare_core.valuation.methods.skill.game import Game
 from bbshare_core.valuation.votes import normalised
 
-_DISTRUST = 3.5  # times the stack's posterior variance, since its form may be wrong
+_DISTRUST = 2.5  # times the stack's posterior variance, since its form may be wrong
 
 
 @dataclass(frozen=True, eq=False)

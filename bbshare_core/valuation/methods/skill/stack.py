@@ -13,10 +13,9 @@ import numpy as np
 from bbshare_core.arrays import Floats, Ints, blocks
 from bbshare_core.valuation.measures import AUC
 from bbshare_core.valuation.methods.base import BLOCK_SIZE
-from bbshare_core.valuation.methods.skill.evidence import rank_correlations
 from bbshare_core.valuation.methods.skill.logistic import LogisticFit, Normal, fit_logistic
 from bbshare_core.valuation.methods.skill.ranks import KNOTS, RAMPS, ramps
-from bbshare_core.valuation.votes import normalised
+from bbshare_core.valuation.votes import normalised, sigmoid
 
 _MOST_WITH_ALL_RAMPS = 12  # more players get two ramps each, which bounds the cost
 # Two classes. The priors differ in how far the players' weights may stray from the expected ones.
@@ -75,9 +74,16 @@ class Stack:
         return self.fit.doubt(self.design.of(cases), slopes)
 
 
-def expected_weights(ranks: Floats) -> Floats:
-    """Return weights that sum to 1. Players that agree with the others are usually the better."""
-    agreement = rank_correlations(ranks[None]).sum(axis=1) / max(ranks.shape[1] - 1, 1)
+def expected_weights(ranks: Floats, known: Ints, outcome: Floats) -> Floats:
+    """Return weights that sum to 1. Players that agree with the others are usually the better.
+
+    They are compared by the chances that their ranks stand for, so that with a rare class their
+    order among the hopeless cases does not count.
+    """
+    players, rate = ranks.shape[1], _base_rate(outcome)
+    scores = _typical_log_odds(ranks, rate, _separation(ranks[known].mean(axis=1), outcome))
+    chances = sigmoid(scores + _intercept(scores.mean(axis=1), rate))
+    agreement = (np.atleast_2d(np.corrcoef(chances.T)).sum(axis=1) - 1) / max(players - 1, 1)
     return normalised(np.maximum(agreement, 0.02) ** _AGREEMENT_POWER, axis=0)
 
 
@@ -86,8 +92,7 @@ def stack_of_two(ranks: Floats, weights: Floats, known: Ints, outcome: Floats) -
 
     `outcome` holds the labels of the cases at `known`.
     """
-    players = ranks.shape[1]
-    rate = (outcome.sum() + 1) / (len(outcome) + 2)
+    players, rate = ranks.shape[1], _base_rate(outcome)
     separation = _separation(ranks[known] @ weights, outcome)
     scores = _typical_log_odds(ranks, rate, separation)
     weights = weights * scores.std(axis=0).mean() / max((scores @ weights).std(), 0.01)
@@ -117,6 +122,10 @@ def corrected(estimate: Floats, ranks: Floats, known: Ints, outcome: Floats) -> 
 
     priors = [prior(spread) for spread in _CORRECTION_SPREADS]
     return Stack(design, known, fit_logistic(design.of(known), outcome, priors))
+
+
+def _base_rate(outcome: Floats) -> float:
+    return float(outcome.sum() + 1) / (len(outcome) + 2)
 
 
 def _separation(consensus: Floats, outcome: Floats) -> float:

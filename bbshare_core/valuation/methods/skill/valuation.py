@@ -111,7 +111,8 @@ def _of_two_classes(speakers: Predictions, ranks: Floats, known: Ints) -> _Estim
     The ensemble's rows pay nobody, so they can also use the mean prediction, which holds what the
     parties' confidence says.
     """
-    outcome, weights = speakers.labels[known].astype(np.float64), expected_weights(ranks[0])
+    outcome = speakers.labels[known].astype(np.float64)
+    weights = expected_weights(ranks[0], known, outcome)
     stack = stack_of_two(ranks[0], weights, known, outcome)
     with_mean = np.hstack([ranks[0], class_ranks(speakers.probabilities.mean(axis=0)[None])[0]])
     second = stack_of_two(with_mean, np.append(weights, 1) / 2, known, outcome).chances()
