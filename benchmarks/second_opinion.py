@@ -19,6 +19,7 @@ from bbshare_core.assurance.accuracy_game import second_opinion
 from bbshare_core.assurance.standing import standing
 from bbshare_core.importing.api import read_predictions
 from bbshare_core.paths import SAMPLE_DATA
+from bbshare_core.shapley import coalitions
 from bbshare_core.valuation.generator import generate_predictions
 from bbshare_core.valuation.methods.skill.valuation import value_skill
 from bbshare_core.valuation.predictions import Predictions
@@ -45,7 +46,11 @@ def shapiq_values(predictions: Predictions) -> tuple[Floats, float]:
 
 
 def skill_differences(predictions: Predictions) -> dict[str, float]:
-    """Return the largest difference from shapiq under each rule."""
+    """Return the largest difference from shapiq under each rule.
+
+    shapiq's least core trades the largest gain from leaving against equality, so there the figure
+    is by how much that gain is larger under our division. It must not be positive.
+    """
     from shapiq import ExactComputer
 
     found, valuation = standing(predictions), value_skill(predictions)
@@ -53,12 +58,18 @@ def skill_differences(predictions: Predictions) -> dict[str, float]:
     parties = len(predictions.parties)
     teams = valuation.split(parties) > 0
     computer = ExactComputer(n_players=parties, game=lambda g: valuation.game.worth(g @ teams))
-    differences = {}
-    for rule, index in (("shapley", "SV"), ("banzhaf", "BV"), ("least_core", "ELC")):
-        values = computer(index, order=1)
-        theirs = np.array([values[(party,)] for party in range(parties)])
-        differences[rule] = float(np.abs(found.values[rule] - theirs).max())
-    return differences
+    shapley, banzhaf, core = (
+        np.array([values[(party,)] for party in range(parties)])
+        for values in (computer(index, order=1) for index in ("SV", "BV", "ELC"))
+    )
+    groups = coalitions(parties)[1:-1]
+    worths = valuation.game.worth(groups @ teams)
+    ours, theirs = (max(worths - groups @ x) for x in (found.values["least_core"], core))
+    return {
+        "shapley": float(np.abs(found.values["shapley"] - shapley).max()),
+        "banzhaf": float(np.abs(found.values["banzhaf"] - banzhaf).max()),
+        "least core": float(ours - theirs),
+    }
 
 
 def main() -> None:
@@ -75,7 +86,7 @@ def main() -> None:
     of_skill = [skill_differences(deal) for deal in deals]
     for each in of_skill:
         print("skill:", ", ".join(f"{rule} {x:.1e}" for rule, x in each.items()))
-    if ours.orders or difference > 1e-9 or max(max(each.values()) for each in of_skill) > 1e-5:
+    if ours.orders or difference > 1e-9 or max(max(each.values()) for each in of_skill) > 1e-9:
         sys.exit("the values are not the exact ones")
 
 

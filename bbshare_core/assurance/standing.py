@@ -29,12 +29,12 @@ class Standing:
     parties: tuple[str, ...]
     is_significant: bool  # whether the labels show any skill at all
     together: float  # the worth of everyone
-    together_margin: float
     pairs: Floats  # (parties, parties); the diagonal holds each party's worth alone
     losses: Floats  # (parties,): what everyone's worth falls by without each
     loss_margins: Floats
     smallest_group: tuple[int, ...]  # the fewest parties that do as well as all, within noise
-    smallest_group_worth: float
+    shortfall: float  # of that group's worth
+    shortfall_margin: float
     tried_every_group: bool  # if not, parties joined in the order of their shares
     values: Mapping[str, Floats]  # by rule; "banzhaf" and "least_core" need every group
 
@@ -90,12 +90,12 @@ def standing(predictions: Predictions) -> Standing | None:
         parties=predictions.parties,
         is_significant=shows_skill(valuation),
         together=float(gaps[-1]),
-        together_margin=float(margins[-1]),
         pairs=pairs,
         losses=gaps[:parties],
         loss_margins=margins[:parties],
         smallest_group=tuple(smallest),
-        smallest_group_worth=float(gaps[-1] - gaps[parties + size]),
+        shortfall=float(gaps[parties + size]),
+        shortfall_margin=float(margins[parties + size]),
         tried_every_group=valuation.groups.is_complete,
         values=values,
     )

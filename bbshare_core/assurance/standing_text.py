@@ -34,13 +34,14 @@ def party_sentences(standing: Standing, party: int) -> str:
         text += f" With its best partner, {s.parties[partner]}, it reaches {pair}."
     text += f" With everyone it reaches {skill_text(s.together)}"
     if (forgone := s.together - max(alone, 0)) >= NEGLIGIBLE:
-        text += f", so by leaving it would give up {100 * forgone:.1f} points."
+        text += f", so by leaving it would give up about {100 * forgone:.1f} points."
     else:
         text += ", so the others add nothing to it."
     if s.losses[party] < NEGLIGIBLE:
         return f"{text} The others would lose nothing without it."
     clear = "" if s.losses[party] > s.loss_margins[party] else ", which is within noise"
-    return f"{text} The others would lose {_loss(s, party)} points without it{clear}."
+    loss = _with_margin(s.losses[party], s.loss_margins[party])
+    return f"{text} The others would lose {loss} points without it{clear}."
 
 
 def group_sentence(standing: Standing) -> str:
@@ -53,9 +54,9 @@ def group_sentence(standing: Standing) -> str:
     found = "" if s.tried_every_group else ", adding parties in the order of their shares"
     return (
         f"The smallest group that does as well as all, within noise{found}, is "
-        f"{listing(s.parties[party] for party in group)}{' alone' if len(group) == 1 else ''}: a "
-        f"skill of {skill_text(s.smallest_group_worth)} against {skill_text(s.together)} "
-        f"± {100 * s.together_margin:.1f}."
+        f"{listing(s.parties[party] for party in group)}{' alone' if len(group) == 1 else ''}. Its "
+        f"skill of {skill_text(s.together - s.shortfall)} is "
+        f"{_with_margin(s.shortfall, s.shortfall_margin)} points below that of all."
     )
 
 
@@ -69,7 +70,7 @@ def standing_columns(standing: Standing) -> Columns:
         "Skill alone": [skill_text(worth) for worth in s.alone],
         "With that partner": [skill_text(worth) for worth in s.pairs[parties, partners]],
         "With everyone": [skill_text(s.together)] * len(parties),
-        "Points lost without it": [_loss(s, party) for party in parties],
+        "Points lost without it": list(map(_with_margin, s.losses, s.loss_margins)),
     }
 
 
@@ -105,9 +106,8 @@ def rules_basis(standing: Standing | None, opinion: SecondOpinion) -> str:
     return " ".join(sentences)
 
 
-def _loss(standing: Standing, party: int) -> str:
-    loss, margin = max(0.0, standing.losses[party]), standing.loss_margins[party]
-    return f"{100 * loss:.1f} ± {100 * margin:.1f}"
+def _with_margin(worth: float, margin: float) -> str:
+    return f"{100 * max(0.0, worth):.1f} ± {100 * margin:.1f}"
 
 
 def _as_shares(values: Floats) -> list[str]:

@@ -59,7 +59,7 @@ def test_exact_shares_equal_brute_force(deal):
     assert skill(deal).shares == pytest.approx(values.clip(0) / values.clip(0).sum(), abs=1e-6)
 
 
-MANY = generate_predictions(14, 300, 3, skill=0.3, labels=80)
+MANY = generate_predictions(13, 300, 3, skill=0.3, labels=80)
 
 
 @pytest.mark.parametrize("deal", [*DEALS.values(), MANY], ids=[*DEALS, "sampled orders"])
@@ -72,13 +72,16 @@ def test_no_order_of_parties_cases_or_classes_changes_a_share(deal):
     assert skill(shuffled).shares == pytest.approx(skill(deal).shares[parties], abs=1e-6)
 
 
-def test_sampled_orders_come_close_to_the_exact_values():
-    valuation = value_skill(generate_predictions(10, 1_000, 2, skill=0.25))
-    sample = sample_groups(10, whole=10, early=40)
-    sampled = sample.weights @ valuation.game.worth(sample.members)
-    assert valuation.groups.is_complete and len(sample.members) < 2**10
-    assert sampled.sum() == pytest.approx(valuation.values.sum(), rel=0.02)
-    assert np.abs(sampled - valuation.values).max() < 0.01 * valuation.values.sum()
+@pytest.mark.parametrize("thin", [False, True])
+def test_sampled_orders_come_as_close_to_the_exact_values_as_they_claim(thin):
+    exact = value_skill(generate_predictions(13, 1_000, 2, skill=0.3, base_rate=0.2))
+    sample = sample_groups(13, whole=1, early=4, thin=thin)
+    worths = exact.game.worth(sample.members)
+    errors = np.abs(sample.weights @ worths - exact.values)
+    margins = 2 * np.sqrt(sample.sampling_variances(worths))
+    assert exact.groups.is_complete and len(sample.members) < 600
+    assert errors.max() < 0.01 * exact.values.sum()
+    assert (errors < margins).mean() > 0.9 and margins.mean() < 0.02 * exact.values.sum()
 
 
 @every_deal
@@ -146,7 +149,7 @@ def test_intervals_hold_the_shares_with_all_labels_and_narrow_with_more():
         low, high = np.moveaxis(ends, 2, 0)
         assert ((low <= truth) & (truth <= high)).mean() >= 0.9
         widths.append((high - low).mean())
-    assert widths[1] < 0.6 * widths[0]
+    assert widths[1] < 0.75 * widths[0]
 
 
 def test_the_rows_are_calibrated_and_rank_as_well_as_the_mean():

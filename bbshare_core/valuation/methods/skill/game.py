@@ -20,6 +20,8 @@ from bbshare_core.valuation.methods.skill.ranks import RAMPS, ramps
 
 _RIDGE = 1e-9  # makes every fit unique
 _ZERO = 1e-7  # a smaller coefficient counts as 0
+_FLAT = 1e-14  # a smaller slope counts as 0
+_MOST_PIVOTS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +41,11 @@ class ClassRegression:
         Each fit starts from the one before, so similar groups should follow each other.
         """
         coefficients = np.zeros((len(groups), len(self.means)))
-        dropped = np.zeros(len(self.means), dtype=np.bool_)
+        positive, earlier = np.zeros((2, len(self.means)), dtype=np.bool_)
         for fitted, members in zip(coefficients, groups, strict=True):
             allowed = members.repeat(RAMPS) & self.usable
-            self._solve(fitted, allowed, allowed & ~dropped)
-            dropped = allowed & (fitted == 0)
+            self._solve(fitted, allowed, allowed & (positive | ~earlier))
+            positive, earlier = fitted > 0, allowed
         explained = coefficients @ self.with_outcome
         used = np.minimum((coefficients > _ZERO).sum(axis=1), self.cases - 2)
         return explained - (self.variance - explained) * used / (
@@ -52,17 +54,30 @@ class ClassRegression:
 
     def predict(self, ranks: Floats, coefficients: Floats) -> Floats:
         """Return each fit's deviations from the base rate on some cases: (fits, cases)."""
-        return coefficients @ (ramps(ranks) - self.means).T
+        centred = (ramps(ranks) - self.means).astype(np.float32)  # precise enough, and faster
+        deviations: Floats = coefficients.astype(np.float32) @ centred.T
+        return deviations
 
-    def _solve(self, fitted: Floats, allowed: Bools, tried: Bools) -> None:
-        """Fit on the `tried` features, and add `allowed` ones for as long as any would help."""
-        while len(chosen := np.flatnonzero(tried)) or (self.with_outcome[allowed] > 0).any():
-            rows = self.covariances[chosen]
-            fitted[chosen] = _non_negative_fit(rows[:, chosen], self.with_outcome[chosen])
-            helpful = allowed & ~tried & (self.with_outcome > fitted[chosen] @ rows)
-            if not helpful.any():
-                break
-            tried = tried | helpful
+    def _solve(self, fitted: Floats, allowed: Bools, free: Bools) -> None:
+        """Fit on the `allowed` features, guessing that the `free` ones get positive coefficients.
+
+        Every wrong guess is reversed at once (block pivoting), which from a good start is many
+        times faster than SciPy's solver. That one takes over if the guesses go round in circles.
+        """
+        from scipy.linalg.lapack import dposv
+
+        for _ in range(_MOST_PIVOTS):
+            fitted[:], slopes = 0, self.with_outcome
+            if len(chosen := np.flatnonzero(free)):
+                rows = self.covariances[chosen]
+                fitted[chosen] = dposv(rows.take(chosen, axis=1).T, slopes[chosen])[1]
+                slopes = slopes - fitted[chosen] @ rows
+            wrong = np.where(free, fitted < 0, allowed & (slopes > _FLAT))
+            if not wrong.any():
+                return
+            free = free ^ wrong
+        among = self.covariances[np.ix_(allowed, allowed)]
+        fitted[allowed] = _non_negative_fit(among, self.with_outcome[allowed])
 
 
 @dataclass(frozen=True, eq=False)

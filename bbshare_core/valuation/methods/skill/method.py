@@ -86,7 +86,9 @@ def _shares(valuation: SkillValuation, labels: int, cases: int) -> tuple[Floats,
         values = np.maximum(valuation.values, 0)
         shares = normalised(values, axis=0)
         slopes = (np.eye(players) - shares[:, None]) / values.sum()
-        return shares, valuation.noise.of(slopes, labels, cases)
+        from_cases, *from_labels = valuation.noise.of(slopes, labels, cases)
+        from_orders = slopes * valuation.groups.sampling_variances(valuation.worths) @ slopes.T
+        return shares, (from_cases + from_orders, *from_labels)
     anything = (np.eye(players) - 1 / players) / players**2  # any split is plausible
     covariances = [anything * scale for scale in (labels / cases, 1 - labels / cases, labels)]
     return normalised(valuation.evidence.has_say, axis=0), covariances

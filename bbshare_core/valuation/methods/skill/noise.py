@@ -58,7 +58,8 @@ class SampledCases:
         for k, regression in enumerate(game.regressions):
             explained[:, k], coefficients = regression.fit(groups)
             slopes[k] = 2 * regression.predict(self.ranks[k], weights @ coefficients) / total
-            squares = weights @ regression.predict(self.ranks[k], coefficients) ** 2 / total
+            squares = regression.predict(self.ranks[k], coefficients) ** 2
+            squares = weights.astype(squares.dtype) @ squares / total
             parts += slopes[k] * (self.outcomes[k] - self.outcomes[k].mean()) - squares
         expected = self._expected_errors(slopes)
         errors = np.einsum("ksc,kc->sc", slopes, self.outcomes - self.chances)[:, self.labelled]
