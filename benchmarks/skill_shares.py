@@ -188,8 +188,9 @@ def main() -> None:
     trials["8% positive"] = Trial(rare_deal(mixed_models(), 0.08, 1.5, 600, SEEDS[0]))
     trials["weak models"] = Trial(rare_deal(mixed_models(), 0.2, 0.8, 600, SEEDS[1]))
     report(trials, None, all_labels, no_model, cheating, ensemble_quality)
-    for labels in (300, 100):
-        report(trials, labels, few_labels, no_model, cheating, ensemble_quality)
+    two_classes = {name: each for name, each in trials.items() if len(each.deal.classes) == 2}
+    for labels, deals in ((300, two_classes), (100, trials)):
+        report(deals, labels, few_labels, no_model, cheating, ensemble_quality)
 
 
 if __name__ == "__main__":
