@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bbshare_core.arrays import Floats
-from bbshare_core.assurance.breakdown import comparable_methods, ensembles_by_method
+from bbshare_core.assurance.breakdown import comparable_methods
 from bbshare_core.assurance.gaming import CONFIDENCE_TRICKS, TRICKS, entered_twice
 from bbshare_core.assurance.newcomers import NEWCOMERS
 from bbshare_core.assurance.quality import Quality, quality
@@ -31,6 +31,7 @@ from bbshare_core.valuation.ensemble import Ensemble, combine
 from bbshare_core.valuation.measures import ACCURACY, Measure
 
 _QUICK_PROBABILITIES = 400_000
+_MOST_WITH_SKILL = 12  # parties; with more, each trial under `skill` takes seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,8 +114,13 @@ def audit(
     if len(tested) < len(names):
         notes.append(f"Only {len(tested)} of the {len(names)} parties were tested.")
 
-    stages = len(tested) + 2
-    methods, outcomes, absences = comparable_methods(ensemble), [], []
+    methods = _tried_methods(ensemble)
+    if len(methods) < len(comparable_methods(ensemble)):
+        notes.append("With this many parties 'skill' is slow, so it is tried only if it is in use.")
+    elif ensemble.method.name == "skill" and len(names) > _MOST_WITH_SKILL:
+        notes.append("With this many parties, gains under 'skill' include some sampling noise.")
+
+    stages, outcomes, absences = len(tested) + 1, [], []
     for position, party in enumerate(tested):
         report = stage(progress, position, stages)
         outcomes.append(trick_shares(ensemble.predictions, methods, party, report))
@@ -125,7 +131,7 @@ def audit(
             absences.append(Absence(names[party], repriced, scores[measure.name], accuracy))
         report(1)
     joined = newcomer_shares(ensemble.predictions, methods, stage(progress, len(tested), stages))
-    ensembles = list(ensembles_by_method(ensemble, stage(progress, len(tested) + 1, stages)))
+    ensembles = [combine(sample, method) for method in methods]
     gains = {each.method.name: _gains(each, terms, tested, outcomes) for each in ensembles}
     from_confidence = {name: each.from_confidence for name, each in gains.items()}
     return Audit(
@@ -155,6 +161,12 @@ def is_quick(ensemble: Ensemble) -> bool:
     work = len(predictions.parties) * max(predictions.probabilities.size, 20_000) * fits
     slow = any(method.definition.is_slow(method.settings) for method in methods)
     return work <= _QUICK_PROBABILITIES and not slow
+
+
+def _tried_methods(ensemble: Ensemble) -> tuple[Method, ...]:
+    few = len(ensemble.shares) <= _MOST_WITH_SKILL
+    methods = comparable_methods(ensemble)
+    return tuple(m for m in methods if few or m.name != "skill" or m == ensemble.method)
 
 
 def _columns(tricks: Sequence[str]) -> list[int]:

@@ -17,6 +17,8 @@ from bbshare_core.valuation.scoring import (
     score_of,
 )
 
+_SLIGHT = 0.005  # a smaller loss is not called worse, however sure it is
+
 
 @dataclass(frozen=True)
 class Quality(Score):
@@ -106,7 +108,7 @@ def against_best_party(ensemble: Ensemble, measure: Measure) -> str | None:
         return None
     verdict = "clearly better" if lead > margin else "not clearly better"
     return (
-        f"The ensemble is {'worse' if lead < -margin else verdict} than the best party alone, "
+        f"The ensemble is {'worse' if -lead > max(margin, _SLIGHT) else verdict} than the best party alone, "
         f"'{predictions.parties[best]}': its {measure.noun} is {measure.text(together.mean())} "
         f"against {measure.text(alone.mean())}, a {'gain' if lead >= 0 else 'loss'} of "
         f"{100 * abs(lead):.1f} ± {100 * margin:.1f} points."

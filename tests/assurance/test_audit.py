@@ -178,3 +178,9 @@ def test_a_copy_and_a_constant_baseline_are_flagged_in_real_files(cli, real):
         ("copy", ["5_Default_Xgboost", "Ensemble"]),
         ("constant", ["1_Baseline"]),
     ]
+
+
+def test_skill_is_left_out_of_the_trials_of_a_large_deal_that_does_not_use_it():
+    report = audit(settle(generate_predictions(13, 60, 2)), parties=[0])
+    assert "learned" in report.gains and "skill" not in report.gains
+    assert "'skill' is slow" in report.notes[-1]

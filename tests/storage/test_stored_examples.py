@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from bbshare_core import Method, Terms, open_deal, settle
+from bbshare_core.assurance.flags import flags_of
 from bbshare_core.importing.uploads import read_upload, uploads_of
 from bbshare_core.rates.changes import read_tables, setup_of
 from bbshare_core.reports import verification
@@ -13,6 +14,7 @@ from bbshare_core.storage.workspace import Workspace
 
 V1 = Path(__file__).parent / "stored_v1"
 V2 = Path(__file__).parent / "stored_v2"
+V3 = Path(__file__).parent / "stored_v3"
 
 
 @pytest.mark.parametrize("place", ["file", "workspace"])
@@ -79,3 +81,16 @@ def test_a_version_2_history_keeps_its_attachments_and_can_be_undone(home):
     while change := workspace.status(deal_id).undo:
         workspace.step(deal_id, "undo", "me", change)
     assert workspace.load(deal_id).deal.source.parties == ("a", "b", "c", "twin")
+
+
+@pytest.mark.parametrize("place", ["file", "workspace"])
+def test_a_version_3_deal_opens_whole(place, home):
+    workspace = Workspace(shutil.copytree(V3 / "workspace", home))
+    (deal_id,) = workspace.ids()
+    deal = open_deal(V3 / "deal.bbshare") if place == "file" else workspace.load(deal_id).deal
+    assert deal.terms == Terms(Method("skill"), 1000, "EUR", {"North": 100})
+    assert (deal.chosen.preferred_method, deal.chosen.method_by_hand) == ("skill", False)
+    assert deal.source.warnings == ()  # there would be one if the shares had drifted
+    assert deal.measure.name == "log-loss"
+    flag = flags_of(deal)[0]
+    assert (flag.note.text, flag.is_open) == ("Flat has no model yet.", False)

@@ -95,7 +95,8 @@ def test_merging_copies_changes_the_deal_and_can_be_undone(open_page, home):
 
 
 def test_a_dismissed_flag_no_longer_warns_on_the_audit_or_at_the_handover(open_page, home):
-    twice = make_predictions(GENERATED.probabilities[[0, 1, 1]], GENERATED.labels, parties="ABC")
+    modest = generate_predictions(3, 200, 3, confidence=0.3)
+    twice = make_predictions(modest.probabilities[[0, 1, 1]], modest.labels, parties="ABC")
     app = open_page("handover", new_deal("Twice", twice, Terms(Method("average"))))
     assert labelled(app.metric, "Audit flags").value == "1 open"
     app.switch_page(str(APP_ROOT / "pages" / "audit.py")).run()
