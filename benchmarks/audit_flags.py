@@ -60,7 +60,7 @@ def measure(deals: Sequence[Predictions]) -> dict[str, str]:
                 tried[f"false alarms, {labels} labels"] += len(each.parties)
         party = seed % len(deal.parties)
         for name, table in copies_of(deal.probabilities[party], seed).items():
-            found[f"copy: {name}"] += {"New", deal.parties[party]} == flagged(
+            found[f"copy: {name}"] += {"New", few[0].parties[party]} == flagged(
                 joined_by(few[0], table), "copy"
             )
             tried[f"copy: {name}"] += 1

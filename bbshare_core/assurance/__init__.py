@@ -1,1 +1,1 @@
-"""How far the shares can be trusted: accuracy, intervals, the audit and a second opinion."""
+"""How far the shares can be trusted: scores, intervals, what each party adds, and the audit."""

@@ -29,6 +29,7 @@ from bbshare_core.deal.terms import Terms
 from bbshare_core.progress import Progress, ignore_progress, stage
 from bbshare_core.valuation.ensemble import Ensemble, combine
 from bbshare_core.valuation.measures import ACCURACY, Measure
+from bbshare_core.valuation.methods.choice import Method
 
 _QUICK_PROBABILITIES = 400_000
 _MOST_WITH_SKILL = 12  # parties; with more, each trial under `skill` takes seconds

@@ -107,8 +107,10 @@ def against_best_party(ensemble: Ensemble, measure: Measure) -> str | None:
     if np.isnan(lead):
         return None
     verdict = "clearly better" if lead > margin else "not clearly better"
+    if -lead > max(margin, _SLIGHT):
+        verdict = "worse"
     return (
-        f"The ensemble is {'worse' if -lead > max(margin, _SLIGHT) else verdict} than the best party alone, "
+        f"The ensemble is {verdict} than the best party alone, "
         f"'{predictions.parties[best]}': its {measure.noun} is {measure.text(together.mean())} "
         f"against {measure.text(alone.mean())}, a {'gain' if lead >= 0 else 'loss'} of "
         f"{100 * abs(lead):.1f} ± {100 * margin:.1f} points."
