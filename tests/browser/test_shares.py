@@ -21,8 +21,8 @@ def test_a_host_tries_a_method_audits_it_and_merges_a_copy(server, page):
     expect(page.locator(".ytick text").first).to_have_text("<b>x</b>")
     page.get_by_role("radio", name="optimal").click()
     expect(page.get_by_text("Ensemble accuracy, upper bound")).to_be_visible()
-    page.get_by_role("tab", name="Second opinion").click()
-    expect(page.get_by_text("they do not affect payments")).to_be_visible()
+    page.get_by_role("tab", name="Why this share").click()
+    expect(page.get_by_text("For comparison only")).to_be_visible()
     settled(page)
 
     go_to(page, "Audit")
