@@ -55,7 +55,7 @@ class ClassRegression:
     def predict(self, ranks: Floats, coefficients: Floats) -> Floats:
         """Return each fit's deviations from the base rate on some cases: (fits, cases)."""
         centred = (ramps(ranks) - self.means).astype(np.float32)  # precise enough, and faster
-        deviations: Floats = coefficients.astype(np.float32) @ centred.T
+        deviations: Floats = np.matmul(coefficients.astype(np.float32), centred.T)
         return deviations
 
     def _solve(self, fitted: Floats, allowed: Bools, free: Bools) -> None:
