@@ -31,6 +31,9 @@ class LogisticFit:
     posteriors: tuple[Normal, ...]
     weights: Floats  # (priors,): how probable each prior is, given the labels
     held_out: Floats  # (labels,)
+    # The same, but with the base rate of all labels. Leaving out a rare label lowers the base rate,
+    # so in `held_out` its case ranks lower than it should among the others.
+    comparable: Floats
 
     def predict(self, design: Floats) -> Floats:
         """Return the chance of the outcome for each row of `design`."""
@@ -54,8 +57,11 @@ class LogisticFit:
 def fit_logistic(
     design: Floats, outcome: Floats, priors: Sequence[Normal], positive: Sequence[int] = ()
 ) -> LogisticFit:
-    """Fit `outcome` (labels,) on `design`. The coefficients at `positive` cannot be negative."""
-    posteriors, evidences, held_out = [], [], []
+    """Fit `outcome` (labels,) on `design`, whose first column is the intercept.
+
+    The coefficients at `positive` cannot be negative.
+    """
+    posteriors, evidences, held_out, comparable = [], [], [], []
     mode = priors[0].mean
     for prior in priors:
         posterior, evidence = _laplace(design, outcome, prior, mode)
@@ -64,17 +70,20 @@ def fit_logistic(
         mean, variance = posterior.log_odds(design)
         # Take out the normal factor that stands for each label in the approximation.
         curvature = fitted * (1 - fitted)
-        variance = variance / np.maximum(1 - curvature * variance, 1e-6)
+        widening = 1 / np.maximum(1 - curvature * variance, 1e-6)
+        variance = variance * widening
         pull = outcome - fitted - curvature * (mean - design @ mode)
         held_out.append(_chance(mean - variance * pull, variance))
+        of_base_rate = widening / (curvature.sum() + 1 / prior.covariance[0, 0])
+        comparable.append(_chance(mean - (variance - of_base_rate) * pull, variance))
         posteriors.append(posterior)
         evidences.append(evidence)
     chances = np.array(held_out).T
     without_each = evidences - np.log(
         np.where(outcome[:, None] == 1, chances, 1 - chances) + 1e-300
     )
-    averaged = (softmax(without_each) * chances).sum(axis=1)
-    return LogisticFit(tuple(posteriors), softmax(np.array(evidences)), averaged)
+    averaged = (softmax(without_each).T * np.array([held_out, comparable])).sum(axis=1)
+    return LogisticFit(tuple(posteriors), softmax(np.array(evidences)), *averaged)
 
 
 def _laplace(design: Floats, outcome: Floats, prior: Normal, start: Floats) -> tuple[Normal, float]:

@@ -115,7 +115,9 @@ def _of_two_classes(speakers: Predictions, ranks: Floats, known: Ints) -> _Estim
     weights = expected_weights(ranks[0], known, outcome)
     stack = stack_of_two(ranks[0], weights, known, outcome)
     with_mean = np.hstack([ranks[0], class_ranks(speakers.probabilities.mean(axis=0)[None])[0]])
-    second = stack_of_two(with_mean, np.append(weights, 1) / 2, known, outcome).chances()
+    for_rows = stack_of_two(with_mean, np.append(weights, 1) / 2, known, outcome)
+    second = for_rows.chances()
+    second[known] = for_rows.fit.comparable
     return stack.chances()[None], np.column_stack([1 - second, second]), stack
 
 
