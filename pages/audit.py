@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from bbshare_core.assurance.copy_gains import copy_warnings
 from bbshare_core.assurance.flags import flags_of
 from bbshare_core.ui import navigation, state
 from bbshare_core.ui.audit.findings import findings
@@ -14,6 +15,8 @@ if ensemble := settlement.contributions.ensemble:
     top, flags = st.container(), flags_of(deal)
     with st.container():
         findings(ensemble.predictions, flags)
+        for warning in copy_warnings(deal):
+            lead(warning)
     report = run_trials(settlement, ensemble, deal.measure)
     with top:
         summary(flags, report)

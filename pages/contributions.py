@@ -6,14 +6,14 @@ from bbshare_core.ui import navigation, state
 from bbshare_core.ui.contributions import overview
 from bbshare_core.ui.contributions.method import method_choice
 from bbshare_core.ui.contributions.views import views
-from bbshare_core.ui.method_warnings import method_warnings
+from bbshare_core.ui.share_warnings import share_warnings
 
 contributions, measure = state.current_settlement().contributions, state.current_deal().measure
 overview.answer(contributions)
 if ensemble := contributions.ensemble:
     with st.container():
         method_choice(ensemble)
-        method_warnings(contributions)
+        share_warnings(contributions)
     # The score may need cross-validation, so the shares below it are drawn first.
     numbers = st.container()
     overview.share_charts(ensemble, measure)

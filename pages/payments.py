@@ -4,12 +4,12 @@ import streamlit as st
 
 from bbshare_core.ui import navigation, state
 from bbshare_core.ui.board.component import board
-from bbshare_core.ui.method_warnings import method_warnings
 from bbshare_core.ui.payments.settings import settings_bar
 from bbshare_core.ui.payments.views import views
+from bbshare_core.ui.share_warnings import share_warnings
 
 with st.container():
-    method_warnings(state.current_settlement().contributions)
+    share_warnings(state.current_settlement().contributions)
 settings_bar(state.current_settlement())
 board()
 views(state.current_settlement())

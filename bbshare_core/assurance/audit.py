@@ -70,6 +70,7 @@ class Absence:
     party: str
     settlement: Settlement
     quality: Quality | None  # in the audit's measure
+    margin: float  # of the change in that score, at 95%
     accuracy: float | None
 
 
@@ -128,8 +129,8 @@ def audit(
         if len(names) > 2:
             shares, scores = result_without(ensemble, party)
             repriced = resettle(names[:party] + names[party + 1 :], shares, terms, cases)
-            accuracy = known.score if (known := scores[ACCURACY.name]) else None
-            absences.append(Absence(names[party], repriced, scores[measure.name], accuracy))
+            accuracy = known.score if (known := scores[ACCURACY.name][0]) else None
+            absences.append(Absence(names[party], repriced, *scores[measure.name], accuracy))
         report(1)
     joined = newcomer_shares(ensemble.predictions, methods, stage(progress, len(tested), stages))
     ensembles = [combine(sample, method) for method in methods]

@@ -59,13 +59,19 @@ def flags(
     if predictions.cases < MIN_CASES:
         return ()
     notes = notes or {}
-    found = (*_findings(predictions), *_overconfident(predictions, notes))
+    found = (*_copies(predictions), *_findings(predictions), *_overconfident(predictions, notes))
     return tuple(replace(flag, note=notes.get(flag.keys[0])) for flag in found)
 
 
 def flags_of(deal: Deal) -> tuple[Flag, ...]:
     """Return the deal's flags with its notes. Typed shares have none."""
     return flags(deal.predictions, deal.flag_notes) if deal.predictions else ()
+
+
+def copy_flags(deal: Deal) -> list[Flag]:
+    """Return only the flags on copies, with their notes, which is quicker than `flags_of`."""
+    found = _copies(deal.predictions) if deal.predictions and deal.source.cases >= MIN_CASES else ()
+    return [replace(flag, note=deal.flag_notes.get(flag.keys[0])) for flag in found]
 
 
 def blind_spots(predictions: Predictions) -> list[str]:
@@ -89,14 +95,18 @@ def _can_check_leaks(predictions: Predictions) -> bool:
 
 
 @cached_by_digest(64)
-def _findings(predictions: Predictions) -> tuple[Flag, ...]:
-    copies = [
+def _copies(predictions: Predictions) -> tuple[Flag, ...]:
+    return tuple(
         _flag(predictions, "copy", group.parties, describe_copies(group, predictions.parties))
         for group in copy_groups(predictions)
-    ]
+    )
+
+
+@cached_by_digest(64)
+def _findings(predictions: Predictions) -> tuple[Flag, ...]:
     unskilled = {each.party: _no_signal(predictions, each) for each in without_signal(predictions)}
     by_party = unskilled | dict(_single_class(predictions))
-    return (*copies, *(by_party[party] for party in sorted(by_party)), *_leaks(predictions))
+    return (*(by_party[party] for party in sorted(by_party)), *_leaks(predictions))
 
 
 def _flag(predictions: Predictions, kind: FlagKind, parties: Sequence[int], sentence: str) -> Flag:

@@ -94,7 +94,7 @@ def close_call(ensemble: Ensemble) -> str | None:
     if is_top(shares).all():
         return None
     draws, top = share_intervals(ensemble).draws, int(shares.argmax())
-    leads = np.quantile(draws[:, [top]] - draws, _QUANTILES[0], axis=0)
+    leads = np.quantile(draws[:, [top]] - draws, 0.05, axis=0)
     rivals = [names[party] for party in np.flatnonzero(leads <= 0) if party != top]
     if not rivals:
         return None

@@ -18,6 +18,7 @@ from bbshare_core.valuation.scoring import (
 )
 
 _SLIGHT = 0.005  # a smaller loss is not called worse, however sure it is
+_FEWEST_EXCEPTIONS = 5  # with fewer, the margin of a comparison is itself unknown
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,10 @@ def yardstick(predictions: Predictions, measure: Measure) -> str:
     counts = np.bincount(
         predictions.labels[predictions.labelled], minlength=len(predictions.classes)
     )
+    if counts.max() == counts.sum():
+        return (
+            f"Every label is '{predictions.classes[int(counts.argmax())]}', so scores say little."
+        )
     rarest = int(np.where(counts > 0, counts, np.inf).argmin())
     sentence = (
         f"Always predicting the base rates scores "
@@ -106,12 +111,17 @@ def against_best_party(ensemble: Ensemble, measure: Measure) -> str | None:
     lead, margin = lead_interval(measure, together, alone)
     if np.isnan(lead):
         return None
+    name, exceptions = predictions.parties[best], len(labels) - np.bincount(labels).max()
+    if exceptions < _FEWEST_EXCEPTIONS:
+        return (
+            f"With {counted(exceptions, 'label')} outside the commonest class, nobody can tell "
+            "whether the ensemble is better than the best party alone."
+        )
     verdict = "clearly better" if lead > margin else "not clearly better"
     if -lead > max(margin, _SLIGHT):
         verdict = "worse"
     return (
-        f"The ensemble is {verdict} than the best party alone, "
-        f"'{predictions.parties[best]}': its {measure.noun} is {measure.text(together.mean())} "
-        f"against {measure.text(alone.mean())}, a {'gain' if lead >= 0 else 'loss'} of "
-        f"{100 * abs(lead):.1f} ± {100 * margin:.1f} points."
+        f"The ensemble is {verdict} than the best party alone, '{name}': its {measure.noun} is "
+        f"{measure.text(together.mean())} against {measure.text(alone.mean())}, which is "
+        f"{100 * abs(lead):.1f} ± {100 * margin:.1f} points {'better' if lead >= 0 else 'worse'}."
     )

@@ -30,6 +30,7 @@ class Standing:
     is_significant: bool  # whether the labels show any skill at all
     together: float  # the worth of everyone
     pairs: Floats  # (parties, parties); the diagonal holds each party's worth alone
+    alone_margins: Floats  # (parties,): of what each falls short of everyone
     losses: Floats  # (parties,): what everyone's worth falls by without each
     loss_margins: Floats
     smallest_group: tuple[int, ...]  # the fewest parties that do as well as all, within noise
@@ -77,25 +78,27 @@ def standing(predictions: Predictions) -> Standing | None:
     pairs[second, first] = pairs[first, second]
 
     candidates = _best_of_each_size(valuation)
-    nobody = np.zeros_like(candidates[:1])
-    gaps, margins = _gaps(valuation, predictions, np.vstack([~each @ teams, candidates, nobody]))
-    size = int((gaps <= np.maximum(margins, NEGLIGIBLE))[parties:-1].argmax())
+    gaps, margins = _gaps(valuation, predictions, np.vstack([~each @ teams, teams, candidates]))
+    losses, _, shortfalls = np.split(gaps, [parties, 2 * parties])
+    loss_margins, alone_margins, shortfall_margins = np.split(margins, [parties, 2 * parties])
+    size = int((shortfalls <= np.maximum(shortfall_margins, NEGLIGIBLE)).argmax())
     smallest = sorted(valuation.teams[player][0] for player in np.flatnonzero(candidates[size]))
 
-    values = {"shapley": split @ valuation.values, "leave_one_out": gaps[:parties]}
+    values = {"shapley": split @ valuation.values, "leave_one_out": losses}
     if valuation.groups.is_complete:
         values["banzhaf"] = split @ banzhaf_values(valuation.worths)
         values["least_core"] = split @ least_core(valuation.worths)
     return Standing(
         parties=predictions.parties,
         is_significant=shows_skill(valuation),
-        together=float(gaps[-1]),
+        together=float(valuation.game.worth(candidates[-1:])[0]),
         pairs=pairs,
-        losses=gaps[:parties],
-        loss_margins=margins[:parties],
+        alone_margins=alone_margins,
+        losses=losses,
+        loss_margins=loss_margins,
         smallest_group=tuple(smallest),
-        shortfall=float(gaps[parties + size]),
-        shortfall_margin=float(margins[parties + size]),
+        shortfall=float(shortfalls[size]),
+        shortfall_margin=float(shortfall_margins[size]),
         tried_every_group=valuation.groups.is_complete,
         values=values,
     )

@@ -4,7 +4,8 @@ from bbshare_core.arrays import Floats
 from bbshare_core.assurance.accuracy_game import SecondOpinion
 from bbshare_core.assurance.standing import NEGLIGIBLE, Standing
 from bbshare_core.assurance.tables import Columns, points
-from bbshare_core.errors import listing
+from bbshare_core.deal.settlement import Settlement
+from bbshare_core.errors import counted, listing
 from bbshare_core.valuation.ensemble import Ensemble
 
 SKILL_MEANING = (
@@ -13,7 +14,10 @@ SKILL_MEANING = (
 )
 _RULES = {
     "shapley": ("Shapley", "is what a party adds, on average over all orders of joining"),
-    "leave_one_out": ("Leave-one-out", "counts only what it adds last, so overlap earns nothing"),
+    "leave_one_out": (
+        "Leave-one-out",
+        "counts only what it adds last, which is small and often noise",
+    ),
     "banzhaf": ("Banzhaf", "averages over all groups instead of all orders"),
     "least_core": ("Least core", "gives any group the least reason to leave"),
 }
@@ -24,24 +28,42 @@ def skill_text(worth: float) -> str:
     return f"{max(0.0, worth):.1%}"
 
 
-def party_sentences(standing: Standing, party: int) -> str:
-    """Return what one party explains alone and with others, and what its leaving would cost."""
-    s, partner = standing, standing.best_partner(party)
-    name, alone = s.parties[party], s.alone[party]
-    text = f"Alone, {name} has a skill of {skill_text(alone)}."
+def share_reason(standing: Standing, ensemble: Ensemble, party: int) -> str:
+    """Return how one party's share follows from what it adds, or that it does not."""
+    s, share, method = standing, f"{ensemble.shares[party]:.1%}", ensemble.method.name
+    first, last, mean = (
+        f"{100 * max(0.0, worths[party]):.1f}"
+        for worths in (s.alone, s.losses, s.values["shapley"])
+    )
+    text = (
+        f"Imagine the parties joining one at a time. {s.parties[party]} adds {first} points of "
+        f"skill if it joins first, and {last} if it joins last, when the others have already "
+        f"brought what they have in common. Over every possible order it adds {mean} on average"
+    )
+    if method != "skill":
+        return f"{text}. Its share of {share} comes from '{method}', which does not pay for that."
+    if not s.is_significant:
+        return f"{text}. That may all be noise, so its share of {share} does not follow it."
+    if f"{max(0.0, s.values['shapley'][party]):.3f}" == "0.000":
+        return f"{text}, so its share is {share}."
+    return f"{text}, which is {share} of what all parties add. That is its share."
+
+
+def leaving_reason(standing: Standing, settlement: Settlement, party: int) -> str:
+    """Return what one party and the others would give up if it left."""
+    s, money, partner = standing, settlement.terms.money, standing.best_partner(party)
+    text = f"Alone, its skill is {skill_text(s.alone[party])}"
     if len(s.parties) > 2:
         pair = skill_text(s.pairs[party, partner])
-        text += f" With its best partner, {s.parties[partner]}, it reaches {pair}."
-    text += f" With everyone it reaches {skill_text(s.together)}"
-    if (forgone := s.together - max(alone, 0)) >= NEGLIGIBLE:
-        text += f", so by leaving it would give up about {100 * forgone:.1f} points."
-    else:
-        text += ", so the others add nothing to it."
-    if s.losses[party] < NEGLIGIBLE:
-        return f"{text} The others would lose nothing without it."
-    clear = "" if s.losses[party] > s.loss_margins[party] else ", which is within noise"
-    loss = _with_margin(s.losses[party], s.loss_margins[party])
-    return f"{text} The others would lose {loss} points without it{clear}."
+        text += f"; with its best partner, {s.parties[partner]}, {pair}"
+    gain = _amount(s.together - s.alone[party], s.alone_margins[party])
+    return (
+        f"{text}; with everyone, {skill_text(s.together)}. So the others add {gain} to its skill, "
+        f"and without it they would lose {_amount(s.losses[party], s.loss_margins[party])}. By "
+        f"leaving, it would give up its {counted(int(settlement.reward_rows[party]), 'reward row')} "
+        f"and its net payoff, which is {money(settlement.net_payoffs[party])} under the current "
+        "payments."
+    )
 
 
 def group_sentence(standing: Standing) -> str:
@@ -100,10 +122,17 @@ def rules_basis(standing: Standing | None, opinion: SecondOpinion) -> str:
         how = f"estimated from {opinion.orders:,} random orders, with 95% margins"
     sentences.append(
         "The points of accuracy are Shapley values of another game, in which a group is worth the "
-        f"accuracy of its mean prediction, and no group the {opinion.empty_value:.1%} of a random "
-        f"guess. They are {how}, and say little where one class is rare."
+        f"accuracy of its mean prediction, starting from the {opinion.empty_value:.1%} of a random "
+        f"guess. They are {how}. They reward a party for answering the commonest class, so they "
+        "say nothing about skill where one class is rare."
     )
     return " ".join(sentences)
+
+
+def _amount(worth: float, margin: float) -> str:
+    if worth < NEGLIGIBLE:
+        return "nothing"
+    return f"{_with_margin(worth, margin)} points{'' if worth > margin else ' (within noise)'}"
 
 
 def _with_margin(worth: float, margin: float) -> str:

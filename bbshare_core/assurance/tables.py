@@ -71,7 +71,10 @@ def absence_columns(audit: Audit) -> Columns:
         after = [absence.quality or before for absence in audit.absences]
         changes = [audit.measure.sign * (quality.score - before.score) for quality in after]
         columns[f"Ensemble {audit.measure.noun}"] = [quality.text for quality in after]
-        columns["Gain, in points"] = [points(change) for change in changes]
+        columns["Gain, in points"] = [
+            f"{points(change)} ± {100 * absence.margin:.1f}"
+            for change, absence in zip(changes, audit.absences, strict=True)
+        ]
     deals = [absence.settlement for absence in audit.absences]
     return columns | {
         "Top contributor": [deal.parties[deal.shares.argmax()] for deal in deals],

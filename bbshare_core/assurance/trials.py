@@ -19,12 +19,15 @@ from bbshare_core.valuation.ensemble import Ensemble, weigh
 from bbshare_core.valuation.measures import MEASURES
 from bbshare_core.valuation.methods.choice import Method
 from bbshare_core.valuation.predictions import Predictions
+from bbshare_core.valuation.scoring import lead_interval
 
 MAX_AUDITED_PROBABILITIES = 3_000_000  # a larger deal is audited on a sample of its cases
 _MIN_CASES = 200
 
 # The shares of all entrants, by the names of the method and of the trick or the newcomer.
 TrickShares = Mapping[tuple[str, str], Floats]
+# An ensemble's score without a party, and the 95% margin of the change.
+ScoreWithout = tuple[Quality | None, float]
 
 
 @cached_by_digest(4)
@@ -66,13 +69,21 @@ def newcomer_shares(
 
 
 @cached_by_digest(1_000)
-def result_without(ensemble: Ensemble, party: int) -> tuple[Floats, Mapping[str, Quality | None]]:
+def result_without(ensemble: Ensemble, party: int) -> tuple[Floats, Mapping[str, ScoreWithout]]:
     """Return the others' shares when `party` leaves, and their ensemble's score by measure."""
     predictions = ensemble.predictions
     tables = read_only(np.delete(predictions.probabilities, party, axis=0))
     names = predictions.parties[:party] + predictions.parties[party + 1 :]
     without = weigh(replace(predictions, probabilities=tables, parties=names), ensemble.method)
-    return without.shares, {name: quality(without, measure) for name, measure in MEASURES.items()}
+    scores = {}
+    for name, measure in MEASURES.items():
+        margin = np.nan
+        if scored := quality(without, measure):
+            _, margin = lead_interval(
+                measure, *(e.case_scores(measure) for e in (without, ensemble))
+            )
+        scores[name] = scored, margin
+    return without.shares, scores
 
 
 def _shares(

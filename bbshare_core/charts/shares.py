@@ -124,7 +124,8 @@ def pairs_chart(parties: Sequence[str], fractions: Floats) -> Figure:
     chart = _grid(parties, parties, texts, z=fractions.tolist(), **colours)
     if len(parties) > style.MOST_NAMED:
         chart.update_traces(visible=False, selector={"type": "scatter"})
-    return chart.update_layout(height=style.height_for(len(parties)))
+    chart.update_xaxes(side="bottom")  # slanted names then start under their columns
+    return chart.update_layout(height=style.height_for(len(parties) + 3))
 
 
 def method_shares_chart(parties: Sequence[str], methods: Sequence[str], shares: Floats) -> Figure:

@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from bbshare_core.assurance.copy_gains import copy_warnings
 from bbshare_core.assurance.flags import flags_of
 from bbshare_core.assurance.intervals import close_call, share_intervals
 from bbshare_core.assurance.quality import against_best_party, quality
@@ -48,6 +49,7 @@ def term_sheet(deal: Deal) -> bytes:
         scores=scores_alone(ensemble.predictions, deal.measure) if ensemble else (),
         checks_text=checks_text(settlement),
         flags=flags,
+        copy_warnings=copy_warnings(deal),
         flags_text=flags_text(flags),
         open_flags=open_flags_warning(flags),
         disclosures=disclosures(ensemble),

@@ -19,9 +19,9 @@ from bbshare_core.reports.summary import checks_text, flags_text, open_flags_war
 from bbshare_core.reports.term_sheet import term_sheet
 from bbshare_core.reports.verification import verify_package
 from bbshare_core.ui import navigation, state
-from bbshare_core.ui.method_warnings import method_warnings
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.scenarios.managing import download_deal, latest_deal
+from bbshare_core.ui.share_warnings import share_warnings
 from bbshare_core.ui.widgets import (
     bound,
     cells,
@@ -50,7 +50,7 @@ def summary(deal: Deal, settlement: Settlement) -> None:
             "Audit flags": flags_text(flags) if deal.predictions else "Not audited",
         }
     )
-    method_warnings(settlement.contributions)
+    share_warnings(settlement.contributions)
     if open_flags := open_flags_warning(flags):
         alert("warning", open_flags)
         navigation.link("audit", "Answer or dismiss the flags")

@@ -18,14 +18,15 @@ _NEAR_EQUAL = 0.75  # the smallest share as a fraction of the largest
 
 @cached_by_digest(64)
 def cautions(ensemble: Ensemble) -> tuple[str, ...]:
-    """Return a warning for each way in which these shares mislead and those of `skill` do not."""
+    """Return one warning if these shares mislead where those of `skill` would not, or none."""
     skill, predictions = METHODS["skill"], ensemble.predictions
     if ensemble.method.definition is skill or predictions.cases < MIN_CASES:
         return ()
     remedy = "The method 'skill' pays only for what predictions explain"
     if lacking := skill.lacks(predictions):
         remedy += f"; it needs {lacking}"
-    return tuple(f"{fault}. {remedy}." for fault in _faults(ensemble))
+    faults = [*_faults(ensemble)]
+    return (". ".join([*faults, remedy]) + ".",) if faults else ()
 
 
 def _faults(ensemble: Ensemble) -> Iterator[str]:

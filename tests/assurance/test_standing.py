@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from bbshare_core import Method, make_predictions
+from bbshare_core import Method, make_predictions, settle
 from bbshare_core.assurance.intervals import close_call
 from bbshare_core.assurance.other_values import banzhaf_values, least_core
 from bbshare_core.assurance.standing import standing
-from bbshare_core.assurance.standing_text import group_sentence, party_sentences
+from bbshare_core.assurance.standing_text import group_sentence, leaving_reason
 from bbshare_core.valuation.ensemble import combine
 from bbshare_core.valuation.generator import generate_predictions
 from bbshare_core.valuation.votes import sigmoid
@@ -32,7 +32,7 @@ def test_overlap_and_complement_are_told_apart():
     assert [found.best_partner(party) for party in range(3)] == [2, 2, 0]
     assert found.smallest_group == (0, 2) and "'A' and 'B'" in group_sentence(found)
     assert (found.losses > found.loss_margins + 1e-9).tolist() == [True, False, True, False]
-    assert "The others would lose nothing without it" in party_sentences(found, 3)
+    assert "they would lose nothing" in leaving_reason(found, settle(DEAL), 3)
 
 
 def test_the_figures_are_those_of_the_smaller_deals_and_explain_the_shares():

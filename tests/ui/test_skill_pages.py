@@ -1,12 +1,15 @@
+import re
+
 import pytest
 
-from bbshare_core import Method, Terms, make_predictions, new_deal
+from bbshare_core import Method, Terms, make_predictions, new_deal, settle
 from bbshare_core.deal.changes import ReplaceSource
 from bbshare_core.deal.deal import new_deal_by_skill
 from bbshare_core.paths import APP_ROOT
 from bbshare_core.storage.samples import sample_deal
 from bbshare_core.valuation.generator import generate_predictions
 from tests.support.labels import with_labels
+from tests.support.rare_deals import copies_of, joined_by
 from tests.ui.tables import tables
 from tests.ui.test_shares_pages import open_tabs, stored
 from tests.ui.widgets import labelled
@@ -68,3 +71,12 @@ def test_a_misleading_method_is_one_click_from_skill(open_page, page):
     labelled(app.button, "Switch to 'skill'").click().run()
     assert stored(app).terms.method.name == "skill"
     assert not any("nearly equal" in warning.value for warning in app.warning)
+
+
+@pytest.mark.parametrize("page", ["contributions", "payments"])
+def test_a_near_copy_is_priced_where_its_share_is_shown(open_page, page):
+    twice = joined_by(RARE, copies_of(RARE.probabilities[2])["times 1 ± 5%"])
+    app = open_page(page, new_deal("Twice", twice, Terms(Method("skill"))))
+    honest = settle(RARE, Terms(Method("skill"))).shares[2]
+    held, as_one = map(float, re.findall(r"([\d.]+)%", app.warning[0].value.replace("\\", "")))
+    assert held > as_one + 5 and as_one == pytest.approx(100 * honest, abs=0.5)

@@ -1,9 +1,13 @@
+import numpy as np
 import pytest
 
 from bbshare_core import Method, Terms, make_predictions, new_deal, save_deal, settle
+from bbshare_core.assurance.quality import against_best_party
+from bbshare_core.importing.alignment.plausibility import plausibility_warnings
 from bbshare_core.reports.term_sheet import term_sheet
+from bbshare_core.valuation.ensemble import combine
 from bbshare_core.valuation.generator import generate_predictions
-from bbshare_core.valuation.measures import base_rates
+from bbshare_core.valuation.measures import AUC, base_rates
 from tests.support.labels import with_labels
 from tests.support.rare_deals import joined_by, mixed_models, rare_deal, without_model
 
@@ -39,3 +43,11 @@ def test_the_warning_reaches_the_commands_and_the_term_sheet(cli, tmp_path):
     assert "'skill'" in cli("settle", file, "--json").json["warnings"][0]
     for command in (["settle", file], ["export", file, "--out", tmp_path / "out"]):
         assert "nearly equal" in cli(*command).err
+
+
+def test_one_rare_label_supports_no_comparison_and_no_claim_of_chance():
+    labels = np.where(np.arange(RARE.cases) < 40, 0, -1)
+    labels[RARE.probabilities[:, :40, 1].mean(axis=0).argsort()[20]] = 1
+    ensemble = combine(make_predictions(RARE.probabilities, labels), Method("skill"))
+    assert "nobody can tell" in against_best_party(ensemble, AUC)
+    assert not list(plausibility_warnings(RARE.probabilities, labels, RARE.parties, ()))

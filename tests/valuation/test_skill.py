@@ -181,3 +181,12 @@ def test_a_labelled_row_does_not_give_away_its_label():
 def test_the_practice_deals_have_their_reference_shares(practice_deals, name, expected):
     deal = read_predictions(practice_deals / name / "predictions.npz")
     assert skill(deal).shares == pytest.approx(expected, abs=0.015)
+
+
+def test_the_labelled_rows_do_not_understate_the_ensemble():
+    gaps, other = [], skill(with_labels(RARE, 100, 99)).probabilities
+    for seed in range(15):
+        deal = with_labels(RARE, 100, seed)
+        rows, labels = skill(deal).probabilities[deal.labelled], RARE.labels[deal.labelled]
+        gaps.append(AUC.score(rows, labels) - AUC.score(other[deal.labelled], labels))
+    assert -0.015 < np.mean(gaps) < 0.005

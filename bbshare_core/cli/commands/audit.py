@@ -7,6 +7,7 @@ from typing import Any
 from bbshare_core.assurance import standing_text, tables
 from bbshare_core.assurance.accuracy_game import SecondOpinion, second_opinion
 from bbshare_core.assurance.audit import Absence, Audit, Gains, audit
+from bbshare_core.assurance.copy_gains import copy_warnings
 from bbshare_core.assurance.flags import Flag, blind_spots, flags_of
 from bbshare_core.assurance.gaming import TRICKS
 from bbshare_core.assurance.repricing import require_ensemble
@@ -41,7 +42,7 @@ def command(inputs: Inputs, as_json: options.Json = False, **terms: Any) -> None
         printed = _json(settlement, flags, report, found, opinion)
         print_json(printed | {"warnings": [*warnings, *report.notes]})
     else:
-        warn(warnings)
+        warn([*warnings, *copy_warnings(deal)])
         _print_flags(flags, predictions)
         _print_trials(report)
         _print_standing(ensemble, found, opinion)

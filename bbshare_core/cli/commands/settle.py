@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from bbshare_core.assurance.copy_gains import copy_warnings
 from bbshare_core.assurance.intervals import Intervals, close_call, intervals
 from bbshare_core.assurance.quality import against_best_party, quality
 from bbshare_core.assurance.tables import interval_columns
@@ -55,6 +56,8 @@ def command(
     settlement = settle(deal.source, deal.terms)
     spread = intervals(settlement) if with_intervals else None
     _save(deal, settlement, save, save_ensemble)
+    if deal.terms.method and deal.terms.method.name == "skill":  # near copies are its one weakness
+        notes += copy_warnings(deal)
     if as_json:
         print_json(_json(settlement, deal.measure, spread, notes))
     else:

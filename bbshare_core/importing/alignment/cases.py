@@ -154,7 +154,8 @@ def _common_cases(
     if once.all():
         return once
     if not (holders == len(codes)).any():
-        examples = [f"'{s.party}' has '{names[int(own[0])]}'" for s, own in codes.items()]
+        loneliest_first = sorted(codes.items(), key=lambda each: holders[each[1]].max())
+        examples = [f"'{s.party}' has '{names[int(own[0])]}'" for s, own in loneliest_first]
         cause = f"no case is in every file: {', '.join(examples[:3])}."
         fix = "Use the same ids in every file, or choose another id column."
         raise InputError("ids", cause, fix, Remedy("column", "NAME=id"))

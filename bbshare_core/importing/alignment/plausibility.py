@@ -7,10 +7,12 @@ import numpy as np
 from bbshare_core.arrays import Floats, Ints
 from bbshare_core.assurance.copies import close_copy_groups, describe_copies
 from bbshare_core.tables.table import sample_rows
+from bbshare_core.valuation.measures import RARE
 from bbshare_core.valuation.predictions import UNLABELLED
 
 _SAMPLE_VALUES = 50_000  # per party
 _FEWEST_CASES = 12
+_FEWEST_RARE_LABELS = 20
 
 
 def plausibility_warnings(
@@ -74,7 +76,10 @@ def _labels_are_at_chance(probabilities: Floats, labels: Ints) -> bool:
     mean = sum(table[rows] for table in probabilities) / len(probabilities)
     truth = labels[rows, None] == np.arange(probabilities.shape[2])
     first, second = ((array - np.mean(array, axis=0)).ravel() for array in (mean, truth))
-    return bool(first.any()) and _correlation(first, second) < _chance_level(len(rows)) * 0.8
+    limit, exceptions = 0.8 * _chance_level(len(rows)), len(rows) - truth.sum(axis=0).max()
+    if exceptions < min(_FEWEST_RARE_LABELS, RARE * len(rows)):
+        limit = -limit  # good models can look like chance on so few, but not like their opposite
+    return bool(first.any()) and _correlation(first, second) < limit
 
 
 def _chance_level(cases: int) -> float:

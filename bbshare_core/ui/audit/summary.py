@@ -26,7 +26,7 @@ def summary(flags: Sequence[Flag], report: Audit | None) -> None:
     headline(
         {
             "Best gain from confidence": _gain(report, *CONFIDENCE_TRICKS),
-            "Best gain from entering twice": _gain(report, "entering_twice"),
+            "Best gain from an exact copy": _gain(report, "entering_twice"),
             "Best gain with no model": (
                 money(takings.money, signed=True),
                 f"A newcomer that pays nothing gets {counted(takings.reward_rows, 'row')} and "

@@ -51,7 +51,7 @@ def numbers(ensemble: Ensemble, measure: Measure) -> None:
             f"interval is {alone.interval_text}.",
         )
     else:
-        cards[title] = ("Needs labels", "Add labels of each class on the Parties page.")
+        cards[title] = ("Unknown", "Add labels of each class on the Parties page.")
     low, high = share_intervals(ensemble).shares[top]
     cards["Largest share, 95% interval"] = (
         f"{low:.1%} to {high:.1%}" if high > low + 1e-9 else f"{low:.1%} exactly"

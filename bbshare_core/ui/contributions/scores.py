@@ -2,6 +2,7 @@
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bbshare_core.assurance.quality import quality, yardstick
 from bbshare_core.charts.curves import calibration_chart, precision_recall_chart, roc_chart
@@ -24,11 +25,8 @@ def scores(ensemble: Ensemble) -> None:
         alert("info", f"Measuring {measure.noun} needs {needed}.")
         navigation.link("parties", "Add labels")
         return
-    if len(predictions.classes) == 2:
-        _curves(ensemble)
-    left, right = cells()
-    with left.card(measure.title, caption=literal(measure.meaning), border=True):
-        everyone = [*scores_alone(predictions, measure), together]
+    everyone = [*scores_alone(predictions, measure), together]
+    with st.card(measure.title, caption=literal(measure.meaning), border=True):
         table(
             {
                 "Predictions": [*predictions.parties, f"Ensemble, {together.kind}"],
@@ -37,29 +35,31 @@ def scores(ensemble: Ensemble) -> None:
             }
         )
         st.caption(literal(yardstick(predictions, measure)))
-    with right:
+    labels = predictions.labels[ensemble.scored[0]]
+    positives = scored_classes(labels, 2) if len(predictions.classes) == 2 else []
+    with _curves(ensemble, positives[0]) if positives else st.container():
         _share_against_score(ensemble, measure)
 
 
-def _curves(ensemble: Ensemble) -> None:
-    predictions = ensemble.predictions
-    for positive in scored_classes(predictions.labels[ensemble.scored[0]], 2):
-        about = (
-            f"These curves are for the class '{predictions.classes[positive]}', on the labelled "
-            "cases. An alarm is a case whose predicted chance is above some threshold."
-        )
-        if ensemble.method.definition.accuracy_kind == "upper bound":
-            about += " The ensemble's curves flatter it, because it saw the labels."
-        st.caption(literal(about))
-        first, second, third = cells(3, 300)
-        with first:
-            chart(roc_chart(ensemble, positive), "ROC", "Higher is better; dotted is guessing.")
-        with second:
-            figure = precision_recall_chart(ensemble, positive)
-            chart(figure, "Precision and recall", "Higher is better; dotted is guessing.")
-        with third:
-            figure = calibration_chart(ensemble, positive)
-            chart(figure, "Calibration", "Nearer the dotted line is better.")
+def _curves(ensemble: Ensemble, positive: int) -> DeltaGenerator:
+    """Show three curves for the class at position `positive`, and return the cell beside them."""
+    about = (
+        f"These curves are for the class '{ensemble.predictions.classes[positive]}', on the "
+        "labelled cases. An alarm is a case whose predicted chance is above some threshold."
+    )
+    if ensemble.method.definition.accuracy_kind == "upper bound":
+        about += " The ensemble's curves flatter it, because it saw the labels."
+    st.caption(literal(about))
+    charts = (
+        (roc_chart, "ROC", "Higher is better; dotted is guessing."),
+        (precision_recall_chart, "Precision and recall", "Higher is better; dotted is guessing."),
+        (calibration_chart, "Calibration", "Nearer the dotted line is better."),
+    )
+    *places, spare = *cells(), *cells()
+    for place, (draw, title, caption) in zip(places, charts, strict=True):
+        with place:
+            chart(draw(ensemble, positive), title, caption)
+    return spare
 
 
 def _share_against_score(ensemble: Ensemble, measure: Measure) -> None:

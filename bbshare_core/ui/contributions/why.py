@@ -7,7 +7,7 @@ from bbshare_core.assurance import standing_text
 from bbshare_core.assurance.accuracy_game import second_opinion
 from bbshare_core.assurance.standing import Standing, standing
 from bbshare_core.charts.shares import company_chart, pairs_chart
-from bbshare_core.ui import navigation
+from bbshare_core.ui import navigation, state
 from bbshare_core.ui.contributions.waiting import progress_bar
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal
@@ -42,13 +42,19 @@ def why_this_share(ensemble: Ensemble) -> None:
 
 def _one_party(ensemble: Ensemble, found: Standing) -> None:
     party = pick_party("Party", "why party", found.parties, ensemble.shares.argmax())
-    lead(f"{standing_text.party_sentences(found, party)} {_share_sentence(ensemble, found, party)}")
+    answers = {
+        "Why this share?": standing_text.share_reason(found, ensemble, party),
+        "Why not leave?": standing_text.leaving_reason(found, state.current_settlement(), party),
+    }
+    for question, answer in answers.items():
+        st.markdown(f"**{question}** {literal(answer)}", anchors=False)
     basis = standing_text.SKILL_MEANING
     if ensemble.predictions.label_count < ensemble.predictions.cases:
         basis += " Missing labels are estimated."
+    st.caption(basis)
     left, right = cells()
     with left:
-        chart(company_chart(found, party), "Its skill alone and in company", basis)
+        chart(company_chart(found, party), "Its skill alone and in company")
     with right:
         if np.isnan(found.novelty).all():
             alert("info", "Comparing pairs needs two parties that show some skill.")
@@ -56,19 +62,5 @@ def _one_party(ensemble: Ensemble, found: Standing) -> None:
         chart(
             pairs_chart(found.parties, found.novelty),
             "Which pairs overlap, and which complement each other",
-            "How much of the weaker party's skill is new to the stronger. At 0% they overlap "
-            "entirely, and at 100% they know different things.",
+            "How much of the weaker party's skill is new to the stronger: 0% is all overlap.",
         )
-
-
-def _share_sentence(ensemble: Ensemble, found: Standing, party: int) -> str:
-    share, method = f"{ensemble.shares[party]:.1%}", ensemble.method.name
-    if method != "skill":
-        return f"Its share of {share} comes from '{method}', which does not pay by this skill."
-    if not found.is_significant:
-        return f"Its share of {share} does not follow these figures, which are not significant."
-    added = 100 * max(0.0, found.values["shapley"][party])
-    return (
-        f"Averaged over all orders of joining it adds {added:.1f} points, which is {share} of what "
-        "all parties add. That is its share."
-    )

@@ -22,11 +22,13 @@ def summary(deal: Deal) -> None:
         return
     sentence = f"{count} parties each sent their model's predictions on the same cases."
     if (best := best_alone(predictions, deal.measure)) is not None:
-        score = scores_alone(predictions, deal.measure)[best].text
+        scores = scores_alone(predictions, deal.measure)
+        score, tied = scores[best].text, [s.score for s in scores].count(scores[best].score) > 1
         does = f"scores {score} in {deal.measure.noun}"
         if deal.measure is ACCURACY:
             does = f"is right {score} of the time"
-        sentence += f" On its own, the best of them, {source.parties[best]}, {does}."
+        who = "" if tied else f", {source.parties[best]},"
+        sentence += f" On its own, the best of them{who} {does}."
     else:
         cause = (
             "All labels are of one class" if predictions.label_count else "No case has a true label"

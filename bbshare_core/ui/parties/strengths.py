@@ -33,7 +33,9 @@ def strengths(source: Source, measure: Measure) -> None:
             _table(source.parties, {("Share", "words"): bars})
     elif by_class := party_scores(source):
         columns = _score_columns(source, measure)
-        about = f"{measure.meaning} The columns by class show how often each party's vote is right."
+        about = (
+            f"{measure.meaning} A class's column shows how many of its cases a party gets right."
+        )
         with st.card(f"{measure.title} and strengths by class", caption=about, border=True):
             _table(source.parties, columns, source.classes, by_class.accuracy_by_class)
             st.caption(literal(yardstick(source, measure)))

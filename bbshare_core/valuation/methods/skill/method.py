@@ -31,8 +31,9 @@ class Skill(EnsembleMethod):
     )
     rule = (
         "A group of parties is worth the part of the labels' variation that its predictions "
-        "explain together. A party's share is what it adds, on average over all orders of joining. "
-        "A calibrated combination of the parties is the ensemble, and estimates missing labels."
+        "explain together. If the parties joined one at a time, each would add some of that, and "
+        "its share is what it adds on average over every possible order. The ensemble is a model "
+        "that combines the predictions, fitted to the known labels."
     )
     needs_labels = True
     accuracy_kind: AccuracyKind = "cross-validated"
