@@ -1,10 +1,12 @@
 """The parties' standing as sentences and tables, shared by the pages and the command line."""
 
+from dataclasses import replace
+
 from bbshare_core.arrays import Floats
 from bbshare_core.assurance.accuracy_game import SecondOpinion
 from bbshare_core.assurance.standing import NEGLIGIBLE, Standing
 from bbshare_core.assurance.tables import Columns, points
-from bbshare_core.deal.settlement import Settlement
+from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.errors import counted, listing
 from bbshare_core.valuation.ensemble import Ensemble
 
@@ -51,19 +53,23 @@ def share_reason(standing: Standing, ensemble: Ensemble, party: int) -> str:
 
 def leaving_reason(standing: Standing, settlement: Settlement, party: int) -> str:
     """Return what one party and the others would give up if it left."""
-    s, money, partner = standing, settlement.terms.money, standing.best_partner(party)
+    s, partner = standing, standing.best_partner(party)
     text = f"Alone, its skill is {skill_text(s.alone[party])}"
     if len(s.parties) > 2:
         pair = skill_text(s.pairs[party, partner])
         text += f"; with its best partner, {s.parties[partner]}, {pair}"
     gain = _amount(s.together - s.alone[party], s.alone_margins[party])
-    return (
-        f"{text}; with everyone, {skill_text(s.together)}. So the others add {gain} to its skill, "
-        f"and without it they would lose {_amount(s.losses[party], s.loss_margins[party])}. By "
-        f"leaving, it would give up its {counted(int(settlement.reward_rows[party]), 'reward row')} "
-        f"and its net payoff, which is {money(settlement.net_payoffs[party])} under the current "
-        "payments."
+    text += (
+        f"; with everyone, {skill_text(s.together)}. So the others add {gain} to its skill, and "
+        f"without it they would lose {_amount(s.losses[party], s.loss_margins[party])}."
     )
+    terms, when = settlement.terms, "Under the current payments"
+    if not (settlement.payments.any() or terms.derives_payments):
+        most = replace(terms, payments=dict.fromkeys(s.parties, "max"))
+        settlement, when = settle(settlement.contributions, most), "If everybody pays the most"
+    rows = counted(int(settlement.reward_rows[party]), "reward row")
+    payoff = terms.money(settlement.net_payoffs[party], signed=True)
+    return f"{text} {when}, staying brings it {rows} and a net payoff of {payoff}."
 
 
 def group_sentence(standing: Standing) -> str:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from importlib import import_module
 from threading import Timer
 
+from bbshare_core.assurance.flags import flags
 from bbshare_core.deal.settlement import Settlement
 
 _SLOW_IMPORTS = ("pandas", "pyarrow", "bbshare_core.ui.retraining.latest")
@@ -23,13 +24,14 @@ def prepare_soon(settlement: Settlement) -> None:
 
 
 def prepare(settlement: Settlement) -> None:
-    """Start slow imports and the ensemble's accuracy, which may need cross-validation."""
+    """Start slow imports, the ensemble's cross-validation and the audit's flags."""
     with suppress(RuntimeError):  # the pool takes no work once the server is shutting down
         if not _imports:
             _imports.extend(BACKGROUND.submit(import_module, name) for name in _SLOW_IMPORTS)
         ensemble = settlement.contributions.ensemble
         if ensemble and ensemble.predictions.probabilities.size <= _MAX_PROBABILITIES:
             BACKGROUND.submit(lambda: ensemble.accuracy)  # the cached ensemble keeps it
+            BACKGROUND.submit(flags, ensemble.predictions)
 
 
 def wait_for_imports() -> None:

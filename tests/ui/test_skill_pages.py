@@ -61,7 +61,7 @@ def test_the_explanation_ends_in_the_share_that_is_paid(open_page):
     assert list(rules)[1:5] == ["Shapley", "Leave-one-out", "Banzhaf", "Least core"]
     labelled(app.selectbox, "Party").set_value(rules["Party"][2]).run()
     text = next(m.value for m in app.markdown if "That is its share" in m.value).replace("\\", "")
-    assert rules["Shapley"][2] in text and who_needs_whom["Skill alone"][2] in text
+    assert rules["Shapley"][2] in text and who_needs_whom["Skill alone"][2].rstrip("%") in text
 
 
 @pytest.mark.parametrize("page", ["contributions", "payments", "handover"])
