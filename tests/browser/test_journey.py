@@ -45,7 +45,7 @@ def test_from_a_zip_to_a_retraining(page, server, tmp_path, cli):
 
     go_to(page, "Contributions")
     page.get_by_text("optimal", exact=True).first.click()
-    expect(page.get_by_text("Under 'optimal'")).to_be_visible()
+    expect(page.get_by_text("Under 'optimal', West contributes most")).to_be_visible()
 
     go_to(page, "Payments")
     board_settled(page)
