@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bbshare_core.errors import counted
 from bbshare_core.valuation.ensemble import Ensemble
 from bbshare_core.valuation.measures import AUC, RARE, base_rates
 from bbshare_core.valuation.signal import MIN_CASES
@@ -24,7 +25,8 @@ def disclosures(ensemble: Ensemble | None) -> list[str]:
         warnings.append(
             f"{repeated.any(axis=0).sum():,} of the {predictions.cases:,} reward rows repeat one "
             f"party's predictions verbatim, most often those of '{predictions.parties[most]}' "
-            f"({counts[most]:,} rows). Whoever receives those rows sees that party's own output."
+            f"({counted(int(counts[most]), 'row')}). Whoever receives those rows sees that party's "
+            "own output."
         )
     # A method without weights fits each labelled row without its label.
     weighs_by_labels = ensemble.method.definition.needs_labels and ensemble.weights is not None
