@@ -5,7 +5,7 @@ ensemble's price.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from bbshare_core.assurance.gaming import CONFIDENCE_TRICKS, TRICKS, entered_twi
 from bbshare_core.assurance.newcomers import NEWCOMERS
 from bbshare_core.assurance.quality import Quality, quality
 from bbshare_core.assurance.recommendation import Recommendation, recommend
-from bbshare_core.assurance.repricing import require_ensemble, resettle
+from bbshare_core.assurance.repricing import require_ensemble, resettle, terms_if_all_paid
 from bbshare_core.assurance.trials import (
     TrickShares,
     audit_sample,
@@ -108,8 +108,8 @@ def audit(
     names, cases = settlement.parties, whole.predictions.cases
     tested = list(range(len(names)) if parties is None else parties)
     terms, notes = settlement.terms, []
-    if not settlement.payments.any() and not terms.derives_payments:
-        terms = replace(terms, payments=dict.fromkeys(names, "max"))
+    if assumed := terms_if_all_paid(settlement):
+        terms = assumed
         notes.append("Nobody pays yet, so the amounts assume that all pay their maximum.")
     if ensemble.predictions.cases < cases:
         notes.append(f"The figures are based on {ensemble.predictions.cases:,} sampled cases.")

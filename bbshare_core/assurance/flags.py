@@ -60,7 +60,7 @@ def flags(
         return ()
     notes = notes or {}
     found = (*_copies(predictions), *_findings(predictions), *_overconfident(predictions, notes))
-    return tuple(replace(flag, note=notes.get(flag.keys[0])) for flag in found)
+    return _with_notes(found, notes)
 
 
 def flags_of(deal: Deal) -> tuple[Flag, ...]:
@@ -68,10 +68,14 @@ def flags_of(deal: Deal) -> tuple[Flag, ...]:
     return flags(deal.predictions, deal.flag_notes) if deal.predictions else ()
 
 
-def copy_flags(deal: Deal) -> list[Flag]:
+def copy_flags(deal: Deal) -> tuple[Flag, ...]:
     """Return only the flags on copies, with their notes, which is quicker than `flags_of`."""
     found = _copies(deal.predictions) if deal.predictions and deal.source.cases >= MIN_CASES else ()
-    return [replace(flag, note=deal.flag_notes.get(flag.keys[0])) for flag in found]
+    return _with_notes(found, deal.flag_notes)
+
+
+def _with_notes(found: Sequence[Flag], notes: Mapping[str, FlagNote]) -> tuple[Flag, ...]:
+    return tuple(replace(flag, note=notes.get(flag.keys[0])) for flag in found)
 
 
 def blind_spots(predictions: Predictions) -> list[str]:

@@ -99,7 +99,7 @@ def yardstick(predictions: Predictions, measure: Measure) -> str:
 def against_best_party(ensemble: Ensemble, measure: Measure) -> str | None:
     """Return a sentence on whether the ensemble is clearly better than the best party.
 
-    None means that the labels cannot tell, or that the ensemble's score is only a bound.
+    None means that the labels do not define the measure, or that the score is only a bound.
     """
     predictions = ensemble.predictions
     best = best_alone(predictions, measure)

@@ -24,3 +24,13 @@ def resettle(parties: tuple[str, ...], shares: Floats, terms: Terms, cases: int)
     source = Contributions(parties, shares, cases)
     fitted, _ = fit_terms(source, replace(terms, method=None))
     return settle(source, fitted)
+
+
+def terms_if_all_paid(settlement: Settlement) -> Terms | None:
+    """Return terms in which all pay their maximum, or None if payments are already under way.
+
+    While nobody pays, every amount of money is 0, so questions about money assume these terms.
+    """
+    if settlement.payments.any() or settlement.terms.derives_payments:
+        return None
+    return replace(settlement.terms, payments=dict.fromkeys(settlement.parties, "max"))

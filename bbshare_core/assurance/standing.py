@@ -31,8 +31,7 @@ class Standing:
     together: float  # the worth of everyone
     pairs: Floats  # (parties, parties); the diagonal holds each party's worth alone
     alone_margins: Floats  # (parties,): of what each falls short of everyone
-    losses: Floats  # (parties,): what everyone's worth falls by without each
-    loss_margins: Floats
+    loss_margins: Floats  # (parties,): of `losses`
     smallest_group: tuple[int, ...]  # the fewest parties that do as well as all, within noise
     shortfall: float  # of that group's worth
     shortfall_margin: float
@@ -43,6 +42,11 @@ class Standing:
     def alone(self) -> Floats:
         """Each party's worth on its own."""
         return self.pairs.diagonal()
+
+    @property
+    def losses(self) -> Floats:
+        """What everyone's worth falls by without each party."""
+        return self.values["leave_one_out"]
 
     def best_partner(self, party: int) -> int:
         """Return the other party with which `party` explains most."""
@@ -94,7 +98,6 @@ def standing(predictions: Predictions) -> Standing | None:
         together=float(valuation.game.worth(candidates[-1:])[0]),
         pairs=pairs,
         alone_margins=alone_margins,
-        losses=losses,
         loss_margins=loss_margins,
         smallest_group=tuple(smallest),
         shortfall=float(shortfalls[size]),

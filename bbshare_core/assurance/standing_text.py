@@ -1,11 +1,10 @@
 """The parties' standing as sentences and tables, shared by the pages and the command line."""
 
-from dataclasses import replace
-
 from bbshare_core.arrays import Floats
 from bbshare_core.assurance.accuracy_game import SecondOpinion
+from bbshare_core.assurance.repricing import terms_if_all_paid
 from bbshare_core.assurance.standing import NEGLIGIBLE, Standing
-from bbshare_core.assurance.tables import Columns, points
+from bbshare_core.assurance.tables import Columns, points, points_with_margin
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.errors import counted, listing
 from bbshare_core.valuation.ensemble import Ensemble
@@ -46,7 +45,7 @@ def share_reason(standing: Standing, ensemble: Ensemble, party: int) -> str:
         return f"{text}. Its share of {share} comes from '{method}', which does not pay for that."
     if not s.is_significant:
         return f"{text}. That may all be noise, so its share of {share} does not follow it."
-    if f"{max(0.0, s.values['shapley'][party]):.3f}" == "0.000":
+    if s.values["shapley"][party] < NEGLIGIBLE:
         return f"{text}, so its share is {share}."
     return f"{text}, which is {share} of what all parties add. That is its share."
 
@@ -63,12 +62,11 @@ def leaving_reason(standing: Standing, settlement: Settlement, party: int) -> st
         f"; with everyone, {skill_text(s.together)}. So the others add {gain} to its skill, and "
         f"without it they would lose {_amount(s.losses[party], s.loss_margins[party])}."
     )
-    terms, when = settlement.terms, "Under the current payments"
-    if not (settlement.payments.any() or terms.derives_payments):
-        most = replace(terms, payments=dict.fromkeys(s.parties, "max"))
-        settlement, when = settle(settlement.contributions, most), "If everybody pays the most"
+    when = "Under the current payments"
+    if assumed := terms_if_all_paid(settlement):
+        settlement, when = settle(settlement.contributions, assumed), "If everybody pays the most"
     rows = counted(int(settlement.reward_rows[party]), "reward row")
-    payoff = terms.money(settlement.net_payoffs[party], signed=True)
+    payoff = settlement.terms.money(settlement.net_payoffs[party], signed=True)
     return f"{text} {when}, staying brings it {rows} and a net payoff of {payoff}."
 
 
@@ -111,7 +109,7 @@ def rule_columns(ensemble: Ensemble, standing: Standing | None, opinion: SecondO
         columns[_RULES[rule][0]] = _as_shares(values)
     added = [points(value) for value in opinion.values]
     if opinion.orders:
-        added = [f"{x} ± {100 * m:.1f}" for x, m in zip(added, opinion.margins, strict=True)]
+        added = list(map(points_with_margin, opinion.values, opinion.margins))
     return columns | {"Points of accuracy added": added}
 
 

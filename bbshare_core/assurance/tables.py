@@ -23,6 +23,11 @@ def points(fraction: float) -> str:
     return Money("", 1)(100 * fraction, signed=True)
 
 
+def points_with_margin(fraction: float, margin: float) -> str:
+    """Return a change in percentage points with its margin: `+1.5 ± 0.4`."""
+    return f"{points(fraction)} ± {100 * margin:.1f}"
+
+
 def gain_text(share: float, amount: float, money: Money) -> str:
     """Return a gain as points of share, with the money in brackets."""
     return f"{points(share)} ({money(amount, signed=True)})"
@@ -72,7 +77,7 @@ def absence_columns(audit: Audit) -> Columns:
         changes = [audit.measure.sign * (quality.score - before.score) for quality in after]
         columns[f"Ensemble {audit.measure.noun}"] = [quality.text for quality in after]
         columns["Gain, in points"] = [
-            f"{points(change)} ± {100 * absence.margin:.1f}"
+            points_with_margin(change, absence.margin)
             for change, absence in zip(changes, audit.absences, strict=True)
         ]
     deals = [absence.settlement for absence in audit.absences]

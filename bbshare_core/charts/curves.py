@@ -9,6 +9,7 @@ from plotly.graph_objects import Figure
 from bbshare_core.arrays import Bools, Floats
 from bbshare_core.charts import style
 from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.measures import base_rates
 
 _MOST_POINTS = 400
 _POSITIVES_PER_BIN, _BINS = 5, (3, 10)
@@ -32,8 +33,7 @@ def precision_recall_chart(ensemble: Ensemble, positive: int) -> Figure:
         precision, recall, _ = precision_recall_curve(truth, chances, drop_intermediate=True)
         return recall, np.append(precision[:-1], precision[-2])
 
-    labels = ensemble.predictions.labels[ensemble.predictions.labelled]
-    rate = float((labels == positive).mean())
+    rate = float(base_rates(ensemble.predictions)[positive])
     traces = _traces(ensemble, positive, curve, shape="hv")
     return _chart(traces, [rate, rate], "Cases found (recall)", "Alarms that are right (precision)")
 

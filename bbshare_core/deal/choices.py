@@ -97,12 +97,11 @@ def _usable_method(source: Source, terms: Choices | Terms, notes: list[str]) -> 
     if not isinstance(source, Predictions):
         return None
     chosen = terms.method
-    if chosen and not chosen.definition.lacks(source):
+    if chosen and not (lacking := chosen.definition.lacks(source)):
         return chosen
     preferred = terms.preferred_method if isinstance(terms, Choices) else DEFAULT
     default = default_method(source, preferred)
     if chosen:
-        lacking = chosen.definition.lacks(source)
         notes.append(f"'{chosen.name}' needs {lacking}. Until then, '{default.name}' applies.")
     return default
 

@@ -56,7 +56,8 @@ def command(
     settlement = settle(deal.source, deal.terms)
     spread = intervals(settlement) if with_intervals else None
     _save(deal, settlement, save, save_ensemble)
-    if deal.terms.method and deal.terms.method.name == "skill":  # near copies are its one weakness
+    # `skill` joins exact copies itself, so its users may assume that near ones gain nothing.
+    if deal.terms.method and deal.terms.method.name == "skill":
         notes += copy_warnings(deal)
     if as_json:
         print_json(_json(settlement, deal.measure, spread, notes))
