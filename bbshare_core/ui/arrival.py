@@ -4,8 +4,18 @@ import streamlit as st
 
 from bbshare_core.storage.samples import SAMPLES, sample_deal
 from bbshare_core.ui import navigation, state
-from bbshare_core.ui.lesson.progress import follow_link
+from bbshare_core.ui.lesson.progress import follow_link, progress
 from bbshare_core.ui.notices import errors_noted
+
+
+def keep_link() -> None:
+    """Carry the URL's query over a page switch. Call it before `st.navigation`.
+
+    The browser records the new page as soon as it hears of it. A query that came later would be a
+    second entry in its history, and Back would stay on the page.
+    """
+    lesson = progress()
+    state.restore_link({"lesson": str(lesson.step)} if lesson else {})
 
 
 def arrive() -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from bbshare_core.ui import navigation, state, warmup
-from bbshare_core.ui.arrival import arrive
+from bbshare_core.ui.arrival import arrive, keep_link
 from bbshare_core.ui.lesson.panel import lesson_panel
 from bbshare_core.ui.notices import errors_shown, show_notices
 from bbshare_core.ui.sidebar import deal_switcher
@@ -15,6 +15,7 @@ warmup.wait_for_imports()
 icon, logo = (Path(__file__).with_name(name).read_text() for name in ("icon.svg", "logo.svg"))
 st.set_page_config(page_icon=icon, layout="wide", initial_sidebar_state=232)
 st.logo(logo, icon_image=icon)
+keep_link()
 page = st.navigation(
     {
         section: [navigation.page(name) for name in pages]

@@ -93,6 +93,12 @@ def begin() -> None:
     _show_link()
 
 
+def restore_link(others: Mapping[str, str]) -> None:
+    """Put the current deal, with `others`, back into a URL that a page switch has emptied."""
+    if "visit" in st.session_state and not st.query_params:
+        _show_link(others)
+
+
 def apply(change: Change) -> None:
     """Store `change` in the current deal's history. The next page that is drawn shows it."""
     _limited_workspace().apply(current_draft().id, replace(change, author=author()))
@@ -189,10 +195,10 @@ def _viewed(draft: Draft, scenario: str) -> Draft:
     return draft
 
 
-def _show_link() -> None:
+def _show_link(others: Mapping[str, str] | None = None) -> None:
     """Write the URL in one step, because each write adds an entry to the browser's history."""
     visit, shown = _visit(), st.query_params.to_dict()
-    wanted = shown | {"deal": visit.draft.id, "scenario": visit.scenario}
+    wanted = {**shown, "deal": visit.draft.id, "scenario": visit.scenario, **(others or {})}
     if len(visit.draft.deal.choices) == 1:
         del wanted["scenario"]
     if wanted != shown:

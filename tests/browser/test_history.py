@@ -351,7 +351,22 @@ def test_a_renamed_party_stays_selected_and_undo_names_it(page, start):
     expect(picker).to_have_value("Cedar (now Fir)")
 
 
+# Hands the page one message of the server at a time, as a busy server or a slow network does.
+TRICKLE = """{
+    const listen = WebSocket.prototype.addEventListener;
+    let queue = Promise.resolve();
+    WebSocket.prototype.addEventListener = function (type, listener) {
+        const later = (event) => {
+            queue = queue.then(() => new Promise((done) => setTimeout(done, 20)));
+            queue.then(() => listener(event));
+        };
+        listen.call(this, type, type === "message" ? later : listener);
+    };
+}"""
+
+
 def test_back_returns_to_the_previous_page_and_keeps_the_scenario(page, start):
+    page.add_init_script(TRICKLE)
     start(two_scenarios())
     choose(page, "Scenario", "First offer")
     go_to(page, "Hand-over")
