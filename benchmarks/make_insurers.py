@@ -16,8 +16,11 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from bbshare_core import Method, Terms, make_predictions, settle
+from bbshare_core import Method, Terms, make_predictions, read_predictions, settle
 from bbshare_core.paths import SAMPLE_DATA
+from bbshare_core.retraining.case_features import match_features
+from bbshare_core.storage.npz import write_features
+from bbshare_core.tables.features import open_user_table
 
 SEED = 0
 CASES = 3_000
@@ -141,6 +144,16 @@ def main() -> None:
     labels.to_csv(folder / "labels.csv", lineterminator="\n")
     # Every table in the folder is read as a party, so the features lie beside it.
     shared.to_csv(SAMPLE_DATA / "insurers_features.csv", lineterminator="\n")
+    store_features()
+
+
+def store_features() -> None:
+    """Store the features as the sample deal holds them."""
+    path = SAMPLE_DATA / "insurers_features.csv"
+    table = open_user_table(path.name, path.read_bytes())
+    features, _ = match_features(table, read_predictions(SAMPLE_DATA / "insurers"))
+    with path.with_suffix(".npz").open("wb") as file:
+        write_features(file, features, compress=True)
 
 
 if __name__ == "__main__":

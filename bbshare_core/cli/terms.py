@@ -33,6 +33,14 @@ def with_options(
     currency: Annotated[
         str | None, Option(metavar="CODE", help="An ISO 4217 code, such as USD.")
     ] = None,
+    free: Annotated[
+        float | None,
+        Option(metavar="F", help="The free part, from 0 to 1, which scales free rows. Default: 1."),
+    ] = None,
+    host_fee: Annotated[
+        float | None,
+        Option(metavar="AMOUNT", help="A fee that the parties bear equally. Default: 0."),
+    ] = None,
     pay: Annotated[
         list[str] | None,
         Option(metavar="NAME=AMOUNT|max", help="What a party pays. Repeat it for others."),
@@ -60,8 +68,12 @@ def with_options(
     scenario = deal.chosen.id
     settings = {name: value for name, value in method_settings.items() if value is not None}
     payments, budgets = named_amounts("--pay", pay), named_amounts("--budget", budget)
-    plain = {"currency": currency and currency.upper(), "scheme": scheme, "seed": seed}
-    plain["reinvest"] = reinvest or None
+    plain: dict[str, object] = {
+        "currency": currency and currency.upper(),
+        "scheme": scheme,
+        "seed": seed,
+    }
+    plain |= {"reinvest": reinvest or None, "free": free, "host_fee": host_fee}
     changes: list[Change] = [] if measure is None else [SetMeasure(measure)]
     if method or settings:
         changes.append(SetMethod(scenario, {**settings, **({"name": method} if method else {})}))
@@ -80,6 +92,7 @@ def with_options(
     as_typed = replace(
         terms,
         method=chosen if method else terms.method,
+        free=terms.free if free is None else free,
         payments={**terms.payments, **payments},
         budgets={**terms.budgets, **budgets},
     )

@@ -57,17 +57,8 @@ class LabelledTable:
     parties: tuple[str, ...] = ()
 
     def standardised(self, training_rows: Ints) -> Dataset:
-        """Return the data set, scaled by the mean and spread of `training_rows` alone.
-
-        Columns of 0 and 1 are not scaled. A blank becomes 0, the mean of a scaled column.
-        """
-        seen = np.ma.masked_invalid(self.features[training_rows].astype(np.float64))
-        binary = ((seen == 0) | (seen == 1)).all(axis=0).filled(False)
-        centre = np.where(binary, 0, seen.mean(axis=0).filled(0))
-        spread = np.where(binary, 1, seen.std(axis=0).filled(1))
-        values = np.nan_to_num((self.features - centre) / np.where(spread > 0, spread, 1))
-        inputs = values.clip(-_OUTLIER, _OUTLIER).astype(np.float32)
-        return Dataset(inputs, self.labels, self.classes)
+        """Return the data set, scaled by the mean and spread of `training_rows` alone."""
+        return Dataset(standardised(self.features, training_rows), self.labels, self.classes)
 
     @property
     def network(self) -> Network:
@@ -87,6 +78,19 @@ class LabelledTable:
             owners=self.owners,
         )
         return buffer.getvalue()
+
+
+def standardised(features: Singles, training_rows: Ints) -> Singles:
+    """Return `features` (rows, features), scaled by the mean and spread of `training_rows`.
+
+    Columns of 0 and 1 are not scaled. A blank becomes 0, the mean of a scaled column.
+    """
+    seen = np.ma.masked_invalid(features[training_rows].astype(np.float64))
+    binary = ((seen == 0) | (seen == 1)).all(axis=0).filled(False)
+    centre = np.where(binary, 0, seen.mean(axis=0).filled(0))
+    spread = np.where(binary, 1, seen.std(axis=0).filled(1))
+    values = np.nan_to_num((features - centre) / np.where(spread > 0, spread, 1))
+    return np.asarray(values.clip(-_OUTLIER, _OUTLIER), np.float32)
 
 
 def guess_label_and_party(columns: Sequence[str]) -> tuple[str, str | None]:

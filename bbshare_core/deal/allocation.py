@@ -1,12 +1,13 @@
 """Rewards and payoffs from shares and payments (the paper's Theorem 1).
 
-All amounts are fractions of the price of the whole ensemble. With top = max phi:
+All amounts are fractions of the price of the whole ensemble. With top = max phi, and the free
+part f:
 
-    base reward      r_i  = phi_i / top
+    base reward      r_i  = f phi_i / top
     maximal payment  p*_i = (1 − r_i)(1 − phi_i)
     bought reward    x_i  = p_i / (1 − phi_i)
     flow[i, j]            = x_i phi_j    for j ≠ i; the row pays the column
-    utility               = r_i + x_i + net payoff  =  phi_i (1/top + Σx)
+    utility               = r_i + x_i + net payoff  =  phi_i (f/top + Σx)
 """
 
 from dataclasses import dataclass
@@ -48,20 +49,25 @@ class Allocation:
         return self.flow + own
 
 
-def base_rewards(shares: Floats) -> Floats:
-    """Return the fraction of the ensemble that each party gets without paying."""
-    return np.where(is_top(shares), 1.0, shares / shares.max())
+def base_rewards(shares: Floats, free: float | Floats = 1.0) -> Floats:
+    """Return the fraction of the ensemble that each party gets without paying.
+
+    A party that holds the whole share owes nobody for any row, so it gets them all.
+    """
+    scaled = free * np.where(is_top(shares), 1.0, shares / shares.max())
+    return np.where(shares < 1, scaled, 1.0)
 
 
-def max_payments(shares: Floats) -> Floats:
+def max_payments(shares: Floats, free: float = 1.0) -> Floats:
     """Return the payment that gets each party the whole ensemble, as a fraction of the price."""
-    return (1 - base_rewards(shares)) * (1 - shares)
+    return (1 - base_rewards(shares, free)) * (1 - shares)
 
 
-def allocate(shares: Floats, payments: Floats) -> Allocation:
-    """Return the allocation for `payments`, which must be from 0 to `max_payments(shares)`."""
+def allocate(shares: Floats, payments: Floats, free: float = 1.0) -> Allocation:
+    """Return the allocation for `payments`, which must be from 0 to the maximal payments."""
     bought = np.divide(payments, 1 - shares, out=np.zeros(len(shares)), where=shares < 1)
-    return with_flow(shares, max_payments(shares), payments, base_rewards(shares), bought, bought)
+    caps, base = max_payments(shares, free), base_rewards(shares, free)
+    return with_flow(shares, caps, payments, base, bought, bought)
 
 
 def with_flow(

@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
+from math import floor
 
 from bbshare_core.deal.choices import new_scenario_id
 from bbshare_core.deal.deal import (
@@ -17,10 +18,13 @@ from bbshare_core.deal.deal import (
     Deal,
     FlagNote,
     checked_name,
+    unused_name,
     with_choices,
 )
+from bbshare_core.deal.terms import Amount
 from bbshare_core.errors import InputError, listing
 from bbshare_core.valuation.contributions import Source
+from bbshare_core.valuation.features import Features
 from bbshare_core.valuation.measures import measure_named
 
 
@@ -103,8 +107,7 @@ class DuplicateScenario(Change):
     copy_id: str = field(default_factory=new_scenario_id)
 
     def apply(self, deal: Deal) -> Deal:
-        if len(deal.choices) >= MAX_SCENARIOS:
-            raise InputError("scenarios", f"a deal can have {MAX_SCENARIOS}.", "Delete one first.")
+        _check_room(deal)
         copy = replace(deal.showing(self.scenario).chosen, id=self.copy_id)
         return with_choices(deal, {**deal.choices, self._name(deal): copy})
 
@@ -114,6 +117,42 @@ class DuplicateScenario(Change):
     def _name(self, deal: Deal) -> str:
         names = (f"Offer {number}" for number in count(len(deal.choices) + 1))
         return next(name for name in names if name not in deal.choices)
+
+
+@dataclass(frozen=True)
+class AddSuggestion(Change):
+    """Add a copy of a scenario with the suggested price and free part, and the best payments."""
+
+    scenario: str
+    price: float
+    free: float
+    payments: dict[str, float]
+    copy_id: str = field(default_factory=new_scenario_id)
+
+    def apply(self, deal: Deal) -> Deal:
+        _check_room(deal)
+        chosen = replace(deal.showing(self.scenario).chosen, id=self.copy_id, price=self.price)
+        # Rounding down keeps a payment within its maximum. A party spends its budget unless it
+        # chooses otherwise, so its 0 is stored too.
+        unit = 10**chosen.money.decimals
+        payments: dict[str, Amount] = {
+            deal.current_name(name): floor(amount * unit + 1e-6) / unit
+            for name, amount in self.payments.items()
+            if amount or name in chosen.budgets
+        }
+        chosen = replace(chosen, free=self.free, payments=payments, reinvest=False, scheme="fair")
+        return with_choices(deal, {**deal.choices, self._name(deal): chosen})
+
+    def describe(self, deal: Deal) -> str:
+        return f"Add the scenario '{self._name(deal)}'"
+
+    def _name(self, deal: Deal) -> str:
+        return unused_name("Suggested terms", deal.choices)
+
+
+def _check_room(deal: Deal) -> None:
+    if len(deal.choices) >= MAX_SCENARIOS:
+        raise InputError("scenarios", f"a deal can have {MAX_SCENARIOS}.", "Delete one first.")
 
 
 @dataclass(frozen=True)
@@ -175,6 +214,23 @@ class ReplaceSource(Change):
         return with_choices(
             deal,
             {name: c.renamed(names).following(self.source) for name, c in deal.choices.items()},
+        )
+
+
+@dataclass(frozen=True)
+class SetFeatures(Change):
+    """Store the shared cases' features with the deal, or remove them."""
+
+    features: Features | None
+
+    def apply(self, deal: Deal) -> Deal:
+        return replace(deal, features=self.features)
+
+    def describe(self, deal: Deal) -> str:
+        return (
+            f"Add the features in '{self.features.name}'"
+            if self.features
+            else "Remove the features"
         )
 
 

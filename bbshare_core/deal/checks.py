@@ -61,6 +61,7 @@ class Check:
     status: Status
     deviation: float = 0.0  # the largest departure from the rule, as a fraction of the price
     parties: tuple[str, ...] = ()  # the parties that fail it or, if none does, those it applies to
+    reason: str = ""  # a sentence, if it fails because the terms were chosen so
 
 
 def run_checks(

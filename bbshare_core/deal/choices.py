@@ -1,8 +1,8 @@
 """What a user chose for a scenario, and the terms that follow from it.
 
 Choices are never rewritten to fit the deal. A payment above today's maximum counts as the maximum,
-and applies in full again when the maximum rises. In the same way, payments are paused while
-parties reinvest, and the amounts of a dropped party wait for its return.
+and applies in full again when the maximum rises. In the same way, payments and the free part are
+paused while parties reinvest, and the amounts of a dropped party wait for its return.
 """
 
 import secrets
@@ -72,14 +72,19 @@ def fit_terms(source: Source, chosen: Choices | Terms) -> tuple[Terms, list[str]
         notes.append(f"The amounts chosen for {listing(absent)} are kept, in case they return.")
     budgets = {name: amount for name, amount in chosen.budgets.items() if name in parties}
     payments = {name: amount for name, amount in chosen.payments.items() if name in parties}
+    free = 1.0 if chosen.derives_payments else chosen.free
     if chosen.derives_payments:
+        if free != chosen.free:
+            notes.append(
+                f"The free part of {100 * chosen.free:g}% is paused while parties reinvest."
+            )
         if payments:
             notes.append("The chosen payments are paused while parties reinvest.")
         payments = {}
         for name, amount in chosen.own_money.items() if isinstance(chosen, Choices) else ():
             if name in parties:
                 budgets[name] = _smaller(amount, budgets.get(name, "max"))
-    caps = max_payments(contributions_of(source, method).shares) * chosen.price
+    caps = max_payments(contributions_of(source, method).shares, free) * chosen.price
     for name, cap in zip(parties, caps.tolist(), strict=True):
         paid, limit = payments.get(name, "max"), float(_smaller(cap, budgets.get(name, "max")))
         if paid != "max" and paid > limit + SLACK * chosen.price:
@@ -89,7 +94,7 @@ def fit_terms(source: Source, chosen: Choices | Terms) -> tuple[Terms, list[str]
                 f"{chosen.money(limit)}, its {'budget' if limit < cap else 'maximal payment'}."
             )
     values = _term_values(chosen)
-    values.update(method=method, payments=payments, budgets=budgets)
+    values.update(method=method, payments=payments, budgets=budgets, free=free)
     return Terms(**values), notes
 
 

@@ -7,6 +7,7 @@ from bbshare_core.deal.choices import Choices, fit_terms
 from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import InputError
 from bbshare_core.valuation.contributions import Source
+from bbshare_core.valuation.features import Features
 from bbshare_core.valuation.measures import ACCURACY, MEASURES, Measure, default_measure
 from bbshare_core.valuation.predictions import Predictions
 
@@ -43,6 +44,7 @@ class Deal:
     attachments: Mapping[str, str] = field(default_factory=dict)
     chosen_measure: str | None = None  # None stands for the default measure
     flag_notes: Mapping[str, FlagNote] = field(default_factory=dict)  # by the flag's key
+    features: Features | None = None  # of the shared cases, for training the parties' add-ons
 
     @property
     def terms(self) -> Terms:

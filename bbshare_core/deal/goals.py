@@ -55,7 +55,8 @@ def utility_lines(settlement: Settlement, party: int) -> tuple[Floats, Floats]:
     ends = np.array([0, now.max_payments[party]])
     payments = np.tile(now.payments, (2, 1))
     payments[:, party] = ends
-    return ends * price, np.array([allocate(now.shares, row).utilities for row in payments]) * price
+    utilities = [allocate(now.shares, row, settlement.terms.free).utilities for row in payments]
+    return ends * price, np.array(utilities) * price
 
 
 @dataclass(frozen=True)
@@ -94,9 +95,10 @@ def utility_per_share(settlement: Settlement) -> Floats:
 def both_schemes(settlement: Settlement) -> tuple[Settlement, Settlement]:
     """Settle under this mechanism and under the baseline, both reinvesting the same budgets.
 
-    If the parties do not reinvest yet, a party without a budget adds what it now pays.
+    If the parties do not reinvest yet, a party without a budget adds what it now pays. Both
+    schemes need the whole free part.
     """
-    terms = replace(settlement.terms, payments={}, reinvest=True)
+    terms = replace(settlement.terms, payments={}, reinvest=True, free=1.0)
     if not settlement.terms.derives_payments:
         payments = zip(settlement.parties, settlement.payments.tolist(), strict=True)
         budgets = {name: paid for name, paid in payments if paid > 0}

@@ -25,6 +25,7 @@ class Ledger:
     parties: tuple[str, ...]
     decimals: int
     units: Ints  # (parties, parties) minor units; the row owes the column
+    fee_units: Ints  # (parties,) minor units that each party owes the host
 
     @property
     def flow(self) -> list[list[Decimal]]:
@@ -47,6 +48,11 @@ class Ledger:
         return self._amounts(self.units.sum(axis=0) - self.units.sum(axis=1))
 
     @property
+    def fees(self) -> list[Decimal]:
+        """Each party's part of the host's fee, which no other figure includes."""
+        return self._amounts(self.fee_units)
+
+    @property
     def transfers(self) -> list[Transfer]:
         """At most n − 1 transfers that settle the deal, matching largest debt to largest claim."""
         balance = dict(sorted(zip(self.parties, self.net, strict=True)))
@@ -67,12 +73,14 @@ def ledger_of(settlement: Settlement) -> Ledger:
     """Return the settlement's ledger.
 
     Each party's payment is rounded to the minor unit, and is then divided among the other parties
-    by the largest remainder method.
+    by the largest remainder method. The host's fee is split equally, and its odd minor units go to
+    the parties whose names come first.
     """
     decimals = settlement.terms.money.decimals
     by_name = np.argsort(np.argsort(settlement.parties))
     rows = [_apportion(row, by_name) for row in settlement.flow * 10**decimals]
-    return Ledger(settlement.parties, decimals, np.array(rows))
+    each, left = divmod(round(settlement.terms.host_fee * 10**decimals), len(by_name))
+    return Ledger(settlement.parties, decimals, np.array(rows), each + (by_name < left))
 
 
 def _apportion(amounts: Floats, tie_order: Ints) -> Ints:

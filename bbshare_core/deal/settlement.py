@@ -1,7 +1,7 @@
 """The rewards and payments that follow from shares and terms. It is fast enough for a slider."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -111,8 +111,12 @@ class Settlement:
         elif self.terms.scheme == "baseline":
             raised = baseline(self.shares, self.budgets / self.terms.price + extra)
         else:
-            raised = allocate(self.shares, self.allocation.payments + extra)
-        return run_checks(self.parties, self.allocation, raised)
+            raised = allocate(self.shares, self.allocation.payments + extra, self.terms.free)
+        checks = run_checks(self.parties, self.allocation, raised)
+        if self.terms.free < 1 and checks["weak_efficiency"].status == "fails":
+            reason = f"It fails by choice: the free part is set to {100 * self.terms.free:g}%."
+            checks["weak_efficiency"] = replace(checks["weak_efficiency"], reason=reason)
+        return checks
 
     @property
     def nothing_to_buy(self) -> str | None:
@@ -144,7 +148,8 @@ def settle(source: Source, terms: Terms | None = None) -> Settlement:
         scheme = baseline if terms.scheme == "baseline" else reinvest
         allocation = scheme(shares, _budgets(parties, terms) / terms.price)
     else:
-        allocation = allocate(shares, _payments(parties, max_payments(shares), terms))
+        payments = _payments(parties, max_payments(shares, terms.free), terms)
+        allocation = allocate(shares, payments, terms.free)
     return Settlement(contributions, terms, allocation)
 
 

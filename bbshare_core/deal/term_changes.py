@@ -128,3 +128,29 @@ class SetTerms(TermChange):
     def summary(self, deal: Deal) -> str:
         parts = (f"the {name} to {'none' if x is None else x}" for name, x in self.values.items())
         return f"Set {' and '.join(parts)}"
+
+
+@dataclass(frozen=True)
+class SetFreePart(TermChange):
+    """Set the fraction of the rows that the top party gets for nothing."""
+
+    free: float
+
+    def edit(self, deal: Deal) -> Choices:
+        return replace(deal.chosen, free=self.free)
+
+    def summary(self, deal: Deal) -> str:
+        return f"Set the free part to {100 * self.free:g}%"
+
+
+@dataclass(frozen=True)
+class SetHostFee(TermChange):
+    """Set the amount that the parties together pay the host."""
+
+    amount: float
+
+    def edit(self, deal: Deal) -> Choices:
+        return replace(deal.chosen, host_fee=self.amount)
+
+    def summary(self, deal: Deal) -> str:
+        return f"Set the host's fee to {deal.chosen.money(self.amount)}"

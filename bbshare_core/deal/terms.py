@@ -28,6 +28,8 @@ class TermFields:
     reinvest: bool = False
     scheme: Scheme = "fair"
     seed: int = 0  # decides which cases are in each reward
+    free: float = 1.0  # the free part: the fraction of the rows that the top party gets for nothing
+    host_fee: float = 0.0  # borne by the parties equally, outside the flow between them
 
     def __post_init__(self) -> None:
         check_range("price", self.price, MIN_PRICE, MAX_PRICE)
@@ -35,8 +37,11 @@ class TermFields:
             check_currency(self.currency)
         check_choice("scheme", self.scheme, get_args(Scheme))
         check_range("seed", self.seed, 0, MAX_SEED)
+        check_range("free part", self.free, 0, 1)
+        check_range("host's fee", self.host_fee, 0, MAX_PRICE)
         # With copies as plain floats, terms are equal before and after they are stored.
-        object.__setattr__(self, "price", float(self.price))
+        for name in ("price", "free", "host_fee"):
+            object.__setattr__(self, name, float(getattr(self, name)))
         object.__setattr__(self, "payments", checked_amounts("payment", self.payments))
         object.__setattr__(self, "budgets", checked_amounts("budget", self.budgets))
 
@@ -59,6 +64,9 @@ class Terms(TermFields):
     the most that the party can pay, and a budget of "max" has no limit. A party with a budget and
     no payment pays as much as its budget allows. With `reinvest`, and under the baseline scheme,
     budgets limit net spending and all payments follow from them.
+
+    `free` scales every party's free rows, and must be 1 while parties reinvest. `host_fee` is
+    split equally among the parties, and changes no flow, net payoff, budget or check.
     """
 
     def __post_init__(self) -> None:
@@ -69,6 +77,12 @@ class Terms(TermFields):
                 "when parties reinvest, as they always do under the baseline, payments follow "
                 "from budgets and cannot be chosen.",
                 "Give a budget instead.",
+            )
+        if self.free < 1 and self.derives_payments:
+            raise InputError(
+                "free part",
+                f"it is {self.free:g}, but reinvesting and the baseline need all of the free rows.",
+                "Leave it at 1, or let the parties choose their payments.",
             )
 
 

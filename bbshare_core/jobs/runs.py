@@ -34,19 +34,20 @@ from bbshare_core.storage.workspace import Workspace, is_id
 SPEC, STATUS, ANSWER, LOG = "spec.json", "status.json", "answer.json", "log.txt"
 QUEUED, CANCEL, ALIVE = "queued", "cancel", "alive.lock"
 INPUT, TASKS, SIMULATION = "input", "tasks", "simulation"
+FEATURES = "features.npz"  # among the inputs
 
 STALE_SECONDS = 60
 
-Kind = Literal["simulation", "retraining", "own gain"]
+Kind = Literal["simulation", "retraining", "own gain", "add-ons"]
 StoredState = Literal["running", "done", "cancelled", "failed"]
 State = Literal[StoredState, "queued", "cancelling", "lost"]
 
 
 class RunSpec(Document):
-    """spec.json: what a run is to do."""
+    """spec.json: what a run is to do. Version 2 adds add-ons, curves, and two terms."""
 
     format: str = "bbshare run"
-    version: int = 1
+    version: int = 2
     kind: Kind
     title: str
     number: int  # among the runs of its deal
@@ -58,6 +59,7 @@ class RunSpec(Document):
     terms: Terms | None = None  # of a retraining, when it was submitted
     scenario: str = ""
     notes: tuple[str, ...] = ()
+    with_curves: bool = False  # whether the finished answer has curves
 
 
 class RunStatus(Document):
@@ -106,7 +108,7 @@ class Run:
             answer = parse_document(
                 RunAnswer, (self.folder / ANSWER).read_bytes(), "a run's answer"
             )
-            return answer if answer.measurements else None
+            return answer if answer.measurements or answer.curves else None
         return None
 
 

@@ -1,5 +1,6 @@
 """Put runs in the queue, and make sure that a worker is there to take them."""
 
+import io
 import os
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from bbshare_core.errors import InputError, RunError
 from bbshare_core.jobs import runs
 from bbshare_core.jobs.runs import Run, RunSpec
 from bbshare_core.paths import APP_ROOT
+from bbshare_core.retraining.add_on import check_add_ons
 from bbshare_core.retraining.own_gain import SOFT_LABELS_FILE
 from bbshare_core.retraining.question import Question
 from bbshare_core.retraining.simulated_deal import check_question
@@ -20,6 +22,7 @@ from bbshare_core.simulation.manifest import title_of
 from bbshare_core.simulation.setup import Setup
 from bbshare_core.storage.allowance import VISITOR_QUEUED_RUNS, is_shared
 from bbshare_core.storage.atomic import write_atomically
+from bbshare_core.storage.npz import write_features
 from bbshare_core.storage.simulation_folder import MANIFEST, write_simulation_folder
 from bbshare_core.storage.workspace import Draft, Workspace, deal_size, new_id
 from bbshare_core.valuation.predictions import Predictions
@@ -29,9 +32,9 @@ WORKER_LOCK = "worker.lock"
 VISITOR_KEPT_RUNS = 10  # older ones are deleted
 VISITOR_RUN_MB = 20  # of one run's input, and of its output
 SERVER_QUEUED_RUNS = 100
-RUN_COST = 2e12  # in units of `Network.step_cost`: about twice the usual MNIST retraining
+RUN_COST = 4e12  # in units of `Network.step_cost`: about twice the usual MNIST retraining
 
-_INPUT_NAMES = (MANIFEST, TABLE_FILE, SOFT_LABELS_FILE)
+_INPUT_NAMES = (MANIFEST, TABLE_FILE, SOFT_LABELS_FILE, runs.FEATURES)
 _lock = RLock()  # each visitor of the dashboard runs in a thread
 _started: dict[Workspace, subprocess.Popen[bytes]] = {}
 
@@ -63,6 +66,29 @@ def submit_retraining(workspace: Workspace, draft: Draft, question: Question) ->
         question=question,
         terms=deal.terms,
         scenario=deal.active,
+        with_curves=not question.sweep,
+    )
+
+
+def submit_add_ons(workspace: Workspace, draft: Draft) -> str:
+    """Queue the training of every party's add-ons, and return its run's id."""
+    deal = draft.deal
+    predictions, files = check_add_ons(deal), dict(deal.simulation)
+    check_run_size(deal_size(deal))
+    if deal.features:
+        buffer = io.BytesIO()
+        write_features(buffer, deal.features)
+        files[runs.FEATURES] = buffer.getvalue()
+    return _submit(
+        workspace,
+        draft,
+        files,
+        predictions,
+        kind="add-ons",
+        title="Add-ons" if files else "Add-ons without features",
+        terms=deal.terms,
+        scenario=deal.active,
+        with_curves=True,
     )
 
 

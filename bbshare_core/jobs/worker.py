@@ -10,25 +10,29 @@ import sys
 import time
 import traceback
 from contextlib import suppress
+from dataclasses import replace
 from math import inf
 from pathlib import Path
 from threading import Event, Thread
 
 from filelock import FileLock, Timeout
 
+from bbshare_core.deal.deal import Deal
 from bbshare_core.errors import BBShareError
 from bbshare_core.jobs import runs
 from bbshare_core.jobs.progress import CancelledError, ProgressTimer
 from bbshare_core.jobs.runner import Runner
 from bbshare_core.jobs.runs import RunSpec, RunStatus, StoredState
 from bbshare_core.jobs.submit import RUN_COST, WORKER_LOCK, check_run_size
+from bbshare_core.retraining.add_on import train_add_ons
 from bbshare_core.retraining.own_gain import own_gain
 from bbshare_core.retraining.question import RunAnswer
 from bbshare_core.retraining.simulated_deal import retrain
 from bbshare_core.simulation.collaboration import make_collaboration, simulate
 from bbshare_core.storage.allowance import is_shared
 from bbshare_core.storage.atomic import write_atomically
-from bbshare_core.storage.simulation_folder import read_simulation_folder, write_simulation_folder
+from bbshare_core.storage.npz import read_features
+from bbshare_core.storage.simulation_folder import read_deal_folder, write_simulation_folder
 from bbshare_core.storage.workspace import Workspace
 
 _HEARTBEAT_SECONDS = 0.5
@@ -49,6 +53,12 @@ def drain(workspace: Workspace) -> None:
                     _RunAttempt(waiting[0]).do()
         except Timeout:
             return
+
+
+def _deal_in(inputs: Path, spec: RunSpec) -> Deal:
+    """Return the deal as it was when the run was submitted."""
+    deal, stored = read_deal_folder(inputs, spec.title, spec.terms), inputs / runs.FEATURES
+    return replace(deal, features=read_features(stored, runs.FEATURES)) if stored.exists() else deal
 
 
 class _RunAttempt:
@@ -93,9 +103,12 @@ class _RunAttempt:
     def _carry_out(self, spec: RunSpec) -> None:
         folder, inputs = self._folder, self._folder / runs.INPUT
         with Runner(folder / runs.TASKS, self._report, RUN_COST if is_shared() else inf) as runner:
+            if spec.kind == "add-ons":
+                self._publish(train_add_ons(_deal_in(inputs, spec), runner))
+                return
             if spec.question and spec.terms:
-                deal = read_simulation_folder(inputs, spec.title, spec.terms)
-                retrain(deal, spec.question, runner, self._publish)
+                deal = _deal_in(inputs, spec)
+                retrain(deal, spec.question, runner, self._publish, with_curves=spec.with_curves)
                 return
             files = {path.name: path.read_bytes() for path in inputs.glob("*")}
             if spec.question:

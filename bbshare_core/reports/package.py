@@ -1,4 +1,4 @@
-"""One party's package: its reward rows, its own statement, and their checksums.
+"""One party's package: its reward rows, a guide to them, its own statement, and checksums.
 
 A package holds no labels, and names other parties only in this party's transfers.
 """
@@ -7,6 +7,7 @@ import io
 import zipfile
 from collections.abc import Iterator
 from decimal import Decimal
+from pathlib import Path
 
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.ledger import ledger_of
@@ -27,13 +28,17 @@ REWARD = "reward.csv"
 STATEMENT = "statement.json"
 READABLE = "statement.html"
 CHECKSUMS = "SHA256SUMS"
+GUIDE = ("how-to-train.txt", "train_sklearn.py", "train_pytorch.py")
 
 
 class Statement(Document):
-    """What one party gets and pays, as stored in statement.json."""
+    """What one party gets and pays, as stored in statement.json.
+
+    Version 2 adds the free part and the host's fee, and its package holds the `GUIDE`.
+    """
 
     format: str = "bbshare package"
-    version: int = 1
+    version: int = 2
     written_by: str = __version__
     deal: str
     scenario: str
@@ -52,6 +57,8 @@ class Statement(Document):
     receives: Decimal
     net_payoff: Decimal
     transfers: dict[str, Decimal]  # by the other party; negative where this party sends
+    free: float = 1.0
+    host_fee: Decimal = Decimal(0)  # this party's part of it
 
 
 def statement_of(deal: Deal, settlement: Settlement, party: int) -> Statement:
@@ -77,6 +84,8 @@ def statement_of(deal: Deal, settlement: Settlement, party: int) -> Statement:
         net_payoff=ledger.net[party],
         transfers={t.payee: -t.amount for t in ledger.transfers if t.payer == name}
         | {t.payer: t.amount for t in ledger.transfers if t.payee == name},
+        free=terms.free,
+        host_fee=ledger.fees[party],
     )
 
 
@@ -84,6 +93,12 @@ def readable_statement(statement: Statement) -> bytes:
     """Return statement.html. Verification compares it byte for byte, so it must not change."""
     money = money_in(statement.currency, statement.price)
     return render("statement.html", s=statement, money=money)
+
+
+def guide_files() -> dict[str, bytes]:
+    """Return the guide to training on the rows. Verification compares it like statement.html."""
+    folder = Path(__file__).with_name("guide")
+    return {name: (folder / name).read_text("utf-8").encode() for name in GUIDE}
 
 
 def reward_table(settlement: Settlement, ensemble: Ensemble, party: int) -> Iterator[Row]:
@@ -99,6 +114,7 @@ def package_bytes(deal: Deal, party: int) -> bytes:
     files = {READABLE: readable_statement(statement), STATEMENT: statement.to_bytes()}
     if ensemble := settlement.contributions.ensemble:
         files[REWARD] = csv_bytes(reward_table(settlement, ensemble, party))
+        files |= guide_files()
     return zip_bytes(files | {CHECKSUMS: checksums(files)})
 
 

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from bbshare_core.assurance.flags import Flag
+from bbshare_core.deal.checks import Check
 from bbshare_core.deal.comparison import Comparison
 from bbshare_core.deal.settlement import Settlement
+from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import counted, listing
 from bbshare_core.valuation.methods.choice import Method
 
@@ -17,6 +19,8 @@ def outcome(settlement: Settlement) -> str:
     if s.nothing_to_buy:
         return s.nothing_to_buy
     payers = int((s.payments > 0).sum())
+    if not payers and not s.reward_rows.any():
+        return "Nobody pays, and no rows are free, so nobody gets any."
     if not payers:
         return (
             f"Nobody pays, so each party gets only its free rows: {s.reward_rows.min():,} to "
@@ -44,11 +48,23 @@ def scheme_text(settlement: Settlement) -> str:
     return "reinvesting" if terms.reinvest else "chosen payments"
 
 
+def other_terms(terms: Terms) -> list[str]:
+    """Return a few words each on the free part and the host's fee, unless it has its default."""
+    free = [f"free part {100 * terms.free:g}%"] if terms.free < 1 else []
+    return free + ([f"host's fee {terms.money(terms.host_fee)}"] if terms.host_fee else [])
+
+
+def failures(settlement: Settlement) -> list[Check]:
+    """Return the checks that fail, other than by the parties' choice."""
+    return [c for c in settlement.checks.values() if c.status == "fails" and not c.reason]
+
+
 def checks_text(settlement: Settlement) -> str:
     """Return the state of the fairness checks that apply: "5 of 5 hold", or "1 of 5 fails"."""
     statuses = [check.status for check in settlement.checks.values() if check.status != "n/a"]
     if failing := statuses.count("fails"):
-        return f"{failing} of {len(statuses)} {'fails' if failing == 1 else 'fail'}"
+        text = f"{failing} of {len(statuses)} {'fails' if failing == 1 else 'fail'}"
+        return text if failures(settlement) else f"{text}, by choice"
     return f"{len(statuses)} of {len(statuses)} hold"
 
 

@@ -1,6 +1,7 @@
 """A settlement laid out as JSON and as tables."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 from math import isfinite
 from typing import Any
 
@@ -46,19 +47,21 @@ def settlement_json(settlement: Settlement, measure: Measure) -> dict[str, Any]:
     measured = quality(ensemble) if ensemble else None
     scored = quality(ensemble, measure) if ensemble else None
     alone = _scores_alone(s, measure) or [None] * len(s.parties)
+    ledger = ledger_of(s)
     return {
         "parties": [
-            party | _score_json("score", own)
-            for party, own in zip(party_json(s), alone, strict=True)
+            party | _score_json("score", own) | {"host_fee": float(fee)}
+            for party, own, fee in zip(party_json(s), alone, ledger.fees, strict=True)
         ],
         "flow": s.flow.tolist(),
         "checks": {
             key: {"status": c.status, "deviation": c.deviation, "parties": list(c.parties)}
+            | ({"reason": c.reason} if c.reason else {})
             for key, c in s.checks.items()
         },
         "transfers": [
             {"from": transfer.payer, "to": transfer.payee, "amount": float(transfer.amount)}
-            for transfer in ledger_of(s).transfers
+            for transfer in ledger.transfers
         ],
         "cases": s.contributions.cases,
         "classes": list(ensemble.predictions.classes) if ensemble else None,
@@ -73,6 +76,8 @@ def settlement_json(settlement: Settlement, measure: Measure) -> dict[str, Any]:
         ),
         "price": s.terms.price,
         "currency": s.terms.currency,
+        "free": s.terms.free,
+        "host_fee": s.terms.host_fee,
         "warnings": list(s.warnings),
     }
 
@@ -96,6 +101,8 @@ def party_columns(settlement: Settlement, measure: Measure) -> dict[str, list[st
         "Net payoff": [money(amount, signed=True) for amount in s.net_payoffs],
         "Utility": [money(amount) for amount in s.utilities],
     }
+    if s.terms.host_fee:
+        columns["Host's fee"] = [money(fee) for fee in ledger_of(s).fees]
     return columns | budget_columns(s) if s.terms.budgets else columns
 
 
@@ -115,11 +122,16 @@ def ledger_sheets(settlement: Settlement) -> dict[str, list[Row]]:
     currency = settlement.terms.currency or ""
     shares, rows = settlement.shares.round(10).tolist(), settlement.reward_rows.tolist()
     balances = zip(parties, shares, rows, ledger.paid, ledger.received, ledger.net, strict=True)
+    lines: list[Row] = [
+        ("party", "share", "reward_rows", "pays", "receives", "net_payoff", "currency"),
+        *((*balance, currency) for balance in balances),
+    ]
+    if settlement.terms.host_fee:
+        fees: list[str | Decimal] = ["host_fee", *ledger.fees]
+        lines = [(*line, fee) for line, fee in zip(lines, fees, strict=True)]
+        lines.append(("Total fee to the host", "", "", "", "", "", currency, sum(ledger.fees)))
     return {
-        "Ledger": [
-            ("party", "share", "reward_rows", "pays", "receives", "net_payoff", "currency"),
-            *((*balance, currency) for balance in balances),
-        ],
+        "Ledger": lines,
         "Transfers": [
             ("from", "to", "amount", "currency"),
             *((t.payer, t.payee, t.amount, currency) for t in ledger.transfers),

@@ -14,7 +14,13 @@ from bbshare_core.deal.settlement import settle
 from bbshare_core.reports.disclosure import disclosures
 from bbshare_core.reports.fingerprints import input_digest, party_digests
 from bbshare_core.reports.html import render
-from bbshare_core.reports.summary import checks_text, flags_text, method_text, open_flags_warning
+from bbshare_core.reports.summary import (
+    checks_text,
+    failures,
+    flags_text,
+    method_text,
+    open_flags_warning,
+)
 from bbshare_core.reports.tables import budget_columns
 from bbshare_core.valuation.scoring import scores_alone
 from bbshare_core.version import __version__
@@ -48,6 +54,7 @@ def term_sheet(deal: Deal) -> bytes:
         share_intervals=share_intervals(ensemble).shares if ensemble else None,
         scores=scores_alone(ensemble.predictions, deal.measure) if ensemble else (),
         checks_text=checks_text(settlement),
+        failures=failures(settlement),
         flags=flags,
         copy_warnings=copy_warnings(deal),
         flags_text=flags_text(flags),

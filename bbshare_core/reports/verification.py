@@ -12,11 +12,13 @@ from bbshare_core.deal.settlement import settle
 from bbshare_core.errors import listing
 from bbshare_core.reports.package import (
     CHECKSUMS,
+    GUIDE,
     READABLE,
     REWARD,
     STATEMENT,
     Statement,
     checksums,
+    guide_files,
     readable_statement,
     reward_table,
     statement_of,
@@ -57,11 +59,14 @@ def verify_package(deal: Deal, package: Path | IO[bytes], place: str) -> Verdict
     problems = []
     if files.pop(CHECKSUMS, b"") != checksums(files):
         problems.append("Its files do not match their checksums.")
-    if unexpected := sorted(set(files) - {STATEMENT, READABLE, REWARD}):
+    if unexpected := sorted(set(files) - {STATEMENT, READABLE, REWARD, *GUIDE}):
         problems.append(f"It holds unexpected files: {listing(unexpected)}.")
     # Another version may word the page differently; its statement.json is the record.
     if claimed.written_by == __version__ and files.get(READABLE) != readable_statement(claimed):
         problems.append(f"{READABLE} does not say what {STATEMENT} says.")
+    altered = [name for name, text in guide_files().items() if files.get(name, text) != text]
+    if claimed.written_by == __version__ and altered:
+        problems.append(f"bbshare did not write what is in {listing(altered)}.")
     if claimed.party not in deal.source.parties:
         return Verdict(claimed.party, deal.active, (*problems, "The deal has no such party."))
     names = sorted(deal.scenarios, key=lambda name: name != claimed.scenario)
@@ -94,7 +99,7 @@ def _differences(deal: Deal, claimed: Statement, files: dict[str, bytes]) -> lis
     problems = [
         f"Its {field.replace('_', ' ')} is {stated[field]}, but the deal gives {computed[field]}."
         for field in stated
-        if stated[field] != computed[field]
+        if getattr(claimed, field) != getattr(expected, field)
     ]
     if ensemble := settlement.contributions.ensemble:
         text = files.get(REWARD, b"").decode("utf-8-sig", "replace")

@@ -68,7 +68,7 @@ def gain_interval(
     by_group = np.mean([a.influences[place] - b.influences[place] for a, b in pairs], axis=0)
     rare_rows, weight = _rare_rows(measure, labels)
     variance = float(by_group @ by_group) + 2 * (_SWINGS[measure] * weight) ** 2
-    of_rows, of_seeds = _student(rare_rows + 1) * sqrt(variance), _margin(by_seed[:, 0])
+    of_rows, of_seeds = student(rare_rows + 1) * sqrt(variance), _margin(by_seed[:, 0])
     below = hypot(max(of_rows, value - min(ends)), of_seeds)
     above = hypot(max(of_rows, max(ends) - value), of_seeds)
     limit = _ceiling(measure)
@@ -118,10 +118,11 @@ def _rare_rows(measure: Measure, labels: Ints) -> tuple[int, float]:
 def _margin(values: Floats) -> float:
     """Return half the width of the t interval for the mean of `values`, or 0 for a single one."""
     count = len(values)
-    return _student(count - 1) * float(values.std(ddof=1)) / sqrt(count) if count > 1 else 0.0
+    return student(count - 1) * float(values.std(ddof=1)) / sqrt(count) if count > 1 else 0.0
 
 
-def _student(degrees_of_freedom: int) -> float:
+def student(degrees_of_freedom: int) -> float:
+    """Return how many standard errors a 95% t interval reaches to each side."""
     from scipy.special import stdtrit
 
     return float(stdtrit(degrees_of_freedom, 0.975))

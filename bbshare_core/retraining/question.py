@@ -8,6 +8,7 @@ from pydantic import Field
 
 from bbshare_core.deal.bound import Bound
 from bbshare_core.errors import InputError, check_choice, check_range, listing
+from bbshare_core.retraining.curves import Curves
 from bbshare_core.retraining.intervals import Interval
 from bbshare_core.retraining.yardstick import Yardstick
 from bbshare_core.storage.versioned import Document, Record
@@ -118,14 +119,16 @@ class Measurement(Record):
 class RunAnswer(Document):
     """A run's measurements. More are added as models finish.
 
-    Version 1 has no `yardstick` and no `other_measures`.
+    Version 1 has no `yardstick` and no `other_measures`, and version 2 no `curves`. A run of
+    add-ons has only curves.
     """
 
     format: str = "bbshare answer"
-    version: int = 2
+    version: int = 3
     test_rows: int
     yardstick: Yardstick | None = None
     measurements: tuple[Measurement, ...]  # in accuracy
     # The same measurements in each other measure that the test set defines, by its name.
     other_measures: dict[str, tuple[Measurement, ...]] = Field(default_factory=dict)
+    curves: Curves | None = None
     notes: tuple[str, ...] = ()

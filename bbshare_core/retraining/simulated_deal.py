@@ -1,6 +1,6 @@
 """Retrain a simulated deal's parties on their rewards, under its terms or along a sweep."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +13,8 @@ from bbshare_core.deal.rewards import reward_order
 from bbshare_core.deal.settlement import Settlement, rows_of, settle
 from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import InputError, check_choice, listing
-from bbshare_core.retraining.question import Question, RunAnswer
+from bbshare_core.retraining.curves import CurvePoint, Curves, PartyCurve, curve_sizes, ensemble_key
+from bbshare_core.retraining.question import Measurement, Question, RunAnswer
 from bbshare_core.retraining.trials import Publish, RewardTrial, along_alpha, run_trials
 from bbshare_core.simulation.collaboration import (
     Collaboration,
@@ -23,6 +24,7 @@ from bbshare_core.simulation.collaboration import (
 from bbshare_core.simulation.manifest import Simulation, simulation_of
 from bbshare_core.simulation.tasks import Trainer
 from bbshare_core.valuation.ensemble import combine
+from bbshare_core.valuation.measures import ACCURACY
 from bbshare_core.valuation.methods.choice import default_method, usable_methods
 from bbshare_core.valuation.methods.registry import METHODS
 from bbshare_core.valuation.predictions import Predictions
@@ -32,9 +34,17 @@ _CASE_FACTORS = (0.2, 0.5, 1, 2)  # at T = 5,000 these include the paper's 1,000
 
 
 def retrain(
-    deal: Deal, question: Question, trainer: Trainer, publish: Publish | None = None
+    deal: Deal,
+    question: Question,
+    trainer: Trainer,
+    publish: Publish | None = None,
+    *,
+    with_curves: bool = False,
 ) -> RunAnswer:
-    """Answer `question` under the deal's terms. `publish` is called with each partial answer."""
+    """Answer `question` under the deal's terms. `publish` is called with each partial answer.
+
+    `with_curves` goes on to measure each party at other numbers of rows, except in a sweep.
+    """
     simulation, predictions = check_question(deal, question)
     collaboration = rebuild_collaboration(
         simulation, predictions, deal.simulation, trainer.progress
@@ -54,7 +64,45 @@ def retrain(
             )
     trials = list(_trials(simulation, collaboration, predictions, deal.terms, question))
     dataset, test = collaboration.dataset, collaboration.rows.test
-    return run_trials(dataset, test, trials, question.seeds, trainer, publish, notes)
+    answer = run_trials(dataset, test, trials, question.seeds, trainer, publish, notes)
+    if question.sweep or not with_curves:
+        return answer
+    sizes = curve_sizes(predictions.cases)
+    others = list(_trials(simulation, collaboration, predictions, deal.terms, question, sizes))
+    # Large networks get one seed, so that the curves take about as long as the answer did.
+    seeds = question.seeds if all(network.small for network in collaboration.networks) else 1
+    along = run_trials(dataset, test, others, seeds, trainer, None, stage="Measuring the curves")
+    key = ensemble_key(predictions, deal.terms.method or default_method(predictions))
+    answer = answer.edited(curves=_curves(answer, along, key))
+    if publish:
+        publish(answer)
+    return answer
+
+
+def _curves(present: RunAnswer, along: RunAnswer, ensemble: str) -> Curves:
+    """Join the measurements at the present rewards with those along the curves."""
+
+    def party_curve(now: Measurement, others: Sequence[Measurement]) -> PartyCurve:
+        own = {m.reward_rows: m for m in (*others, now) if m.position == now.position}
+        points = tuple(
+            CurvePoint(rows=rows, after=m.after, gain=m.gain)
+            for rows, m in sorted(own.items())
+            if rows
+        )
+        return PartyCurve(party=now.party, position=now.position, before=now.before, points=points)
+
+    then = {ACCURACY.name: along.measurements, **along.other_measures}
+    by_measure = {
+        name: tuple(party_curve(now, then[name]) for now in measurements)
+        for name, measurements in {
+            ACCURACY.name: present.measurements,
+            **present.other_measures,
+        }.items()
+    }
+    rows = present.test_rows
+    return Curves(
+        model="own model", ensemble=ensemble, scored=rows, labels=rows, by_measure=by_measure
+    )
 
 
 def check_question(deal: Deal, question: Question) -> tuple[Simulation, Predictions]:
@@ -63,8 +111,8 @@ def check_question(deal: Deal, question: Question) -> tuple[Simulation, Predicti
     if simulation is None or predictions is None:
         raise InputError(
             f"deal '{deal.name}'",
-            "it holds no training data, so its parties cannot be retrained.",
-            "Simulate a collaboration first.",
+            "it holds no training data, so its parties' own models cannot be retrained.",
+            "Train add-ons instead, or simulate a collaboration.",
         )
     if question.party is not None:
         check_choice("party", question.party, predictions.parties)
@@ -91,9 +139,9 @@ def same_rewards(predictions: Predictions, then: Terms, now: Terms, question: Qu
     if (then.method, then.seed) != (now.method, now.seed):
         return False
     if question.sweep == "payment":
-        return (then.price, then.currency) == (now.price, now.currency)
+        return (then.price, then.currency, then.free) == (now.price, now.currency, now.free)
     if question.sweep in ("cases", "method"):
-        return replace(then, currency=None) == replace(now, currency=None)
+        return replace(then, currency=now.currency, host_fee=now.host_fee) == now
     asked = [question.party in (None, party) for party in predictions.parties]
     earlier, present = (settle(predictions, terms).reward_rows[asked] for terms in (then, now))
     return np.array_equal(earlier, present)
@@ -142,8 +190,9 @@ def _trials(
     deal_predictions: Predictions,
     deal_terms: Terms,
     question: Question,
+    sizes: Sequence[int] = (),
 ) -> Iterator[RewardTrial]:
-    """Yield a trial for each party in question at each point of the sweep."""
+    """Yield a trial for each party in question at each point of the sweep, or else of `sizes`."""
     learners = [party for party in collaboration.learners if question.party in (None, party.name)]
     for setting, predictions, terms in _variants(deal_predictions, deal_terms, question):
         settlement = settle(predictions, terms)
@@ -152,7 +201,8 @@ def _trials(
         for learner in learners:
             party = learner.position
             vc_dim, divergence = simulation.vc_dims[party], simulation.divergences[party]
-            for payment, rows in _purchases(settlement, party, question):
+            purchases = [(None, rows) for rows in sizes] or _purchases(settlement, party, question)
+            for payment, rows in purchases:
                 trial = RewardTrial(
                     learner,
                     collaboration.rows.shared[order[:rows]],

@@ -65,6 +65,7 @@ def run_trials(
     trainer: Trainer,
     publish: Publish | None,
     notes: Sequence[str] = (),
+    stage: str = "Training",
 ) -> RunAnswer:
     """Train every trial with `seeds` seeds, and score the rows `test` in every measure.
 
@@ -105,7 +106,7 @@ def run_trials(
         return answer
 
     distinct = list(dict.fromkeys(tasks))
-    return update_answer(trainer.train("Training", dataset, distinct, update_answer))
+    return update_answer(trainer.train(stage, dataset, distinct, update_answer))
 
 
 def _pairs(

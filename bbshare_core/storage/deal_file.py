@@ -10,8 +10,9 @@ from bbshare_core.errors import InputError
 from bbshare_core.storage.atomic import replacing
 from bbshare_core.storage.deal_record import DealRecord, deal_of, record_of
 from bbshare_core.storage.file_store import sha256
-from bbshare_core.storage.npz import open_zip, read_npz, write_npz
+from bbshare_core.storage.npz import open_zip, read_features, read_npz, write_features, write_npz
 from bbshare_core.storage.versioned import parse_document
+from bbshare_core.valuation.features import Features
 from bbshare_core.valuation.predictions import Predictions
 
 SUFFIX = ".bbshare"
@@ -45,8 +46,11 @@ def read_deal(file: IO[bytes] | Path, place: str) -> Deal:
         def predictions(digest: str) -> Predictions:
             return read_npz(io.BytesIO(archive.read(f"{digest}.npz")), place)
 
+        def features(digest: str) -> Features:
+            return read_features(io.BytesIO(archive.read(f"{digest}.npz")), place)
+
         record = parse_document(DealRecord, archive.read("deal.json"), place)
-        return deal_of(record, place, predictions, archive.read)
+        return deal_of(record, place, predictions, features, archive.read)
 
 
 def _write(deal: Deal, file: IO[bytes]) -> None:
@@ -55,5 +59,8 @@ def _write(deal: Deal, file: IO[bytes]) -> None:
         if deal.predictions:
             with archive.open(f"{deal.predictions.digest}.npz", "w", force_zip64=True) as member:
                 write_npz(member, deal.predictions)
+        if deal.features:
+            with archive.open(f"{deal.features.digest}.npz", "w", force_zip64=True) as member:
+                write_features(member, deal.features)
         for content in set(deal.simulation.values()):
             archive.writestr(sha256(content), content)

@@ -19,6 +19,7 @@ from bbshare_core.valuation.contributions import (
     contributions_of,
     typed_shares,
 )
+from bbshare_core.valuation.features import Features
 from bbshare_core.valuation.measures import measure_named
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.version import __version__
@@ -56,11 +57,12 @@ class DealRecord(Document):
     """A stored deal.
 
     Version 1 held the terms that applied, and later ones hold what was chosen. Version 3 adds the
-    measure, the notes on flags, and each scenario's preferred method.
+    measure, the notes on flags, and each scenario's preferred method. Version 4 adds the
+    features, the free part and the host's fee.
     """
 
     format: str = "bbshare deal"
-    version: int = 3
+    version: int = 4
     written_by: str = __version__
     name: str
     parties: list[str]
@@ -74,6 +76,7 @@ class DealRecord(Document):
     former_names: dict[str, str] = Field(default_factory=dict)
     measure: str | None = None
     flag_notes: dict[str, FlagNote] = Field(default_factory=dict)
+    features: Digest | None = None
 
     @field_validator("measure")
     @classmethod
@@ -111,6 +114,7 @@ def record_of(deal: Deal) -> DealRecord:
         former_names=dict(deal.former_names),
         measure=deal.chosen_measure,
         flag_notes=dict(deal.flag_notes),
+        features=deal.features.digest if deal.features else None,
     )
 
 
@@ -118,6 +122,7 @@ def deal_of(
     record: DealRecord,
     place: str,
     load_predictions: Callable[[str], Predictions],
+    load_features: Callable[[str], Features],
     load_file: Callable[[str], bytes],
 ) -> Deal:
     """Rebuild a deal. Each loader is given a digest, and its result is checked against it."""
@@ -127,6 +132,9 @@ def deal_of(
     simulation = {name: load_file(digest) for name, digest in record.simulation.items()}
     if {name: sha256(content) for name, content in simulation.items()} != record.simulation:
         raise damaged(place, "its simulation does not match its checksum")
+    features = load_features(record.features) if record.features else None
+    if features and features.digest != record.features:
+        raise damaged(place, "its features do not match their checksum")
     choices = {scenario.name: scenario.terms for scenario in record.scenarios}
     ids = {chosen.id for chosen in choices.values()}
     if record.active not in choices or not len(ids) == len(choices) == len(record.scenarios):
@@ -137,6 +145,7 @@ def deal_of(
         former_names=record.former_names,
         chosen_measure=record.measure,
         flag_notes=record.flag_notes,
+        features=features,
     )
     warnings = list(record.warnings)
     for scenario in record.scenarios:

@@ -1,7 +1,7 @@
 """A folder of files that are named by the SHA-256 of their content, and never change.
 
-It holds everything large that belongs to a deal: predictions, a simulation's files, uploaded
-prediction files and the tables for data rates. A user's own file name is never used as a path.
+It holds everything large that belongs to a deal: predictions, features, a simulation's files,
+uploaded prediction files and the tables for data rates. A user's file name is never used as a path.
 """
 
 import hashlib
@@ -14,8 +14,9 @@ from typing import Annotated
 from pydantic import Field
 
 from bbshare_core.storage.atomic import replacing, write_atomically
-from bbshare_core.storage.npz import read_npz, write_npz
+from bbshare_core.storage.npz import read_features, read_npz, write_features, write_npz
 from bbshare_core.storage.versioned import damaged
+from bbshare_core.valuation.features import Features
 from bbshare_core.valuation.predictions import Predictions
 
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
@@ -58,6 +59,17 @@ class FileStore:
     def get_predictions(self, digest: str, place: str) -> Predictions:
         """Return the predictions that have this digest."""
         return read_npz(self.folder / f"{digest}.npz", place)
+
+    def put_features(self, features: Features) -> None:
+        """Store features under their own digest, if there is room for them."""
+        if not (path := self.folder / f"{features.digest}.npz").exists():
+            self.check_room(features.values.nbytes)
+            with replacing(path) as file:
+                write_features(file, features)
+
+    def get_features(self, digest: str, place: str) -> Features:
+        """Return the features that have this digest."""
+        return read_features(self.folder / f"{digest}.npz", place)
 
     def sweep(self, is_used: Callable[[str], bool]) -> None:
         """Delete every file whose digest is no longer in use."""

@@ -9,7 +9,9 @@ from typing import IO
 
 import numpy as np
 
+from bbshare_core.arrays import read_only
 from bbshare_core.storage.versioned import damaged
+from bbshare_core.valuation.features import Features
 from bbshare_core.valuation.predictions import MAX_PROBABILITIES, Predictions, make_predictions
 
 MAX_UNPACKED_BYTES = 8 * MAX_PROBABILITIES + 400_000_000  # the probabilities, and room for ids
@@ -36,6 +38,22 @@ def read_npz(file: IO[bytes] | Path, place: str) -> Predictions:
         raise damaged(place, "its names are not lists")
     parties, classes, ids = (array.tolist() for array in texts)
     return make_predictions(values, labels, parties=parties, classes=classes, case_ids=ids)
+
+
+def write_features(file: IO[bytes], features: Features, *, compress: bool = False) -> None:
+    """Write `features` to an open file."""
+    (np.savez_compressed if compress else np.savez)(
+        file, name=np.array(features.name), values=features.values, case_ids=features.case_ids
+    )
+
+
+def read_features(file: IO[bytes] | Path, place: str) -> Features:
+    """Read what `write_features` wrote. Errors refer to the file as `place`."""
+    name, values, ids = read_arrays(file, place, ("name", "values", "case_ids"))
+    is_table = values.dtype == np.float32 and values.ndim == 2 and values.size > 0
+    if not is_table or ids.shape != values.shape[:1] or np.isinf(values).any():
+        raise damaged(place, "its features do not fit their cases")
+    return Features(str(name), read_only(values), tuple(map(str, ids.tolist())))
 
 
 def read_arrays(

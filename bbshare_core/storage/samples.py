@@ -14,8 +14,10 @@ from bbshare_core.deal.deal import Deal, new_deal, new_deal_by_skill, with_choic
 from bbshare_core.deal.terms import Amount, Terms
 from bbshare_core.errors import check_choice
 from bbshare_core.paths import SAMPLE_DATA
+from bbshare_core.storage.npz import read_features
 from bbshare_core.storage.simulation_folder import read_simulation_folder
 from bbshare_core.valuation.contributions import typed_shares
+from bbshare_core.valuation.features import Features
 from bbshare_core.valuation.predictions import UNLABELLED, Predictions, make_predictions
 
 FIRST = "insurers"
@@ -50,6 +52,12 @@ def _insurers() -> Predictions:
     )
 
 
+@cache
+def _crash_features() -> Features:
+    """Return insurers_features.csv as numbers. They are stored, since reading it needs pandas."""
+    return read_features(SAMPLE_DATA / "insurers_features.npz", "the sample's features")
+
+
 def _rows(path: Path) -> list[list[str]]:
     return list(csv.reader(path.read_text("utf-8").splitlines()))
 
@@ -75,7 +83,9 @@ SAMPLES = {
         "Insurers sample",
         "Four made-up motor insurers, with real models of who dies in a car crash, trained on "
         "real US records.",
-        lambda: new_deal_by_skill("", _insurers(), _IN_DOLLARS),
+        lambda: replace(
+            new_deal_by_skill("", _insurers(), _IN_DOLLARS), features=_crash_features()
+        ),
     ),
     "digits": Sample(
         "Digits sample",

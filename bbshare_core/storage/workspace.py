@@ -31,6 +31,7 @@ from bbshare_core.storage.history import (
     open_history,
 )
 from bbshare_core.storage.versioned import parse_document
+from bbshare_core.valuation.features import Features
 from bbshare_core.valuation.predictions import Predictions
 
 KEPT_REVISIONS = 1_000  # older ones are deleted when there are a tenth more
@@ -58,9 +59,10 @@ class Draft:
 
 
 def deal_size(deal: Deal) -> int:
-    """Return roughly how many bytes a deal's predictions and simulation take."""
+    """Return roughly how many bytes a deal's predictions, features and simulation take."""
     predictions = deal.predictions.probabilities.nbytes if deal.predictions else 0
-    return predictions + sum(map(len, deal.simulation.values()))
+    features = deal.features.values.nbytes if deal.features else 0
+    return predictions + features + sum(map(len, deal.simulation.values()))
 
 
 # The last draft read from each folder, because a drag needs its deal on every move.
@@ -209,8 +211,16 @@ class Workspace:
                 else files.get_predictions(digest, place)
             )
 
+        def features(digest: str) -> Features:
+            loaded = recent.deal.features if recent else None
+            return (
+                loaded if loaded and loaded.digest == digest else files.get_features(digest, place)
+            )
+
         record = parse_document(DealRecord, head.deal, place)
-        deal = deal_of(record, place, predictions, lambda digest: files.get(digest, place))
+        deal = deal_of(
+            record, place, predictions, features, lambda digest: files.get(digest, place)
+        )
         deal = replace(deal, attachments=json.loads(head.attachments))
         return self._remember(Draft(deal_id, head.owner, status, deal))
 
@@ -224,6 +234,8 @@ class Workspace:
         files = self.files(deal_id)
         if deal.predictions:
             files.put_predictions(deal.predictions)
+        if deal.features:
+            files.put_features(deal.features)
         for content in deal.simulation.values():
             files.put(content)
         return record_of(deal).model_dump_json(), json.dumps(deal.attachments)

@@ -11,8 +11,10 @@ from bbshare_core.arrays import Ints, blocks
 from bbshare_core.datasets.dataset import Dataset, Singles
 from bbshare_core.errors import InputError, RunError, counted, listing
 from bbshare_core.progress import Progress
+from bbshare_core.simulation.add_on_tasks import SharedCases
 from bbshare_core.simulation.scores import ModelScores, score_model
 from bbshare_core.simulation.tasks import Outcome, Task
+from bbshare_core.training.add_on import fit_add_ons
 from bbshare_core.training.dense import fit_dense
 from bbshare_core.training.model import logits, scaled
 from bbshare_core.training.stacked import fit_stacked
@@ -67,6 +69,9 @@ def train(
 def _train(
     dataset: Dataset, tasks: Sequence[Task], device: str, progress: Progress
 ) -> Iterator[tuple[int, Outcome]]:
+    if isinstance(dataset, SharedCases):
+        yield from enumerate(fit_add_ons(dataset, tasks, device, progress))
+        return
     inputs = torch.from_numpy(np.require(dataset.inputs, requirements="W")).to(device)
     order = sorted(range(len(tasks)), key=lambda position: -tasks[position].stops[-1])
     network = tasks[0].network

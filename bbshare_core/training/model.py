@@ -70,8 +70,9 @@ class Adam:
     The kernel's name is private, so tests compare the trained models with `torch.optim.Adam`'s.
     """
 
-    def __init__(self, parts: list[Tensor], rate: float) -> None:
-        self.parts, self._rate, self._count = parts, rate, parts[0].new_zeros(())
+    def __init__(self, parts: list[Tensor], rate: float, decay: float = 0.0) -> None:
+        self._decay = decay
+        self.parts, self.rate, self._count = parts, rate, parts[0].new_zeros(())
         self._means = [torch.zeros_like(part) for part in parts]
         self._squares = [torch.zeros_like(part) for part in parts]
 
@@ -86,6 +87,6 @@ class Adam:
         counts = [self._count.add_(1)] * len(gradients)
         torch._fused_adam_(
             self.parts, gradients, self._means, self._squares, [], counts,
-            lr=self._rate, beta1=0.9, beta2=0.999, eps=1e-8,
-            weight_decay=0.0, amsgrad=False, maximize=False,
+            lr=self.rate, beta1=0.9, beta2=0.999, eps=1e-8,
+            weight_decay=self._decay, amsgrad=False, maximize=False,
         )  # fmt: skip

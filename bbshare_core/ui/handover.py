@@ -41,7 +41,9 @@ def summary(deal: Deal, settlement: Settlement) -> None:
     rows = f"each party gets {' to '.join(ends)} rows"
     total = money(sum(transfer.amount for transfer in transfers))
     moving = f"{total} changes hands" if transfers else "no money changes hands"
-    lead(f"Under “{deal.active}”, {moving}, and {rows}.")
+    fee = settlement.terms.host_fee
+    besides = f" The parties also pay the host a fee of {money(fee)}." if fee else ""
+    lead(f"Under “{deal.active}”, {moving}, and {rows}.{besides}")
     flags = flags_of(deal)
     headline(
         {
@@ -78,7 +80,7 @@ def downloads(deal: Deal) -> None:
         with st.container(horizontal=True):
             download_button("Ledger CSV", document("ledger.csv"), f"{stem}-ledger.csv")
             download_button("Transfers CSV", document("transfers.csv"), f"{stem}-transfers.csv")
-    with one.card("For each party", caption="Its reward rows and its own statement.", border=True):
+    with one.card("For each party", caption="Its rows, a guide and its statement.", border=True):
         party = pick_party("Party", "package party", deal.source.parties)
         download_button(
             "Its package", partial(package, deal.source.parties[party]), package_name(deal, party)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bbshare_core.arrays import MAX_SEED, Floats, Ints
+from bbshare_core.arrays import MAX_SEED, Floats, Ints, read_only
 from bbshare_core.errors import InputError, check_range, counted
+from bbshare_core.valuation.features import Features
 from bbshare_core.valuation.predictions import (
     UNLABELLED,
     Predictions,
@@ -18,6 +19,8 @@ from bbshare_core.valuation.votes import softmax
 MIN_BASE_RATE = 0.001
 _SIGNAL = 5.0  # the true class's lead at skill 1, in standard deviations of the noise
 _CALIBRATED = 0.6  # the confidence at which, given a base rate, the probabilities are true
+_FEATURES = (12, 40)  # the range of their number
+_FEATURE_NOISE = 0.5
 
 
 def generate_predictions(
@@ -61,6 +64,21 @@ def generate_predictions(
     if labels is not None:
         truth[rng.permutation(cases)[labels:]] = UNLABELLED
     return make_predictions(values, truth)
+
+
+def generate_features(predictions: Predictions, seed: int = 0) -> Features:
+    """Return made-up features of generated cases: noisy mixtures of the parties' evidence."""
+    rng, classes = np.random.default_rng([seed, 1]), len(predictions.classes)
+    evidence = np.zeros((predictions.cases, classes))
+    for table in predictions.probabilities:
+        logs = np.log(np.maximum(table, 1e-12))
+        evidence += logs - logs.mean(axis=1, keepdims=True)
+    count = int(np.clip(2 * classes, *_FEATURES))
+    mixed = (evidence - evidence.mean(axis=0)) @ rng.standard_normal((classes, count))
+    values = mixed / (mixed.std() or 1) + _FEATURE_NOISE * rng.standard_normal(mixed.shape)
+    return Features(
+        "generated features", read_only(values.astype(np.float32)), predictions.case_ids
+    )
 
 
 def _leads(

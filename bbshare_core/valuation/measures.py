@@ -4,6 +4,8 @@ Each one equals its namesake in scikit-learn, except that a tied vote is split a
 It is computed as one score per case, whose mean is the measure and whose spread is its sampling
 error (the influence function; for AUC, DeLong's). So two sets of predictions can be compared case
 by case in any measure, which scikit-learn's single number does not allow.
+
+Each measure can also be taken against chances of the labels, for cases whose label is unknown.
 """
 
 from collections.abc import Callable
@@ -11,10 +13,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bbshare_core.arrays import Bools, Floats, Ints
+from bbshare_core.arrays import Floats, Ints
 from bbshare_core.errors import check_choice
 from bbshare_core.valuation.predictions import Predictions
-from bbshare_core.valuation.votes import hits, on_label
+from bbshare_core.valuation.votes import hits, on_label, votes
 
 RARE = 0.25  # a class with less than this fraction of the cases is rare, if there are two classes
 
@@ -27,6 +29,9 @@ class Measure:
     noun: str  # within a sentence
     meaning: str  # one sentence for someone who has not met it
     case_scores: Callable[[Floats, Ints], Floats]  # all NaN if the labels do not define the measure
+    # Given each case's chance of each label, the score that it would have with each label. Their
+    # mean under those chances is the measure. All three are (cases, classes).
+    label_scores: Callable[[Floats, Floats], Floats]
     is_percentage: bool = False
     sign: int = 1  # −1 if less is better; a point of gain is 0.01 × sign
 
@@ -51,12 +56,15 @@ def scored_classes(labels: Ints, classes: int) -> list[int]:
 
     Of two classes it is the one with fewer labels, and of more classes each one that has a label.
     """
-    counts = np.bincount(labels, minlength=classes)
+    return _scored_classes(np.bincount(labels, minlength=classes))
+
+
+def _scored_classes(counts: Ints | Floats) -> list[int]:
     if np.count_nonzero(counts) < 2:
         return []
-    if classes == 2:
+    if len(counts) == 2:
         return [int(counts[1] <= counts[0])]
-    return [k for k in range(classes) if counts[k]]
+    return [k for k in range(len(counts)) if counts[k]]
 
 
 def _balanced_hits(probabilities: Floats, labels: Ints) -> Floats:
@@ -68,47 +76,73 @@ def _balanced_hits(probabilities: Floats, labels: Ints) -> Floats:
     return scores
 
 
-def _log_losses(probabilities: Floats, labels: Ints) -> Floats:
-    return -np.log(np.maximum(on_label(probabilities, labels), np.finfo(np.float64).eps))
+def _balanced_votes(probabilities: Floats, chances: Floats) -> Floats:
+    counts, cast = chances.sum(axis=0), votes(probabilities)
+    present = counts > 0
+    recalls = (cast * chances).sum(axis=0) / np.where(present, counts, 1)
+    weights = len(chances) / present.sum() / np.where(present, counts, np.inf)
+    scores: Floats = recalls[present].mean() + weights * (cast - recalls)
+    return scores
+
+
+def _surprises(probabilities: Floats) -> Floats:
+    return -np.log(np.maximum(probabilities, np.finfo(np.float64).eps))
+
+
+# From each case's level, lowest first, and its chance of being positive, to its score if it is
+# positive and its score if it is negative.
+_Ranking = Callable[[Ints, Floats], tuple[Floats, Floats]]
 
 
 def _one_against_rest(
-    of_class: Callable[[Ints, Bools], Floats],
-) -> Callable[[Floats, Ints], Floats]:
-    """Average a ranking measure over the classes. It is given each case's level, lowest first."""
+    of_class: _Ranking,
+) -> tuple[Callable[[Floats, Ints], Floats], Callable[[Floats, Floats], Floats]]:
+    """Average a ranking measure over the classes. Return its `case_scores` and `label_scores`."""
+
+    def ranked(probabilities: Floats, positive: Floats) -> tuple[Floats, Floats]:
+        return of_class(np.unique(probabilities, return_inverse=True)[1], positive)
 
     def case_scores(probabilities: Floats, labels: Ints) -> Floats:
         classes = scored_classes(labels, probabilities.shape[1])
         scores = np.full(len(labels), 0.0 if classes else np.nan)
         for k in classes:
-            levels = np.unique(probabilities[:, k], return_inverse=True)[1]
-            scores += of_class(levels, labels == k) / len(classes)
+            either = ranked(probabilities[:, k], (labels == k).astype(np.float64))
+            scores += np.where(labels == k, *either) / len(classes)
         return scores
 
-    return case_scores
+    def label_scores(probabilities: Floats, chances: Floats) -> Floats:
+        classes = _scored_classes(chances.sum(axis=0))
+        common, own = np.full(len(chances), 0.0 if classes else np.nan), np.zeros(chances.shape)
+        for k in classes:
+            if_positive, if_negative = ranked(probabilities[:, k], chances[:, k])
+            common += if_negative / len(classes)
+            own[:, k] = (if_positive - if_negative) / len(classes)
+        scores: Floats = common[:, None] + own
+        return scores
+
+    return case_scores, label_scores
 
 
-def _auc(levels: Ints, positive: Bools) -> Floats:
-    ups, downs = np.bincount(levels, positive), np.bincount(levels, ~positive)
+def _auc(levels: Ints, positive: Floats) -> tuple[Floats, Floats]:
+    ups, downs = np.bincount(levels, positive), np.bincount(levels, 1 - positive)
     negatives_below = (downs.cumsum() - downs / 2) / downs.sum()
     positives_above = 1 - (ups.cumsum() - ups / 2) / ups.sum()
     auc = negatives_below @ ups / ups.sum()
     if_positive = (negatives_below[levels] - auc) / ups.sum()
     if_negative = (positives_above[levels] - auc) / downs.sum()
-    scores: Floats = auc + len(levels) * np.where(positive, if_positive, if_negative)
-    return scores
+    return auc + len(levels) * if_positive, auc + len(levels) * if_negative
 
 
-def _average_precision(levels: Ints, positive: Bools) -> Floats:
+def _average_precision(levels: Ints, positive: Floats) -> tuple[Floats, Floats]:
     ups = np.bincount(levels, positive)
     chosen = np.bincount(levels)[::-1].cumsum()[::-1]  # the cases at each level or above
     precision = ups[::-1].cumsum()[::-1] / chosen
     mean = precision @ ups / ups.sum()
     # A case counts in its own precision, and in that of every positive case at or below its level.
-    if_positive = precision - mean + (ups / chosen).cumsum()
-    change = positive * if_positive[levels] - (ups * precision / chosen).cumsum()[levels]
-    scores: Floats = mean + len(levels) * change / ups.sum()
-    return scores
+    gained = (precision - mean + (ups / chosen).cumsum())[levels]
+    lost = (ups * precision / chosen).cumsum()[levels]
+    scale = len(levels) / ups.sum()
+    return mean + scale * (gained - lost), mean - scale * lost
 
 
 ACCURACY = Measure(
@@ -116,6 +150,7 @@ ACCURACY = Measure(
     "accuracy",
     "How often the most probable class is the true one.",
     hits,
+    lambda probabilities, _: votes(probabilities),
     is_percentage=True,
 )
 BALANCED_ACCURACY = Measure(
@@ -123,25 +158,27 @@ BALANCED_ACCURACY = Measure(
     "balanced accuracy",
     "Accuracy in which every class counts the same, however rare it is.",
     _balanced_hits,
+    _balanced_votes,
     is_percentage=True,
 )
 AUC = Measure(
     "auc",
     "AUC",
     "How often a case of a class is ranked above a case outside it; 0.5 is guessing.",
-    _one_against_rest(_auc),
+    *_one_against_rest(_auc),
 )
 AVERAGE_PRECISION = Measure(
     "average-precision",
     "average precision",
     "How many of the cases ranked highest for a class belong to it; of two classes, the rarer.",
-    _one_against_rest(_average_precision),
+    *_one_against_rest(_average_precision),
 )
 LOG_LOSS = Measure(
     "log-loss",
     "log loss",
     "How surprised the predictions are by the true class; lower is better.",
-    _log_losses,
+    lambda probabilities, labels: _surprises(on_label(probabilities, labels)),
+    lambda probabilities, _: _surprises(probabilities),
     sign=-1,
 )
 MEASURES = {m.name: m for m in (ACCURACY, BALANCED_ACCURACY, AUC, AVERAGE_PRECISION, LOG_LOSS)}

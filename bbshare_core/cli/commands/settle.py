@@ -19,7 +19,7 @@ from bbshare_core.deal.ledger import ledger_of
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.errors import InputError
 from bbshare_core.reports.spreadsheet import csv_bytes
-from bbshare_core.reports.summary import method_text, outcome
+from bbshare_core.reports.summary import method_text, other_terms, outcome
 from bbshare_core.reports.tables import ensemble_rows, party_columns, settlement_json
 from bbshare_core.storage.atomic import write_atomically
 from bbshare_core.storage.deal_file import SUFFIX, save_deal
@@ -119,6 +119,8 @@ def _print(settlement: Settlement, measure: Measure, spread: Intervals | None) -
             say(f"About {spread.labels_to_halve:,} more labels would halve these intervals.")
     for transfer in ledger_of(settlement).transfers:
         say(f"{transfer.payer} sends {transfer.payee} {money(transfer.amount)}.")
+    if others := other_terms(settlement.terms):
+        say(f"Other terms: {', '.join(others)}.")
     say(
         f"Method: {method_text(ensemble.method if ensemble else None)}. "
         f"Cases: {settlement.contributions.cases:,}. Price: {money(settlement.terms.price)}."
@@ -131,4 +133,5 @@ def _print(settlement: Settlement, measure: Measure, spread: Intervals | None) -
             say(sentence)
     for status, title in (("fails", "FAILING"), ("holds", "Holding"), ("n/a", "Not applicable")):
         if names := [CHECKS[k].title for k, c in settlement.checks.items() if c.status == status]:
-            say(f"{title}: {', '.join(names)}.")
+            reasons = [c.reason for c in settlement.checks.values() if c.status == status]
+            say(" ".join(filter(None, [f"{title}: {', '.join(names)}.", *reasons])))

@@ -118,6 +118,11 @@ def _checks(settlement: Settlement) -> list[dict[str, str]]:
                 f"Concerns {'every party' if everyone else ', '.join(check.parties)}."
             )
         checks.append(
-            {"title": title, "meaning": meaning, "status": check.status, "detail": detail}
+            {
+                "title": title,
+                "meaning": check.reason or meaning,
+                "status": check.status,
+                "detail": detail,
+            }
         )
     return checks

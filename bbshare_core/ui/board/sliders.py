@@ -39,7 +39,8 @@ class Sliders:
     @cached_property
     def caps(self) -> Floats:
         """Each slider's upper end. Nobody needs more own money than the maximal payment."""
-        caps = max_payments(self.settlement.shares) * self.deal.terms.price
+        terms = self.deal.terms
+        caps = max_payments(self.settlement.shares, terms.free) * terms.price
         return np.minimum(caps, self.budgets)
 
     @property

@@ -1,11 +1,13 @@
 """The form that starts a deal on made-up predictions."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from bbshare_core.arrays import MAX_SEED
 from bbshare_core.errors import InputError
 from bbshare_core.ui import state
-from bbshare_core.valuation.generator import MIN_BASE_RATE, generate_predictions
+from bbshare_core.valuation.generator import MIN_BASE_RATE, generate_features, generate_predictions
 from bbshare_core.valuation.predictions import MAX_CASES, MAX_CLASSES, MAX_PARTIES, check_size
 
 _TRAITS = {
@@ -18,7 +20,9 @@ _TRAITS = {
 def generate_panel() -> None:
     """Ask for the generator's settings, and open a new deal on its predictions."""
     with st.form("generate", border=False):
-        st.caption("Made-up predictions, for asking “what if” before any real files exist.")
+        st.caption(
+            "Made-up predictions and features, for asking “what if” before any real files exist."
+        )
         sizes, traits, extras = st.columns(4), st.columns(3), st.columns(3)
         parties = sizes[0].number_input("Parties", 2, MAX_PARTIES, 5)
         cases = sizes[1].number_input("Cases", 1, MAX_CASES, 2_000, step=500)
@@ -68,7 +72,8 @@ def generate_panel() -> None:
             base_rate=None if percent is None else round(percent / 100, 9),
             labels=labels,
         )
-        state.start_deal(f"Generated: {parties} parties, seed {seed}", made)
+        deal = state.deal_on(f"Generated: {parties} parties, seed {seed}", made)
+        state.open_new(replace(deal, features=generate_features(made, seed)))
         st.rerun()
 
 

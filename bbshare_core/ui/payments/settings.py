@@ -1,4 +1,4 @@
-"""The terms that are not sliders: price, currency, budgets and reinvesting."""
+"""The terms that are not sliders: price, currency, free part, fee, budgets and reinvesting."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ import streamlit as st
 
 from bbshare_core.deal.money import currencies
 from bbshare_core.deal.settlement import Settlement
-from bbshare_core.deal.term_changes import SetAmounts, SetPrice, SetTerms
+from bbshare_core.deal.term_changes import SetAmounts, SetFreePart, SetHostFee, SetPrice, SetTerms
 from bbshare_core.deal.terms import Terms
 from bbshare_core.reports.summary import method_text, scheme_text
 from bbshare_core.reports.tables import budget_columns
@@ -27,15 +27,25 @@ _SPENDING = {
 
 
 def settings_bar(settlement: Settlement) -> None:
-    """Show the buttons that open the price and the budgets, and a link to the method."""
+    """Show the buttons that open the terms, and a link to the method."""
     terms = settlement.terms
     with st.container(horizontal=True, vertical_alignment="center"):
         price = _popover("Price of the ensemble", terms.money(terms.price), "sell")
+        free = _popover("Free part", f"{100 * terms.free:g}%", "redeem")
+        fee = _popover(
+            "Host's fee", terms.money(terms.host_fee) if terms.host_fee else "none", "receipt"
+        )
         budgets = _popover("Budgets", scheme_text(settlement), "account_balance_wallet")
         st.page_link(navigation.page("contributions"), label=f"Method: {method_text(terms.method)}")
     if price.open:
         with price:
             _price(terms)
+    if free.open:
+        with free:
+            _free_part(terms)
+    if fee.open:
+        with fee:
+            _host_fee(settlement)
     if budgets.open:
         with budgets:
             _budgets(settlement)
@@ -78,6 +88,47 @@ def _price(terms: Terms) -> None:
             on_click=errors_noted()(_set_price),
             args=(total,),
         )
+
+
+def _free_part(terms: Terms) -> None:
+    def set_free(percent: float) -> None:
+        state.apply(SetFreePart(state.scenario_id(), round(percent / 100, 12)))
+
+    st.number_input(
+        "Free part, %",
+        0.0,
+        100.0,
+        step=5.0,
+        format="%g",
+        disabled=terms.derives_payments,
+        **bound("free part", round(100 * terms.free, 10), set_free),
+    )
+    st.caption(
+        "While parties reinvest, the free part is 100%."
+        if terms.derives_payments
+        else "The party with the largest share gets this part of the rows for nothing, and the "
+        "others get less, in proportion to their shares. With fewer free rows, weak parties have "
+        "to buy what they need, and strong ones earn more. Below 100%, the check of weak "
+        "efficiency fails, by choice."
+    )
+
+
+def _host_fee(settlement: Settlement) -> None:
+    terms = settlement.terms
+    st.number_input(
+        "Host's fee, in total",
+        min_value=0.0,
+        format=f"%.{terms.money.decimals}f",
+        step=1.0,
+        **bound(
+            "host fee", terms.host_fee, lambda x: state.apply(SetHostFee(state.scenario_id(), x))
+        ),
+    )
+    each = literal(terms.money(terms.host_fee / len(settlement.parties)))
+    st.caption(
+        f"The parties bear it equally, {each} each. It has its own line in the ledger, and is not "
+        "part of the net payoffs or the budgets."
+    )
 
 
 def _set_spending(choice: str) -> None:

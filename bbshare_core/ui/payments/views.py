@@ -117,6 +117,8 @@ def _semi_symmetry(settlement: Settlement) -> None:
 def _baseline(settlement: Settlement) -> None:
     ours, baseline = both_schemes(settlement)
     sentence = "If every party reinvests what it receives, both schemes give the same net payoffs."
+    if settlement.terms.free < 1:
+        alert("info", "Reinvesting needs a free part of 100%, so this comparison assumes that.")
     if baseline.checks["shapley_fairness"].status == "fails":
         lead(
             f"{sentence} But the baseline of Nguyen et al. hands out extra rows unevenly, so its "

@@ -7,7 +7,13 @@ from bbshare_core.charts.parties import grouped_bars
 from bbshare_core.deal.comparison import MOST_COMPARED, Comparison, compare
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.settlement import settle
-from bbshare_core.reports.summary import largest_change, method_text, outcome, scheme_text
+from bbshare_core.reports.summary import (
+    largest_change,
+    method_text,
+    other_terms,
+    outcome,
+    scheme_text,
+)
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import cells, chart, lead, table
@@ -38,9 +44,8 @@ def side_by_side(deal: Deal) -> None:
     for column, name in zip(cells(len(names), 220), names, strict=True):
         settlement = settle(deal.source, deal.scenarios[name])
         terms = settlement.terms
-        facts = (
-            f"{method_text(terms.method)} · {terms.money(terms.price)} · {scheme_text(settlement)}"
-        )
+        usual = method_text(terms.method), terms.money(terms.price), scheme_text(settlement)
+        facts = " · ".join([*usual, *other_terms(terms)])
         with column.card(literal(name), caption=literal(facts), border=True):
             lead(outcome(settlement))
     comparison = compare(deal, names)

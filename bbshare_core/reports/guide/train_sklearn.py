@@ -1,0 +1,34 @@
+"""Retrain a scikit-learn classifier on your own rows and your reward. See how-to-train.txt."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+
+def train_with_reward(
+    model: Any,
+    own_features: np.ndarray,
+    own_labels: np.ndarray,
+    reward_features: np.ndarray,
+    reward: pd.DataFrame,
+    alpha: float = 0.5,
+) -> Any:
+    """Return a fitted copy of `model`, in which the reward has the weight `alpha`.
+
+    scikit-learn takes no soft labels, so each reward row is given once per class, weighted by
+    that class's probability. `model.fit` must accept `sample_weight`.
+    """
+    rows, classes = np.nonzero(reward.to_numpy() > 0.001)
+    weights = np.concatenate(
+        [
+            np.full(len(own_labels), (1 - alpha) / len(own_labels)),
+            reward.to_numpy()[rows, classes] * alpha / len(reward),
+        ]
+    )
+    return clone(model).fit(
+        np.vstack([own_features, np.asarray(reward_features)[rows]]),
+        np.concatenate([np.asarray(own_labels, str), np.asarray(reward.columns, str)[classes]]),
+        sample_weight=weights * (len(own_labels) + len(reward)),
+    )

@@ -1,0 +1,104 @@
+"""Read the shared cases' features from a host's table or array, and match them to the cases."""
+
+from dataclasses import replace
+from pathlib import PurePath
+
+import numpy as np
+
+from bbshare_core.arrays import Ints, read_only
+from bbshare_core.datasets.labelled_table import NETWORK_ENCODER, feature_matrix
+from bbshare_core.errors import InputError, counted, listing
+from bbshare_core.importing.alignment.cases import find_ids
+from bbshare_core.importing.report import Notes
+from bbshare_core.tables.features import UserTable
+from bbshare_core.tables.table import text_array
+from bbshare_core.tables.vocabulary import meaning
+from bbshare_core.valuation.features import Features
+from bbshare_core.valuation.predictions import Predictions
+
+_FEWEST_LABELS = 20  # with fewer, a feature may equal the label by chance
+_COMPARED_CASES = 500
+
+
+def match_features(table: UserTable, predictions: Predictions) -> tuple[Features, list[str]]:
+    """Return the features of the deal's cases, and a note on everything that was inferred.
+
+    Rows of other cases are ignored. A column that gives away the label is left out.
+    """
+    id_column, rows, notes = _rows_of_cases(table, predictions)
+    cases = replace(table, frame=table.frame.iloc[rows])
+    answers = [
+        c for c in cases.frame.columns if c != id_column and _is_label(cases, c, predictions)
+    ]
+    if answers:
+        notes.append(f"Not used as features (they hold the true label): {listing(answers)}.")
+    values, column_notes = feature_matrix([cases], [*filter(None, [id_column]), *answers])
+    _refuse_predictions(table.name, values, predictions)
+    features = Features(PurePath(table.name).name, read_only(values), predictions.case_ids)
+    return features, [*table.notes, *notes, *column_notes]
+
+
+def _rows_of_cases(
+    table: UserTable, predictions: Predictions
+) -> tuple[str | None, Ints, list[str]]:
+    """Return the id column, each case's row, and notes. Without ids, rows are taken in order."""
+    columns = list(table.frame.columns)
+    named = [column for column in columns if meaning(column) == "id"]
+    possible = named or [
+        column for column in columns if column == columns[0] or meaning(column) in ("key", "index")
+    ]
+    found = {column: _find(table, column, predictions) for column in possible}
+    column = max(found, key=lambda column: (found[column][0] >= 0).sum())
+    rows, notes = found[column]
+    if not named and meaning(column) != "key" and (rows >= 0).mean() < 0.5:
+        if len(table.frame) != predictions.cases:
+            raise InputError(
+                table.name,
+                f"it has no column of the cases' ids, and {counted(len(table.frame), 'row')} for "
+                f"{counted(predictions.cases, 'case')}.",
+                "Add a column 'id' with the ids that the predictions use.",
+            )
+        note = "It has no ids, so its rows are taken to be the cases in the predictions' order."
+        return None, np.arange(predictions.cases), [note]
+    place, ids = f"{table.name}, column '{column}'", NETWORK_ENCODER.texts([table], column)
+    if len(missing := np.flatnonzero(rows < 0)):
+        raise InputError(
+            place,
+            f"it lacks the ids of {len(missing):,} of the {predictions.cases:,} shared cases: "
+            f"{listing(predictions.case_ids[case] for case in missing.tolist())}.",
+            "Give every shared case a row, under the id that the predictions use.",
+        )
+    repeated = table.frame[column].duplicated(keep=False).to_numpy()[rows]
+    if repeated.any():
+        cause = f"it repeats the ids {listing(ids[rows[repeated]])}."
+        raise InputError(place, cause, "Give each case one row.")
+    return column, rows, notes
+
+
+def _find(table: UserTable, column: str, predictions: Predictions) -> tuple[Ints, list[str]]:
+    notes, ids = Notes(), text_array(NETWORK_ENCODER.texts([table], column).tolist())
+    return find_ids(text_array(predictions.case_ids), ids, notes), list(notes.general())
+
+
+def _is_label(cases: UserTable, column: str, predictions: Predictions) -> bool:
+    """Return whether a column is named as the truth, or matches the known labels one to one."""
+    known = predictions.labelled
+    labels = predictions.labels[known]
+    if len(labels) < _FEWEST_LABELS or labels.min() == labels.max():
+        return meaning(column) in ("truth", "label")
+    codes = cases.frame[column].factorize()[0][known]
+    pairs = np.unique(codes * len(predictions.classes) + labels)
+    return len(pairs) == len(np.unique(codes)) == len(np.unique(labels))
+
+
+def _refuse_predictions(place: str, values: np.ndarray, predictions: Predictions) -> None:
+    """Refuse a party's own output, from which the others would learn without any reward."""
+    sample = values[:_COMPARED_CASES]
+    for name, table in zip(predictions.parties, predictions.probabilities, strict=True):
+        own = table[: len(sample), -1:]
+        if len(np.unique(own)) > 2 and (np.abs(sample - own) < 1e-3 * np.ptp(own)).all(0).any():
+            raise InputError(
+                place,
+                f"it holds the predictions of '{name}', which are not features.",
+                "Give the cases' inputs: what every party's model was shown.",
+            )

@@ -1,0 +1,65 @@
+"""Cross-fitting for add-ons: no case is scored by a model that its row or its label has reached.
+
+An ensemble may be fitted to the labels, so every one of its rows can depend on every label. Each
+fold therefore has an ensemble of its own, made with that fold's labels hidden.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bbshare_core.arrays import Floats, Ints, read_only
+from bbshare_core.datasets.dataset import Singles
+from bbshare_core.deal.rewards import reward_order
+from bbshare_core.progress import Progress
+from bbshare_core.valuation.ensemble import combine, weigh
+from bbshare_core.valuation.methods.choice import Method, default_method
+from bbshare_core.valuation.predictions import UNLABELLED, Predictions
+
+FOLDS = 5
+_MOST_SCORED = 20_000  # cases
+_MOST_SCORED_PROBABILITIES = 20_000_000  # of all parties at one number of rows
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """Cases to score, and the reward rows with which to train for them."""
+
+    scored: Ints  # positions in the deal
+    expected: Floats  # (scored, classes): their rows of the ensemble, made without their labels
+    reward: Ints  # every other case, in the order in which rows are handed out
+    soft_labels: Singles  # (reward, classes)
+    method: Method  # another than the deal's if too few labels were left for that
+
+
+def make_folds(
+    predictions: Predictions, method: Method, seed: int, progress: Progress
+) -> list[Fold]:
+    """Divide the cases into folds, by their ids and by whether they have a label.
+
+    Of very many cases only a sample is scored, in which labelled ones come first.
+    """
+    parties, cases, classes = predictions.probabilities.shape
+    order = reward_order(predictions.case_ids, seed)
+    # The rows that are handed out last are scored first.
+    queue = order[::-1][np.argsort(~predictions.labelled[order[::-1]], kind="stable")]
+    scored = queue[: min(_MOST_SCORED, _MOST_SCORED_PROBABILITIES // (parties * classes))]
+    folds, count = [], min(FOLDS, cases)
+    for number in range(count):
+        progress(number / count, "Combining the predictions without each fold's labels")
+        inside = scored[number::count]
+        used, rows = _rows_without(predictions, method, inside)
+        reward = order[~np.isin(order, inside)]
+        folds.append(Fold(inside, rows[inside], reward, rows[reward].astype(np.float32), used))
+    return folds
+
+
+def _rows_without(predictions: Predictions, method: Method, cases: Ints) -> tuple[Method, Floats]:
+    """Return the ensemble's rows as they would be without these cases' labels, and its method."""
+    if not method.definition.needs_labels:
+        return method, combine(predictions, method).probabilities
+    labels = predictions.labels.copy()
+    labels[cases] = UNLABELLED
+    hidden = replace(predictions, labels=read_only(labels))
+    used = default_method(hidden) if method.definition.lacks(hidden) else method
+    return used, weigh(hidden, used).probabilities
