@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from bbshare_core.cli.options import named_path
+from bbshare_core.cli.options import named_numbers, named_path
 from bbshare_core.cli.progress import progress_bar
 from bbshare_core.deal.deal import Deal, new_deal
 from bbshare_core.errors import InputError
@@ -29,6 +29,7 @@ from bbshare_core.importing.files.sorting import deal_name
 from bbshare_core.importing.report import Reading
 from bbshare_core.storage.deal_file import SUFFIX, open_deal
 from bbshare_core.storage.simulation_folder import is_simulation_folder, read_simulation_folder
+from bbshare_core.valuation.contributions import DEFAULT_CASES, typed_shares
 
 _Repeated = list[str] | None
 
@@ -94,12 +95,32 @@ class Inputs:
                 flag = f"--{field.name.replace('_', '-')}"
                 raise InputError(flag, f"it cannot apply to {what}.", "Leave it out.")
 
-    def load(self) -> Deal:
-        """Return the stored deal that was given, or else a new deal from the prediction files."""
+    def load(self, beside: Path | None = None) -> Deal:
+        """Return the stored deal that was given, or else a new deal from the prediction files.
+
+        `beside` is another input of the command, which may lie in the same folder.
+        """
         if deal := self.stored_deal():
             return deal
         name = deal_name([path.resolve().name for _, path in self._named_paths()])
-        return new_deal(name, self.read().result())
+        return new_deal(name, self.read(beside=beside).result())
+
+    def load_or_type(
+        self, share: list[str] | None, cases: int | None, beside: Path | None = None
+    ) -> Deal:
+        """Return a deal on the shares typed after --share, or else the one that `load` gives."""
+        if not share:
+            if cases is not None:
+                cause = "files give their own count."
+                raise InputError("--cases", cause, "Use it only with --share.")
+            return self.load(beside)
+        if self.paths:
+            raise InputError("--share", "files were given too.", "Give files or shares, not both.")
+        self.refuse_corrections("typed shares")
+        shares = named_numbers("--share", share)
+        return new_deal(
+            "Typed shares", typed_shares(shares, DEFAULT_CASES if cases is None else cases)
+        )
 
     def stored_deal(self) -> Deal | None:
         """Return the deal in a `.bbshare` file or a simulation's folder, if one was given."""
@@ -116,9 +137,9 @@ class Inputs:
             return open_deal(path) if is_file else read_simulation_folder(path)
         return None
 
-    def read(self, *, alone: bool = False) -> Reading:
+    def read(self, *, alone: bool = False, beside: Path | None = None) -> Reading:
         """Read the prediction files with their corrections. `alone` accepts a single party."""
-        files, skipped = find_files(self._named_paths(), self.labels)
+        files, skipped = find_files(self._named_paths(), self.labels, beside)
         corrections = self._corrections([file.name for file in files])
         from bbshare_core.importing.pipeline import read_files
 

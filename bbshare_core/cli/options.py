@@ -18,6 +18,14 @@ MeasureName = Annotated[
     str | None,
     Option("--measure", metavar="M", help=f"How scores are reported: {', '.join(MEASURES)}."),
 ]
+Shares = Annotated[
+    list[str] | None,
+    Option("--share", metavar="NAME=VALUE", help="A typed share, in place of files. Repeat it."),
+]
+Cases = Annotated[
+    int | None,
+    Option("--cases", metavar="T", help="With --share: the shared cases. Default: 5,000."),
+]
 Scenario = Annotated[
     str | None,
     Option("--scenario", metavar="NAME", help="A scenario in a deal file. Default: the saved one."),

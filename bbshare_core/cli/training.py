@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -17,8 +17,9 @@ from bbshare_core.importing.files.containers import read_path
 from bbshare_core.jobs.progress import ProgressTimer
 from bbshare_core.jobs.runner import Runner
 from bbshare_core.retraining import wording
+from bbshare_core.retraining.curve_report import curve_records
 from bbshare_core.retraining.question import Question
-from bbshare_core.retraining.report import Report
+from bbshare_core.retraining.report import Report, report_in
 from bbshare_core.retraining.yardstick import Yardstick
 from bbshare_core.tables.features import UserTable, open_user_table
 from bbshare_core.valuation.measures import ACCURACY, Measure
@@ -100,7 +101,7 @@ def print_answer(
     remarks = [*filter(None, [wording.vacuous_note(report)]), *answer.notes]
     if as_json:
         key = "points" if question.sweep else "parties"
-        records = wording.answer_records(report, question, prefix="accuracy")
+        records = _records(report, question)
         fields = measure_fields(report.measure, answer.yardstick) if answer.yardstick else {}
         print_json(
             {key: records, "test_rows": answer.test_rows, **fields, "warnings": cautions + remarks}
@@ -111,3 +112,14 @@ def print_answer(
     print_columns(wording.answer_columns(report, question, money), left=2)
     for line in (wording.how_to_read(report, question), *remarks):
         say(line)
+
+
+def _records(report: Report, question: Question) -> list[dict[str, Any]]:
+    """Return the JSON of each measurement. Keys that name accuracy hold it in any measure."""
+    in_accuracy = wording.answer_records(report_in(report.answer, ACCURACY), question, "accuracy")
+    in_measure = wording.answer_records(report, question, "score")
+    records = [first | second for first, second in zip(in_accuracy, in_measure, strict=True)]
+    if curves := report.answer.curves:
+        by_name = {curve.party: curve for curve in curves.by_measure[report.measure.name]}
+        return [record | {"curve": curve_records(by_name[record["name"]])} for record in records]
+    return records

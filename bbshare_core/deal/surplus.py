@@ -76,6 +76,7 @@ class BestPlay:
 
     rows: Floats
     payments: Floats
+    net_payoffs: Floats
     surpluses: Floats
 
 
@@ -85,6 +86,11 @@ class Market:
 
     settlement: Settlement  # under chosen payments
     stakes: Stakes
+
+    @property
+    def stated_play(self) -> BestPlay:
+        """The outcome at the scenario's own price and free part."""
+        return self.best_play(self.settlement.terms.price, self.settlement.terms.free)
 
     def highest_prices(self, party: int) -> Floats:
         """Return, for each stretch of the party's curve, the highest price at which it buys it."""
@@ -108,7 +114,7 @@ class Market:
         income = prices * shares * (bought.sum(axis=-1, keepdims=True) - bought)
         rows = cases * (base + bought)
         worth = self.stakes.worth(rows, self.settlement.terms.host_fee)
-        return BestPlay(rows, payments, worth + income - payments)
+        return BestPlay(rows, payments, income - payments, worth + income - payments)
 
 
 def market_of(deal: Deal, stakes: Stakes) -> Market:

@@ -35,20 +35,22 @@ def read_predictions(
 
 
 def find_files(
-    paths: Sequence[tuple[str | None, Path]], labels: str | Path | None = None
+    paths: Sequence[tuple[str | None, Path]],
+    labels: str | Path | None = None,
+    ignored: Path | None = None,
 ) -> tuple[list[InputFile], list[str]]:
     """Return the input files at these paths, and notes on the files that were skipped.
 
     Each path comes with the name of its one party, or with None to name parties after their files.
-    `labels` is the path of a file of true labels.
+    `labels` is the path of a file of true labels, and `ignored` that of one to skip in a folder.
     """
+    others = [Path(path).resolve() for path in (labels, ignored) if path]
     found: list[Found] = []
     names: dict[object, str] = {}  # by the function that loads the file
     for name, path in paths:
-        inside = find_in_path(path)
-        if labels:
-            label_path = Path(labels).resolve()
-            inside = [f for f in inside if not f.depth or Path(f.place).resolve() != label_path]
+        inside = [
+            f for f in find_in_path(path) if not (f.depth and Path(f.place).resolve() in others)
+        ]
         own = classify_files(inside)[0]
         if not own:
             fix = "Give CSV, xlsx, Parquet, JSON or NumPy files."

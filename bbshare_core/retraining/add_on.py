@@ -17,6 +17,7 @@ from bbshare_core.deal.settlement import settle
 from bbshare_core.errors import InputError, check_choice, counted, listing
 from bbshare_core.progress import Progress
 from bbshare_core.retraining.curves import (
+    NO_GAIN,
     CurvePoint,
     Curves,
     PartyCurve,
@@ -35,7 +36,7 @@ from bbshare_core.simulation.add_on_tasks import (
 from bbshare_core.simulation.collaboration import rebuild_collaboration
 from bbshare_core.simulation.manifest import simulation_of
 from bbshare_core.simulation.tasks import Trainer, no_rows
-from bbshare_core.valuation.measures import Measure
+from bbshare_core.valuation.measures import RANKINGS, Measure
 from bbshare_core.valuation.methods.choice import Method, default_method
 from bbshare_core.valuation.predictions import Predictions
 
@@ -88,7 +89,13 @@ def train_add_ons(deal: Deal, trainer: Trainer, party: str | None = None) -> Run
         }
         name, before = predictions.parties[position], predictions.probabilities[position, scored]
         for measure in judge.measures:
-            by_measure[measure.name].append(_curve(judge, measure, name, position, before, after))
+            curve = _curve(judge, measure, name, position, before, after)
+            # Recalibrating keeps the order of two classes, so any change is noise between folds.
+            if not cases.inputs.size and len(cases.classes) == 2 and measure in RANKINGS:
+                curve = curve.edited(
+                    points=[p.edited(after=curve.before, gain=NO_GAIN) for p in curve.points]
+                )
+            by_measure[measure.name].append(curve)
     curves = Curves(
         model="add-on" if cases.inputs.size else "floor",
         ensemble=ensemble_key(predictions, method),
@@ -146,9 +153,8 @@ def _curve(
 ) -> PartyCurve:
     before, points = judge.label_scores(measure, own), []
     for rows, probabilities in after.items():
-        scores = judge.label_scores(measure, probabilities)
-        gain = judge.gain(measure, scores, before)
-        points.append(CurvePoint(rows=rows, after=judge.score(measure, scores), gain=gain))
+        score, gain = judge.compare(measure, judge.label_scores(measure, probabilities), before)
+        points.append(CurvePoint(rows=rows, after=score, gain=gain))
     alone = judge.score(measure, before)
     return PartyCurve(party=name, position=position, before=alone, points=tuple(points))
 

@@ -3,22 +3,27 @@
 Unlabelled cases are scored against the ensemble's chances. That favours a model which was trained
 on the ensemble, so the labelled cases measure the error of doing so, and it is taken off
 (prediction-powered inference; Angelopoulos et al., 2023). It needs labels picked at random.
+
+With a handful of rare labels that correction is mostly noise. A gain's estimate therefore takes
+only as much of it as its precision warrants. Its interval always rests on the whole correction.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import inf, sqrt
+from math import sqrt
 
 import numpy as np
 
 from bbshare_core.arrays import Bools, Floats, Ints
 from bbshare_core.retraining.curves import AGREEMENT
-from bbshare_core.retraining.intervals import Interval, student
-from bbshare_core.valuation.measures import ACCURACY, LOG_LOSS, MEASURES, Measure
+from bbshare_core.retraining.intervals import Interval, ceiling, student
+from bbshare_core.valuation.measures import ACCURACY, MEASURES, Measure
 from bbshare_core.valuation.predictions import UNLABELLED
 from bbshare_core.valuation.votes import normalised, on_label, votes
 
 _DOUBT = 0.02  # the part of the ensemble's chances that is spread over the classes' base rates
+# How far off an uncorrected gain typically is: this much, plus this part of the gain itself.
+_TYPICAL_ERROR, _TYPICAL_PART = 0.02, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,12 +45,24 @@ class Judge:
 
     def score(self, measure: Measure, label_scores: Floats) -> Interval:
         """Return the score that `label_scores` give, with its 95% interval."""
-        return self._mean(label_scores, 0.0, inf if measure is LOG_LOSS else 1.0)
+        guess, correction, _, margin = self._mean(label_scores)
+        return _interval(guess + correction, guess + correction, margin, 0.0, ceiling(measure))
 
-    def gain(self, measure: Measure, after: Floats, before: Floats) -> Interval:
-        """Return by how much one set of `label_scores` is better than another, paired by case."""
-        limit = inf if measure is LOG_LOSS else 1.0
-        return self._mean(measure.sign * (after - before), -limit, limit)
+    def compare(self, measure: Measure, after: Floats, before: Floats) -> tuple[Interval, Interval]:
+        """Return the score of the label scores `after`, and its gain over `before`, by case."""
+        guess, correction, noise, margin = self._mean(measure.sign * (after - before))
+        typical = _TYPICAL_ERROR + _TYPICAL_PART * abs(guess)
+        estimate = guess + correction * typical**2 / (typical**2 + noise**2)
+        start, limit, end = (
+            self.score(measure, before).value,
+            ceiling(measure),
+            self.score(measure, after),
+        )
+        value = min(max(start + measure.sign * estimate, 0.0), limit)
+        return (
+            Interval(value=value, low=min(end.low, value), high=max(end.high, value)),
+            _interval(measure.sign * (value - start), guess + correction, margin, -limit, limit),
+        )
 
     @cached_property
     def _known(self) -> Bools:
@@ -71,21 +88,26 @@ class Judge:
         knowledge[self._known] = np.eye(knowledge.shape[1])[self.labels[self._known]]
         return knowledge
 
-    def _mean(self, table: Floats, lowest: float, highest: float) -> Interval:
+    def _mean(self, table: Floats) -> tuple[float, float, float, float]:
+        """Return the uncorrected mean, the correction, its standard error, and the 95% margin."""
         cases, count = len(table), int(self._known.sum())
         by_case = (table * self._best_knowledge).sum(axis=1)
         # One case that is won and one that is lost keep an interval from being empty.
-        value, variance = float(by_case.mean()), (float(by_case.var()) + 2 / cases) / cases
-        freedom = cases
-        if count:
-            guessed = (table * self._chances).sum(axis=1)
-            errors = on_label(table[self._known], self.labels[self._known]) - guessed[self._known]
-            # A few labels may show small errors by luck, so the chances' own forecast also counts.
-            forecast = float(((table - guessed[:, None]) ** 2 * self._chances).sum()) / cases
-            unknown = 1 - count / cases
-            value += unknown * float(errors.mean())
-            variance += unknown * (max(float(errors.var()), forecast) + 2 / count) / count
-            freedom = count - int(np.bincount(self.labels[self._known]).max()) + 1
-        margin = student(freedom) * sqrt(variance)
-        value, low, high = np.clip([value, value - margin, value + margin], lowest, highest)
-        return Interval(value=value, low=low, high=high)
+        guess, of_cases = float(by_case.mean()), (float(by_case.var()) + 2 / cases) / cases
+        if not count:
+            return guess, 0.0, 0.0, student(cases) * sqrt(of_cases)
+        labels, unknown = self.labels[self._known], 1 - count / cases
+        guessed = (table * self._chances).sum(axis=1)
+        errors = on_label(table[self._known], labels) - guessed[self._known]
+        # A few labels may show small errors by luck, so the chances' own forecast also counts.
+        forecast = float(((table - guessed[:, None]) ** 2 * self._chances).sum()) / cases
+        of_labels = unknown * (max(float(errors.var()), forecast) + 2 / count) / count
+        exceptions = count - int(np.bincount(labels).max())
+        margin = student(exceptions + 1) * sqrt(of_cases + of_labels)
+        return guess, unknown * float(errors.mean()), sqrt(of_labels), margin
+
+
+def _interval(value: float, centre: float, margin: float, least: float, most: float) -> Interval:
+    ends = [value, min(centre - margin, value), max(centre + margin, value)]
+    value, low, high = np.clip(ends, least, most).tolist()
+    return Interval(value=value, low=low, high=high)

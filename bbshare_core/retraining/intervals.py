@@ -20,6 +20,7 @@ from bbshare_core.valuation.measures import (
     AVERAGE_PRECISION,
     BALANCED_ACCURACY,
     LOG_LOSS,
+    RANKINGS,
     Measure,
 )
 
@@ -45,7 +46,7 @@ def score_interval(measure: Measure, models: Sequence[ModelScores]) -> Interval:
     return Interval(
         value=value,
         low=max(value - hypot(value - low, of_seeds), 0.0),
-        high=min(value + hypot(high - value, of_seeds), _ceiling(measure)),
+        high=min(value + hypot(high - value, of_seeds), ceiling(measure)),
     )
 
 
@@ -71,7 +72,7 @@ def gain_interval(
     of_rows, of_seeds = student(rare_rows + 1) * sqrt(variance), _margin(by_seed[:, 0])
     below = hypot(max(of_rows, value - min(ends)), of_seeds)
     above = hypot(max(of_rows, max(ends) - value), of_seeds)
-    limit = _ceiling(measure)
+    limit = ceiling(measure)
     return Interval(value=value, low=max(value - below, -limit), high=min(value + above, limit))
 
 
@@ -108,7 +109,7 @@ def _rare_rows(measure: Measure, labels: Ints) -> tuple[int, float]:
     The second number is the weight in the score of one such row.
     """
     counts = np.unique(labels, return_counts=True)[1]
-    is_ranking = measure in (AUC, AVERAGE_PRECISION)
+    is_ranking = measure in RANKINGS
     rows = int(counts.min()) * (1 if is_ranking and len(counts) == 2 else len(counts))
     if measure is LOG_LOSS:  # a rare row's loss under the base rates
         return rows, log(len(labels) / counts.min()) / len(labels)
@@ -128,5 +129,6 @@ def student(degrees_of_freedom: int) -> float:
     return float(stdtrit(degrees_of_freedom, 0.975))
 
 
-def _ceiling(measure: Measure) -> float:
+def ceiling(measure: Measure) -> float:
+    """Return the highest score that there can be in `measure`."""
     return inf if measure is LOG_LOSS else 1.0

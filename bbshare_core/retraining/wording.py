@@ -1,7 +1,8 @@
 """A run's answer in words and as a table, for pages and commands alike."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from statistics import fmean
+from typing import Any
 
 from bbshare_core.assurance.tables import points as points
 from bbshare_core.deal.money import Money
@@ -62,30 +63,36 @@ def answer_columns(report: Report, question: Question, money: Money) -> dict[str
     return {title: [cell(m) for m in rows] for title, cell in cells.items()}
 
 
-def answer_records(
-    report: Report, question: Question, prefix: str
-) -> list[dict[str, str | float | None]]:
+def answer_records(report: Report, question: Question, prefix: str) -> list[dict[str, Any]]:
     """Return the same rows for JSON and CSV. The keys of scores start with `prefix`."""
     records = []
     for result in sorted(report.measurements, key=lambda result: result.position):
-        record: dict[str, str | float | None] = {"name": result.party}
+        record: dict[str, Any] = {"name": result.party}
         if question.sweep:
             record[question.sweep] = result.setting
         record |= {"reward_rows": result.reward_rows, "alpha": result.alpha, "seeds": result.seeds}
-        intervals = {
-            f"{prefix}_before": result.before,
-            f"{prefix}_control": result.control,
-            f"{prefix}_after": result.after,
-            "gain": result.gain,
-            "change": result.change,
-            **({"bought": result.beyond_first} if question.sweep == "payment" else {}),
-        }
-        for key, interval in intervals.items():
-            ends = (interval.value, interval.low, interval.high) if interval else (None,) * 3
-            record.update(zip((key, f"{key}_low", f"{key}_high"), ends, strict=True))
+        record |= interval_fields(
+            {
+                f"{prefix}_before": result.before,
+                f"{prefix}_control": result.control,
+                f"{prefix}_after": result.after,
+                "gain": result.gain,
+                "change": result.change,
+                **({"bought": result.beyond_first} if question.sweep == "payment" else {}),
+            }
+        )
         errors = {"error_before": result.error_before, "error_after": result.error_after}
         records.append(record | errors | {"epsilon": result.epsilon, "result": result.verdict})
     return records
+
+
+def interval_fields(intervals: Mapping[str, Interval | None]) -> dict[str, Any]:
+    """Return each interval under its key, and its ends under that key with `_low` and `_high`."""
+    return {
+        key + suffix: getattr(interval, end, None)
+        for key, interval in intervals.items()
+        for suffix, end in (("", "value"), ("_low", "low"), ("_high", "high"))
+    }
 
 
 def summary(report: Report, question: Question, money: Money) -> str:
@@ -129,11 +136,18 @@ def score_note(report: Report) -> str:
         f"{chance}.",
         report.yardstick,
         "The gain is measured against a control that trains for as many steps without the reward.",
+        point_note(measure),
     ]
-    if not measure.is_percentage:
-        direction = "rise" if measure.sign > 0 else "fall"
-        sentences.append(f"A point of gain is a {direction} of 0.01 in {measure.noun}.")
     return " ".join(filter(None, sentences))
+
+
+def point_note(measure: Measure) -> str | None:
+    """Return what a point is, unless it is plainly a percentage point."""
+    if measure.is_percentage:
+        return None
+    return (
+        f"A point of gain is a {'rise' if measure.sign > 0 else 'fall'} of 0.01 in {measure.noun}."
+    )
 
 
 def how_to_read(report: Report, question: Question) -> str:

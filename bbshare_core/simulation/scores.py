@@ -43,7 +43,7 @@ def accuracy_only(right: Bools, error: float) -> ModelScores:
     return ModelScores(right, error, np.empty((0, 3)), np.empty((0, 0), np.float32))
 
 
-def score_model(probabilities: Singles, labels: Ints) -> ModelScores:
+def score_model(probabilities: Singles | Floats, labels: Ints) -> ModelScores:
     """Score `probabilities` (test, classes) against `labels`. There may be no test rows."""
     rows, count = probabilities.astype(np.float64), len(labels)
     groups = np.random.default_rng(0).permutation(count) % MAX_GROUPS

@@ -181,6 +181,7 @@ LOG_LOSS = Measure(
     lambda probabilities, _: _surprises(probabilities),
     sign=-1,
 )
+RANKINGS = (AUC, AVERAGE_PRECISION)  # these depend only on the order of the cases
 MEASURES = {m.name: m for m in (ACCURACY, BALANCED_ACCURACY, AUC, AVERAGE_PRECISION, LOG_LOSS)}
 
 

@@ -15,8 +15,8 @@ from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.measures import (
     ACCURACY,
     AUC,
-    AVERAGE_PRECISION,
     LOG_LOSS,
+    RANKINGS,
     Measure,
     base_rates,
     scored_classes,
@@ -108,7 +108,7 @@ def wilson_interval(rate: float, count: float, z: float = Z95) -> tuple[float, f
 def _effective_count(measure: Measure, labels: Ints, classes: int) -> float:
     """Return the most independent trials that a mean over classes can be worth."""
     counts = np.bincount(labels, minlength=classes)
-    if measure in (AUC, AVERAGE_PRECISION):
+    if measure in RANKINGS:
         counts = counts[scored_classes(labels, classes)]
     counts = counts[counts > 0]
     trials = len(counts) ** 2 / float((1 / counts).sum())

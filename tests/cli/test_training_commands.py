@@ -122,7 +122,7 @@ def test_gain_is_printed_in_auc_where_a_class_is_rare(cli, gain, tmp_path):
     plain, auc = (cli(*arguments, *more, "--json").json for more in ([], ["--measure", "auc"]))
     assert (plain["measure"], auc["measure"]) == ("accuracy", "auc")
     assert plain["parties"][0]["gain"] < 0.1 < auc["parties"][0]["gain_low"]
-    assert f"to {auc['parties'][0]['accuracy_after']:.3f};" in cli(*arguments).out
+    assert f"to {auc['parties'][0]['score_after']:.3f};" in cli(*arguments).out
 
 
 def test_a_test_set_of_one_class_has_no_auc(cli, gain):

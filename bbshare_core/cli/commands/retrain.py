@@ -1,28 +1,46 @@
 """`bbshare retrain`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
 from bbshare_core.cli import options
+from bbshare_core.cli.inputs import Inputs, takes_inputs
+from bbshare_core.cli.output import print_columns, print_json, say, warn
 from bbshare_core.cli.terms import takes_terms, with_options
 from bbshare_core.cli.training import Alpha, Seeds, measure_to_print, print_answer, resumable
-from bbshare_core.retraining.question import DEFAULT_SEEDS, SWEEPS, Question
+from bbshare_core.deal.deal import Deal
+from bbshare_core.errors import InputError
+from bbshare_core.importing.files.containers import read_path
+from bbshare_core.reports.gains_file import gains_csv
+from bbshare_core.retraining.add_on import check_add_ons, train_add_ons
+from bbshare_core.retraining.curve_report import CurveReport
+from bbshare_core.retraining.question import DEFAULT_SEEDS, SWEEPS, Question, RunAnswer
 from bbshare_core.retraining.report import report_in
 from bbshare_core.retraining.simulated_deal import retrain
-from bbshare_core.storage.deal_file import SUFFIX, open_deal
-from bbshare_core.storage.simulation_folder import read_simulation_folder
+from bbshare_core.simulation.manifest import simulation_of
+from bbshare_core.storage.atomic import write_atomically
+from bbshare_core.tables.features import open_user_table
 
 
-@takes_terms("scenario", "method", "measure", "price", "pay")
+@takes_inputs
+@takes_terms()
 def command(
-    path: Annotated[
-        Path, Argument(metavar="DIR", help="A simulation's folder, or a deal file saved from one.")
-    ],
+    inputs: Inputs,
+    features: Annotated[
+        Path | None, Option(metavar="FILE", help="The shared cases' features, with their ids.")
+    ] = None,
+    save_gains: Annotated[
+        Path | None, Option(metavar="FILE.csv", help="Save each party's curve, for advise.")
+    ] = None,
+    party: Annotated[str | None, Option(metavar="NAME", help="Retrain only this party.")] = None,
+    add_on: Annotated[
+        bool, Option("--add-on", help="In a simulation, train add-ons instead of the real models.")
+    ] = False,
     seeds: Seeds = DEFAULT_SEEDS,
     alpha: Alpha = None,
-    party: Annotated[str | None, Option(metavar="NAME", help="Retrain only this party.")] = None,
     sweep: Annotated[
         str | None, Option(metavar="|".join(SWEEPS), help="The setting to vary between trainings.")
     ] = None,
@@ -33,12 +51,89 @@ def command(
     as_json: options.Json = False,
     **terms: Any,
 ) -> None:
-    """Retrain a simulation's parties on their rewards, and measure what each gains."""
+    """Measure what each party gains from its reward rows, and from other numbers of rows.
+
+    A simulation's parties retrain their real models. All others get an add-on to their predictions.
+    """
     question = Question(sweep, party, seeds, alpha, tuple(at or ()))
-    deal = open_deal(path) if path.suffix == SUFFIX else read_simulation_folder(path)
-    deal, notes = with_options(deal, **terms)
+    deal, notes = with_options(inputs.load(beside=features), **terms)
+    if save_gains:
+        _check_gains_can_be_saved(deal, question, save_gains)
+    if features:
+        deal, feature_notes = _with_features(deal, features)
+        notes += feature_notes
+    identity = [options.named_path(text)[1].resolve() for text in inputs.paths]
+    if add_on or not simulation_of(deal):
+        notes += _unused_settings(question)
+        with resumable(*identity, deal.terms, party) as runner:
+            answer = train_add_ons(deal, runner, party)
+            _save_gains(answer, deal, save_gains)
+        _print_add_ons(answer, deal, notes, as_json=as_json)
+        return
     chosen = deal.measure if terms["measure"] else None
-    with resumable(path.resolve(), deal.terms, question) as runner:
-        answer = retrain(deal, question, runner)
+    with resumable(*identity, deal.terms, question) as runner:
+        answer = retrain(deal, question, runner, with_curves=True)
         measure = measure_to_print(chosen, deal.measure, answer.yardstick, as_json=as_json)
+        _save_gains(answer, replace(deal, chosen_measure=measure.name), save_gains)
     print_answer(report_in(answer, measure), question, deal.terms.money, notes, as_json=as_json)
+
+
+def _with_features(deal: Deal, path: Path) -> tuple[Deal, list[str]]:
+    from bbshare_core.retraining.case_features import match_features
+
+    if simulation_of(deal):
+        raise InputError("--features", "a simulation has its own.", "Use --add-on instead.")
+    predictions = check_add_ons(replace(deal, features=None))
+    features, notes = match_features(open_user_table(str(path), read_path(path)), predictions)
+    return replace(deal, features=features), [f"{path.name}: {note}" for note in notes]
+
+
+def _unused_settings(question: Question) -> list[str]:
+    if question.sweep or question.alpha is not None:
+        raise InputError(
+            "--sweep" if question.sweep else "--alpha",
+            "it needs the parties' own training data, which only a simulation has.",
+            "Leave it out. The curve shows what any payment buys.",
+        )
+    unused = "--seeds has no effect: an add-on is trained once for each fold of the cases."
+    return [unused] if question.seeds != DEFAULT_SEEDS else []
+
+
+def _check_gains_can_be_saved(deal: Deal, question: Question, path: Path) -> None:
+    if question.sweep:
+        raise InputError("--save-gains", "a sweep measures no curves.", "Leave out --sweep.")
+    if deal.predictions and not deal.predictions.label_count:
+        cause = "no case has a true label, so only agreement with the ensemble can be measured."
+        raise InputError("--save-gains", cause, "Give some labels with --labels.")
+    if path.is_dir():
+        raise InputError(f"--save-gains {path}", "it is a folder.", "Name a file.")
+
+
+def _save_gains(answer: RunAnswer, deal: Deal, path: Path | None) -> None:
+    if path and answer.curves:
+        write_atomically(path, gains_csv(CurveReport(answer.curves, deal).parties))
+
+
+def _print_add_ons(answer: RunAnswer, deal: Deal, notes: list[str], *, as_json: bool) -> None:
+    assert answer.curves
+    report = CurveReport(answer.curves, deal)
+    warnings = [*deal.source.warnings, *notes, *report.cautions, *answer.notes]
+    if as_json:
+        print_json(
+            {
+                "parties": report.records(),
+                "measure": report.measure.name,
+                "model": answer.curves.model,
+                "method": deal.terms.method.name if deal.terms.method else None,
+                "test_rows": answer.curves.scored,
+                "labelled_rows": answer.curves.labels,
+                "warnings": warnings,
+            }
+        )
+        return
+    warn(warnings)
+    say(report.summary)
+    print_columns(report.columns, left=2)
+    say("Gain in points, by the number of reward rows:")
+    print_columns(report.curve_columns)
+    say(report.how_to_read)

@@ -14,7 +14,7 @@ from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.output import print_columns, print_json, say, warn
 from bbshare_core.cli.terms import takes_terms, with_options
 from bbshare_core.deal.checks import CHECKS
-from bbshare_core.deal.deal import Deal, new_deal
+from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.ledger import ledger_of
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.errors import InputError
@@ -23,7 +23,6 @@ from bbshare_core.reports.summary import method_text, other_terms, outcome
 from bbshare_core.reports.tables import ensemble_rows, party_columns, settlement_json
 from bbshare_core.storage.atomic import write_atomically
 from bbshare_core.storage.deal_file import SUFFIX, save_deal
-from bbshare_core.valuation.contributions import DEFAULT_CASES, typed_shares
 from bbshare_core.valuation.measures import Measure
 from bbshare_core.valuation.scoring import scores_alone
 
@@ -32,13 +31,8 @@ from bbshare_core.valuation.scoring import scores_alone
 @takes_terms()
 def command(
     inputs: Inputs,
-    share: Annotated[
-        list[str] | None,
-        Option(metavar="NAME=VALUE", help="A typed share, in place of files. Repeat it."),
-    ] = None,
-    cases: Annotated[
-        int | None, Option(metavar="T", help="With --share: the shared cases. Default: 5,000.")
-    ] = None,
+    share: options.Shares = None,
+    cases: options.Cases = None,
     with_intervals: Annotated[
         bool, Option("--intervals", help="Add 95% intervals on shares, rewards and payoffs.")
     ] = False,
@@ -52,7 +46,7 @@ def command(
     **terms: Any,
 ) -> None:
     """Work out shares, rewards, payments and the fairness checks."""
-    deal, notes = with_options(_deal(inputs, share, cases), **terms)
+    deal, notes = with_options(inputs.load_or_type(share, cases), **terms)
     settlement = settle(deal.source, deal.terms)
     spread = intervals(settlement) if with_intervals else None
     _save(deal, settlement, save, save_ensemble)
@@ -64,18 +58,6 @@ def command(
     else:
         warn([*settlement.contributions.warnings, *settlement.contributions.cautions, *notes])
         _print(settlement, deal.measure, spread)
-
-
-def _deal(inputs: Inputs, share: list[str] | None, cases: int | None) -> Deal:
-    if not share:
-        if cases is not None:
-            raise InputError("--cases", "files give their own count.", "Use it only with --share.")
-        return inputs.load()
-    if inputs.paths:
-        raise InputError("--share", "files were given too.", "Give files or shares, not both.")
-    inputs.refuse_corrections("typed shares")
-    shares = options.named_numbers("--share", share)
-    return new_deal("Typed shares", typed_shares(shares, DEFAULT_CASES if cases is None else cases))
 
 
 def _save(deal: Deal, settlement: Settlement, path: Path | None, csv_path: Path | None) -> None:

@@ -1,0 +1,64 @@
+"""`bbshare advise`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from bbshare_core.cli import options
+from bbshare_core.cli.inputs import Inputs, takes_inputs
+from bbshare_core.cli.output import print_columns, print_json, say, warn
+from bbshare_core.cli.terms import takes_terms, with_options
+from bbshare_core.deal.advice import advise
+from bbshare_core.deal.gain_curve import gain_curve
+from bbshare_core.deal.surplus import market_of, stakes_of
+from bbshare_core.errors import listing
+from bbshare_core.importing.files.containers import read_path
+from bbshare_core.reports import advice_text
+from bbshare_core.reports.gains_file import read_gains
+
+
+@takes_inputs
+@takes_terms()
+def command(
+    inputs: Inputs,
+    gains: Annotated[
+        Path, Option(metavar="FILE.csv", help="The columns party, rows and points; see retrain.")
+    ],
+    point_value: Annotated[
+        list[str],
+        Option(metavar="NAME=AMOUNT", help="What one point is worth to a party. Repeat it."),
+    ],
+    cost: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=AMOUNT", help="What taking part costs a party. Default: 0."),
+    ] = None,
+    share: options.Shares = None,
+    cases: options.Cases = None,
+    as_json: options.Json = False,
+    **terms: Any,
+) -> None:
+    """Find each party's best payment, and a price and a free part at which everyone gains."""
+    values = options.named_numbers("--point-value", point_value)
+    costs = options.named_numbers("--cost", cost)
+    deal, notes = with_options(inputs.load_or_type(share, cases, beside=gains), **terms)
+    parties = deal.source.parties
+    measured = read_gains(str(gains), read_path(gains), parties, deal.source.cases)
+    curves = {name: gain_curve(own.items()) for name, own in measured.items()}
+    market = market_of(deal, stakes_of(parties, curves, values, costs))
+    for what, given in (("gain", measured), ("point value", values)):
+        if missing := [name for name in parties if name not in given]:
+            notes.append(f"No {what} was given for {listing(missing)}, so it counts as 0.")
+    if deal.terms.payments or deal.terms.derives_payments:
+        notes.append("Each party is taken to choose its best payment, whatever the terms say.")
+    shares = market.settlement.contributions
+    warnings, advice = [*shares.warnings, *shares.cautions, *notes], advise(market)
+    if as_json:
+        print_json(advice_text.advice_json(advice) | {"warnings": warnings})
+        return
+    warn(warnings)
+    say(advice_text.verdict(advice))
+    print_columns(advice_text.play_columns(market, advice.play, advice_text.money_of(advice)))
+    say(advice_text.present_verdict(market))
+    print_columns(advice_text.play_columns(market, market.stated_play, deal.terms.money))
+    say(advice_text.CLAIMS)

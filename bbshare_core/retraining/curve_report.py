@@ -1,0 +1,165 @@
+"""A run's curves in one measure, read at the parties' present rewards, in words and as tables."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+from typing import Any
+
+from bbshare_core.deal.deal import Deal
+from bbshare_core.deal.settlement import settle
+from bbshare_core.errors import counted, listing
+from bbshare_core.retraining import wording
+from bbshare_core.retraining.curves import AGREEMENT, CurvePoint, Curves, PartyCurve
+from bbshare_core.retraining.folds import FOLDS
+from bbshare_core.valuation.measures import RANKINGS, Measure
+
+
+@dataclass(frozen=True, eq=False)
+class CurveReport:
+    """`curves` as they apply to `deal` now. Parties that have left the deal are left out."""
+
+    curves: Curves
+    deal: Deal
+
+    @property
+    def measure(self) -> Measure:
+        """The deal's measure, if the labels define it."""
+        return self.curves.measure_for(self.deal.measure)
+
+    @cached_property
+    def parties(self) -> list[PartyCurve]:
+        """The curves, under the parties' present names and positions."""
+        positions = {name: position for position, name in enumerate(self.deal.source.parties)}
+        named = {
+            self.deal.current_name(c.party): c for c in self.curves.by_measure[self.measure.name]
+        }
+        return [
+            named[name].model_copy(update={"party": name, "position": position})
+            for name, position in positions.items()
+            if name in named
+        ]
+
+    @cached_property
+    def present(self) -> list[CurvePoint]:
+        """Each of `parties` at the reward that it now gets."""
+        rows = settle(self.deal.source, self.deal.terms).reward_rows.tolist()
+        return [curve.at(rows[curve.position]) for curve in self.parties]
+
+    @property
+    def summary(self) -> str:
+        """The answer in a sentence or two."""
+        measure, pairs = self.measure, list(zip(self.parties, self.present, strict=True))
+        before = measure.text(fmean(curve.before.value for curve in self.parties))
+        after = measure.text(fmean(point.after.value for point in self.present))
+        start = "Without the cases' features" if self.curves.model == "floor" else "With an add-on"
+        mean = "mean " if len(pairs) > 1 else ""
+        text = f"{start}, the reward rows take {mean}{measure.noun} from {before} to {after}."
+        best, most = max(pairs, key=lambda pair: pair[1].gain.value)
+        if most.gain.value < 0.0005:
+            return f"{text} No party gains."
+        clear = sum(point.verdict == "better" for point in self.present)
+        sure = f"The gain is clear for {clear} of {counted(len(pairs), 'party', 'parties')}"
+        return (
+            f"{text} {best.party} gains most, {wording.gain_text(most.gain)} points. "
+            f"{sure if clear else 'No gain is larger than its uncertainty'}."
+        )
+
+    @property
+    def cautions(self) -> list[str]:
+        """What the reader must know before trusting the figures."""
+        texts, wanted = [], self.deal.measure
+        if self.measure is AGREEMENT:
+            texts.append(
+                "No case has a true label, so this is only agreement with the ensemble. It is not "
+                "accuracy: a party that agrees more may be right less often. Add labels to measure "
+                "a gain."
+            )
+        elif self.measure is not wanted:
+            texts.append(
+                f"These results are in accuracy, because {wanted.noun} needs labels of two classes."
+            )
+        if self.curves.model == "floor":
+            texts.append(self._floor_caution)
+        pairs = zip(self.parties, self.present, strict=True)
+        if worse := [curve.party for curve, point in pairs if point.verdict == "worse"]:
+            texts.append(f"Better off without these rows: {listing(worse, most=12)}.")
+        return texts
+
+    @property
+    def _floor_caution(self) -> str:
+        predictions = self.deal.predictions
+        two_classes = predictions is not None and len(predictions.classes) == 2
+        ranks = two_classes and self.measure in RANKINGS
+        limit = f", which with two classes cannot change {self.measure.noun}" if ranks else ""
+        return (
+            "This is only a floor. Without the cases' features, an add-on can only recalibrate a "
+            f"party's own probabilities{limit}. With them, it also learns what that party's model "
+            "misses, and that is usually most of the gain."
+        )
+
+    @property
+    def columns(self) -> dict[str, list[str]]:
+        """The table of add-ons as text, by column title."""
+        measure = self.measure
+        return {
+            "Party": [curve.party for curve in self.parties],
+            "Result": [point.verdict for point in self.present],
+            "Reward rows": [f"{point.rows:,}" for point in self.present],
+            "Before": [wording.score_text(curve.before, measure) for curve in self.parties],
+            "After": [wording.score_text(point.after, measure) for point in self.present],
+            "Gain, points": [wording.gain_text(point.gain) for point in self.present],
+            "With every row": [wording.gain_text(c.points[-1].gain) for c in self.parties],
+        }
+
+    @property
+    def curve_columns(self) -> dict[str, list[str]]:
+        """The gains at the numbers of rows that were measured for every party, as text."""
+        gains = [{point.rows: point.gain for point in curve.points} for curve in self.parties]
+        return {"Party": [curve.party for curve in self.parties]} | {
+            f"{rows:,}": [wording.points(own[rows].value) for own in gains]
+            for rows in gains[0]
+            if all(rows in own for own in gains)
+        }
+
+    @property
+    def how_to_read(self) -> str:
+        """What an add-on is, and what its scores and intervals rest on."""
+        curves, measure = self.curves, self.measure
+        sentences = [
+            "“Before” is a party's own predictions. “After” adds a small network that corrects "
+            "them, trained on its reward rows. The party could build it, so this is a gain within "
+            "its reach; retraining its own model may give more or less.",
+            f"The {curves.scored:,} scored cases are split into {FOLDS} folds, and each is scored "
+            "by add-ons that saw neither its rows nor its labels. Brackets hold 95% intervals.",
+        ]
+        if 0 < curves.labels < curves.scored:
+            sentences.append(
+                f"Only {counted(curves.labels, 'case has', 'cases have')} a label. The others are "
+                "scored against the ensemble, and the labels correct for its errors, so “Before” "
+                "can differ from the score on other pages. More labels narrow the intervals."
+            )
+        sizes = ({0, *(point.rows for point in curve.points)} for curve in self.parties)
+        if any(now.rows not in own for now, own in zip(self.present, sizes, strict=True)):
+            sentences.append("Rewards that have changed since the run are read off the curves.")
+        return " ".join(filter(None, [*sentences, wording.point_note(measure)]))
+
+    def records(self) -> list[dict[str, Any]]:
+        """Return each party's figures for JSON, in the measure's own units."""
+        return [
+            {"name": curve.party, "reward_rows": now.rows}
+            | wording.interval_fields(
+                {"score_before": curve.before, "score_after": now.after, "gain": now.gain}
+            )
+            | {"result": now.verdict, "curve": curve_records(curve)}
+            for curve, now in zip(self.parties, self.present, strict=True)
+        ]
+
+
+def curve_records(curve: PartyCurve) -> list[dict[str, Any]]:
+    """Return the measured points for JSON. `points` is the gain as a gains file has it."""
+    return [
+        {"rows": point.rows, "score": point.after.value}
+        | wording.interval_fields({"gain": point.gain})
+        | {"points": 100 * point.gain.value}
+        for point in curve.points
+    ]
