@@ -1,6 +1,6 @@
 """Charts of measured scores: before and after retraining, and along a sweep."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,32 +16,51 @@ from bbshare_core.valuation.measures import ACCURACY, Measure
 
 def before_and_after(report: Report) -> go.Figure:
     """Return a chart with one row per party, from its score alone to that with the reward."""
-    results, measure = report.measurements, report.measure
-    rows, names = range(len(results)), [m.party for m in results]
+    results = report.measurements
+    scores = {
+        "Before": [m.before for m in results],
+        "Control": [m.control for m in results],
+        "After": [m.after for m in results],
+    }
+    parties = [(m.party, m.position) for m in results]
+    return score_dumbbells(parties, scores, report.measure, f"Test {report.measure.noun}")
 
-    def dots(name: str, intervals: list[Interval], marker: dict[str, Any]) -> style.Trace:
-        errors = _bars(intervals, style.NEUTRAL) | {"visible": name != "Control"}
-        trace = style.scatter([interval.value for interval in intervals], rows, "markers")
-        options = {"name": name, "error_x": errors, "marker": marker}
-        return trace | options | style.hover(names, f"<br>{name}: %{{x:{_format(measure)}}}")
 
+def score_dumbbells(
+    parties: Sequence[tuple[str, int]],
+    scores: Mapping[str, Sequence[Interval]],
+    measure: Measure,
+    title: str,
+) -> go.Figure:
+    """Return a row for each (name, position), with its "Before", "After" and any "Control"."""
+    rows, names = range(len(parties)), [name for name, _ in parties]
+    markers = {
+        "Before": {
+            "symbol": "circle-open",
+            "size": 11,
+            "color": style.NEUTRAL,
+            "line": {"width": 2},
+        },
+        "Control": {"symbol": "x-thin-open", "size": 6, "color": style.NEUTRAL},
+        "After": {"size": 13, "color": [style.party_colour(position) for _, position in parties]},
+    }
     links = [
-        style.scatter([m.before.value, m.after.value], [row, row], hoverinfo="skip")
-        | {"line": {"color": style.party_colour(m.position, 0.3), "width": 6}, "showlegend": False}
-        for row, m in enumerate(results)
+        style.scatter([scores[end][row].value for end in ("Before", "After")], [row, row])
+        | {"line": {"color": style.party_colour(position, 0.3), "width": 6}}
+        | {"showlegend": False, "hoverinfo": "skip"}
+        for row, (_, position) in enumerate(parties)
     ]
-    colours = [style.party_colour(m.position) for m in results]
-    hollow = {"symbol": "circle-open", "size": 11, "color": style.NEUTRAL, "line": {"width": 2}}
-    cross = {"symbol": "x-thin-open", "size": 6, "color": style.NEUTRAL}
+    dots = [
+        style.scatter([interval.value for interval in intervals], rows, "markers")
+        | {"name": name, "marker": markers[name]}
+        | {"error_x": error_bars(intervals, style.NEUTRAL) | {"visible": name != "Control"}}
+        | style.hover(names, f"<br>{name}: %{{x:{_format(measure)}}}")
+        for name, intervals in scores.items()
+    ]
     return style.figure(
-        [
-            *links,
-            dots("Before", [m.before for m in results], hollow),
-            dots("Control", [m.control for m in results], cross),
-            dots("After", [m.after for m in results], {"size": 13, "color": colours}),
-        ],
-        style.height_for(len(results), least=170),
-        xaxis=_score_axis(measure) | {"showgrid": True},
+        [*links, *dots],
+        style.height_for(len(parties), least=170),
+        xaxis=_score_axis(measure, title) | {"showgrid": True},
         yaxis=style.name_axis(names, vertical=True),
     )
 
@@ -116,10 +135,10 @@ def _format(measure: Measure) -> str:
     return ".1%" if measure.is_percentage else ".3f"
 
 
-def _score_axis(measure: Measure) -> dict[str, Any]:
+def _score_axis(measure: Measure, title: str = "") -> dict[str, Any]:
     direction = " (lower is better)" if measure.sign < 0 else ""
     ticks = ".1~%" if measure.is_percentage else ".3~f"
-    return {"title": f"Test {measure.noun}{direction}", "tickformat": ticks}
+    return {"title": (title or f"Test {measure.noun}") + direction, "tickformat": ticks}
 
 
 def _by_party(results: Sequence[Measurement]) -> list[list[Measurement]]:
@@ -137,7 +156,7 @@ def _series(
     name, position = own[0].party, own[0].position
     return style.scatter(np.array(x), [interval.value for interval in intervals], mode) | {
         "name": style.label(name),
-        "error_y": _bars(intervals, style.party_colour(position, 0.55)),
+        "error_y": error_bars(intervals, style.party_colour(position, 0.55)),
         "marker": {"color": style.party_colour(position), "size": 9},
         "line": {"color": style.party_colour(position)},
         "customdata": [m.reward_rows for m in own],
@@ -148,10 +167,11 @@ def _series(
     }
 
 
-def _bars(intervals: Sequence[Interval], colour: str) -> dict[str, Any]:
+def error_bars(intervals: Sequence[Interval], colour: str, scale: float = 1) -> dict[str, Any]:
+    """Return Plotly's error bars for intervals whose values are drawn times `scale`."""
     return {
-        "array": [interval.high - interval.value for interval in intervals],
-        "arrayminus": [interval.value - interval.low for interval in intervals],
+        "array": [scale * (interval.high - interval.value) for interval in intervals],
+        "arrayminus": [scale * (interval.value - interval.low) for interval in intervals],
         "color": colour,
         "thickness": 1.5,
         "width": 4,

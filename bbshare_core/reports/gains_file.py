@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import isfinite
 
 from bbshare_core.errors import InputError, check_known, listing
-from bbshare_core.reports.spreadsheet import csv_bytes, escape_formula
+from bbshare_core.reports.spreadsheet import csv_bytes
 from bbshare_core.retraining.curves import PartyCurve
 from bbshare_core.storage.worth import MAX_GAIN_POINTS, Gains
 
@@ -32,16 +32,11 @@ def read_gains(place: str, content: bytes, parties: Sequence[str], cases: int) -
     if len(texts[0]) > MAX_GAIN_POINTS * len(parties):
         fix = f"Give at most {MAX_GAIN_POINTS} for each party."
         raise InputError(place, f"it has {len(texts[0]):,} lines.", fix)
-    spellings = {escape_formula(name): name for name in parties} | {name: name for name in parties}
-    check_known(
-        dict.fromkeys(spellings.get(name, name) for name in texts[0]),
-        parties,
-        f"{place}, column 'party'",
-    )
+    check_known(dict.fromkeys(texts[0]), parties, f"{place}, column 'party'")
     gains: Gains = {}
     numbers = (columns[name].numbers.tolist() for name in _COLUMNS[1:])
     for name, rows_text, points_text, rows, points in zip(*texts, *numbers, strict=True):
-        own, line = gains.setdefault(spellings[name], {}), f"{place}, party '{name}'"
+        own, line = gains.setdefault(name, {}), f"{place}, party '{name}'"
         if not (0 <= rows <= cases and rows % 1 == 0):
             fix = f"Give a whole number from 0 to {cases:,}, the number of shared cases."
             raise InputError(line, f"'{rows_text}' is not a possible number of rows.", fix)

@@ -28,7 +28,7 @@ AGREEMENT = replace(
 NO_GAIN = Interval(value=0, low=0, high=0)
 
 _SIZES = 6
-_SMALLEST = 100  # rows, unless there are few cases
+_SMALLEST = 30  # rows, unless there are few cases
 
 # A simulated party's real model, an add-on, or an add-on without the cases' features.
 Model = Literal["own model", "add-on", "floor"]

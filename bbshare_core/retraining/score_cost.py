@@ -1,30 +1,30 @@
-"""The reward rows that a target score needs, read from a sweep over one party's payment."""
+"""The reward rows that a target score needs, read from one party's measured scores."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
 
-from bbshare_core.retraining.report import Report
+from bbshare_core.retraining.intervals import Interval
+from bbshare_core.valuation.measures import Measure
 
 
 @dataclass(frozen=True)
 class RowsNeeded:
-    """The reward rows that reach a target score. None means that the sweep never did."""
+    """The reward rows that reach a target score. None means that no number of rows did."""
 
     likely: int | None  # where the measured score first reaches the target, if it does
     safe: int | None  # where the worse end of its interval does
 
 
-def rows_needed(sweep: Report, target: float) -> RowsNeeded:
-    """Return the reward rows at which `sweep` is at least as good as the `target` score.
+def rows_needed(scores: Mapping[int, Interval], measure: Measure, target: float) -> RowsNeeded:
+    """Return the reward rows at which `scores`, by rows, are at least as good as `target`.
 
     It interpolates linearly between the measured points, and never extrapolates beyond them.
     """
-    points = sorted(sweep.measurements, key=lambda point: point.reward_rows)
-    rows, sign = [point.reward_rows for point in points], sweep.measure.sign
-    worse_ends = [min(sign * point.after.low, sign * point.after.high) for point in points]
+    rows, sign = sorted(scores), measure.sign
+    worse_ends = [min(sign * scores[size].low, sign * scores[size].high) for size in rows]
     return RowsNeeded(
-        first_crossing(rows, [sign * point.after.value for point in points], sign * target),
+        first_crossing(rows, [sign * scores[size].value for size in rows], sign * target),
         first_crossing(rows, worse_ends, sign * target),
     )
 

@@ -69,9 +69,8 @@ def retrain(
         return answer
     sizes = curve_sizes(predictions.cases)
     others = list(_trials(simulation, collaboration, predictions, deal.terms, question, sizes))
-    # Large networks get one seed, so that the curves take about as long as the answer did.
-    seeds = question.seeds if all(network.small for network in collaboration.networks) else 1
-    along = run_trials(dataset, test, others, seeds, trainer, None, stage="Measuring the curves")
+    # With one seed, the curves take about as long as the answer did.
+    along = run_trials(dataset, test, others, 1, trainer, None, stage="Measuring the curves")
     key = ensemble_key(predictions, deal.terms.method or default_method(predictions))
     answer = answer.edited(curves=_curves(answer, along, key))
     if publish:

@@ -57,19 +57,29 @@ def fit_add_ons(
     targets = cases.tensor(np.concatenate([np.asarray(task.soft_labels) for task in tasks]))
     batches = (batch for block in _batches(tasks) for batch in cases.tensor(block))
     for step, entries in zip(range(1, steps + 1), batches, strict=False):
-        live = [part.detach().requires_grad_() for part in parts]
-        inputs, logs = cases.inputs(parties, rows[entries])
-        scores = logs + logits(network, live, inputs)
-        wanted = targets.index_select(0, entries.flatten()).view(scores.shape)
-        # The gradient of the mean cross-entropy. Softmax is slow along a short last dimension.
-        errors = (scores.detach().mT.contiguous().softmax(1).mT - wanted) / network.batch
-        adam.rate = network.rate * min(1, 2 * (1 - (step - 1) / steps))
-        adam.step([part.contiguous() for part in torch.autograd.grad(scores, live, errors)])
+        wanted = targets.index_select(0, entries.flatten()).view(*entries.shape, -1)
+        adam.rate = network.rate * min(1, 2 * (1 - (step - 1) / steps))  # it ends by falling to 0
+        adam.step(_gradients(parts, *cases.inputs(parties, rows[entries]), wanted))
         progress(step / steps)
     for place, task in enumerate(tasks):
         inputs, logs = cases.inputs(parties[place, None], cases.tensor(task.predicted[None]))
         scores = logs + logits(network, [part[place, None] for part in parts], inputs)
         yield Outcome((), scores[0].softmax(1).cpu().numpy())
+
+
+def _gradients(
+    parts: Sequence[Tensor], inputs: Tensor, logs: Tensor, wanted: Tensor
+) -> list[Tensor]:
+    """Return the gradients of each model's mean cross-entropy, faster than autograd would.
+
+    The batch is made the last dimension, because kernels are slow along a short one.
+    """
+    first, first_biases, last, last_biases = parts
+    hidden = torch.baddbmm(first_biases[..., None], first.mT, inputs.mT).relu_()
+    scores = torch.baddbmm(last_biases[..., None], last.mT, hidden).add_(logs.mT)
+    errors = scores.softmax(1).sub_(wanted.mT).div_(inputs.shape[1])
+    below = last.bmm(errors).mul_(hidden.sign())
+    return [inputs.mT.bmm(below.mT), below.sum(2), hidden.bmm(errors.mT), errors.sum(2)]
 
 
 def _batches(tasks: Sequence[AddOnTask]) -> Iterator[Ints]:

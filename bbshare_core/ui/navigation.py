@@ -15,6 +15,7 @@ SECTIONS = {
     "Check": {
         "guarantee": ("Guarantee", "functions"),
         "retraining": ("Retraining", "model_training"),
+        "advice": ("Advice", "balance"),
     },
     "Agree": {
         "scenarios": ("Scenarios", "compare_arrows"),

@@ -1,6 +1,7 @@
 """Retraining in each measure, on a deal with one rare class."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -73,11 +74,12 @@ def test_the_best_log_loss_of_a_sweep_is_the_lowest(deal, sweep):
 def test_a_lower_log_loss_needs_more_rows(deal):
     report = report_in(retrain(deal, Question("payment", "A", seeds=1), Runner()), LOG_LOSS)
     losses = [m.after.value for m in report.measurements]
-    assert rows_needed(report, losses[0]).likely == report.measurements[0].reward_rows
-    assert rows_needed(report, min(losses) - 0.01).likely is None
+    needed = partial(rows_needed, {m.reward_rows: m.after for m in report.measurements}, LOG_LOSS)
+    assert needed(losses[0]).likely == report.measurements[0].reward_rows
+    assert needed(min(losses) - 0.01).likely is None
     first, second, *_ = report.measurements
-    assert first.reward_rows < rows_needed(report, np.mean(losses[:2])).likely < second.reward_rows
-    cautious = rows_needed(report, second.after.high)
+    assert first.reward_rows < needed(np.mean(losses[:2])).likely < second.reward_rows
+    cautious = needed(second.after.high)
     assert cautious.likely < cautious.safe == second.reward_rows
 
 

@@ -137,8 +137,8 @@ def _compare(both: Predictions, chosen: Measure | None, *, as_json: bool) -> Non
     warn(both.warnings)
     say(
         f"{measure.title} goes from {wording.score_text(found.before, measure)} to "
-        f"{wording.score_text(result.after, measure)}; the gain is {wording.gain_text(result.gain)} "
-        f"points: {result.verdict}."
+        f"{wording.score_text(result.after, measure)}; the gain is "
+        f"{wording.gain_text(result.gain)} points: {result.verdict}."
     )
     say(
         f"Brackets hold 95% intervals on {counted(result.rows, 'labelled case')}, which neither "

@@ -84,7 +84,14 @@ class Board {
       for (const row of this.rows) this.sight.observe(row.element);
     }
     this.rows.forEach((row, position) => row.describe(data.parties[position], data));
-    const widest = this.money(-Math.max(data.mostPayoff, ...data.values.utility)).length;
+    const surplus = Boolean(data.worth?.hasSurplus);
+    this.find(".heading .utility").hidden = surplus;
+    this.find(".heading .surplus").hidden = !surplus;
+    this.root.classList.toggle("outdated", Boolean(data.worth?.outdated));
+    const ends = surplus
+      ? data.worth.parties.flatMap(({ worth }) => worth.map((value) => Math.abs(value) + data.mostPayoff))
+      : data.values.utility;
+    const widest = this.money(-Math.max(data.mostPayoff, ...ends)).length;
     this.root.style.setProperty("--amount", `${Math.max(10, widest)}ch`);
     this.root.style.setProperty("--count", `${counts.format(data.cases).length}ch`);
     setText(this.find(".sentence"), data.sentence);

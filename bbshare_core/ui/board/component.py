@@ -5,6 +5,9 @@ import streamlit as st
 from bbshare_core.ui import state
 from bbshare_core.ui.board.picture import picture
 from bbshare_core.ui.board.sliders import Sliders
+from bbshare_core.ui.board.worth import legend, worth_tables
+from bbshare_core.ui.gains import deal_gains
+from bbshare_core.ui.notices import alert, errors_shown
 from bbshare_core.ui.sync.component import live_component
 from bbshare_core.ui.text import literal
 
@@ -14,13 +17,22 @@ _show = live_component("board", "format.js", "link.js", "sliders.js", "heatmap.j
 def board() -> None:
     """Show the sliders, the heatmap and the checks of the scenario being viewed."""
     deal, netted = state.current_deal(), is_netted()
-    data = picture(Sliders(deal), None, netted=netted)
+    sliders, gains = Sliders(deal), None
+    with errors_shown():
+        gains = deal_gains()
+    worth = worth_tables(gains, sliders.settlement) if gains else None
+    data = picture(sliders, None, netted=netted)
     _show(
-        data | {"scenario": deal.chosen.id, "netted": netted},
+        data | {"scenario": deal.chosen.id, "netted": netted, "worth": worth},
         on_net_change=lambda: st.session_state.update(netted=not netted),
     )
-    if notes := deal.adjustments:
-        st.caption(literal(" ".join(notes[:5])))
+    with st.container():
+        if notes := deal.adjustments:
+            st.caption(literal(" ".join(notes[:5])))
+        if gains:
+            if gains.outdated:
+                alert("warning", gains.outdated)
+            st.caption(literal(legend(gains)))
 
 
 def is_netted() -> bool:

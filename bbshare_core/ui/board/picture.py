@@ -35,7 +35,8 @@ def picture(sliders: Sliders, held: str | None, *, netted: bool) -> dict[str, An
         "cases": settlement.contributions.cases,
         "parties": _parties(sliders),
         "amounts": _rounded(sliders.amounts, money.decimals),
-        "values": {key: _rounded(values, money.decimals) for key, values in numbers.items()},
+        "values": {key: _rounded(values, money.decimals) for key, values in numbers.items()}
+        | {"exactRows": numbers["exactRows"].tolist()},
         "held": position,
         "slopes": None if position is None else _slopes(sliders, position, netted),
         # These scales stay fixed during a drag.
@@ -49,6 +50,7 @@ def _numbers(settlement: Settlement, netted: bool) -> dict[str, Floats]:
     return {
         "flow": (settlement.netted_flow if netted else settlement.flow).ravel(),
         "rows": settlement.rewards * settlement.contributions.cases,
+        "exactRows": settlement.rewards * settlement.contributions.cases,  # gains are read at these
         "payoff": settlement.net_payoffs,
         "utility": settlement.utilities,
     }

@@ -1,6 +1,14 @@
-// One row per party: its slider and number box, and its reward and payoff bars.
+// One row per party: its slider and number box, and its gain, and its reward and payoff bars.
 
 const SAVE_AFTER_KEYS_MS = 300;
+
+// Reads the server's table of `values` by `sizes` along straight lines. It is flat after its end.
+function readOff(sizes, values, size) {
+  const next = sizes.findIndex((corner) => corner > size);
+  if (next <= 0) return values.at(next);
+  const part = (size - sizes[next - 1]) / (sizes[next] - sizes[next - 1]);
+  return values[next - 1] + part * (values[next] - values[next - 1]);
+}
 
 class PartyRow {
   constructor(template, position, board) {
@@ -17,6 +25,8 @@ class PartyRow {
     this.payoffBar = find(".payoff i");
     this.payoff = find(".payoff output");
     this.utility = find(".utility");
+    this.gain = find(".gain");
+    this.enough = find(".enough");
     this.position = position;
     this.listen(board);
   }
@@ -67,6 +77,7 @@ class PartyRow {
     this.party = party.name;
     this.cap = party.cap;
     setText(this.note, party.note);
+    this.describeGain(data.worth?.parties.find(({ name }) => name === party.name));
     const look = JSON.stringify([party.name, party.share, party.cap, party.freeRows, data.cases, label]);
     if (look === this.look) return;
     this.look = look;
@@ -87,6 +98,16 @@ class PartyRow {
     this.amount = null;
   }
 
+  describeGain(curve) {
+    const place = curve?.enoughPayment / this.cap;
+    if (curve === this.curve && Object.is(place, this.place)) return;
+    Object.assign(this, { curve, place });
+    this.gain.hidden = !curve;
+    this.enough.hidden = !curve || curve.enoughPayment === null || !(place <= 1 + 1e-3);
+    this.enough.style.setProperty("--enough", Math.min(place, 1) || 0);
+    this.enough.title = this.gain.title = curve?.enoughText ?? "";
+  }
+
   draw(amount, values, data, money) {
     const at = this.position;
     if (amount !== this.amount) {
@@ -101,6 +122,14 @@ class PartyRow {
     this.payoffBar.style.transform = `scaleX(${values.payoff[at] / (data.mostPayoff || 1)})`;
     setText(this.rows, counts.format(values.rows[at]));
     setText(this.payoff, money(values.payoff[at], true));
-    setText(this.utility, money(values.utility[at]));
+    const { curve } = this;
+    if (curve) {
+      const points = readOff(curve.rows, curve.points, values.exactRows[at]).toFixed(1);
+      const doubt = data.worth.outdated ? ", outdated" : curve.unclear ? "?" : "";
+      setText(this.gain, `${points > 0 ? "+" : ""}${points} points${doubt}`);
+    }
+    const surplus = curve?.worth && readOff(curve.rows, curve.worth, values.exactRows[at]) + values.payoff[at];
+    setText(this.utility, curve?.worth ? money(surplus, true) : money(values.utility[at]));
+    this.utility.classList.toggle("loses", surplus < -0.5 * 10 ** -data.money.decimals);
   }
 }

@@ -6,11 +6,15 @@ import streamlit as st
 
 from bbshare_core.deal.goals import break_even, payment_for_rows
 from bbshare_core.deal.settlement import Settlement
-from bbshare_core.retraining.report import Report
+from bbshare_core.retraining.curves import AGREEMENT
+from bbshare_core.retraining.intervals import Interval
 from bbshare_core.retraining.score_cost import rows_needed
 from bbshare_core.ui import navigation, state
 from bbshare_core.ui.board.sliders import Sliders
+from bbshare_core.ui.gains import latest_curves
 from bbshare_core.ui.notices import alert, errors_noted
+from bbshare_core.ui.retraining.activity import current_runs
+from bbshare_core.ui.retraining.latest import is_outdated, report_of
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import cells, lead, pick_party
 from bbshare_core.valuation.measures import Measure
@@ -58,15 +62,14 @@ def _break_even(settlement: Settlement, party: int) -> None:
 
 def _score(settlement: Settlement, party: int) -> None:
     name, money = settlement.parties[party], settlement.terms.money
-    sweep = _latest_sweep(name)
-    if not sweep:
-        lead(f"That has to be measured: run “What a payment buys” for {name} under these shares.")
+    if not (found := _measured_scores(name)):
+        lead("That has to be measured: retrain the parties under this method.")
         navigation.link("retraining", "Go to Retraining")
         return
-    measure = sweep.measure
-    best = measure.sign * max(measure.sign * point.after.value for point in sweep.measurements)
-    needed = rows_needed(sweep, _target_score(measure, best))
-    if note := " ".join(filter(None, [sweep.fallback, sweep.yardstick])):
+    scores, measure, note = found
+    best = measure.sign * max(measure.sign * score.value for score in scores.values())
+    needed = rows_needed(scores, measure, _target_score(measure, best))
+    if note:
         st.caption(literal(note))
     if needed.likely is None:
         lead(f"No payment reached it: the best that was measured is {measure.text(best)}.")
@@ -76,8 +79,11 @@ def _score(settlement: Settlement, party: int) -> None:
     if needed.safe is not None:
         safe = money(payment_for_rows(settlement, party, needed.safe))
         caution = f"For the whole 95% interval to reach it: {safe}."
-    lead(f"About {money(payment)}, for {needed.likely:,} rows. {caution}")
-    _offer(settlement, party, payment, "score")
+    if payment:
+        lead(f"About {money(payment)}, for {needed.likely:,} rows. {caution}")
+        _offer(settlement, party, payment, "score")
+    else:
+        lead(f"Nothing: it takes about {needed.likely:,} rows, and so many are free. {caution}")
 
 
 def _target_score(measure: Measure, best: float) -> float:
@@ -91,15 +97,25 @@ def _target_score(measure: Measure, best: float) -> float:
     return st.number_input(label, 0.0, 1.0, points / 100, 0.01, "%.3f")
 
 
-def _latest_sweep(party: str) -> Report | None:
-    """Return the newest finished sweep over this party's payment that still fits the deal."""
-    from bbshare_core.ui.retraining.activity import current_runs
-    from bbshare_core.ui.retraining.latest import is_outdated, report_of
+def _measured_scores(party: str) -> tuple[dict[int, Interval], Measure, str] | None:
+    """Return the party's scores by rows, their measure and a note, if any still fit the deal.
 
+    A sweep over its payment has more seeds than a curve, so it comes first.
+    """
     for run in current_runs():
         fits = (run.state, run.question.sweep, run.question.party) == ("done", "payment", party)
-        if fits and not is_outdated(run) and (report := report_of(run)):
-            return report
+        if fits and not is_outdated(run) and (sweep := report_of(run)):
+            note = " ".join(filter(None, [sweep.fallback, sweep.yardstick]))
+            return {m.reward_rows: m.after for m in sweep.measurements}, sweep.measure, note
+    report = latest_curves()
+    if not report or report.measure is AGREEMENT or report.curves.why_outdated(report.deal):
+        return None
+    for curve in report.parties:
+        if curve.party == party:
+            note = f"Without any rows it scores {report.measure.text(curve.before.value)}."
+            if report.curves.model == "floor":
+                note += " Its gains were measured without features, so they are only a floor."
+            return {point.rows: point.after for point in curve.from_zero}, report.measure, note
     return None
 
 

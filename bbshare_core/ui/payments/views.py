@@ -67,6 +67,10 @@ def _utility(settlement: Settlement) -> None:
     if settlement.terms.scheme == "baseline":
         alert("info", "This view is about chosen payments. For the baseline, see its own tab.")
         return
+    lead(
+        "The paper's utility is a party's rows, valued at the price, plus its net payoff. It says "
+        "nothing about what the rows do for its model; the surplus on the Advice page does."
+    )
     default = settlement.max_payments.argmax()
     payer = pick_party("Payer", "utility payer", settlement.parties, default)
     name = settlement.parties[payer]

@@ -1,7 +1,7 @@
 """The list of the current deal's runs, where they can be compared and deleted."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import streamlit as st
 
@@ -9,11 +9,14 @@ from bbshare_core.errors import counted
 from bbshare_core.jobs import runs
 from bbshare_core.jobs.runs import Run
 from bbshare_core.retraining import wording
+from bbshare_core.retraining.intervals import Interval
 from bbshare_core.storage.allowance import is_shared
 from bbshare_core.ui import state, widgets
 from bbshare_core.ui.retraining.activity import restart
+from bbshare_core.ui.retraining.add_ons import curves_of
 from bbshare_core.ui.retraining.latest import is_outdated, report_of
 from bbshare_core.ui.text import literal
+from bbshare_core.valuation.measures import Measure
 
 _MAX_LISTED = 30
 _BADGES = {"done": "green", "failed": "red", "lost": "orange", "running": "blue"}
@@ -43,7 +46,7 @@ def _row(run: Run, show: Callable[[Run], None]) -> bool:
     ticked = row.checkbox(label, key=f"compare {run.id}", disabled=not answered)
     row.markdown(f":{_BADGES.get(run.state, 'gray')}-badge[{run.state}]", width="content")
     if is_outdated(run):
-        row.markdown(":orange-badge[terms changed]", width="content")
+        row.markdown(":orange-badge[outdated]", width="content")
     row.caption(literal(_about(run)), width="stretch")
     if run.state in ("lost", "cancelled", "failed"):
         row.button("Restart", f"again {run.id}", on_click=restart, args=(run,), size="small")
@@ -63,21 +66,16 @@ def _about(run: Run) -> str:
         parts += [run.spec.scenario, terms.method.name, f"{paying} paying"]
     if question.alpha is not None:
         parts.append(f"α = {question.alpha:g}")
-    return " · ".join([*parts, counted(question.seeds, "seed")])
+    if run.spec.kind != "add-ons":
+        parts.append(counted(question.seeds, "seed"))
+    return " · ".join(parts)
 
 
 def _compare(named: dict[str, Run]) -> None:
     cells: dict[tuple[int, str, str], dict[str, str]] = {}
     for name, run in named.items():
-        if not (report := report_of(run)):
-            continue
-        unit = " accuracy" if report.fallback else ""
-        for point in report.measurements:
-            row = point.position, point.party, wording.setting_text(point, run.question, run.money)
-            cells.setdefault(row, {})[name] = (
-                f"{point.reward_rows:,} rows: {report.measure.text(point.after.value)}{unit}, "
-                f"{wording.gain_text(point.gain)}"
-            )
+        for row, text in _results(run):
+            cells.setdefault(row, {})[name] = text
     rows = sorted(cells, key=lambda row: row[0])
     columns = {"Party": [party for _, party, _ in rows]}
     if any(setting for *_, setting in rows):
@@ -88,3 +86,22 @@ def _compare(named: dict[str, Run]) -> None:
     )
     noun = state.current_deal().measure.noun
     st.caption(f"Each cell: the reward, the {noun} with it, and the gain in points (95% interval).")
+
+
+def _results(run: Run) -> Iterator[tuple[tuple[int, str, str], str]]:
+    """Yield each result of a run as text, after its party's position and name and its setting."""
+
+    def text(rows: int, after: Interval, gain: Interval, measure: Measure) -> str:
+        unit = "" if measure is state.current_deal().measure else f" {measure.noun}"
+        return f"{rows:,} rows: {measure.text(after.value)}{unit}, {wording.gain_text(gain)}"
+
+    if report := report_of(run):
+        for m in report.measurements:
+            row = m.position, m.party, wording.setting_text(m, run.question, run.money)
+            yield row, text(m.reward_rows, m.after, m.gain, report.measure)
+    elif curves := curves_of(run):
+        for curve, now in zip(curves.parties, curves.present, strict=True):
+            yield (
+                (curve.position, curve.party, ""),
+                text(now.rows, now.after, now.gain, curves.measure),
+            )

@@ -9,6 +9,7 @@ from bbshare_core.retraining import wording
 from bbshare_core.retraining.report import Report
 from bbshare_core.ui import widgets
 from bbshare_core.ui.notices import alert
+from bbshare_core.ui.retraining.add_ons import curves_chart, curves_of, download_gains
 from bbshare_core.ui.retraining.latest import OUTDATED, is_outdated
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import download_button
@@ -33,7 +34,14 @@ def show_answer(run: Run, report: Report) -> None:
         alert("warning", caution)
     if not question.sweep and len(report.measurements) > 1:
         _headline(report)
-    _chart(run, report)
+    if curves := curves_of(run):
+        left, right = widgets.cells()
+        with left:
+            _chart(run, report)
+        with right:
+            curves_chart(curves, "Gain against rows")
+    else:
+        _chart(run, report)
     widgets.table(wording.answer_columns(report, question, run.money), left=2)
     notes = [wording.how_to_read(report, question), wording.vacuous_note(report) or ""]
     st.caption(literal(" ".join([*notes, *report.answer.notes, *run.spec.notes])))
@@ -45,6 +53,8 @@ def show_answer(run: Run, report: Report) -> None:
         key=f"figures {run.id}",
         type="tertiary",
     )
+    if curves:
+        download_gains(run, curves)
 
 
 def _headline(report: Report) -> None:

@@ -1,4 +1,4 @@
-"""The Retraining page, for a simulated deal and for a deal that holds no training data."""
+"""The Retraining page, for a simulation, for other predictions, and for typed shares."""
 
 from collections.abc import Callable, Sequence
 
@@ -11,6 +11,7 @@ from bbshare_core.simulation.setup import Setup
 from bbshare_core.ui import state, widgets
 from bbshare_core.ui.notices import errors_noted, errors_shown
 from bbshare_core.ui.retraining.activity import current_runs, show_progress, show_stop
+from bbshare_core.ui.retraining.add_ons import add_on_form, add_on_sentence, curves_of, show_add_ons
 from bbshare_core.ui.retraining.forms import own_gain_form, retraining_form
 from bbshare_core.ui.retraining.history import history
 from bbshare_core.ui.retraining.latest import report_of
@@ -18,7 +19,7 @@ from bbshare_core.ui.retraining.results import sentence, show_answer
 from bbshare_core.ui.retraining.simulate import follow_simulations, start_simulation
 from bbshare_core.ui.text import literal
 
-_GAIN, _OWN = "gain", "own"
+_GAIN, _ADD_ONS, _OWN = "gain", "add-ons", "own"
 # topic: (its name, the question in full)
 _TOPICS = {
     _GAIN: (
@@ -43,6 +44,11 @@ _TOPICS = {
         "Methods",
         "Which method's rewards teach the parties most? Settle the deal and retrain under each.",
     ),
+    _ADD_ONS: (
+        "Add-ons",
+        "What would the host measure with only the predictions? Train an add-on to each party's "
+        "model, and see its gain beside that of the real retraining.",
+    ),
     _OWN: (
         "Your own data",
         "What did a real reward do for you? Give your training table, the shared cases and your "
@@ -63,23 +69,37 @@ def simulated_view(simulation: Simulation) -> None:
         **widgets.bound("topic", _topic(listed), _choose),
     )
     run = _shown(listed, topic)
-    report = report_of(run) if run else None
     with top:
-        widgets.lead(sentence(run, report) if run and report else _TOPICS[topic][1])
+        widgets.lead(_sentence(run) or _TOPICS[topic][1])
     sweep, party = None if topic == _GAIN else topic, run.question.party if run else None
-    _draw_form(own_gain_form if topic == _OWN else lambda: retraining_form(sweep, party))
+    forms = {_OWN: own_gain_form, _ADD_ONS: add_on_form}
+    _draw_form(forms.get(topic, lambda: retraining_form(sweep, party)))
     _outcome(listed, run)
     if topic != _OWN:
         st.caption(literal(f"The simulation: {simulation.description}."))
     history(listed, _show)
 
 
-def unsimulated_view(deal: Deal) -> None:
-    """Draw the page for any other deal: offer a stand-in simulation, or a party's own gain."""
-    held = "their predictions" if deal.predictions else "their shares"
+def predictions_view() -> None:
+    """Draw the page for a deal that has predictions, but no training data."""
+    listed = _listed()
+    run = _shown(listed, _ADD_ONS)
     widgets.lead(
-        f"These parties cannot be retrained here: the deal holds only {held}, not their training "
-        "data or the cases' inputs."
+        _sentence(run)
+        or "What do the reward rows do for each party? Find out by training, for each, an add-on: "
+        "a small network that corrects its predictions, and that it could build itself."
+    )
+    _draw_form(add_on_form)
+    _outcome([each for each in listed if each.spec.kind != "own gain"], run)
+    _own_gain_fold(listed)
+    history(listed, _show)
+
+
+def typed_view(deal: Deal) -> None:
+    """Draw the page for typed shares: offer a stand-in simulation, or a party's own gain."""
+    widgets.lead(
+        "These parties cannot be retrained here: the deal holds only their shares, not their "
+        "predictions. On the Advice page you can type what they would gain."
     )
     parties = deal.source.parties
     with st.card("See what retraining does, on stand-in data", border=True):
@@ -99,20 +119,33 @@ def unsimulated_view(deal: Deal) -> None:
         )
         follow_simulations()
     listed = _listed()
+    _own_gain_fold(listed)
+    history(listed, _show)
+
+
+def _own_gain_fold(listed: Sequence[Run]) -> None:
+    own = [run for run in listed if run.spec.kind == "own gain"]
     fold = st.expander(
         "Are you one of these parties? Measure your own gain from your reward file",
-        expanded=bool(listed),
+        expanded=bool(own),
         key="own fold",
         on_change="rerun",
     )
     if fold.open:
         with fold:
             _draw_form(own_gain_form)
-            run = _shown(listed, _OWN)
-            if run and (report := report_of(run)):
-                widgets.lead(sentence(run, report))
-            _outcome(listed, run)
-    history(listed, _show)
+            run = _shown(own, _OWN)
+            if text := _sentence(run):
+                widgets.lead(text)
+            _outcome(own, run)
+
+
+def _sentence(run: Run | None) -> str | None:
+    """Return a run's answer in words, if it has one yet."""
+    if run and (report := report_of(run)):
+        return sentence(run, report)
+    curves = curves_of(run)
+    return add_on_sentence(curves) if curves else None
 
 
 def _listed() -> list[Run]:
@@ -120,7 +153,8 @@ def _listed() -> list[Run]:
 
 
 def _topic_of(run: Run) -> str:
-    return _OWN if run.spec.kind == "own gain" else run.question.sweep or _GAIN
+    by_kind = {"own gain": _OWN, "add-ons": _ADD_ONS}
+    return by_kind.get(run.spec.kind) or run.question.sweep or _GAIN
 
 
 def _topic(listed: Sequence[Run]) -> str:
@@ -164,3 +198,5 @@ def _outcome(listed: Sequence[Run], run: Run | None) -> None:
     with st.container():
         if run and (report := report_of(run)):
             show_answer(run, report)
+        elif run and (curves := curves_of(run)):
+            show_add_ons(run, curves)

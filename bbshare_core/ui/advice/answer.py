@@ -1,0 +1,92 @@
+"""The advice itself: the sentence, the button that takes it, and the charts and tables."""
+
+import streamlit as st
+
+from bbshare_core.charts.advice import surplus_chart, terms_map
+from bbshare_core.deal.advice import Advice
+from bbshare_core.deal.changes import AddSuggestion
+from bbshare_core.errors import listing
+from bbshare_core.reports import advice_text
+from bbshare_core.ui import navigation, state, widgets
+from bbshare_core.ui.gains import DealGains
+from bbshare_core.ui.notices import alert, errors_noted, notify
+from bbshare_core.ui.text import literal
+
+
+def ask_for_inputs(gains: DealGains) -> None:
+    """Say what is still needed before there can be advice."""
+    question = "Which price suits everyone? To find out,"
+    if gains.curves:
+        widgets.lead(f"{question} enter what one point is worth to each party.")
+        return
+    how = "measure on the Retraining page, or type," if gains.deal.predictions else "type"
+    widgets.lead(
+        f"{question} {how} what rows gain each party, and enter what a point is worth to it."
+    )
+
+
+def verdict(gains: DealGains, advice: Advice) -> None:
+    """Show the advice in a sentence, the button that takes it, and the reasons for doubt."""
+    st.markdown(f"**{literal(advice_text.verdict(advice))}**", anchors=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if advice.suits_everyone:
+            st.button(
+                "Make this a new scenario",
+                widgets.scoped("take advice"),
+                type="primary",
+                icon=":material/add:",
+                on_click=_take,
+                args=(advice,),
+            )
+        st.caption(literal(advice_text.CLAIMS), width="stretch")
+    parties, notes = gains.deal.source.parties, gains.doubts
+    for what, given in (("gain", gains.curves), ("point value", gains.worth.point_values)):
+        if missing := [name for name in parties if name not in given]:
+            notes.append(f"No {what} is given for {listing(missing)}, so it counts as 0.")
+    if text := " ".join(filter(None, [gains.outdated, *notes])):
+        alert("warning", text)
+
+
+@errors_noted()
+def _take(advice: Advice) -> None:
+    parties = advice.market.settlement.parties
+    payments = dict(zip(parties, advice.play.payments.tolist(), strict=True))
+    change = AddSuggestion(state.scenario_id(), advice.price, advice.free, payments)
+    state.apply(change)
+    state.view_scenario(change.copy_id)
+    notify("success", "This new scenario has the suggested terms, and each party's best payment.")
+    navigation.send_to("payments")
+
+
+def details(advice: Advice) -> None:
+    """Show the two charts, and each party's best payment under the advised and present terms."""
+    market, free = advice.market, advice_text.free_text(advice.free)
+    left, right = widgets.cells()
+    with left:
+        widgets.chart(
+            surplus_chart(advice),
+            "Each party's surplus against the price",
+            f"With {free}, and every party paying its best. In green, all are above 0.",
+        )
+    with right:
+        widgets.chart(
+            terms_map(advice),
+            "The terms that suit everyone",
+            "In green, every party gains. The darker it is, the more the worst-off party gains.",
+        )
+    name = "suggested" if advice.suits_everyone else "closest"
+    terms = f"At a price of {advice_text.price_text(advice, advice.price)}, with {free}."
+    with st.card(f"Under the {name} terms", caption=literal(terms), border=True):
+        widgets.table(advice_text.play_columns(market, advice.play, advice_text.money_of(advice)))
+    present = literal(advice_text.present_verdict(market))
+    with st.card("Under the present terms", caption=present, border=True):
+        widgets.table(
+            advice_text.play_columns(market, market.stated_play, market.settlement.terms.money)
+        )
+    st.caption(
+        "A party's surplus is its gain times its point value, plus its net payoff, less its cost "
+        "and its part of the host's fee. Its best payment buys rows for as long as they are worth "
+        "their price, within its budget. The suggestion makes the product of the surpluses as "
+        "large as it can be (Nash's bargaining solution). It often lies just below a price at "
+        "which some party would buy less."
+    )

@@ -1,0 +1,135 @@
+"""The gain curves that apply to the current deal, measured or typed, and the stakes on them."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from bbshare_core.deal.deal import Deal
+from bbshare_core.deal.gain_curve import GainCurve, gain_curve
+from bbshare_core.deal.surplus import Stakes, stakes_of
+from bbshare_core.errors import InputError, listing
+from bbshare_core.jobs import runs
+from bbshare_core.retraining.curve_report import CurveReport
+from bbshare_core.retraining.curves import AGREEMENT, Model
+from bbshare_core.retraining.question import RunAnswer
+from bbshare_core.storage.worth import Worth, worth_of
+from bbshare_core.ui import state
+
+_SOURCES = {
+    "own model": "as measured by retraining each party's model",
+    "add-on": "as measured with an add-on to each party's model",
+    "floor": "measured without the cases' features, so they are only a floor",
+}
+
+
+def latest_curves(*models: Model) -> CurveReport | None:
+    """Return the newest curves of one of `models`, or of any, preferring those that still hold.
+
+    A simulated party's real model is preferred to its add-on.
+    """
+    deal, best = state.current_deal(), None
+    ideal = 0 if deal.simulation else 1
+    for run in runs.runs_of(state.workspace(), state.current_draft().id):
+        answer = _answer(run) if run.state == "done" and run.spec.with_curves else None
+        if not (answer and answer.curves) or (models and answer.curves.model not in models):
+            continue
+        report = CurveReport(answer.curves, deal)
+        rank = 2 if answer.curves.why_outdated(deal) else int(answer.curves.model != "own model")
+        if report.parties and (best is None or rank < best[0]):
+            best = rank, report
+        if best and best[0] <= ideal:
+            break
+    return best[1] if best else None
+
+
+def _answer(run: runs.Run) -> RunAnswer | None:
+    with suppress(InputError):  # the Retraining page reports a damaged one
+        return run.answer()
+    return None
+
+
+@dataclass(frozen=True, eq=False)
+class DealGains:
+    """What a deal's parties gain from rows, and what that is worth to them."""
+
+    deal: Deal
+    worth: Worth
+    measured: CurveReport | None  # never in agreement, which is no gain
+
+    @property
+    def are_typed(self) -> bool:
+        """Whether the typed gains apply, by choice or for want of measured ones."""
+        return self.measured is None or self.worth.uses_typed_gains
+
+    @property
+    def curves(self) -> dict[str, GainCurve]:
+        """The curves that apply, by party. There may be none."""
+        if self.measured and not self.are_typed:
+            return {curve.party: curve.smoothed for curve in self.measured.parties}
+        typed = self.worth.typed_gains
+        return {p: gain_curve(typed[p].items()) for p in self.deal.source.parties if p in typed}
+
+    @property
+    def stakes(self) -> Stakes | None:
+        """The stakes, once there are curves and some party has a point value."""
+        parties = self.deal.source.parties
+        values, costs = (
+            {name: amount for name, amount in amounts.items() if name in parties}
+            for amounts in (self.worth.point_values, self.worth.costs)
+        )
+        curves = self.curves
+        return stakes_of(parties, curves, values, costs) if curves and values else None
+
+    @property
+    def unit(self) -> str:
+        """What the gains are in, as in "points of AUC"."""
+        if self.measured and not self.are_typed:
+            return f"points of {self.measured.measure.noun}"
+        return f"points of {self.deal.measure.noun}" if self.deal.predictions else "points"
+
+    @property
+    def source(self) -> str:
+        """A sentence on what the gains are."""
+        measured = None if self.are_typed else self.measured
+        source = _SOURCES[measured.curves.model] if measured else "as typed"
+        return f"Gains are in {self.unit}, {source}."
+
+    @property
+    def outdated(self) -> str | None:
+        """A warning if the gains were measured on another ensemble."""
+        if self.are_typed or not self.measured:
+            return None
+        cause = self.measured.curves.why_outdated(self.deal)
+        return cause and f"The gains are outdated: {cause} since they were measured. Retrain again."
+
+    @property
+    def unclear(self) -> list[str]:
+        """The parties with a gain that is within its uncertainty at every number of rows."""
+        measured = self.measured.parties if self.measured and not self.are_typed else []
+        return [
+            curve.party
+            for curve in measured
+            if curve.smoothed.points[-1] > 0 and all(p.gain.low <= 0 for p in curve.points)
+        ]
+
+    @property
+    def doubts(self) -> list[str]:
+        """Sentences on why money that is reckoned from these gains may be wrong."""
+        texts = []
+        if self.worth.measure not in (None, self.deal.measure.name) and self.deal.predictions:
+            texts.append(
+                f"The point values were entered for another measure, and now count for "
+                f"{self.unit}. Enter them again, or change the measure back."
+            )
+        if self.unclear:
+            texts.append(
+                f"The gain of {listing(self.unclear)} is within its uncertainty, and could be 0. "
+                "So could any surplus that rests on it."
+            )
+        return texts
+
+
+def deal_gains() -> DealGains:
+    """Return the gains of the current deal."""
+    deal, measured = state.current_deal(), latest_curves()
+    usable = measured if measured and measured.measure is not AGREEMENT else None
+    return DealGains(deal, worth_of(deal), usable)
