@@ -8,9 +8,10 @@ import plotly.graph_objects as go
 
 from bbshare_core.arrays import Floats
 from bbshare_core.charts import style
-from bbshare_core.deal.advice import FREE_PARTS, Advice, suit_everyone
+from bbshare_core.deal.advice import Advice, suit_everyone
 
-_PRICES = 160
+_PRICES, _FREE_PARTS = 160, 51
+_FREE_TICKS = (0, 0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 1)
 _SUITS, _FALLS_SHORT = "rgba(0,158,115,{})", "rgba(138,143,152,0.14)"
 
 
@@ -60,18 +61,18 @@ def surplus_chart(advice: Advice) -> go.Figure:
 
 def terms_map(advice: Advice) -> go.Figure:
     """Return a map of price and free part, coloured where every party gains."""
-    market, prices, frees = advice.market, _prices(advice), FREE_PARTS[::-2]
+    market, prices, frees = advice.market, _prices(advice), np.linspace(0, 1, _FREE_PARTS) ** 2
     play, terms = market.best_play(prices, frees[:, None]), market.settlement.terms
     least, suits = play.surpluses.min(axis=-1), suit_everyone(market, play)
     depth = np.where(suits, 0.3 + 0.7 * least / max(least.max(), 1e-300), 0)
     cells = {
         "type": "heatmap",
         "x": prices,
-        "y": frees,
+        "y": np.sqrt(frees),
         "z": depth.round(2),
         "zmin": 0,
         "zmax": 1,
-        "customdata": least.astype(np.float32),
+        "customdata": np.dstack(np.broadcast_arrays(least, frees[:, None])).astype(np.float32),
         "colorscale": [
             [0, _FALLS_SHORT],
             [0.29, _FALLS_SHORT],
@@ -79,20 +80,25 @@ def terms_map(advice: Advice) -> go.Figure:
             [1, _SUITS.format(0.9)],
         ],
         "showscale": False,
-        "hovertemplate": f"Price {style.money_template(terms.money, 'x')}, free part %{{y:.0%}}<br>"
-        f"Smallest surplus: {style.money_template(terms.money, 'customdata')}<extra></extra>",
+        "hovertemplate": f"Price {style.money_template(terms.money, 'x')}, "
+        "free part %{customdata[1]:.1%}<br>"
+        f"Smallest surplus: {style.money_template(terms.money, 'customdata[0]')}<extra></extra>",
     }
     ring = {"symbol": "circle-open", "size": 13, "color": style.NEUTRAL, "line": {"width": 3}}
     star = {"symbol": "star", "size": 17, "color": style.ACCENT}
     marks = [
-        style.scatter([price], [free], "markers", name=name, marker=marker)
+        style.scatter([price], [free**0.5], "markers", name=name, marker=marker)
         | {"cliponaxis": False, "hoverinfo": "name"}
         for name, price, free, marker in (
             ("Present terms", terms.price, terms.free, ring),
             ("Suggested" if advice.suits_everyone else "Closest", advice.price, advice.free, star),
         )
     ]
-    yaxis = style.PERCENT_AXIS | {"title": "Free part", "range": [-0.03, 1.03], "showgrid": False}
+    ticks = {free: f"{free:.0%}" for free in _FREE_TICKS}
+    yaxis = style.root_axis("Free part (square-root scale)", ticks) | {
+        "showgrid": False,
+        "zeroline": False,
+    }
     return style.figure([cells, *marks], 360, xaxis=_price_axis(advice, prices), yaxis=yaxis)
 
 

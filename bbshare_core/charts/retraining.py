@@ -13,6 +13,8 @@ from bbshare_core.retraining.question import Measurement
 from bbshare_core.retraining.report import Report
 from bbshare_core.valuation.measures import ACCURACY, Measure
 
+_APART = 0.14  # of a row: keeps the intervals of Before and After from hiding each other
+
 
 def before_and_after(report: Report) -> go.Figure:
     """Return a chart with one row per party, from its score alone to that with the reward."""
@@ -33,7 +35,10 @@ def score_dumbbells(
     title: str,
 ) -> go.Figure:
     """Return a row for each (name, position), with its "Before", "After" and any "Control"."""
-    rows, names = range(len(parties)), [name for name, _ in parties]
+    rows, names = np.arange(len(parties)), [name for name, _ in parties]
+    pairs = zip(scores["Before"], scores["After"], strict=True)
+    apart = _APART if any(a.low < b.high and b.low < a.high for a, b in pairs) else 0
+    shifts = {"Before": -apart, "Control": -apart, "After": apart}
     markers = {
         "Before": {
             "symbol": "circle-open",
@@ -45,13 +50,15 @@ def score_dumbbells(
         "After": {"size": 13, "color": [style.party_colour(position) for _, position in parties]},
     }
     links = [
-        style.scatter([scores[end][row].value for end in ("Before", "After")], [row, row])
+        style.scatter(
+            [scores[end][row].value for end in ("Before", "After")], [row - apart, row + apart]
+        )
         | {"line": {"color": style.party_colour(position, 0.3), "width": 6}}
         | {"showlegend": False, "hoverinfo": "skip"}
         for row, (_, position) in enumerate(parties)
     ]
     dots = [
-        style.scatter([interval.value for interval in intervals], rows, "markers")
+        style.scatter([interval.value for interval in intervals], rows + shifts[name], "markers")
         | {"name": name, "marker": markers[name]}
         | {"error_x": error_bars(intervals, style.NEUTRAL) | {"visible": name != "Control"}}
         | style.hover(names, f"<br>{name}: %{{x:{_format(measure)}}}")

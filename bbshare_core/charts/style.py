@@ -5,7 +5,7 @@ duplicates. So charts plot on integer positions, and every name goes through `pl
 """
 
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -80,6 +80,13 @@ def name_axis(names: Sequence[str], *, vertical: bool = False, width: int = 22) 
         "zeroline": False,
         "automargin": True,
     }
+
+
+def root_axis(title: str, ticks: Mapping[float, str]) -> dict[str, Any]:
+    """Return an axis for values plotted at their square roots, which spreads out small ones."""
+    places = np.sqrt(list(ticks)).tolist()
+    ends = [-0.03 * max(places), 1.03 * max(places)]
+    return {"title": title, "tickvals": places, "ticktext": list(ticks.values()), "range": ends}
 
 
 def height_for(rows: int, least: int = 260) -> int:

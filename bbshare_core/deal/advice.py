@@ -11,9 +11,10 @@ from math import floor, log10
 import numpy as np
 
 from bbshare_core.arrays import Floats
+from bbshare_core.deal.allocation import max_payments
 from bbshare_core.deal.money import money_in
 from bbshare_core.deal.surplus import BestPlay, Market
-from bbshare_core.deal.terms import MAX_PRICE, MIN_PRICE
+from bbshare_core.deal.terms import MAX_PRICE, MIN_PRICE, Amount
 
 FREE_PARTS = np.arange(100, -1, -1) / 100  # of equally good terms, the first is taken
 _GRID_PRICES = 240
@@ -35,6 +36,22 @@ class Advice:
     def suits_everyone(self) -> bool:
         """Whether every party's surplus is above 0."""
         return bool(suit_everyone(self.market, self.play))
+
+    @property
+    def payments(self) -> dict[str, Amount]:
+        """Each party's best payment in whole minor units, or "max" if it is all that it can pay."""
+        settlement = self.market.settlement
+        decimals = money_in(settlement.terms.currency, self.price).decimals
+        limits = np.minimum(
+            max_payments(settlement.shares, self.free) * self.price, settlement.budgets
+        )
+        amounts = zip(self.play.payments.tolist(), limits.tolist(), strict=True)
+        return {
+            name: "max"
+            if paid and round(paid, decimals) >= round(limit, decimals)
+            else round(paid, decimals)
+            for name, (paid, limit) in zip(settlement.parties, amounts, strict=True)
+        }
 
     def price_ranges(self) -> list[tuple[float, float]]:
         """Return the ranges of prices that suit everyone at this free part, rounded inwards.
@@ -77,7 +94,7 @@ def advise(market: Market) -> Advice:
     advice = Advice(market, price, free, market.best_play(price, free))
     if not advice.suits_everyone or price == market.settlement.terms.price:
         return advice
-    rounder = np.array([_to_digits(price, digits) for digits in range(1, _PRICE_DIGITS)] + [price])
+    rounder = np.array([to_digits(price, digits) for digits in range(1, _PRICE_DIGITS)] + [price])
     merits = _merits(market, market.best_play(rounder, free))
     price = float(rounder[np.argmax(merits >= merits[-1] * (1 - _AS_GOOD))])
     return Advice(market, price, free, market.best_play(price, free))
@@ -118,6 +135,7 @@ def _rounded_down(market: Market, prices: Floats) -> Floats:
     return np.array(rounded)
 
 
-def _to_digits(price: float, digits: int) -> float:
-    shift = digits - 1 - floor(log10(price))
-    return round(floor(price * 10.0**shift * (1 + 1e-13)) / 10.0**shift, max(shift, 0))
+def to_digits(price: float, digits: int) -> float:
+    """Round towards minus infinity, to so many significant digits. `price` must not be 0."""
+    shift = digits - 1 - floor(log10(abs(price)))
+    return round(floor(price * 10.0**shift + 1e-9) / 10.0**shift, max(shift, 0))

@@ -9,7 +9,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
-from math import floor
 
 from bbshare_core.deal.choices import new_scenario_id
 from bbshare_core.deal.deal import (
@@ -126,17 +125,15 @@ class AddSuggestion(Change):
     scenario: str
     price: float
     free: float
-    payments: dict[str, float]
+    payments: Mapping[str, Amount]
     copy_id: str = field(default_factory=new_scenario_id)
 
     def apply(self, deal: Deal) -> Deal:
         _check_room(deal)
         chosen = replace(deal.showing(self.scenario).chosen, id=self.copy_id, price=self.price)
-        # Rounding down keeps a payment within its maximum. A party spends its budget unless it
-        # chooses otherwise, so its 0 is stored too.
-        unit = 10**chosen.money.decimals
-        payments: dict[str, Amount] = {
-            deal.current_name(name): floor(amount * unit + 1e-6) / unit
+        # A party spends its budget unless it chooses otherwise, so its 0 is stored too.
+        payments = {
+            deal.current_name(name): amount
             for name, amount in self.payments.items()
             if amount or name in chosen.budgets
         }

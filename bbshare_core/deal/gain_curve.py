@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from bbshare_core.arrays import Floats
 
-ENOUGH = 0.95  # more rows count as no help once a party has this part of its largest gain
+# More rows count as no help once they could add neither this many points nor this part of the gain.
+_SLIGHT_POINTS, _SLIGHT_PART = 1.0, 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,9 @@ class GainCurve:
     @property
     def enough_rows(self) -> int:
         """The rows after which more hardly help."""
-        return ceil(float(np.interp(ENOUGH * self.points[-1], self.points, self.rows)) - 1e-9)
+        most = float(self.points[-1])
+        enough = most - min(_SLIGHT_POINTS, _SLIGHT_PART * most)
+        return ceil(float(np.interp(enough, self.points, self.rows)) - 1e-9)
 
 
 def gain_curve(measured: Iterable[tuple[float, float]]) -> GainCurve:

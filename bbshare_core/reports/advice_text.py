@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bbshare_core.deal.advice import Advice
+from bbshare_core.deal.advice import Advice, to_digits
 from bbshare_core.deal.money import Money, money_in
 from bbshare_core.deal.surplus import BestPlay, Market
 from bbshare_core.errors import listing
@@ -16,6 +16,7 @@ CLAIMS = (
     "take this as a starting point for talks."
 )
 _MOST_NAMED = 4
+_RANGE_DIGITS = 3
 
 
 def money_of(advice: Advice) -> Money:
@@ -41,6 +42,8 @@ def verdict(advice: Advice) -> str:
         return f"No terms suit everyone. At best, at {price} with {free}, {_shortfalls(advice)}."
     ranges = advice.price_ranges()
     low, high = next(ends for ends in ranges if ends[0] <= advice.price <= ends[1])
+    low = low and min(-to_digits(-low, _RANGE_DIGITS), advice.price)
+    high = high if high == inf else max(to_digits(high, _RANGE_DIGITS), advice.price)
     span = "any price"
     if low and high < inf:
         span = f"prices from {price_text(advice, low)} to {price_text(advice, high)}"
@@ -48,6 +51,19 @@ def verdict(advice: Advice) -> str:
         span += f" {'from' if low else 'up to'} {price_text(advice, low or high)}"
     others = " Some other prices suit everyone too." if len(ranges) > 1 else ""
     return f"Everyone gains at {span}, with {free}; we suggest {price}.{others}"
+
+
+def what_changes_hands(advice: Advice) -> str:
+    """Put the advised price in proportion, since the parties may buy only a few of the rows."""
+    money, play, cases = money_of(advice), advice.play, advice.market.settlement.contributions.cases
+    start = f"The price is that of all {cases:,} rows."
+    if not play.payments.any():
+        return f"{start} No party would buy any."
+    ends = dict.fromkeys(f"{end(play.rows):,.0f}" for end in (min, max))
+    return (
+        f"{start} The parties would pay each other {money(play.payments.sum())} in all, and end up "
+        f"with {' to '.join(ends)} rows each."
+    )
 
 
 def _shortfalls(advice: Advice) -> str:

@@ -117,4 +117,4 @@ def ensemble_key(predictions: Predictions, method: Method) -> str:
 def curve_sizes(cases: int) -> list[int]:
     """Return round numbers of rows up to `cases`. They grow geometrically: gains flatten early."""
     smaller = np.geomspace(min(_SMALLEST, cases / 16), cases, _SIZES)[:-1]
-    return sorted({cases, *(max(1, round(float(f"{size:.2g}"))) for size in smaller)})
+    return sorted({cases, *(max(1, round(float(f"{size:.1g}"))) for size in smaller)})

@@ -58,6 +58,7 @@ def command(
         return
     warn(warnings)
     say(advice_text.verdict(advice))
+    say(advice_text.what_changes_hands(advice))
     print_columns(advice_text.play_columns(market, advice.play, advice_text.money_of(advice)))
     say(advice_text.present_verdict(market))
     print_columns(advice_text.play_columns(market, market.stated_play, deal.terms.money))

@@ -12,22 +12,21 @@ from bbshare_core.ui.gains import DealGains
 from bbshare_core.ui.notices import alert, errors_noted, notify
 from bbshare_core.ui.text import literal
 
+_FEW_ROWS = 100
+
 
 def ask_for_inputs(gains: DealGains) -> None:
     """Say what is still needed before there can be advice."""
-    question = "Which price suits everyone? To find out,"
+    needs = "what rows gain each party, and what one point of gain is worth to it"
     if gains.curves:
-        widgets.lead(f"{question} enter what one point is worth to each party.")
-        return
-    how = "measure on the Retraining page, or type," if gains.deal.predictions else "type"
-    widgets.lead(
-        f"{question} {how} what rows gain each party, and enter what a point is worth to it."
-    )
+        needs = "what one point of gain is worth to each party"
+    widgets.lead(f"Which price suits everyone? To find out, enter {needs}.")
 
 
 def verdict(gains: DealGains, advice: Advice) -> None:
     """Show the advice in a sentence, the button that takes it, and the reasons for doubt."""
     st.markdown(f"**{literal(advice_text.verdict(advice))}**", anchors=False)
+    widgets.lead(advice_text.what_changes_hands(advice))
     with st.container(horizontal=True, vertical_alignment="center"):
         if advice.suits_everyone:
             st.button(
@@ -43,15 +42,18 @@ def verdict(gains: DealGains, advice: Advice) -> None:
     for what, given in (("gain", gains.curves), ("point value", gains.worth.point_values)):
         if missing := [name for name in parties if name not in given]:
             notes.append(f"No {what} is given for {listing(missing)}, so it counts as 0.")
+    rows = advice.play.rows
+    if not gains.are_typed and ((rows > 0) & (rows < _FEW_ROWS)).any():
+        notes.append(
+            f"With fewer than {_FEW_ROWS} rows, a gain depends on which ones a party gets."
+        )
     if text := " ".join(filter(None, [gains.outdated, *notes])):
         alert("warning", text)
 
 
 @errors_noted()
 def _take(advice: Advice) -> None:
-    parties = advice.market.settlement.parties
-    payments = dict(zip(parties, advice.play.payments.tolist(), strict=True))
-    change = AddSuggestion(state.scenario_id(), advice.price, advice.free, payments)
+    change = AddSuggestion(state.scenario_id(), advice.price, advice.free, advice.payments)
     state.apply(change)
     state.view_scenario(change.copy_id)
     notify("success", "This new scenario has the suggested terms, and each party's best payment.")

@@ -13,6 +13,7 @@ from bbshare_core.ui.gains import DealGains
 from bbshare_core.ui.text import literal
 
 _MOST_IN_SIGHT = 6
+_WIDTHS = (3, 4, 4)
 _TYPED_PARTS = (0.05, 0.25, 1)  # of the cases: the numbers of rows that the empty table offers
 _STAKES: dict[Literal["point_values", "costs"], str] = {
     "point_values": "Point value",
@@ -26,17 +27,16 @@ def stake_inputs(gains: DealGains) -> None:
     unit = gains.unit.replace("points", "point")
     caption = (
         f"The point value is what one {unit} is worth to a party. Its cost is that of taking part: "
-        "work, risk, a lost lead. No document or deal file holds these, but anyone who opens this "
-        "deal here sees them."
+        "work, risk, a lost lead."
     )
     with st.card("What is at stake for each party", caption=literal(caption), border=True):
         rows = st.container(
             height=380 if len(parties) > _MOST_IN_SIGHT else "content", border=False, gap="xsmall"
         )
-        for column, title in zip(rows.columns(3)[1:], _STAKES.values(), strict=True):
+        for column, title in zip(rows.columns(_WIDTHS)[1:], _STAKES.values(), strict=True):
             column.caption(f"{title}, {currency}" if currency else title)
         for party in parties:
-            name, *boxes = rows.columns(3, vertical_alignment="center")
+            name, *boxes = rows.columns(_WIDTHS, vertical_alignment="center")
             name.markdown(literal(party))
             for box, (kind, title) in zip(boxes, _STAKES.items(), strict=True):
                 box.number_input(
@@ -53,6 +53,10 @@ def stake_inputs(gains: DealGains) -> None:
                         partial(_set_stake, kind, party),
                     ),
                 )
+        st.caption(
+            "These are private: no document or deal file holds them. But anyone who opens this "
+            "deal in the dashboard sees them."
+        )
 
 
 def _set_stake(kind: Literal["point_values", "costs"], party: str, amount: float | None) -> None:

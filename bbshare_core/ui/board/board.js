@@ -87,6 +87,7 @@ class Board {
     const surplus = Boolean(data.worth?.hasSurplus);
     this.find(".heading .utility").hidden = surplus;
     this.find(".heading .surplus").hidden = !surplus;
+    this.root.classList.toggle("with-gains", Boolean(data.worth));
     this.root.classList.toggle("outdated", Boolean(data.worth?.outdated));
     const ends = surplus
       ? data.worth.parties.flatMap(({ worth }) => worth.map((value) => Math.abs(value) + data.mostPayoff))

@@ -77,6 +77,7 @@ class PartyRow {
     this.party = party.name;
     this.cap = party.cap;
     setText(this.note, party.note);
+    if (this.note.title !== party.note) this.note.title = party.note;
     this.describeGain(data.worth?.parties.find(({ name }) => name === party.name));
     const look = JSON.stringify([party.name, party.share, party.cap, party.freeRows, data.cases, label]);
     if (look === this.look) return;
@@ -105,7 +106,7 @@ class PartyRow {
     this.gain.hidden = !curve;
     this.enough.hidden = !curve || curve.enoughPayment === null || !(place <= 1 + 1e-3);
     this.enough.style.setProperty("--enough", Math.min(place, 1) || 0);
-    this.enough.title = this.gain.title = curve?.enoughText ?? "";
+    this.gain.title = curve?.enoughText ?? "";
   }
 
   draw(amount, values, data, money) {

@@ -46,7 +46,7 @@ def legend(gains: DealGains) -> str:
     )
     if not gains.curves:
         return f"{last} To see what they do, retrain."
-    marks = "The mark ▾ is where more rows stop helping"
+    marks = "The mark ▼ is where more rows stop helping"
     if gains.unclear:
         marks += ", and a gain with “?” is within its uncertainty"
     return f"{gains.source} {marks}. {last}"

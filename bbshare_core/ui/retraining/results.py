@@ -7,7 +7,7 @@ from bbshare_core.jobs.runs import Run
 from bbshare_core.reports.spreadsheet import csv_bytes
 from bbshare_core.retraining import wording
 from bbshare_core.retraining.report import Report
-from bbshare_core.ui import widgets
+from bbshare_core.ui import state, widgets
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.retraining.add_ons import curves_chart, curves_of, download_gains
 from bbshare_core.ui.retraining.latest import OUTDATED, is_outdated
@@ -18,7 +18,10 @@ from bbshare_core.ui.widgets import download_button
 def sentence(run: Run, report: Report) -> str:
     """Return the answer in one sentence, marked if the run is unfinished or outdated."""
     text = wording.summary(report, run.question, run.money)
-    if run.state != "done":
+    finished = sum(result.seeds == run.question.seeds for result in report.measurements)
+    parties = 1 if run.question.party else len(state.current_deal().source.parties)
+    only_curves_are_left = run.spec.with_curves and finished == parties
+    if run.state != "done" and not only_curves_are_left:
         return f"So far, from unfinished work: {text}"
     return f"Under earlier terms: {text}" if is_outdated(run) else text
 
