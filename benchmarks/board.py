@@ -1,7 +1,8 @@
 """Measure the board in Chromium: a drag, and the wait for another editor's change.
 
 Frames are also given as a ratio to those of the same page at rest. The other editor is this
-process, which stores 20 changes at random moments. The target for each to show is 2 s.
+process, which stores 20 changes at random moments. The target for each to show is 2 s. Every party
+has a gain curve and a point value, so the board also draws gains and surpluses.
 """
 
 import random
@@ -15,9 +16,11 @@ from playwright.sync_api import Page
 from bbshare_core import Terms, new_deal, typed_shares
 from bbshare_core.deal.term_changes import SetAmounts
 from bbshare_core.storage.workspace import Workspace
+from bbshare_core.storage.worth import SetStake, TypeGains
 from tests.support.live_app import chromium, new_page, serving, wait_until_idle
 
 SECONDS = 5
+_GAINS = {30: 2.0, 200: 5.0, 600: 7.0, 2_000: 8.0, 5_000: 8.5}
 
 # A frame counts only if the board's numbers changed in it. The thumb moves once per frame.
 _MEASURE = """(board, [seconds, drag]) => new Promise(resolve => {
@@ -73,7 +76,11 @@ def main() -> None:
             shares = {f"Party {i}": float(i + parties // 2) for i in range(1, parties + 1)}
             terms = Terms(price=10_000, currency="USD", payments=dict.fromkeys(shares, "max"))
             workspace = Workspace(server.home)
-            draft = workspace.create(new_deal("Drag", typed_shares(shares), terms), "")
+            deal = new_deal("Drag", typed_shares(shares), terms)
+            deal = TypeGains(dict.fromkeys(shares, _GAINS)).apply(deal)
+            for name in shares:
+                deal = SetStake("point_values", name, 1_000).apply(deal)
+            draft = workspace.create(deal, "")
             page = new_page(browser)
             page.goto(f"{server.url}/payments?deal={draft.id}")
             page.locator(".js-plotly-plot").last.wait_for()
