@@ -60,6 +60,7 @@ class RunSpec(Document):
     scenario: str = ""
     notes: tuple[str, ...] = ()
     with_curves: bool = False  # whether the finished answer has curves
+    rewards: tuple[int, ...] = ()  # of add-ons: each party's rows under `terms`
 
 
 class RunStatus(Document):

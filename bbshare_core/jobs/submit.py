@@ -10,6 +10,7 @@ from threading import RLock, Thread
 from typing import Any
 
 from bbshare_core.datasets.labelled_table import TABLE_FILE
+from bbshare_core.deal.settlement import settle
 from bbshare_core.errors import InputError, RunError
 from bbshare_core.jobs import runs
 from bbshare_core.jobs.runs import Run, RunSpec
@@ -89,6 +90,7 @@ def submit_add_ons(workspace: Workspace, draft: Draft) -> str:
         terms=deal.terms,
         scenario=deal.active,
         with_curves=True,
+        rewards=settle(predictions, deal.terms).reward_rows.tolist(),
     )
 
 

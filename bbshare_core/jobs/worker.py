@@ -10,7 +10,6 @@ import sys
 import time
 import traceback
 from contextlib import suppress
-from dataclasses import replace
 from math import inf
 from pathlib import Path
 from threading import Event, Thread
@@ -18,6 +17,7 @@ from threading import Event, Thread
 from filelock import FileLock, Timeout
 
 from bbshare_core.deal.deal import Deal
+from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import BBShareError
 from bbshare_core.jobs import runs
 from bbshare_core.jobs.progress import CancelledError, ProgressTimer
@@ -32,7 +32,7 @@ from bbshare_core.simulation.collaboration import make_collaboration, simulate
 from bbshare_core.storage.allowance import is_shared
 from bbshare_core.storage.atomic import write_atomically
 from bbshare_core.storage.npz import read_features
-from bbshare_core.storage.simulation_folder import read_deal_folder, write_simulation_folder
+from bbshare_core.storage.simulation_folder import read_folder, write_simulation_folder
 from bbshare_core.storage.workspace import Workspace
 
 _HEARTBEAT_SECONDS = 0.5
@@ -56,9 +56,11 @@ def drain(workspace: Workspace) -> None:
 
 
 def _deal_in(inputs: Path, spec: RunSpec) -> Deal:
-    """Return the deal as it was when the run was submitted."""
-    deal, stored = read_deal_folder(inputs, spec.title, spec.terms), inputs / runs.FEATURES
-    return replace(deal, features=read_features(stored, runs.FEATURES)) if stored.exists() else deal
+    """Return the deal as it was submitted. Its terms fitted then, so nothing is valued again."""
+    (predictions, files), stored = read_folder(inputs), inputs / runs.FEATURES
+    features = read_features(stored, runs.FEATURES) if stored.exists() else None
+    scenarios = {spec.scenario: spec.terms or Terms()}
+    return Deal(spec.title, predictions, scenarios, spec.scenario, files, features=features)
 
 
 class _RunAttempt:
@@ -104,7 +106,7 @@ class _RunAttempt:
         folder, inputs = self._folder, self._folder / runs.INPUT
         with Runner(folder / runs.TASKS, self._report, RUN_COST if is_shared() else inf) as runner:
             if spec.kind == "add-ons":
-                self._publish(train_add_ons(_deal_in(inputs, spec), runner))
+                self._publish(train_add_ons(_deal_in(inputs, spec), spec.rewards, runner))
                 return
             if spec.question and spec.terms:
                 deal = _deal_in(inputs, spec)

@@ -13,7 +13,6 @@ from bbshare_core.arrays import Floats
 from bbshare_core.datasets.dataset import Singles
 from bbshare_core.datasets.labelled_table import standardised
 from bbshare_core.deal.deal import Deal
-from bbshare_core.deal.settlement import settle
 from bbshare_core.errors import InputError, check_choice, counted, listing
 from bbshare_core.progress import Progress
 from bbshare_core.retraining.curves import (
@@ -60,13 +59,14 @@ def check_add_ons(deal: Deal, party: str | None = None) -> Predictions:
     return predictions
 
 
-def train_add_ons(deal: Deal, trainer: Trainer, party: str | None = None) -> RunAnswer:
-    """Return the curve of `party`, or of every party, with a point at its present reward."""
+def train_add_ons(
+    deal: Deal, rewards: Sequence[int], trainer: Trainer, party: str | None = None
+) -> RunAnswer:
+    """Return the curve of `party`, or of every party, with a point at its rows in `rewards`."""
     predictions = check_add_ons(deal, party)
     method = deal.terms.method or default_method(predictions)
     cases = shared_cases(predictions, _inputs(deal, predictions, trainer.progress))
     folds = make_folds(predictions, method, deal.terms.seed, trainer.progress)
-    rewards = settle(predictions, deal.terms).reward_rows.tolist()
     tasks = {
         position: {
             rows: add_on_tasks(cases, folds, position, rows)

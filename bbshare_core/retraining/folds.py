@@ -4,6 +4,7 @@ An ensemble may be fitted to the labels, so every one of its rows can depend on 
 fold therefore has an ensemble of its own, made with that fold's labels hidden.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,6 +20,7 @@ from bbshare_core.valuation.predictions import UNLABELLED, Predictions
 FOLDS = 5
 _MOST_SCORED = 20_000  # cases
 _MOST_SCORED_PROBABILITIES = 20_000_000  # of all parties at one number of rows
+_MOST_AT_ONCE = 2_000_000  # probabilities; a larger deal makes one fold at a time, to save memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +46,21 @@ def make_folds(
     # The rows that are handed out last are scored first.
     queue = order[::-1][np.argsort(~predictions.labelled[order[::-1]], kind="stable")]
     scored = queue[: min(_MOST_SCORED, _MOST_SCORED_PROBABILITIES // (parties * classes))]
-    folds, count = [], min(FOLDS, cases)
-    for number in range(count):
-        progress(number / count, "Combining the predictions without each fold's labels")
-        inside = scored[number::count]
+
+    def fold(number: int) -> Fold:
+        inside = scored[number::FOLDS]
         used, rows = _rows_without(predictions, method, inside)
         reward = order[~np.isin(order, inside)]
-        folds.append(Fold(inside, rows[inside], reward, rows[reward].astype(np.float32), used))
+        return Fold(inside, rows[inside], reward, rows[reward].astype(np.float32), used)
+
+    folds: list[Fold] = []
+    pool = ThreadPoolExecutor(FOLDS if predictions.probabilities.size <= _MOST_AT_ONCE else 1)
+    try:
+        for made in [pool.submit(fold, number) for number in range(FOLDS)]:
+            progress(len(folds) / FOLDS, "Combining the predictions without each fold's labels")
+            folds.append(made.result())
+    finally:
+        pool.shutdown(cancel_futures=True)
     return folds
 
 

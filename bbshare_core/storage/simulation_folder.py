@@ -42,11 +42,13 @@ def read_simulation_folder(
             f"it holds no {MANIFEST}, so it is not a simulation.",
             "Give a folder that `bbshare simulate` wrote.",
         )
-    return read_deal_folder(folder, name or folder.resolve().name, terms)
+    predictions, files = read_folder(folder)
+    return new_deal(name or folder.resolve().name, predictions, terms, files)
 
 
-def read_deal_folder(folder: Path, name: str, terms: Terms | None) -> Deal:
-    """Return a new deal on what `write_simulation_folder` wrote, with or without a simulation."""
+def read_folder(folder: Path) -> tuple[Predictions, dict[str, bytes]]:
+    """Return what `write_simulation_folder` wrote, which may be predictions alone."""
     predictions = read_npz(folder / _PREDICTIONS, str(folder / _PREDICTIONS))
-    files = {path.name: path.read_bytes() for path in sorted(folder.glob("simulation*.*"))}
-    return new_deal(name, predictions, terms, files)
+    return predictions, {
+        path.name: path.read_bytes() for path in sorted(folder.glob("simulation*.*"))
+    }

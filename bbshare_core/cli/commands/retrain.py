@@ -12,6 +12,7 @@ from bbshare_core.cli.output import print_columns, print_json, say, warn
 from bbshare_core.cli.terms import takes_terms, with_options
 from bbshare_core.cli.training import Alpha, Seeds, measure_to_print, print_answer, resumable
 from bbshare_core.deal.deal import Deal
+from bbshare_core.deal.settlement import settle
 from bbshare_core.errors import InputError
 from bbshare_core.importing.files.containers import read_path
 from bbshare_core.reports.gains_file import gains_csv
@@ -66,7 +67,8 @@ def command(
     if add_on or not simulation_of(deal):
         notes += _unused_settings(question)
         with resumable(*identity, deal.terms, party) as runner:
-            answer = train_add_ons(deal, runner, party)
+            rewards = settle(deal.source, deal.terms).reward_rows.tolist()
+            answer = train_add_ons(deal, rewards, runner, party)
             _save_gains(answer, deal, save_gains)
         _print_add_ons(answer, deal, notes, as_json=as_json)
         return
