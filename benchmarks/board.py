@@ -1,12 +1,13 @@
 """Measure the board in Chromium: a drag, and the wait for another editor's change.
 
 Frames are also given as a ratio to those of the same page at rest. The other editor is this
-process, which stores 20 changes at random moments. The target for each to show is 2 s. Every party
-has a gain curve and a point value, so the board also draws gains and surpluses.
+process, which stores 20 changes at random moments. The target for each to show is 2 s. Each deal is
+measured without gains, and then with a gain curve and a point value for every party.
 """
 
 import random
 import time
+from itertools import product
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -72,14 +73,15 @@ def main() -> None:
         serving(Path(folder) / "home") as server,
         chromium() as browser,
     ):
-        for parties in (5, 20, 50):
+        for parties, with_gains in product((5, 20, 50), (False, True)):
             shares = {f"Party {i}": float(i + parties // 2) for i in range(1, parties + 1)}
             terms = Terms(price=10_000, currency="USD", payments=dict.fromkeys(shares, "max"))
             workspace = Workspace(server.home)
             deal = new_deal("Drag", typed_shares(shares), terms)
-            deal = TypeGains(dict.fromkeys(shares, _GAINS)).apply(deal)
-            for name in shares:
-                deal = SetStake("point_values", name, 1_000).apply(deal)
+            for name in shares if with_gains else ():
+                deal = SetStake("point_values", name, 1_000).apply(
+                    TypeGains({name: _GAINS}).apply(deal)
+                )
             draft = workspace.create(deal, "")
             page = new_page(browser)
             page.goto(f"{server.url}/payments?deal={draft.id}")
@@ -88,8 +90,9 @@ def main() -> None:
             resting, frames, answers = measure(page)
             waits = [wait_for_change(page, workspace, draft.id, amount) for amount in range(1, 21)]
             print(
-                f"{parties:2} parties: {frames:4.1f} frames/s ({frames / resting:.2f} of the page "
-                f"at rest), {answers:4.1f} answers/s; another editor's change shows after "
+                f"{parties:2} parties, {'with' if with_gains else 'no'} gains: "
+                f"{frames:4.1f} frames/s ({frames / resting:.2f} of the page at rest), "
+                f"{answers:4.1f} answers/s; another editor's change shows after "
                 f"{median(waits):.2f} s, at worst {max(waits):.2f} s"
             )
             page.context.close()

@@ -41,7 +41,7 @@ def make_folds(
 
     Of very many cases only a sample is scored, in which labelled ones come first.
     """
-    parties, cases, classes = predictions.probabilities.shape
+    parties, _, classes = predictions.probabilities.shape
     order = reward_order(predictions.case_ids, seed)
     # The rows that are handed out last are scored first.
     queue = order[::-1][np.argsort(~predictions.labelled[order[::-1]], kind="stable")]
