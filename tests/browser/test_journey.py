@@ -71,13 +71,10 @@ def test_from_a_zip_to_a_retraining(page, server, tmp_path, cli):
     assert board_numbers(page) == shown
 
     go_to(page, "Retraining")
-    expect(page.get_by_text("cannot be retrained")).to_be_visible()
-    page.get_by_role("button", name="Simulate these parties").click()
-    page.get_by_role("button", name="Retrain every party").click(timeout=240_000)
-    expect(page.get_by_text("Every party improves")).to_be_visible(timeout=240_000)
+    page.get_by_role("button", name="Retrain without features").click()
+    expect(page.get_by_text("This is only a floor")).to_be_visible(timeout=240_000)
     expect(page.locator("td", has_text="South").first).to_be_attached()
     settled(page)
-    assert deal_id not in page.url
     assert Workspace(server.home).load(deal_id).deal.terms.payments == {"North": shown["North"][0]}
 
 

@@ -15,12 +15,14 @@ from bbshare_core.errors import RunError
 from bbshare_core.jobs.progress import CancelledError
 from bbshare_core.jobs.runner import Runner
 from bbshare_core.paths import SAMPLE_DATA
+from bbshare_core.retraining.add_on import train_add_ons
 from bbshare_core.retraining.question import Question
 from bbshare_core.retraining.simulated_deal import retrain
 from bbshare_core.simulation.collaboration import make_collaboration
 from bbshare_core.simulation.setup import Setup
 from bbshare_core.storage.simulation_folder import read_simulation_folder
 from bbshare_core.valuation.methods.choice import Method
+from tests.support.add_on_deal import NAMES, add_on_deal
 from tests.support.live_app import free_port
 
 distributed = pytest.importorskip("distributed")
@@ -149,3 +151,13 @@ def test_an_unreachable_scheduler_is_explained(cli, tmp_path, monkeypatch):
         outcome = cli("simulate", "--out", tmp_path / "sim")
     assert outcome.code == 1
     assert f"The Dask scheduler at {address} cannot be reached" in outcome.err
+
+
+def test_add_ons_train_on_the_cluster_as_they_do_here(cluster, monkeypatch):
+    deal, stages = add_on_deal(), set()
+    with Runner(progress=lambda done, step="": stages.add(step)) as runner:
+        there = train_add_ons(deal, [50, 50], runner, NAMES[0]).curves.by_measure["log-loss"][0]
+    assert "Training the add-ons on the cluster" in stages
+    monkeypatch.delenv("BBSHARE_SCHEDULER")
+    here = train_add_ons(deal, [50, 50], Runner(), NAMES[0]).curves.by_measure["log-loss"][0]
+    assert there.smoothed.points == pytest.approx(here.smoothed.points, abs=0.1)

@@ -18,7 +18,7 @@ from bbshare_core.valuation.contributions import typed_shares
 from bbshare_core.valuation.methods.choice import Method
 from tests.support.rare_table import RARE_CLASS, rare_deal
 from tests.ui.tables import tables
-from tests.ui.widgets import labelled
+from tests.ui.widgets import labelled, press, text
 
 NAMES = ("**a**", "<b>x</b>")
 
@@ -33,15 +33,6 @@ def deal():
     setup = Setup(parties=2, ownership=((0, 1), tuple(range(2, 10))), names=NAMES, epochs=15)
     predictions, files = simulate(make_collaboration(setup, {}), {}, Runner())
     return new_deal("Quick", predictions, Terms(Method("optimal")), files)
-
-
-def press(app, label):
-    labelled(app.button, label).click().run()
-    assert not app.exception
-
-
-def text(elements):
-    return " ".join(element.value for element in elements).replace("\\", "")
 
 
 def test_a_result_is_shown_and_marked_once_its_terms_change(open_page, deal, home):
