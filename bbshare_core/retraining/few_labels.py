@@ -51,8 +51,9 @@ class Judge:
     def compare(self, measure: Measure, after: Floats, before: Floats) -> tuple[Interval, Interval]:
         """Return the score of the label scores `after`, and its gain over `before`, by case."""
         guess, correction, noise, margin = self._mean(measure.sign * (after - before))
-        typical = _TYPICAL_ERROR + _TYPICAL_PART * abs(guess)
-        estimate = guess + correction * typical**2 / (typical**2 + noise**2)
+        # The squared error to expect: the typical one, unless the labels show that it is larger.
+        error = max((_TYPICAL_ERROR + _TYPICAL_PART * abs(guess)) ** 2, correction**2 - noise**2)
+        estimate = guess + correction * error / (error + noise**2)
         start, limit, end = (
             self.score(measure, before).value,
             ceiling(measure),

@@ -102,7 +102,7 @@ def test_advise_gives_the_reference_values(cli, tmp_path, case):
     ("text", "words"),
     [
         ("party,rows,points\nNobody,100,2", "there is no party 'Nobody'"),
-        ("party,rows,points\n", "empty"),
+        ("party,rows,points\n", "no rows of data"),
         ("party,rows,gain\nB,100,2", "no column 'points'"),
         ("party,rows,points\nB,5000,2", "'5000' is not a possible number of rows"),
         ("party,rows,points\nB,100,2\nB,200,much", "'much' is not a gain"),
