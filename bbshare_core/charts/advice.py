@@ -64,7 +64,7 @@ def terms_map(advice: Advice) -> go.Figure:
     market, prices, frees = advice.market, _prices(advice), np.linspace(0, 1, _FREE_PARTS) ** 2
     play, terms = market.best_play(prices, frees[:, None]), market.settlement.terms
     least, suits = play.surpluses.min(axis=-1), suit_everyone(market, play)
-    depth = np.where(suits, 0.3 + 0.7 * least / max(least.max(), 1e-300), 0)
+    depth = np.where(suits, 0.3 + 0.7 * least / (abs(least.max()) or 1), 0)
     cells = {
         "type": "heatmap",
         "x": prices,

@@ -132,7 +132,7 @@ def _rounded_down(market: Market, prices: Floats) -> Floats:
     for price in np.clip(prices, 10.0**-most, MAX_PRICE).tolist():
         decimals = min(max(_PRICE_DIGITS - 1 - floor(log10(price)), 0), most)
         rounded.append(floor(price * 10**decimals * (1 + 1e-13)) / 10**decimals)
-    return np.array(rounded)
+    return np.minimum(rounded, float(MAX_PRICE))
 
 
 def to_digits(price: float, digits: int) -> float:

@@ -8,13 +8,16 @@ import pytest
 from bbshare_core import Method, Terms, open_deal, settle
 from bbshare_core.assurance.flags import flags_of
 from bbshare_core.importing.uploads import read_upload, uploads_of
+from bbshare_core.jobs.runs import runs_of
 from bbshare_core.rates.changes import read_tables, setup_of
 from bbshare_core.reports import verification
 from bbshare_core.storage.workspace import Workspace
+from bbshare_core.storage.worth import worth_of
 
 V1 = Path(__file__).parent / "stored_v1"
 V2 = Path(__file__).parent / "stored_v2"
 V3 = Path(__file__).parent / "stored_v3"
+V4 = Path(__file__).parent / "stored_v4"
 
 
 @pytest.mark.parametrize("place", ["file", "workspace"])
@@ -94,3 +97,28 @@ def test_a_version_3_deal_opens_whole(place, home):
     assert deal.measure.name == "log-loss"
     flag = flags_of(deal)[0]
     assert (flag.note.text, flag.is_open) == ("Flat has no model yet.", False)
+
+
+@pytest.mark.parametrize("place", ["file", "workspace"])
+def test_a_version_4_deal_opens_whole_and_its_package_verifies(place, home):
+    workspace = Workspace(shutil.copytree(V4 / "workspace", home))
+    (deal_id,) = workspace.ids()
+    deal = open_deal(V4 / "deal.bbshare") if place == "file" else workspace.load(deal_id).deal
+    assert deal.terms == Terms(
+        Method("optimal"), 1000, "EUR", {"North": 100}, free=0.25, host_fee=50
+    )
+    assert (deal.features.name, deal.features.values.shape) == ("generated features", (60, 12))
+    assert not verification.verify_package(deal, V4 / "package.zip", "package").problems
+
+
+def test_stored_point_values_and_curves_open_whole(home):
+    workspace = Workspace(shutil.copytree(V4 / "workspace", home))
+    (deal_id,) = workspace.ids()
+    deal, (run,) = workspace.load(deal_id).deal, runs_of(workspace, deal_id)
+    worth = worth_of(deal)
+    assert (worth.point_values, worth.costs) == ({"North": 200}, {"South": 30})
+    assert (worth.typed_gains, worth.uses_typed_gains) == ({"North": {10: 1.5, 60: 2}}, True)
+    assert (run.state, run.spec.kind, run.spec.terms) == ("done", "add-ons", deal.terms)
+    curves = run.answer().curves
+    assert curves.why_outdated(deal) is None
+    assert [curve.points[-1].rows for curve in curves.by_measure["auc"]] == [60, 60]
