@@ -112,7 +112,7 @@ def play_columns(market: Market, play: BestPlay, money: Money) -> dict[str, list
 
 
 def advice_json(advice: Advice) -> dict[str, Any]:
-    """Return the advice as JSON values. The keys are stable, and are listed in docs/worth.md."""
+    """Return the advice as JSON values. The keys are stable, and are listed in docs/advice.md."""
     market = advice.market
 
     def terms(price: float, free: float, play: BestPlay) -> dict[str, Any]:
