@@ -84,6 +84,12 @@ class FeatureEncoder:
                 by_reason.setdefault(self._reason_to_skip(tables, column), []).append(column)
         suitable = tuple(by_reason.pop("", ()))
         notes = [f"Not used as features ({why}): {listing(c)}." for why, c in by_reason.items()]
+        checked = (*suitable, *by_reason.get("free text", ()))
+        if mixed := {c: text for c in checked if (text := self._text_among_numbers(tables, c))}:
+            example = next(iter(mixed.values()))
+            notes.append(
+                f"Not read as numbers, because of text such as '{example}': {listing(mixed)}."
+            )
         return suitable, notes
 
     def encode(
@@ -167,6 +173,15 @@ class FeatureEncoder:
             if cells.nunique() > max(len(cells) // 2, self.max_categories):
                 return "free text"
         return "constant" if self.full_rank and self.count_values(tables, column) < 2 else ""
+
+    def _text_among_numbers(self, tables: Sequence[UserTable], column: str) -> str:
+        """Return a cell that keeps a column with many different numbers from being read as such."""
+        if self.strict_numbers or self.holds_numbers(tables, column):
+            return ""
+        texts, numbers = self.texts(tables, column), self.numbers(tables, column)
+        if len(np.unique(numbers[~np.isnan(numbers)])) <= _FEW_VALUES:
+            return ""
+        return str(next(t for t in texts[np.isnan(numbers)] if t.lower() not in _BLANKS))[:40]
 
     def _all_but_first_category(self, tables: Sequence[UserTable], column: str) -> list[Feature]:
         texts = self.texts(tables, column)
