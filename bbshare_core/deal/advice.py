@@ -122,7 +122,8 @@ def _candidate_prices(market: Market) -> Floats:
     if not len(drops := drops[drops > 0]):
         return np.array([present])
     grid = np.geomspace(drops.min() / 1_000, 2 * drops.max(), _GRID_PRICES)
-    return np.unique([present, *_rounded_down(market, np.concatenate([drops, grid]))])
+    token = grid[0] * np.logspace(-4, -1, 4)  # a party that only pays is best served near 0
+    return np.unique([present, *_rounded_down(market, np.concatenate([drops, grid, token]))])
 
 
 def _rounded_down(market: Market, prices: Floats) -> Floats:

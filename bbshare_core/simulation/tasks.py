@@ -35,6 +35,7 @@ class Learner:
 
 
 def no_rows() -> Ints:
+    """Return an empty list of row numbers."""
     return np.empty(0, np.int64)
 
 

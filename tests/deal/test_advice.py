@@ -115,6 +115,14 @@ def test_no_terms_on_another_grid_beat_the_advice(market):
     assert verdict(advice).startswith("Everyone" if advice.suits_everyone else "No terms")
 
 
+def test_a_buyer_that_cannot_be_made_whole_falls_least_short_at_a_token_price():
+    deal = new_deal("Two", typed_shares({"A": 0.75, "B": 0.25}, 100), Terms(currency="USD"))
+    stakes = stakes_of("AB", {"B": gain_curve([(100, 5)])}, {"B": 1_000}, {"B": 6_000})
+    advice = advise(market_of(deal, stakes))
+    assert advice.price == 0.01
+    assert advice.play.surpluses[1] == pytest.approx(-1_000, abs=0.01)
+
+
 def test_the_sentence_gives_the_range_or_who_falls_short():
     assert verdict(advise(reference_market(CASES[0])[1])) == (
         "Everyone gains at prices from $50,100 to $130,000, with no free rows; we suggest "

@@ -109,7 +109,8 @@ def test_reward_sets_are_nested_and_of_the_stated_size(seed):
 
 def test_a_package_holds_only_its_own_rows_and_statement(deal):
     files = unpacked(package_bytes(deal, 0))
-    assert set(files) == {"reward.csv", "statement.json", "statement.html", "SHA256SUMS"}
+    guide = {"how-to-train.txt", "train_pytorch.py", "train_sklearn.py"}
+    assert set(files) == {"reward.csv", "statement.json", "statement.html", "SHA256SUMS", *guide}
     header, first, *_ = rows_of(files["reward.csv"])
     assert header == ["id", "'=cmd()", "b", "c"] and first[0].startswith("'@")
     others = settle(deal.source, deal.terms).shares[1:]
