@@ -5,6 +5,7 @@ drops at certain prices, and the others' income with it, so the optimum is often
 them. Those prices are searched beside a grid, which is then refined around its best point.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import floor, log10
 
@@ -94,7 +95,7 @@ def advise(market: Market) -> Advice:
     advice = Advice(market, price, free, market.best_play(price, free))
     if not advice.suits_everyone or price == market.settlement.terms.price:
         return advice
-    rounder = np.array([to_digits(price, digits) for digits in range(1, _PRICE_DIGITS)] + [price])
+    rounder = np.array([*_rounder_prices(price), price])
     merits = _merits(market, market.best_play(rounder, free))
     price = float(rounder[np.argmax(merits >= merits[-1] * (1 - _AS_GOOD))])
     return Advice(market, price, free, market.best_play(price, free))
@@ -134,6 +135,13 @@ def _rounded_down(market: Market, prices: Floats) -> Floats:
         decimals = min(max(_PRICE_DIGITS - 1 - floor(log10(price)), 0), most)
         rounded.append(floor(price * 10**decimals * (1 + 1e-13)) / 10**decimals)
     return np.minimum(rounded, float(MAX_PRICE))
+
+
+def _rounder_prices(price: float) -> Iterator[float]:
+    """Yield the price rounded to the nearest and then down, to one digit, to two, and so on."""
+    for digits in range(1, _PRICE_DIGITS):
+        yield min(float(f"{price:.{digits}g}"), float(MAX_PRICE))
+        yield to_digits(price, digits)
 
 
 def to_digits(price: float, digits: int) -> float:

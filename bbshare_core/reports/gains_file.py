@@ -22,7 +22,7 @@ def read_gains(place: str, content: bytes, parties: Sequence[str], cases: int) -
     """Return the gains in a table file of any format, for a deal with these parties and cases."""
     from bbshare_core.tables.formats import read_tables  # imports Arrow, which is slow
 
-    tables = [table.without_blank_rows() for table in read_tables(place, content)]
+    tables = [table.without_blank_rows() for table in read_tables(place, content, has_lists=False)]
     named = [{column.name.strip().lower(): column for column in t.columns} for t in tables]
     columns = next((own for own in named if own.keys() >= set(_COLUMNS)), None)
     if columns is None:

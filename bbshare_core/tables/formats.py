@@ -31,6 +31,8 @@ def read_tables(
     header: bool | None = None,
     encoding: str | None = None,
     preview: PreviewCheck | None = None,
+    *,
+    has_lists: bool = True,
 ) -> Iterator[RawTable]:
     """Yield the tables in a file: usually one, but a workbook or an array may hold several.
 
@@ -38,6 +40,7 @@ def read_tables(
     `header` says whether the first row names the columns, and `encoding` how text is decoded;
     both are inferred if they are None. A `preview` marks the rows as a deal's cases: the limits
     of a deal then apply, and the function may refuse a large table from its first rows.
+    Cells such as `[0.1, 0.9]` are split into columns, unless `has_lists` is false.
     """
     _refuse_pickle(place, content)
     check_bytes(place, len(content))
@@ -47,7 +50,7 @@ def read_tables(
         for table in _read_by_format(place, content, header, encoding, preview):
             if not table.blank_rows().all():
                 is_empty = False
-                yield split_vectors(table)
+                yield split_vectors(table) if has_lists else table
     except MemoryError as error:
         cause = "it does not fit in this computer's memory."
         raise InputError(place, cause, "Send fewer cases.") from error

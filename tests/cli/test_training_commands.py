@@ -37,7 +37,7 @@ def test_an_interrupted_command_resumes(cli, monkeypatch):
     monkeypatch.setattr(runner.LocalMachine, "work", interrupted)
     assert cli(*arguments).code != 0
     assert "The bound is vacuous" in cli(*arguments).out
-    assert counts == [2, 1]
+    assert counts[:2] == [2, 1]  # the gain curve's models follow
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_simulate_keeps_other_predictions(cli, tmp_path):
 
 def test_retrain_refuses_bad_input(cli, tmp_path):
     for arguments, words in (
-        ([tmp_path], "not a simulation"),
+        ([tmp_path], "it holds no prediction file"),
         ([SAMPLE_DATA / "digits", "--pay", "[0]=5"], "above its maximal payment"),
         ([SAMPLE_DATA / "digits", "--sweep", "price"], "Choose from"),
     ):
@@ -89,9 +89,10 @@ def test_json_stays_in_accuracy_unless_a_measure_is_given(cli, tmp_path):
         assert made["measure"] == retrained["measure"] == name
         assert made["base_rate_score"] == retrained["base_rate_score"]
         assert made["rarest_class"] == RARE_CLASS
-        score = made["parties"][1]["test_accuracy"]
-        assert retrained["parties"][0]["accuracy_before"] == pytest.approx(score, abs=0.01)
-        assert (score > 0.8) if name == "accuracy" else (score < 0.4)
+        alone, party = made["parties"][1], retrained["parties"][0]
+        assert party["accuracy_before"] == pytest.approx(alone["test_accuracy"], abs=0.01)
+        assert party["score_before"] == pytest.approx(score := alone["test_score"], abs=0.01)
+        assert (score == alone["test_accuracy"] > 0.8) if name == "accuracy" else (score < 0.4)
     assert "Test AUC" in cli(*simulate).out
     assert "With the reward, AUC goes from 0." in cli(*retrain).out
 

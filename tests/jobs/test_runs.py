@@ -75,9 +75,11 @@ def test_a_killed_worker_is_lost_and_a_restart_repeats_nothing(
         runner.LocalMachine, "work", lambda *given: trained.extend(given[2]) or work(*given)
     )
     submit.restart(workspace, find(workspace, run_id))
-    assert 2 <= kept == 8 - len(trained) < 8
+    resumed = len(trained)
     assert find(workspace, run_id).state == "done"
-    assert find(workspace, run_id).answer() == retrain(SAMPLE, question, Runner())
+    afresh = retrain(SAMPLE, question, Runner(), with_curves=True)
+    assert find(workspace, run_id).answer() == afresh
+    assert 2 <= kept == len(trained[resumed:]) - resumed < 8
 
 
 def test_runs_are_taken_in_order_and_a_cancelled_one_is_skipped(workspace, draft, no_worker):
@@ -117,7 +119,7 @@ def test_a_running_run_stops(workspace, draft, no_worker, monkeypatch, deleted):
 def test_a_failure_is_explained_and_the_queue_goes_on(workspace, draft, no_worker, monkeypatch):
     monkeypatch.setenv("BBSHARE_OFFLINE", "1")
     monkeypatch.delenv("BBSHARE_DATA_DIR", raising=False)
-    monkeypatch.setattr(worker, "retrain", lambda *_: 1 / 0)
+    monkeypatch.setattr(worker, "retrain", lambda *_, **__: 1 / 0)
     offline = submit.submit_simulation(workspace, draft, Setup("svhn"))
     broken = submit.submit_retraining(workspace, draft, QUICK)
     worker.drain(workspace)

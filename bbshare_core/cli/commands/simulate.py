@@ -32,6 +32,7 @@ from bbshare_core.simulation.collaboration import make_collaboration, simulate
 from bbshare_core.simulation.manifest import Simulation, read_simulation
 from bbshare_core.simulation.setup import Setup
 from bbshare_core.simulation.splits import parse_classes
+from bbshare_core.simulation.tasks import Outcome
 from bbshare_core.storage.simulation_folder import is_simulation_folder, write_simulation_folder
 from bbshare_core.valuation.measures import ACCURACY, Measure, default_measure, measure_named
 
@@ -114,14 +115,12 @@ def command(
         (out / TABLE_FILE).unlink(missing_ok=True)  # left by an earlier simulation in this folder
     if shown not in yardstick.measures_of(outcomes.values()):
         shown, notes = ACCURACY, [*notes, fallback_note(shown, yardstick)]
-    scores = {
-        name: score_interval(shown, outcomes[task].tests)
-        for name, task in zip(predictions.parties, solos, strict=True)
-    }
+    solo = {name: outcomes[task] for name, task in zip(predictions.parties, solos, strict=True)}
     if as_json:
-        print_json(_fields(read_simulation(files), scores, shown, yardstick) | {"warnings": notes})
+        print_json(_fields(read_simulation(files), solo, shown, yardstick) | {"warnings": notes})
         return
     warn(notes)
+    scores = {name: score_interval(shown, outcome.tests) for name, outcome in solo.items()}
     _print(read_simulation(files), scores, shown, yardstick)
     say(f"Saved in {out}. Give that folder to `bbshare settle` or `bbshare retrain`.")
 
@@ -157,22 +156,25 @@ def _table(
 
 
 def _fields(
-    result: Simulation, scores: dict[str, Interval], measure: Measure, yardstick: Yardstick
+    result: Simulation, solo: dict[str, Outcome], measure: Measure, yardstick: Yardstick
 ) -> dict[str, object]:
-    lists = scores.items(), result.own_rows, result.divergences, result.vc_dims
+    lists = solo.items(), result.own_rows, result.divergences, result.vc_dims
     records = [
         {
             "name": name,
             "own_rows": own,
-            "test_accuracy": score.value,
-            "test_accuracy_low": score.low,
-            "test_accuracy_high": score.high,
+            **_score_fields("test_accuracy", score_interval(ACCURACY, outcome.tests)),
+            **_score_fields("test_score", score_interval(measure, outcome.tests)),
             "divergence": divergence,
             "vc_dim": vc_dim,
         }
-        for (name, score), own, divergence, vc_dim in zip(*lists, strict=True)
+        for (name, outcome), own, divergence, vc_dim in zip(*lists, strict=True)
     ]
     return {"parties": records, "cases": result.cases, **measure_fields(measure, yardstick)}
+
+
+def _score_fields(key: str, score: Interval) -> dict[str, float]:
+    return {key: score.value, f"{key}_low": score.low, f"{key}_high": score.high}
 
 
 def _print(
