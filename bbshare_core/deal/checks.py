@@ -34,7 +34,7 @@ CHECKS = {
         "Weak efficiency", "Some party gets the whole ensemble without paying."
     ),
     "payoff_balance": CheckText(
-        "Payoff balance", "All money paid reaches the other parties; the host keeps none."
+        "Payoff balance", "All money paid for rows reaches the other parties."
     ),
     "dummy_payment": CheckText(
         "Dummy payment",

@@ -1,5 +1,6 @@
 """Advice on terms, in words and as tables. It reveals private values, so no document holds it."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from math import inf
 from typing import Any
@@ -7,9 +8,12 @@ from typing import Any
 import numpy as np
 
 from bbshare_core.deal.advice import Advice, to_digits
+from bbshare_core.deal.deal import Deal
+from bbshare_core.deal.gain_curve import GainCurve
 from bbshare_core.deal.money import Money, money_in
 from bbshare_core.deal.surplus import BestPlay, Market
 from bbshare_core.errors import listing
+from bbshare_core.retraining.intervals import ceiling
 
 CLAIMS = (
     "Point values and costs are claims. A party can get better terms by misstating its own, so "
@@ -33,6 +37,22 @@ def price_text(advice: Advice, price: float) -> str:
 def free_text(free: float) -> str:
     """Return a free part as it reads after "with"."""
     return f"a free part of {100 * free:g}%" if free else "no free rows"
+
+
+def input_notes(
+    deal: Deal, curves: Mapping[str, GainCurve], point_values: Mapping[str, float]
+) -> list[str]:
+    """Return sentences on the gains and point values that are missing or cannot be right."""
+    notes, most = [], 100 * ceiling(deal.measure)
+    for what, given in (("gain", curves), ("point value", point_values)):
+        if missing := [name for name in deal.source.parties if name not in given]:
+            notes.append(f"No {what} is given for {listing(missing)}, so it counts as 0.")
+    if too_large := [name for name, curve in curves.items() if curve.points[-1] > most]:
+        notes.append(
+            f"The gain of {listing(too_large)} is above {most:g} points, which a score from 0 to 1 "
+            "cannot gain. A point is 0.01 of the score."
+        )
+    return notes
 
 
 def verdict(advice: Advice) -> str:

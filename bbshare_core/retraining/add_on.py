@@ -24,7 +24,7 @@ from bbshare_core.retraining.curves import (
     ensemble_key,
 )
 from bbshare_core.retraining.few_labels import Judge
-from bbshare_core.retraining.folds import Fold, make_folds
+from bbshare_core.retraining.folds import Fold, labels_are_skewed, make_folds
 from bbshare_core.retraining.question import RunAnswer
 from bbshare_core.simulation.add_on_tasks import (
     SMALLEST_PROBABILITY,
@@ -102,6 +102,7 @@ def train_add_ons(
         features=deal.features.digest if deal.features else None,
         scored=len(scored),
         labels=int(predictions.labelled[scored].sum()),
+        skewed_labels=labels_are_skewed(predictions),
         by_measure={name: tuple(found) for name, found in by_measure.items()},
     )
     notes = _method_notes(folds, method)

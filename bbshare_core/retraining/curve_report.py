@@ -13,6 +13,12 @@ from bbshare_core.retraining.curves import AGREEMENT, CurvePoint, Curves, PartyC
 from bbshare_core.retraining.folds import FOLDS
 from bbshare_core.valuation.measures import RANKINGS, Measure
 
+SKEWED_LABELS = (
+    "The labelled cases are unlike the others, so it seems that they were not picked at random. "
+    "Only they were scored, and the gains on typical cases may differ."
+)
+_AGREEMENT_VERDICTS = {"better": "agrees more", "worse": "agrees less"}
+
 
 @dataclass(frozen=True, eq=False)
 class CurveReport:
@@ -50,6 +56,8 @@ class CurveReport:
         """The answer in a sentence or two."""
         measure, pairs = self.measure, list(zip(self.parties, self.present, strict=True))
         before = measure.text(fmean(curve.before.value for curve in self.parties))
+        if self._cannot_change:
+            return f"Without the cases' features, no gain in {measure.noun} can be measured."
         after = measure.text(fmean(point.after.value for point in self.present))
         start = "Without the cases' features" if self.curves.model == "floor" else "With an add-on"
         mean = "mean " if len(pairs) > 1 else ""
@@ -70,9 +78,9 @@ class CurveReport:
         texts, wanted = [], self.deal.measure
         if self.measure is AGREEMENT:
             texts.append(
-                "No case has a true label, so this is only agreement with the ensemble. It is not "
-                "accuracy: a party that agrees more may be right less often. Add labels to measure "
-                "a gain."
+                "This run had no true labels, so it shows only agreement with the ensemble. That "
+                "is not accuracy: a party that agrees more may be right less often. To measure a "
+                "gain, retrain with labels."
             )
         elif self.measure is not wanted:
             texts.append(
@@ -80,17 +88,24 @@ class CurveReport:
             )
         if self.curves.model == "floor":
             texts.append(self._floor_caution)
+        if self.curves.skewed_labels:
+            texts.append(SKEWED_LABELS)
         pairs = zip(self.parties, self.present, strict=True)
         if worse := [curve.party for curve, point in pairs if point.verdict == "worse"]:
             texts.append(f"Better off without these rows: {listing(worse, most=12)}.")
         return texts
 
     @property
-    def _floor_caution(self) -> str:
+    def _cannot_change(self) -> bool:
+        """Whether the add-ons could only recalibrate, and the measure does not see that."""
         predictions = self.deal.predictions
         two_classes = predictions is not None and len(predictions.classes) == 2
-        ranks = two_classes and self.measure in RANKINGS
-        limit = f", which with two classes cannot change {self.measure.noun}" if ranks else ""
+        return self.curves.model == "floor" and two_classes and self.measure in RANKINGS
+
+    @property
+    def _floor_caution(self) -> str:
+        noun = self.measure.noun
+        limit = f", which with two classes cannot change {noun}" if self._cannot_change else ""
         return (
             "This is only a floor. Without the cases' features, an add-on can only recalibrate a "
             f"party's own probabilities{limit}. With them, it also learns what that party's model "
@@ -101,14 +116,15 @@ class CurveReport:
     def columns(self) -> dict[str, list[str]]:
         """The table of add-ons as text, by column title."""
         measure = self.measure
+        words = _AGREEMENT_VERDICTS if measure is AGREEMENT else {}
         return {
             "Party": [curve.party for curve in self.parties],
-            "Result": [point.verdict for point in self.present],
+            "Result": [words.get(point.verdict, point.verdict) for point in self.present],
+            "Gain, points": [wording.gain_text(point.gain) for point in self.present],
             "Reward rows": [f"{point.rows:,}" for point in self.present],
             "Before": [wording.score_text(curve.before, measure) for curve in self.parties],
             "After": [wording.score_text(point.after, measure) for point in self.present],
-            "Gain, points": [wording.gain_text(point.gain) for point in self.present],
-            "With every row": [wording.gain_text(c.points[-1].gain) for c in self.parties],
+            "Gain with every row": [wording.gain_text(c.points[-1].gain) for c in self.parties],
         }
 
     @property

@@ -88,6 +88,7 @@ class Curves(Record):
     features: str | None = None  # the digest of the deal's features, if add-ons were given them
     scored: int  # cases, or test rows
     labels: int  # of those
+    skewed_labels: bool = False  # if so, only the labelled cases were scored
     by_measure: dict[str, tuple[PartyCurve, ...]]
 
     def measure_for(self, wanted: Measure) -> Measure:

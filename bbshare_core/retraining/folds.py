@@ -21,6 +21,8 @@ FOLDS = 5
 _MOST_SCORED = 20_000  # cases
 _MOST_SCORED_PROBABILITIES = 20_000_000  # of all parties at one number of rows
 _MOST_AT_ONCE = 2_000_000  # probabilities; a larger deal makes one fold at a time, to save memory
+_FEWEST_TO_TELL_SKEW = 20  # labels
+_FALSE_ALARMS = 0.01  # labels that were picked at random count as skewed less often than this
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,13 +41,16 @@ def make_folds(
 ) -> list[Fold]:
     """Divide the cases into folds, by their ids and by whether they have a label.
 
-    Of very many cases only a sample is scored, in which labelled ones come first.
+    Of very many cases only a sample is scored, in which labelled ones come first. If those are
+    unlike the others, they cannot vouch for them, and are the only ones scored.
     """
     parties, _, classes = predictions.probabilities.shape
     order = reward_order(predictions.case_ids, seed)
     # The rows that are handed out last are scored first.
     queue = order[::-1][np.argsort(~predictions.labelled[order[::-1]], kind="stable")]
     scored = queue[: min(_MOST_SCORED, _MOST_SCORED_PROBABILITIES // (parties * classes))]
+    if labels_are_skewed(predictions):
+        scored = scored[: predictions.label_count]
 
     def fold(number: int) -> Fold:
         inside = scored[number::FOLDS]
@@ -62,6 +67,20 @@ def make_folds(
     finally:
         pool.shutdown(cancel_futures=True)
     return folds
+
+
+def labels_are_skewed(predictions: Predictions) -> bool:
+    """Return whether the labelled cases were clearly not picked at random.
+
+    They are if the parties find some class much likelier on them than on all cases, or much less
+    likely. Bernstein's inequality says how much, and holds for a rare class too.
+    """
+    if (count := predictions.label_count) < _FEWEST_TO_TELL_SKEW:
+        return False
+    chances = predictions.probabilities.mean(axis=0)
+    gaps = np.abs(chances[predictions.labelled].mean(axis=0) - chances.mean(axis=0))
+    needed = np.log(2 * len(gaps) / _FALSE_ALARMS) * (2 * chances.var(axis=0) + 2 * gaps / 3)
+    return bool((count * gaps**2 > needed + 1e-12).any())
 
 
 def _rows_without(predictions: Predictions, method: Method, cases: Ints) -> tuple[Method, Floats]:

@@ -28,8 +28,10 @@ class Worth(Document):
     version: int = 1
     point_values: dict[str, float] = Field(default_factory=dict)
     costs: dict[str, float] = Field(default_factory=dict)
-    measure: str | None = None  # the deal's, when a point value was last entered
     typed_gains: Gains = Field(default_factory=dict)
+    # The deal's measure when each party's point value, and its gains, were last entered.
+    value_measures: dict[str, str] = Field(default_factory=dict)
+    gain_measures: dict[str, str] = Field(default_factory=dict)
     uses_typed_gains: bool = False  # even if there are measured ones
 
 
@@ -40,7 +42,7 @@ def worth_of(deal: Deal) -> Worth:
         return {deal.current_name(name): value for name, value in values.items()}
 
     stored = attachment(deal, Worth, "the point values and costs")
-    names = ("point_values", "costs", "typed_gains")
+    names = ("point_values", "costs", "typed_gains", "value_measures", "gain_measures")
     return stored.edited(**{name: renamed(getattr(stored, name)) for name in names})
 
 
@@ -58,8 +60,9 @@ class SetStake(Change):
         if self.amount is not None:
             check_amounts(self._noun, {party: self.amount})
             amounts[party] = self.amount
-        measure = deal.measure.name if self.kind == "point_values" else worth.measure
-        return with_attachment(deal, worth.edited(measure=measure, **{self.kind: amounts}))
+        if self.kind == "point_values":
+            worth = worth.edited(value_measures=worth.value_measures | {party: deal.measure.name})
+        return with_attachment(deal, worth.edited(**{self.kind: amounts}))
 
     def describe(self, deal: Deal) -> str:
         return f"Set the {self._noun} of '{deal.current_name(self.party)}'"
@@ -79,11 +82,14 @@ class TypeGains(Change):
     def apply(self, deal: Deal) -> Deal:
         worth = worth_of(deal)
         gains = {} if self.afresh else dict(worth.typed_gains)
+        measures = dict(worth.gain_measures)
         for name, edits in self.edits.items():
             merged = {**gains.get(party := deal.current_name(name), {}), **edits}
             gains[party] = {rows: points for rows, points in merged.items() if points is not None}
+            measures[party] = deal.measure.name
         kept = {party: own for party, own in gains.items() if own}
-        return with_attachment(deal, worth.edited(typed_gains=kept, uses_typed_gains=True))
+        edited = worth.edited(typed_gains=kept, gain_measures=measures, uses_typed_gains=True)
+        return with_attachment(deal, edited)
 
     def describe(self, deal: Deal) -> str:
         return "Load gains from a file" if self.afresh else "Change the typed gains"

@@ -3,17 +3,19 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+from bbshare_core.arrays import Floats
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.gain_curve import GainCurve, gain_curve
 from bbshare_core.deal.surplus import Stakes, stakes_of
 from bbshare_core.errors import InputError, listing
 from bbshare_core.jobs import runs
-from bbshare_core.retraining.curve_report import CurveReport
-from bbshare_core.retraining.curves import AGREEMENT, Model
+from bbshare_core.retraining.curve_report import SKEWED_LABELS, CurveReport
+from bbshare_core.retraining.curves import AGREEMENT, Model, PartyCurve
 from bbshare_core.retraining.question import RunAnswer
 from bbshare_core.storage.worth import Worth, worth_of
 from bbshare_core.ui import state
 
+_FEW_ROWS = 100
 _SOURCES = {
     "own model": "as measured by retraining each party's model",
     "add-on": "as measured with an add-on to each party's model",
@@ -102,30 +104,58 @@ class DealGains:
         return cause and f"The gains are outdated: {cause} since they were measured. Retrain again."
 
     @property
-    def unclear(self) -> list[str]:
-        """The parties with a gain that is within its uncertainty at every number of rows."""
+    def measured_curves(self) -> dict[str, PartyCurve]:
+        """The measurements behind `curves`, by party. Typed gains have none."""
         measured = self.measured.parties if self.measured and not self.are_typed else []
-        return [
-            curve.party
-            for curve in measured
-            if curve.smoothed.points[-1] > 0 and all(p.gain.low <= 0 for p in curve.points)
-        ]
+        return {curve.party: curve for curve in measured}
 
     @property
-    def doubts(self) -> list[str]:
-        """Sentences on why money that is reckoned from these gains may be wrong."""
-        texts = []
-        if self.worth.measure not in (None, self.deal.measure.name) and self.deal.predictions:
+    def wrong_unit(self) -> str | None:
+        """A warning if point values or gains were entered when the deal had another measure."""
+        worth, now, parties = self.worth, self.deal.measure.name, self.deal.source.parties
+        parts = []
+        for what, given, measures in (
+            ("point value", worth.point_values, worth.value_measures),
+            ("gains", worth.typed_gains if self.are_typed else {}, worth.gain_measures),
+        ):
+            if names := [p for p in parties if p in given and measures.get(p, now) != now]:
+                parts.append(f"the {what} of {listing(names)}")
+        if not (parts and self.deal.predictions):
+            return None
+        return (
+            f"Some figures were entered for another measure, and now count for {self.unit}: "
+            f"{', and '.join(parts)}. Enter them again under Advice, or change the measure back."
+        )
+
+    def doubts(self, rows: Floats) -> list[str]:
+        """Return sentences on why money that is reckoned from the gains at `rows` may be wrong."""
+        texts = [text for text in (self.outdated, self.wrong_unit) if text]
+        if self.are_typed or not self.measured:
+            return texts
+        if self.measured.curves.model == "floor":
             texts.append(
-                f"The point values were entered for another measure, and now count for "
-                f"{self.unit}. Enter them again, or change the measure back."
+                "These gains are only a floor, and so is every surplus. Add the cases' features "
+                "under Retraining, and retrain."
             )
-        if self.unclear:
+        if self.measured.curves.skewed_labels:
+            texts.append(SKEWED_LABELS)
+        pairs = ((curve, round(rows[curve.position])) for curve in self.measured.parties)
+        if unclear := [c.party for c, own in pairs if c.smoothed.at(own) > 0 >= c.at(own).gain.low]:
             texts.append(
-                f"The gain of {listing(self.unclear)} is within its uncertainty, and could be 0. "
+                f"The gain of {listing(unclear)} is within its uncertainty, and could be 0. "
                 "So could any surplus that rests on it."
             )
+        if ((rows > 0) & (rows < _FEW_ROWS)).any():
+            texts.append(
+                f"With fewer than {_FEW_ROWS} rows, a gain depends on which ones a party gets."
+            )
         return texts
+
+
+def how_to_measure(deal: Deal) -> str:
+    """Return what the user must do to get measured gains, as the end of a sentence."""
+    lacks_labels = deal.predictions and not deal.predictions.label_count
+    return "add some labels under Parties, and retrain" if lacks_labels else "retrain"
 
 
 def deal_gains() -> DealGains:

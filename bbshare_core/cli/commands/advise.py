@@ -12,7 +12,6 @@ from bbshare_core.cli.terms import takes_terms, with_options
 from bbshare_core.deal.advice import advise
 from bbshare_core.deal.gain_curve import gain_curve
 from bbshare_core.deal.surplus import market_of, stakes_of
-from bbshare_core.errors import listing
 from bbshare_core.importing.files.containers import read_path
 from bbshare_core.reports import advice_text
 from bbshare_core.reports.gains_file import read_gains
@@ -46,9 +45,7 @@ def command(
     measured = read_gains(str(gains), read_path(gains), parties, deal.source.cases)
     curves = {name: gain_curve(own.items()) for name, own in measured.items()}
     market = market_of(deal, stakes_of(parties, curves, values, costs))
-    for what, given in (("gain", measured), ("point value", values)):
-        if missing := [name for name in parties if name not in given]:
-            notes.append(f"No {what} was given for {listing(missing)}, so it counts as 0.")
+    notes += advice_text.input_notes(deal, curves, values)
     if deal.terms.payments or deal.terms.derives_payments:
         notes.append("Each party is taken to choose its best payment, whatever the terms say.")
     shares = market.settlement.contributions

@@ -119,14 +119,15 @@ def _save_gains(answer: RunAnswer, deal: Deal, path: Path | None) -> None:
 def _print_add_ons(answer: RunAnswer, deal: Deal, notes: list[str], *, as_json: bool) -> None:
     assert answer.curves
     report = CurveReport(answer.curves, deal)
-    warnings = [*deal.source.warnings, *notes, *report.cautions, *answer.notes]
+    shares, method = settle(deal.source, deal.terms).contributions, deal.terms.method
+    warnings = [*shares.warnings, *shares.cautions, *notes, *report.cautions, *answer.notes]
     if as_json:
         print_json(
             {
                 "parties": report.records(),
                 "measure": report.measure.name,
                 "model": answer.curves.model,
-                "method": deal.terms.method.name if deal.terms.method else None,
+                "method": method.name if method else None,
                 "test_rows": answer.curves.scored,
                 "labelled_rows": answer.curves.labels,
                 "warnings": warnings,
@@ -135,6 +136,8 @@ def _print_add_ons(answer: RunAnswer, deal: Deal, notes: list[str], *, as_json: 
         return
     warn(warnings)
     say(report.summary)
+    if method:
+        say(f"The rows and the shares are those of the method '{method.name}'.")
     print_columns(report.columns, left=2)
     say("Gain in points, by the number of reward rows:")
     print_columns(report.curve_columns)

@@ -13,20 +13,23 @@ def train_add_on(
     """Return a function from new cases' features and your probabilities to better probabilities.
 
     `own_probabilities` are your model's on the rewarded cases, with the columns of `reward`.
+    Features must be numbers. A blank (NaN) counts as its column's mean.
     """
 
     def inputs(features: np.ndarray, probabilities: np.ndarray) -> torch.Tensor:
         logs = np.log(np.maximum(probabilities, 1e-6))
-        return torch.tensor(np.hstack([features, logs]), dtype=torch.float32)
+        return torch.tensor(np.hstack([features, logs]).astype(np.float32))
 
     seen, classes = inputs(reward_features, own_probabilities), reward.shape[1]
-    centre, spread = seen.mean(0), seen.std(0).where(seen.std(0) > 0, 1)
+    centre = seen.nanmean(0)
+    spread = (seen - centre).square().nanmean(0).sqrt()
+    spread = spread.where(spread > 0, 1)
     hidden, output = torch.nn.Linear(seen.shape[1], 64), torch.nn.Linear(64, classes)
     torch.nn.init.zeros_(output.weight)  # so that it starts as your own model
     torch.nn.init.zeros_(output.bias)
 
     def logits(rows: torch.Tensor) -> torch.Tensor:
-        correction: torch.Tensor = output(hidden((rows - centre) / spread).relu())
+        correction: torch.Tensor = output(hidden(((rows - centre) / spread).nan_to_num()).relu())
         return rows[:, -classes:] + correction
 
     targets = torch.tensor(reward.to_numpy(), dtype=torch.float32)

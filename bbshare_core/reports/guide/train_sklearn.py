@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 
 
 def train_with_reward(
@@ -18,8 +19,12 @@ def train_with_reward(
     """Return a fitted copy of `model`, in which the reward has the weight `alpha`.
 
     scikit-learn takes no soft labels, so each reward row is given once per class, weighted by
-    that class's probability. `model.fit` must accept `sample_weight`.
+    that class's probability. The model, or a pipeline's last step, must accept `sample_weight`.
     """
+    labels, names = np.asarray(own_labels, str), np.asarray(reward.columns, str)
+    if unknown := np.setdiff1d(labels, names).tolist():
+        raise ValueError(f"Spell the labels {unknown} like the reward's classes, {names.tolist()}.")
+    step = f"{model.steps[-1][0]}__" if isinstance(model, Pipeline) else ""
     rows, classes = np.nonzero(reward.to_numpy() > 0.001)
     weights = np.concatenate(
         [
@@ -29,6 +34,6 @@ def train_with_reward(
     )
     return clone(model).fit(
         np.vstack([own_features, np.asarray(reward_features)[rows]]),
-        np.concatenate([np.asarray(own_labels, str), np.asarray(reward.columns, str)[classes]]),
-        sample_weight=weights * (len(own_labels) + len(reward)),
+        np.concatenate([labels, names[classes]]),
+        **{f"{step}sample_weight": weights * (len(own_labels) + len(reward))},
     )

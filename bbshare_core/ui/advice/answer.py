@@ -5,14 +5,11 @@ import streamlit as st
 from bbshare_core.charts.advice import surplus_chart, terms_map
 from bbshare_core.deal.advice import Advice
 from bbshare_core.deal.changes import AddSuggestion
-from bbshare_core.errors import listing
 from bbshare_core.reports import advice_text
 from bbshare_core.ui import navigation, state, widgets
 from bbshare_core.ui.gains import DealGains
 from bbshare_core.ui.notices import alert, errors_noted, notify
 from bbshare_core.ui.text import literal
-
-_FEW_ROWS = 100
 
 
 def ask_for_inputs(gains: DealGains) -> None:
@@ -38,16 +35,8 @@ def verdict(gains: DealGains, advice: Advice) -> None:
                 args=(advice,),
             )
         st.caption(literal(advice_text.CLAIMS), width="stretch")
-    parties, notes = gains.deal.source.parties, gains.doubts
-    for what, given in (("gain", gains.curves), ("point value", gains.worth.point_values)):
-        if missing := [name for name in parties if name not in given]:
-            notes.append(f"No {what} is given for {listing(missing)}, so it counts as 0.")
-    rows = advice.play.rows
-    if not gains.are_typed and ((rows > 0) & (rows < _FEW_ROWS)).any():
-        notes.append(
-            f"With fewer than {_FEW_ROWS} rows, a gain depends on which ones a party gets."
-        )
-    if text := " ".join(filter(None, [gains.outdated, *notes])):
+    notes = advice_text.input_notes(gains.deal, gains.curves, gains.worth.point_values)
+    if text := " ".join([*gains.doubts(advice.play.rows), *notes]):
         alert("warning", text)
 
 

@@ -55,7 +55,8 @@ def stake_inputs(gains: DealGains) -> None:
                 )
         st.caption(
             "These are private: no document or deal file holds them. But anyone who opens this "
-            "deal in the dashboard sees them."
+            "deal in the dashboard sees them, and anyone who knows the gains may be able to work "
+            "out a point value from the suggested price."
         )
 
 

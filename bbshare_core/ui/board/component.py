@@ -30,8 +30,8 @@ def board() -> None:
         if notes := deal.adjustments:
             st.caption(literal(" ".join(notes[:5])))
         if gains:
-            if gains.outdated:
-                alert("warning", gains.outdated)
+            if warning := " ".join(filter(None, [gains.outdated, gains.wrong_unit])):
+                alert("warning", warning)
             st.caption(literal(legend(gains)))
 
 

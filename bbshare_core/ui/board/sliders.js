@@ -126,8 +126,10 @@ class PartyRow {
     const { curve } = this;
     if (curve) {
       const points = readOff(curve.rows, curve.points, values.exactRows[at]).toFixed(1);
-      const doubt = data.worth.outdated ? ", outdated" : curve.unclear ? "?" : "";
-      setText(this.gain, `${points > 0 ? "+" : ""}${points} points${doubt}`);
+      const { lowerEnds: ends } = curve;
+      const unclear = points > 0 && ends && readOff(ends.rows, ends.gains, values.exactRows[at]) <= 0;
+      const doubt = data.worth.outdated ? ", outdated" : unclear ? "?" : "";
+      setText(this.gain, `Gain ${points > 0 ? "+" : ""}${points} points${doubt}`);
     }
     const surplus = curve?.worth && readOff(curve.rows, curve.worth, values.exactRows[at]) + values.payoff[at];
     setText(this.utility, curve?.worth ? money(surplus, true) : money(values.utility[at]));

@@ -7,14 +7,15 @@ import numpy as np
 from bbshare_core.deal.gain_curve import gain_curve
 from bbshare_core.deal.goals import payment_for_rows
 from bbshare_core.deal.settlement import Settlement
-from bbshare_core.ui.gains import DealGains
+from bbshare_core.retraining.curves import PartyCurve
+from bbshare_core.ui.gains import DealGains, how_to_measure
 
 
 def worth_tables(gains: DealGains, settlement: Settlement) -> dict[str, Any] | None:
     """Return each party's gain and its surplus before net payoff at the curve's corners."""
     if not (curves := gains.curves):
         return None
-    stakes, terms, unclear, tables = gains.stakes, settlement.terms, gains.unclear, []
+    stakes, terms, measured, tables = gains.stakes, settlement.terms, gains.measured_curves, []
     for party, name in enumerate(settlement.parties):
         curve = curves.get(name) or gain_curve([])
         enough = min(curve.enough_rows, settlement.contributions.cases)
@@ -29,11 +30,17 @@ def worth_tables(gains: DealGains, settlement: Settlement) -> dict[str, Any] | N
             "enoughPayment": (
                 None if terms.derives_payments else payment_for_rows(settlement, party, enough)
             ),
-            "enoughText": f"More than {enough:,} rows hardly help.",
-            "unclear": name in unclear,
+            "enoughText": f"From all its rows, free or bought. More than {enough:,} hardly help.",
+            "lowerEnds": _lower_ends(measured[name]) if name in measured else None,
         }
         tables.append(table)
     return {"parties": tables, "hasSurplus": bool(stakes), "outdated": bool(gains.outdated)}
+
+
+def _lower_ends(curve: PartyCurve) -> dict[str, list[float]]:
+    """Return the lower end of the gain's interval at each measured number of rows."""
+    points = curve.from_zero
+    return {"rows": [p.rows for p in points], "gains": [p.gain.low for p in points]}
 
 
 def legend(gains: DealGains) -> str:
@@ -45,8 +52,11 @@ def legend(gains: DealGains) -> str:
         else "Utility values rows at the price, whatever they do for a party's model."
     )
     if not gains.curves:
-        return f"{last} To see what they do, retrain."
-    marks = "The mark ▼ is where more rows stop helping"
-    if gains.unclear:
-        marks += ", and a gain with “?” is within its uncertainty"
-    return f"{gains.source} {marks}. {last}"
+        return f"{last} To see what they do, {how_to_measure(gains.deal)}."
+    doubt = ""
+    if gains.measured_curves:
+        doubt = (
+            " They are read off a rising curve that lies on or above the measurements, and one "
+            "with “?” is within its uncertainty."
+        )
+    return f"{gains.source}{doubt} The mark ▼ is where more rows stop helping. {last}"

@@ -11,7 +11,7 @@ from bbshare_core.retraining.intervals import Interval
 from bbshare_core.retraining.score_cost import rows_needed
 from bbshare_core.ui import navigation, state
 from bbshare_core.ui.board.sliders import Sliders
-from bbshare_core.ui.gains import latest_curves
+from bbshare_core.ui.gains import how_to_measure, latest_curves
 from bbshare_core.ui.notices import alert, errors_noted
 from bbshare_core.ui.retraining.activity import current_runs
 from bbshare_core.ui.retraining.latest import is_outdated, report_of
@@ -63,7 +63,7 @@ def _break_even(settlement: Settlement, party: int) -> None:
 def _score(settlement: Settlement, party: int) -> None:
     name, money = settlement.parties[party], settlement.terms.money
     if not (found := _measured_scores(name)):
-        lead("That has to be measured: retrain the parties under this method.")
+        lead(f"That has to be measured under this method: {how_to_measure(state.current_deal())}.")
         navigation.link("retraining", "Go to Retraining")
         return
     scores, measure, note = found
@@ -74,8 +74,11 @@ def _score(settlement: Settlement, party: int) -> None:
     if needed.likely is None:
         lead(f"No payment reached it: the best that was measured is {measure.text(best)}.")
         return
+    if not needed.likely:
+        lead("Nothing: it reaches that score without any rows.")
+        return
     payment = payment_for_rows(settlement, party, needed.likely)
-    caution = "Even at its maximal payment, that is uncertain."
+    caution = "It is an estimate: at any payment, the 95% interval includes worse scores."
     if needed.safe is not None:
         safe = money(payment_for_rows(settlement, party, needed.safe))
         caution = f"For the whole 95% interval to reach it: {safe}."
@@ -83,7 +86,8 @@ def _score(settlement: Settlement, party: int) -> None:
         lead(f"About {money(payment)}, for {needed.likely:,} rows. {caution}")
         _offer(settlement, party, payment, "score")
     else:
-        lead(f"Nothing: it takes about {needed.likely:,} rows, and so many are free. {caution}")
+        free = f"{int(settlement.free_rows[party]):,} are free"
+        lead(f"Nothing: it takes about {needed.likely:,} rows, and {free}. {caution}")
 
 
 def _target_score(measure: Measure, best: float) -> float:

@@ -102,7 +102,7 @@ def show_add_ons(run: Run, report: CurveReport) -> None:
         curves_chart(report, "With add-ons" if real else "Gain against rows")
     if real:
         gains = {c.party: p.gain for c, p in zip(real.parties, real.present, strict=True)}
-        del columns["With every row"]
+        del columns["Gain with every row"]
         columns["Real model's gain"] = [
             wording.gain_text(gains[name]) if name in gains else "" for name in columns["Party"]
         ]
