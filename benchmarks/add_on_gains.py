@@ -4,9 +4,10 @@
 
 Each subfolder of FOLDER is a deal: predictions.npz with every label, and features.csv.gz. Two
 generated deals are added. Each is run once with every label, and then with 300 labels drawn at
-random, on seeds that were not used in tuning. An interval counts as covering if it holds the gain
-that the run with every label found. Gains are at 3,000 rows, or at all rows of a smaller deal, in
-the deal's default measure.
+random, on seeds that were not used in tuning. Each interval is compared with two gains: that of the
+same add-ons when every label scores them, which is what it estimates, and that of the run with
+every label, whose ensemble may be a better one. Gains are at 3,000 rows, or at all rows of a
+smaller deal, in the deal's default measure.
 """
 
 import sys
@@ -15,6 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from bbshare_core import Method, read_predictions
+from bbshare_core.arrays import Ints
 from bbshare_core.datasets.dataset import Singles
 from bbshare_core.datasets.labelled_table import standardised
 from bbshare_core.jobs.runner import Runner
@@ -23,7 +25,6 @@ from bbshare_core.retraining.add_on import add_on_tasks, shared_cases
 from bbshare_core.retraining.case_features import match_features
 from bbshare_core.retraining.few_labels import Judge
 from bbshare_core.retraining.folds import make_folds
-from bbshare_core.retraining.intervals import Interval
 from bbshare_core.tables.features import open_user_table
 from bbshare_core.valuation.generator import generate_features, generate_predictions
 from bbshare_core.valuation.measures import Measure, default_measure
@@ -35,21 +36,21 @@ SEEDS = range(7_000, 7_020)
 
 
 def gains(
-    predictions: Predictions, inputs: Singles, method: str, measure: Measure
-) -> list[Interval]:
-    """Return each party's gain with `ROWS` rows."""
+    predictions: Predictions, inputs: Singles, method: str, measure: Measure, truth: Ints
+) -> list[tuple[float, ...]]:
+    """Return each party's gain with `ROWS` rows, its interval, and its gain against `truth`."""
     cases = shared_cases(predictions, inputs)
     folds = make_folds(predictions, Method(method), 0, ignore_progress)
     tasks = [add_on_tasks(cases, folds, party, ROWS) for party in range(len(predictions.parties))]
     outcomes = Runner().train("Training", cases, [task for own in tasks for task in own])
     scored = np.concatenate([fold.scored for fold in folds])
     judge = Judge(predictions.labels[scored], np.vstack([fold.expected for fold in folds]))
-    found = []
+    found: list[tuple[float, ...]] = []
     for own, before in zip(tasks, predictions.probabilities[:, scored], strict=True):
         after = np.vstack([outcomes[task].probabilities for task in own], dtype=np.float64)
-        found.append(
-            judge.compare(measure, *(judge.label_scores(measure, x) for x in (after, before)))[1]
-        )
+        _, gain = judge.compare(measure, *(judge.label_scores(measure, x) for x in (after, before)))
+        real = measure.score(after, truth[scored]) - measure.score(before, truth[scored])
+        found.append((gain.value, gain.low, gain.high, measure.sign * real))
     return found
 
 
@@ -72,17 +73,17 @@ def main() -> None:
         inputs, measure = standardised(values, np.arange(len(values))), default_measure(predictions)
         print(f"{name}, {measure.noun}: {', '.join(predictions.parties)}")
         for method in ("learned", "skill"):
-            truth = np.array([gain.value for gain in gains(predictions, inputs, method, measure)])
-            draws = (with_labels(predictions, LABELS, seed) for seed in SEEDS)
-            few = [
-                [(g.value, g.low, g.high) for g in gains(d, inputs, method, measure)] for d in draws
-            ]
-            value, low, high = np.moveaxis(np.array(few), 2, 0)
+            given = inputs, method, measure, predictions.labels
+            full = np.array(gains(predictions, *given))[:, 0]
+            few = [gains(with_labels(predictions, LABELS, seed), *given) for seed in SEEDS]
+            value, low, high, real = np.moveaxis(np.array(few), 2, 0)
             print(
-                f"  {method}: every label {(100 * truth).round(1)}; {LABELS} labels: "
-                f"error {100 * np.abs(value - truth).mean():.1f}, "
+                f"  {method}: every label {(100 * full).round(1)}; {LABELS} labels: "
+                f"real gain {(100 * real.mean(axis=0)).round(1)}, "
+                f"error {100 * np.abs(value - real).mean():.1f}, "
                 f"half-width {50 * (high - low).mean():.1f}, "
-                f"covered {((low <= truth) & (truth <= high)).mean():.0%}",
+                f"covers the real gain {((low <= real) & (real <= high)).mean():.1%}, "
+                f"and the other run's {((low <= full) & (full <= high)).mean():.1%}",
                 flush=True,
             )
 

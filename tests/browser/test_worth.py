@@ -65,10 +65,10 @@ def test_upload_retrain_take_the_advice_and_read_the_term_sheet(page, server, tm
 
     row = page.locator(".rows .party", has_text="Weak")
     expect(row.locator(".enough")).to_be_visible()
-    before = float(row.locator(".gain").inner_text().split()[0])
+    before = float(row.locator(".gain").inner_text().split()[1])
     grab_and_move(page, "Weak", 0)
     expect(row.locator(".gain")).not_to_contain_text(f"+{before:.1f} ")  # while it is still held
-    assert float(row.locator(".gain").inner_text().split()[0]) < before
+    assert float(row.locator(".gain").inner_text().split()[1]) < before
     page.mouse.up()
     board_settled(page)
     page.keyboard.press("Control+z")

@@ -11,9 +11,13 @@ import pandas as pd
 import pytest
 import torch
 from sklearn.datasets import make_classification
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 from bbshare_core import Method, Terms, make_predictions, new_deal
+from bbshare_core.reports.guide.train_pytorch import train_add_on
+from bbshare_core.reports.guide.train_sklearn import train_with_reward
 from bbshare_core.reports.package import checksums, package_bytes, zip_bytes
 from bbshare_core.reports.verification import verify_package
 
@@ -56,6 +60,20 @@ def test_a_party_follows_the_guide_and_measures_its_gain(recipe, tmp_path, monke
     (found,) = cli(*blocks[-1].split()[1:], "--json").json["parties"]
     assert found["score_before"] == pytest.approx(MODELS[0].score(X[TEST], Y[TEST]))
     assert found["gain_low"] > 0.05 and found["result"] == "better"
+
+
+def test_the_recipes_take_blanks_and_pipelines_and_refuse_misspelt_labels():
+    blank = np.where(np.random.default_rng(0).random(X.shape) < 0.02, np.nan, X)
+    reward = pd.DataFrame(TABLES[1], columns=MODELS[0].classes_)
+    pipeline, before = make_pipeline(SimpleImputer(), LogisticRegression()), MODELS[0]
+    retrained = train_with_reward(pipeline, blank[OWN], Y[OWN], blank[SHARED], reward)
+    assert retrained.score(blank[TEST], Y[TEST]) > before.score(X[TEST], Y[TEST]) + 0.05
+    with pytest.raises(ValueError, match="Spell the labels"):
+        train_with_reward(pipeline, blank[OWN], CODES[OWN], blank[SHARED], reward)
+    torch.manual_seed(0)
+    add_on = train_add_on(blank[SHARED], TABLES[0], reward)
+    after = add_on(blank[TEST], before.predict_proba(X[TEST]))
+    assert np.mean(after.argmax(axis=1) == CODES[TEST]) > before.score(X[TEST], Y[TEST]) + 0.05
 
 
 def test_an_altered_recipe_does_not_verify():

@@ -15,7 +15,7 @@ from bbshare_core.retraining.case_features import match_features
 from bbshare_core.retraining.curve_report import CurveReport
 from bbshare_core.retraining.curves import AGREEMENT
 from bbshare_core.retraining.few_labels import Judge
-from bbshare_core.retraining.folds import make_folds
+from bbshare_core.retraining.folds import labels_are_skewed, make_folds
 from bbshare_core.tables.features import open_user_table
 from bbshare_core.valuation.generator import generate_predictions
 from bbshare_core.valuation.measures import ACCURACY, AUC, MEASURES, default_measure
@@ -98,12 +98,25 @@ def test_without_features_it_is_a_floor_and_two_classes_keep_their_auc(report):
     ranked = report_of(rare, "Party 1")
     assert ranked.measure is AUC and "cannot change AUC" in ranked.cautions[0]
     assert {point.gain.value for point in ranked.parties[0].points} == {0}
+    assert "no gain in AUC can be measured" in ranked.summary
+
+
+def test_labels_that_favour_the_rare_class_are_the_only_ones_scored():
+    made = generate_predictions(2, 2000, 2, 0.7, seed=5, base_rate=0.06)
+    assert not any(labels_are_skewed(with_labels(made, n, n)) for n in [*range(10, 400, 3), 2000])
+    chosen = np.concatenate([np.flatnonzero(made.labels == k)[:100] for k in (0, 1)])
+    labels = np.where(np.isin(np.arange(2000), chosen), made.labels, -1)
+    deal = new_deal("Skewed", make_predictions(made.probabilities, labels), Terms(Method("skill")))
+    found = report_of(replace(deal, chosen_measure="auc"), "Party 1")
+    assert found.curves.scored == len(chosen) and "not picked at random" in found.cautions[1]
+    own = AUC.score(made.probabilities[0, chosen], labels[chosen])
+    assert found.parties[0].before.value == pytest.approx(own)
 
 
 def test_without_labels_it_reports_only_agreement():
     found = report_of(add_on_deal(labels=0), NAMES[0])
     assert found.measure is AGREEMENT and list(found.curves.by_measure) == ["agreement"]
-    assert "not accuracy" in found.cautions[0]
+    assert "not accuracy" in found.cautions[0] and found.columns["Result"] == ["agrees more"]
     assert found.present[0].after.value > 0.75 > found.parties[0].before.value
 
 

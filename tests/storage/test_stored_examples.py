@@ -118,6 +118,7 @@ def test_stored_point_values_and_curves_open_whole(home):
     worth = worth_of(deal)
     assert (worth.point_values, worth.costs) == ({"North": 200}, {"South": 30})
     assert (worth.typed_gains, worth.uses_typed_gains) == ({"North": {10: 1.5, 60: 2}}, True)
+    assert worth.value_measures == worth.gain_measures == {"North": "accuracy"}
     assert (run.state, run.spec.kind, run.spec.terms) == ("done", "add-ons", deal.terms)
     curves = run.answer().curves
     assert curves.why_outdated(deal) is None

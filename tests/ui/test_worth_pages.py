@@ -81,6 +81,24 @@ def test_a_curve_serves_the_other_pages_until_the_ensemble_changes(open_page, st
         assert "outdated" in text(app.warning), page
 
 
+def test_each_figure_that_was_entered_for_another_measure_is_named(open_page, stored):
+    app = open_page("payments", DEAL)
+    stored(
+        *(SetStake("point_values", name, 50) for name in NAMES), TypeGains({NAMES[0]: {99: 500}})
+    )
+    assert "another measure" not in text(app.run().warning)
+    stored(SetMeasure("auc"), SetStake("point_values", NAMES[0], 60))
+    for page in ("payments", "advice"):
+        go_to(app, page)
+        assert f"value of '{NAMES[1]}', and the gains of '{NAMES[0]}'." in text(app.warning)
+    assert "above 100 points" in text(app.warning)
+
+
+def test_without_labels_the_board_asks_for_them(open_page):
+    app = open_page("payments", add_on_deal(labels=0))
+    assert "add some labels under Parties, and retrain" in text(app.caption)
+
+
 def test_a_stopped_run_of_add_ons_resumes_without_training_again(home, monkeypatch):
     workspace, work = Workspace(home), LocalMachine.work
     draft = workspace.create(DEAL, "owner")

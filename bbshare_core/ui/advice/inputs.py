@@ -33,10 +33,12 @@ def stake_inputs(gains: DealGains) -> None:
         rows = st.container(
             height=380 if len(parties) > _MOST_IN_SIGHT else "content", border=False, gap="xsmall"
         )
-        for column, title in zip(rows.columns(_WIDTHS)[1:], _STAKES.values(), strict=True):
+        for column, title in zip(
+            rows.columns(_WIDTHS, wrap=False)[1:], _STAKES.values(), strict=True
+        ):
             column.caption(f"{title}, {currency}" if currency else title)
         for party in parties:
-            name, *boxes = rows.columns(_WIDTHS, vertical_alignment="center")
+            name, *boxes = rows.columns(_WIDTHS, vertical_alignment="center", wrap=False)
             name.markdown(literal(party))
             for box, (kind, title) in zip(boxes, _STAKES.items(), strict=True):
                 box.number_input(
