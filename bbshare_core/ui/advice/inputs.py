@@ -31,7 +31,10 @@ def stake_inputs(gains: DealGains) -> None:
     )
     with st.card("What is at stake for each party", caption=literal(caption), border=True):
         rows = st.container(
-            height=380 if len(parties) > _MOST_IN_SIGHT else "content", border=False, gap="xsmall"
+            height=380 if len(parties) > _MOST_IN_SIGHT else "content",
+            border=False,
+            gap="xsmall",
+            key="stakes",
         )
         for column, title in zip(
             rows.columns(_WIDTHS, wrap=False)[1:], _STAKES.values(), strict=True

@@ -76,7 +76,8 @@ class PartyRow {
     const label = `${data.reinvesting ? "Own money" : "Payment"} of ${party.name}`;
     this.party = party.name;
     this.cap = party.cap;
-    setText(this.note, party.note);
+    const clauses = party.note.split(/(?=; )/);
+    [...this.note.children].forEach((span, i) => setText(span, clauses[i] ?? ""));
     if (this.note.title !== party.note) this.note.title = party.note;
     this.describeGain(data.worth?.parties.find(({ name }) => name === party.name));
     const look = JSON.stringify([party.name, party.share, party.cap, party.freeRows, data.cases, label]);
