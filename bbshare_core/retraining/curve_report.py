@@ -15,7 +15,8 @@ from bbshare_core.valuation.measures import RANKINGS, Measure
 
 SKEWED_LABELS = (
     "The labelled cases are unlike the others, so it seems that they were not picked at random. "
-    "Only they were scored, and the gains on typical cases may differ."
+    "Only they were scored, and the gains on typical cases may be very different. If extra cases "
+    "of one class were labelled, use the measure AUC, which the classes' rates hardly affect."
 )
 _AGREEMENT_VERDICTS = {"better": "agrees more", "worse": "agrees less"}
 

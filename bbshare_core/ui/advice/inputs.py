@@ -14,6 +14,11 @@ from bbshare_core.ui.text import literal
 
 _MOST_IN_SIGHT = 6
 _WIDTHS = (3, 4, 4)
+# Streamlit's step buttons, and its least width of a column, leave a narrow card no room.
+_ROOM_FOR_AMOUNTS = """<style>
+.st-key-stakes [data-testid^=stNumberInputStep] { display: none; }
+.st-key-stakes [data-testid=stColumn] { min-width: 0; }
+</style>"""
 _TYPED_PARTS = (0.05, 0.25, 1)  # of the cases: the numbers of rows that the empty table offers
 _STAKES: dict[Literal["point_values", "costs"], str] = {
     "point_values": "Point value",
@@ -36,6 +41,7 @@ def stake_inputs(gains: DealGains) -> None:
             gap="xsmall",
             key="stakes",
         )
+        st.html(_ROOM_FOR_AMOUNTS)
         for column, title in zip(
             rows.columns(_WIDTHS, wrap=False)[1:], _STAKES.values(), strict=True
         ):
