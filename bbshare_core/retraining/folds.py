@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from bbshare_core.arrays import Floats, Ints, read_only
 from bbshare_core.datasets.dataset import Singles
@@ -59,13 +60,16 @@ def make_folds(
         return Fold(inside, rows[inside], reward, rows[reward].astype(np.float32), used)
 
     folds: list[Fold] = []
-    pool = ThreadPoolExecutor(FOLDS if predictions.probabilities.size <= _MOST_AT_ONCE else 1)
-    try:
-        for made in [pool.submit(fold, number) for number in range(FOLDS)]:
-            progress(len(folds) / FOLDS, "Combining the predictions without each fold's labels")
-            folds.append(made.result())
-    finally:
-        pool.shutdown(cancel_futures=True)
+    at_once = predictions.probabilities.size <= _MOST_AT_ONCE
+    pool = ThreadPoolExecutor(FOLDS if at_once else 1)
+    # Folds that each use every core for their linear algebra take more than twice as long.
+    with threadpool_limits(1 if at_once else None, "blas"):
+        try:
+            for made in [pool.submit(fold, number) for number in range(FOLDS)]:
+                progress(len(folds) / FOLDS, "Combining the predictions without each fold's labels")
+                folds.append(made.result())
+        finally:
+            pool.shutdown(cancel_futures=True)
     return folds
 
 
