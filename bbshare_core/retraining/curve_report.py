@@ -56,9 +56,9 @@ class CurveReport:
     def summary(self) -> str:
         """The answer in a sentence or two."""
         measure, pairs = self.measure, list(zip(self.parties, self.present, strict=True))
-        before = measure.text(fmean(curve.before.value for curve in self.parties))
         if self._cannot_change:
             return f"Without the cases' features, no gain in {measure.noun} can be measured."
+        before = measure.text(fmean(curve.before.value for curve in self.parties))
         after = measure.text(fmean(point.after.value for point in self.present))
         start = "Without the cases' features" if self.curves.model == "floor" else "With an add-on"
         mean = "mean " if len(pairs) > 1 else ""

@@ -14,6 +14,7 @@ from bbshare_core.arrays import Floats, Ints, read_only
 from bbshare_core.datasets.dataset import Singles
 from bbshare_core.deal.rewards import reward_order
 from bbshare_core.progress import Progress
+from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.ensemble import combine, weigh
 from bbshare_core.valuation.methods.choice import Method, default_method
 from bbshare_core.valuation.predictions import UNLABELLED, Predictions
@@ -73,6 +74,7 @@ def make_folds(
     return folds
 
 
+@cached_by_digest(4)
 def labels_are_skewed(predictions: Predictions) -> bool:
     """Return whether the labelled cases were clearly not picked at random.
 

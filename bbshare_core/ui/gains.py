@@ -10,7 +10,7 @@ from bbshare_core.deal.surplus import Stakes, stakes_of
 from bbshare_core.errors import InputError, listing
 from bbshare_core.jobs import runs
 from bbshare_core.retraining.curve_report import SKEWED_LABELS, CurveReport
-from bbshare_core.retraining.curves import AGREEMENT, Model, PartyCurve
+from bbshare_core.retraining.curves import AGREEMENT, Model
 from bbshare_core.retraining.question import RunAnswer
 from bbshare_core.storage.worth import Worth, worth_of
 from bbshare_core.ui import state
@@ -63,10 +63,15 @@ class DealGains:
         return self.measured is None or self.worth.uses_typed_gains
 
     @property
+    def in_use(self) -> CurveReport | None:
+        """The measurements behind `curves`. Typed gains have none."""
+        return None if self.are_typed else self.measured
+
+    @property
     def curves(self) -> dict[str, GainCurve]:
         """The curves that apply, by party. There may be none."""
-        if self.measured and not self.are_typed:
-            return {curve.party: curve.smoothed for curve in self.measured.parties}
+        if self.in_use:
+            return {curve.party: curve.smoothed for curve in self.in_use.parties}
         typed = self.worth.typed_gains
         return {p: gain_curve(typed[p].items()) for p in self.deal.source.parties if p in typed}
 
@@ -84,30 +89,21 @@ class DealGains:
     @property
     def unit(self) -> str:
         """What the gains are in, as in "points of AUC"."""
-        if self.measured and not self.are_typed:
-            return f"points of {self.measured.measure.noun}"
+        if self.in_use:
+            return f"points of {self.in_use.measure.noun}"
         return f"points of {self.deal.measure.noun}" if self.deal.predictions else "points"
 
     @property
     def source(self) -> str:
         """A sentence on what the gains are."""
-        measured = None if self.are_typed else self.measured
-        source = _SOURCES[measured.curves.model] if measured else "as typed"
+        source = _SOURCES[self.in_use.curves.model] if self.in_use else "as typed"
         return f"Gains are in {self.unit}, {source}."
 
     @property
     def outdated(self) -> str | None:
         """A warning if the gains were measured on another ensemble."""
-        if self.are_typed or not self.measured:
-            return None
-        cause = self.measured.curves.why_outdated(self.deal)
+        cause = self.in_use.curves.why_outdated(self.deal) if self.in_use else None
         return cause and f"The gains are outdated: {cause} since they were measured. Retrain again."
-
-    @property
-    def measured_curves(self) -> dict[str, PartyCurve]:
-        """The measurements behind `curves`, by party. Typed gains have none."""
-        measured = self.measured.parties if self.measured and not self.are_typed else []
-        return {curve.party: curve for curve in measured}
 
     @property
     def wrong_unit(self) -> str | None:
@@ -130,16 +126,16 @@ class DealGains:
     def doubts(self, rows: Floats) -> list[str]:
         """Return sentences on why money that is reckoned from the gains at `rows` may be wrong."""
         texts = [text for text in (self.outdated, self.wrong_unit) if text]
-        if self.are_typed or not self.measured:
+        if not (report := self.in_use):
             return texts
-        if self.measured.curves.model == "floor":
+        if report.curves.model == "floor":
             texts.append(
                 "These gains are only a floor, and so is every surplus. Add the cases' features "
                 "under Retraining, and retrain."
             )
-        if self.measured.curves.skewed_labels:
+        if report.curves.skewed_labels:
             texts.append(SKEWED_LABELS)
-        pairs = ((curve, round(rows[curve.position])) for curve in self.measured.parties)
+        pairs = ((curve, round(rows[curve.position])) for curve in report.parties)
         if unclear := [c.party for c, own in pairs if c.smoothed.at(own) > 0 >= c.at(own).gain.low]:
             texts.append(
                 f"The gain of {listing(unclear)} is within its uncertainty, and could be 0. "

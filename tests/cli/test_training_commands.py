@@ -37,7 +37,7 @@ def test_an_interrupted_command_resumes(cli, monkeypatch):
     monkeypatch.setattr(runner.LocalMachine, "work", interrupted)
     assert cli(*arguments).code != 0
     assert "The bound is vacuous" in cli(*arguments).out
-    assert counts[:2] == [2, 1]  # the gain curve's models follow
+    assert counts == [2, 1, 7]  # the last are the gain curve's models
 
 
 @pytest.mark.parametrize(

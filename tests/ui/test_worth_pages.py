@@ -129,8 +129,7 @@ def test_typed_gains_lead_to_a_scenario(open_page, stored):
     labelled(app.number_input, "Cost of A").set_value(900).run()
     assert "No terms suit everyone" in text(app.markdown) and "A is $500.0" in text(app.markdown)
     labelled(app.number_input, "Cost of A").set_value(100).run()
-    surpluses = [float(cell.removeprefix("+$")) for cell in tables(app)[0]["Surplus"]]
-    assert surpluses == pytest.approx([150, 150], abs=0.1)
+    assert tables(app)[0]["Surplus"] == ["+$149.99", "+$150.01"]  # the price is rounded
     press(app, "Make this a new scenario")
     assert app.title[0].value == "Payments"
     assert stored().scenarios["Suggested terms"].payments == {"B": pytest.approx(250, abs=0.1)}

@@ -67,10 +67,11 @@ def command(
     if add_on or not simulation_of(deal):
         notes += _unused_settings(question)
         with resumable(*identity, deal.terms, party) as runner:
-            rewards = settle(deal.source, deal.terms).reward_rows.tolist()
-            answer = train_add_ons(deal, rewards, runner, party)
+            settlement = settle(deal.source, deal.terms)
+            answer = train_add_ons(deal, settlement.reward_rows.tolist(), runner, party)
             _save_gains(answer, deal, save_gains)
-        _print_add_ons(answer, deal, notes, as_json=as_json)
+        shares = settlement.contributions
+        _print_add_ons(answer, deal, [*shares.warnings, *shares.cautions, *notes], as_json=as_json)
         return
     chosen = deal.measure if terms["measure"] else None
     with resumable(*identity, deal.terms, question) as runner:
@@ -118,9 +119,8 @@ def _save_gains(answer: RunAnswer, deal: Deal, path: Path | None) -> None:
 
 def _print_add_ons(answer: RunAnswer, deal: Deal, notes: list[str], *, as_json: bool) -> None:
     assert answer.curves
-    report = CurveReport(answer.curves, deal)
-    shares, method = settle(deal.source, deal.terms).contributions, deal.terms.method
-    warnings = [*shares.warnings, *shares.cautions, *notes, *report.cautions, *answer.notes]
+    report, method = CurveReport(answer.curves, deal), deal.terms.method
+    warnings = [*notes, *report.cautions, *answer.notes]
     if as_json:
         print_json(
             {

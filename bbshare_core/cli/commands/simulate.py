@@ -26,7 +26,7 @@ from bbshare_core.datasets.labelled_table import (
 from bbshare_core.errors import InputError
 from bbshare_core.retraining.intervals import Interval, score_interval
 from bbshare_core.retraining.report import fallback_note
-from bbshare_core.retraining.wording import score_text
+from bbshare_core.retraining.wording import interval_fields, score_text
 from bbshare_core.retraining.yardstick import Yardstick, yardstick_of
 from bbshare_core.simulation.collaboration import make_collaboration, simulate
 from bbshare_core.simulation.manifest import Simulation, read_simulation
@@ -163,18 +163,18 @@ def _fields(
         {
             "name": name,
             "own_rows": own,
-            **_score_fields("test_accuracy", score_interval(ACCURACY, outcome.tests)),
-            **_score_fields("test_score", score_interval(measure, outcome.tests)),
+            **interval_fields(
+                {
+                    "test_accuracy": score_interval(ACCURACY, outcome.tests),
+                    "test_score": score_interval(measure, outcome.tests),
+                }
+            ),
             "divergence": divergence,
             "vc_dim": vc_dim,
         }
         for (name, outcome), own, divergence, vc_dim in zip(*lists, strict=True)
     ]
     return {"parties": records, "cases": result.cases, **measure_fields(measure, yardstick)}
-
-
-def _score_fields(key: str, score: Interval) -> dict[str, float]:
-    return {key: score.value, f"{key}_low": score.low, f"{key}_high": score.high}
 
 
 def _print(

@@ -15,7 +15,8 @@ def worth_tables(gains: DealGains, settlement: Settlement) -> dict[str, Any] | N
     """Return each party's gain and its surplus before net payoff at the curve's corners."""
     if not (curves := gains.curves):
         return None
-    stakes, terms, measured, tables = gains.stakes, settlement.terms, gains.measured_curves, []
+    stakes, terms, tables = gains.stakes, settlement.terms, []
+    measured = {curve.party: curve for curve in gains.in_use.parties} if gains.in_use else {}
     for party, name in enumerate(settlement.parties):
         curve = curves.get(name) or gain_curve([])
         enough = min(curve.enough_rows, settlement.contributions.cases)
@@ -54,7 +55,7 @@ def legend(gains: DealGains) -> str:
     if not gains.curves:
         return f"{last} To see what they do, {how_to_measure(gains.deal)}."
     doubt = ""
-    if gains.measured_curves:
+    if gains.in_use:
         doubt = (
             " They are read off a rising curve that lies on or above the measurements, and one "
             "with “?” is within its uncertainty."
