@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 import streamlit as st
 
 from bbshare_core.deal.changes import Change
-from bbshare_core.errors import BBShareError
 from bbshare_core.ui import state
 from bbshare_core.ui.html_table import cell, show_table
 from bbshare_core.ui.notices import alert, errors_noted, errors_shown
@@ -15,8 +14,6 @@ from bbshare_core.ui.text import literal
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
     from streamlit.delta_generator import DeltaGenerator
-
-_ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "big5")
 
 Edits = dict[int, dict[str, Any]]  # {row: {column: new value}}
 
@@ -68,12 +65,12 @@ def scoped(name: str) -> str:
     return f"{name} of {state.current_draft().id} {state.scenario_id()}"
 
 
-def _numbered(name: str) -> str:
-    """Return a widget key that stays the same until `_replace_widget` is called for `name`."""
+def numbered(name: str) -> str:
+    """Return a widget key that stays the same until `replace_widget` is called for `name`."""
     return f"{name} {st.session_state.get(f'{name} replacements', 0)}"
 
 
-def _replace_widget(name: str) -> None:
+def replace_widget(name: str) -> None:
     counter = f"{name} replacements"
     st.session_state[counter] = st.session_state.get(counter, 0) + 1
 
@@ -86,9 +83,9 @@ def bound(name: str, value: object, apply: Callable[[Any], object]) -> dict[str,
     """
     # A widget that must show another value is replaced. The browser could otherwise send the old
     # value back with its next click, and that would count as an edit.
-    if st.session_state.get(scoped(_numbered(name)), value) != value:
-        _replace_widget(name)
-    key = scoped(_numbered(name))
+    if st.session_state.get(scoped(numbered(name)), value) != value:
+        replace_widget(name)
+    key = scoped(numbered(name))
     st.session_state.setdefault(key, value)
     return {"key": key, "on_change": errors_noted()(lambda: apply(st.session_state[key]))}
 
@@ -115,35 +112,6 @@ def download_button(label: str, make: Callable[[], bytes], file_name: str, **opt
     st.download_button(label, make, file_name, icon=icon, on_click="ignore", **options)
 
 
-def file_box(
-    label: str, purpose: str, take: Callable[[list[tuple[str, bytes]]], None], **options: Any
-) -> None:
-    """Show a box that hands names and contents to `take`, empties itself, and shows any error."""
-    key, refusal = _numbered(purpose), f"{purpose} refusal"
-
-    def taken() -> None:
-        chosen = st.session_state[key]
-        if files := chosen if isinstance(chosen, list) else [chosen] if chosen else []:
-            _replace_widget(purpose)
-            try:
-                take([(file.name, file.getvalue()) for file in files])
-            except BBShareError as error:
-                st.session_state[refusal] = str(error)
-
-    st.file_uploader(label, key=key, on_change=taken, **options)
-    if message := st.session_state.pop(refusal, None):
-        alert("error", message)
-
-
-def encoding_box(label: str, current: str | None = None, **options: Any) -> str | None:
-    """Let the user state the encoding of a text file, and return it, or None to detect it."""
-    names = dict.fromkeys(filter(None, [*_ENCODINGS, current]))
-    hint = "Choose one, or type the name of any other."
-    return st.selectbox(
-        label, names, None, placeholder="detect", help=hint, accept_new_options=True, **options
-    )
-
-
 def editable_table(
     name: str, columns: dict[str, Any], apply: Callable[[Edits], object], **options: Any
 ) -> None:
@@ -152,11 +120,11 @@ def editable_table(
     An edit calls `apply` with the edited cells only. `options` are those of `st.data_editor`.
     """
     # An editor lays its edits over the data that it is given, so new data needs a new key.
-    key = scoped(f"{_numbered(name)} {hash(str(columns))}")
+    key = scoped(f"{numbered(name)} {hash(str(columns))}")
 
     @errors_noted()
     def edited() -> None:
-        _replace_widget(name)
+        replace_widget(name)
         apply({int(row): cells for row, cells in st.session_state[key]["edited_rows"].items()})
 
     st.data_editor(columns, key=key, on_change=edited, hide_index=True, **options)

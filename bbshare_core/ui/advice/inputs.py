@@ -9,6 +9,7 @@ import streamlit as st
 from bbshare_core.reports.gains_file import read_gains
 from bbshare_core.storage.worth import SetStake, TypeGains, UseTypedGains
 from bbshare_core.ui import navigation, state, widgets
+from bbshare_core.ui.file_widgets import file_box
 from bbshare_core.ui.gains import DealGains
 from bbshare_core.ui.text import literal
 
@@ -145,4 +146,4 @@ def _typed(gains: DealGains) -> None:
         "Double-click a cell, and type the points that so many rows would gain. One cell per "
         "party is enough."
     )
-    widgets.file_box("Or load a table with the columns party, rows and points", "gains file", load)
+    file_box("Or load a table with the columns party, rows and points", "gains file", load)

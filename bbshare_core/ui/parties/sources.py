@@ -9,10 +9,11 @@ from bbshare_core.storage.deal_file import read_deal
 from bbshare_core.storage.samples import SAMPLES
 from bbshare_core.ui import state
 from bbshare_core.ui.arrival import open_sample
+from bbshare_core.ui.file_widgets import file_box
 from bbshare_core.ui.notices import errors_noted, notify
 from bbshare_core.ui.parties.generate import generate_panel
 from bbshare_core.ui.text import literal
-from bbshare_core.ui.widgets import file_box, lazy_tabs
+from bbshare_core.ui.widgets import lazy_tabs
 from bbshare_core.valuation.contributions import DEFAULT_CASES, Contributions, typed_shares
 from bbshare_core.valuation.predictions import MAX_CASES, checked_names
 

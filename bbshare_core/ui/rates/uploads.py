@@ -13,17 +13,11 @@ from bbshare_core.rates.tables import open_table
 from bbshare_core.reports.spreadsheet import csv_bytes
 from bbshare_core.tables.features import UserTable
 from bbshare_core.ui import state
+from bbshare_core.ui.file_widgets import encoding_box, file_box
 from bbshare_core.ui.notices import errors_noted, errors_shown
 from bbshare_core.ui.rates import inputs
 from bbshare_core.ui.text import literal
-from bbshare_core.ui.widgets import (
-    bound,
-    change_button,
-    download_button,
-    encoding_box,
-    file_box,
-    lazy_fold,
-)
+from bbshare_core.ui.widgets import bound, change_button, download_button, lazy_fold
 
 _MAX_MB = 50  # per table
 

@@ -15,6 +15,7 @@ from bbshare_core.retraining.curve_report import CurveReport
 from bbshare_core.retraining.curves import AGREEMENT
 from bbshare_core.tables.features import open_user_table
 from bbshare_core.ui import state, widgets
+from bbshare_core.ui.file_widgets import file_box
 from bbshare_core.ui.gains import latest_curves
 from bbshare_core.ui.notices import alert, notify
 from bbshare_core.ui.text import literal
@@ -79,7 +80,7 @@ def _features_box(label: str) -> None:
         if notes:
             notify("info", f"{features.name}: {' '.join(notes)}")
 
-    widgets.file_box(label, "case features", take)
+    file_box(label, "case features", take)
 
 
 def show_add_ons(run: Run, report: CurveReport) -> None:

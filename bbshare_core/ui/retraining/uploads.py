@@ -4,7 +4,7 @@ import streamlit as st
 
 from bbshare_core.retraining.own_gain import open_reward
 from bbshare_core.tables.features import UserTable, open_user_table
-from bbshare_core.ui.widgets import encoding_box
+from bbshare_core.ui.file_widgets import encoding_box
 
 
 def uploaded_table(label: str, key: str, hint: str, *, reward: bool = False) -> UserTable | None:

@@ -16,17 +16,11 @@ from bbshare_core.importing.changes import (
 from bbshare_core.importing.corrections import SCALES, FileCorrections
 from bbshare_core.importing.report import FileReport, PartyReport
 from bbshare_core.ui import state
+from bbshare_core.ui.file_widgets import encoding_box, file_box
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.upload.session import View
-from bbshare_core.ui.widgets import (
-    Edits,
-    bound,
-    change_button,
-    editable_table,
-    encoding_box,
-    file_box,
-)
+from bbshare_core.ui.widgets import Edits, bound, change_button, editable_table
 
 _ROLES = {
     "class": "a class's score",

@@ -10,13 +10,14 @@ from bbshare_core.importing.wording import class_mapping, summary
 from bbshare_core.paths import SAMPLE_DATA
 from bbshare_core.storage.attachments import DiscardAttachment
 from bbshare_core.ui import state
+from bbshare_core.ui.file_widgets import file_box
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.upload import session
 from bbshare_core.ui.upload.file_card import file_card, show_notes
 from bbshare_core.ui.upload.remedies import dropped_parties, remedies
 from bbshare_core.ui.upload.session import View
-from bbshare_core.ui.widgets import change_button, download_button, file_box
+from bbshare_core.ui.widgets import change_button, download_button
 from bbshare_core.valuation.measures import ACCURACY, AUC, Measure
 
 TEMPLATES = {
