@@ -42,7 +42,7 @@ class Advice:
     def payments(self) -> dict[str, Amount]:
         """Each party's best payment in whole minor units, or "max" if it is all that it can pay."""
         settlement = self.market.settlement
-        decimals = money_in(settlement.terms.currency, self.price).decimals
+        decimals = money_in(settlement.terms.currency, self.price, settlement.terms.digits).decimals
         limits = np.minimum(
             max_payments(settlement.shares, self.free) * self.price, settlement.budgets
         )
@@ -129,8 +129,8 @@ def _candidate_prices(market: Market) -> Floats:
 
 def _rounded_down(market: Market, prices: Floats) -> Floats:
     """Round down to whole units, or to five digits if that is finer and the currency allows it."""
-    currency, rounded = market.settlement.terms.currency, []
-    most = money_in(currency, 1).decimals if currency else -round(log10(MIN_PRICE))
+    terms, rounded = market.settlement.terms, []
+    most = terms.money.decimals if terms.currency else -round(log10(MIN_PRICE))
     for price in np.clip(prices, 10.0**-most, MAX_PRICE).tolist():
         decimals = min(max(_PRICE_DIGITS - 1 - floor(log10(price)), 0), most)
         rounded.append(floor(price * 10**decimals * (1 + 1e-13)) / 10**decimals)

@@ -2,11 +2,18 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Literal
 
 import numpy as np
 
 from bbshare_core.arrays import Floats, Ints
 from bbshare_core.deal.settlement import Settlement
+from bbshare_core.deal.rounding import round_net_payoffs, round_payments
+
+# Packages before format version 3 rounded only the payments, and are verified in that way.
+Rounding = Literal["net payoffs", "payments"]
+
+_EVEN = 1e-14  # a net payoff below this part of the price is floating-point noise
 
 
 @dataclass(frozen=True)
@@ -69,23 +76,21 @@ class Ledger:
         return [Decimal(count).scaleb(-self.decimals) for count in units.tolist()]
 
 
-def ledger_of(settlement: Settlement) -> Ledger:
+def ledger_of(settlement: Settlement, rounding: Rounding = "net payoffs") -> Ledger:
     """Return the settlement's ledger.
 
-    Each party's payment is rounded to the minor unit, and is then divided among the other parties
-    by the largest remainder method. The host's fee is split equally, and its odd minor units go to
-    the parties whose names come first.
+    No budget is passed, and a party that breaks even has no transfer. The host's fee is split
+    equally, and its odd minor units go to the parties whose names come first.
     """
-    decimals = settlement.terms.money.decimals
-    by_name = np.argsort(np.argsort(settlement.parties))
-    rows = [_apportion(row, by_name) for row in settlement.flow * 10**decimals]
-    each, left = divmod(round(settlement.terms.host_fee * 10**decimals), len(by_name))
-    return Ledger(settlement.parties, decimals, np.array(rows), each + (by_name < left))
-
-
-def _apportion(amounts: Floats, tie_order: Ints) -> Ints:
-    units = np.floor(amounts).astype(np.int64)
-    remainders = np.round(amounts - units, 6)
-    missing = int(np.floor(remainders.sum() + 0.5 + 1e-4))
-    units[np.lexsort((tie_order, -remainders))[:missing]] += 1
-    return units
+    money, order = settlement.terms.money, np.argsort(settlement.parties)
+    flow = settlement.flow[np.ix_(order, order)] * 10**money.decimals
+    if rounding == "payments":
+        units = round_payments(flow)
+    else:
+        budgets, unlimited = money.whole_units(settlement.budgets[order]), np.full(len(flow), np.inf)
+        limits = (unlimited, -budgets) if settlement.terms.derives_payments else (budgets, -unlimited)
+        even = np.abs(settlement.allocation.net_payoffs[order]) < _EVEN
+        units = round_net_payoffs(flow, *limits, even)
+    rank = np.argsort(order)
+    each, left = divmod(round(settlement.terms.host_fee * 10**money.decimals), len(rank))
+    return Ledger(settlement.parties, money.decimals, units[np.ix_(rank, rank)], each + (rank < left))

@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from math import floor, log10
 from typing import SupportsFloat
 
+import numpy as np
 from babel.core import get_global
 from babel.numbers import (
     get_currency_precision,
@@ -12,8 +13,12 @@ from babel.numbers import (
     get_territory_currencies,
     is_currency,
 )
+from iso4217 import raw_table
 
+from bbshare_core.arrays import Floats
 from bbshare_core.errors import InputError
+
+MAX_DIGITS = 4  # the most that ISO 4217 gives a minor unit
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,14 @@ class Money:
         sign = "−" if rounded < 0 else "+" if signed and rounded > 0 else ""
         return f"{sign}{self.symbol}{abs(rounded):,.{self.decimals}f}"
 
+    def whole_units(self, amounts: Floats | float) -> Floats:
+        """Return how many whole minor units fit into each amount."""
+        return np.asarray(np.floor(amounts * 10**self.decimals * (1 + 4e-16) + 1e-9))
+
+    def at_most(self, limit: float) -> str:
+        """Write an upper limit, rounded down so that the amount which is shown is allowed."""
+        return self(self.whole_units(limit) / 10**self.decimals)
+
 
 def check_currency(currency: str) -> None:
     """Raise an `InputError` unless `currency` is an ISO 4217 code."""
@@ -36,9 +49,18 @@ def check_currency(currency: str) -> None:
         raise InputError("currency", f"'{currency}' is not a currency code.", fix)
 
 
+def standard_digits(currency: str) -> int:
+    """Return the digits of a currency's minor unit in ISO 4217.
+
+    The standard has none for metals and withdrawn currencies, which take their customary ones.
+    """
+    listed = raw_table.get(currency, {}).get("CcyMnrUnts", "")
+    return int(listed) if listed.isdigit() else get_currency_precision(currency)
+
+
 @lru_cache(maxsize=64)
-def money_in(currency: str | None, price: float) -> Money:
-    """Return the formatter for a currency.
+def money_in(currency: str | None, price: float, digits: int | None = None) -> Money:
+    """Return the formatter for a currency, with the standard's digits unless others are given.
 
     Without a currency, the minor unit is at most a ten-thousandth of the price.
     """
@@ -46,7 +68,7 @@ def money_in(currency: str | None, price: float) -> Money:
         return Money("", max(2, 4 - floor(log10(price))))
     symbol = get_currency_symbol(currency, "en_US")
     spacer = "\N{NO-BREAK SPACE}" if symbol[-1].isalpha() else ""
-    return Money(symbol + spacer, get_currency_precision(currency))
+    return Money(symbol + spacer, standard_digits(currency) if digits is None else digits)
 
 
 @cache

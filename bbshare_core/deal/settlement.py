@@ -176,7 +176,8 @@ def _payments(parties: tuple[str, ...], caps: Floats, terms: Terms) -> Floats:
         for i in np.flatnonzero(np.isfinite(chosen) & (chosen > limits + SLACK)):
             raise InputError(
                 f"payment of '{parties[i]}'",
-                f"{chosen[i] * price:,.12g} is above its {what} of {limits[i] * price:,.12g}.",
+                f"{chosen[i] * price:,.12g} is above its {what} of "
+                f"{terms.money.at_most(limits[i] * price)}.",
                 "Pay no more than that.",
                 Remedy("pay", "NAME=max"),
             )

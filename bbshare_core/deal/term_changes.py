@@ -123,7 +123,8 @@ class SetTerms(TermChange):
     values: Mapping[str, Any]
 
     def edit(self, deal: Deal) -> Choices:
-        return replace(deal.chosen, **self.values)
+        chosen = replace(deal.chosen, **self.values)
+        return chosen if chosen.currency == deal.chosen.currency else replace(chosen, digits=None)
 
     def summary(self, deal: Deal) -> str:
         parts = (f"the {name} to {'none' if x is None else x}" for name, x in self.values.items())

@@ -6,7 +6,7 @@ from math import isfinite
 from typing import Literal, get_args
 
 from bbshare_core.arrays import MAX_SEED
-from bbshare_core.deal.money import Money, check_currency, money_in
+from bbshare_core.deal.money import MAX_DIGITS, Money, check_currency, money_in
 from bbshare_core.errors import InputError, check_choice, check_range, listing
 from bbshare_core.valuation.methods.choice import Method
 
@@ -30,6 +30,7 @@ class TermFields:
     seed: int = 0  # decides which cases are in each reward
     free: float = 1.0  # the free part: the fraction of the rows that the top party gets for nothing
     host_fee: float = 0.0  # borne by the parties equally, outside the flow between them
+    digits: int | None = None  # of the currency's minor unit; None stands for those of ISO 4217
 
     def __post_init__(self) -> None:
         check_range("price", self.price, MIN_PRICE, MAX_PRICE)
@@ -39,6 +40,7 @@ class TermFields:
         check_range("seed", self.seed, 0, MAX_SEED)
         check_range("free part", self.free, 0, 1)
         check_range("host's fee", self.host_fee, 0, MAX_PRICE)
+        check_range("currency's digits", self.digits, 0, MAX_DIGITS)
         # With copies as plain floats, terms are equal before and after they are stored.
         for name in ("price", "free", "host_fee"):
             object.__setattr__(self, name, float(getattr(self, name)))
@@ -53,7 +55,7 @@ class TermFields:
     @property
     def money(self) -> Money:
         """The function that writes an amount in this deal's currency."""
-        return money_in(self.currency, self.price)
+        return money_in(self.currency, self.price, self.digits)
 
 
 @dataclass(frozen=True)

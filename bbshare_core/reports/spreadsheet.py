@@ -20,11 +20,15 @@ def escape_formula(text: str) -> str:
 def csv_bytes(rows: Iterable[Row]) -> bytes:
     """Return `rows` as UTF-8 CSV. Non-ASCII text gets a byte order mark, which Excel needs."""
     buffer = io.StringIO()
-    csv.writer(buffer).writerows(
-        [escape_formula(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
-    )
+    csv.writer(buffer).writerows(map(_csv_cell, row) for row in rows)
     text = buffer.getvalue()
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
+
+
+def _csv_cell(cell: object) -> object:
+    if isinstance(cell, Decimal):
+        return f"{cell:f}"  # never with an exponent
+    return escape_formula(cell) if isinstance(cell, str) else cell
 
 
 def xlsx_bytes(sheets: Mapping[str, Sequence[Row]]) -> bytes:
