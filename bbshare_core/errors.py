@@ -72,3 +72,16 @@ def check_range(place: str, number: float | None, least: float, most: float) -> 
     """Raise an `InputError` about `place` if `number` is given and is outside the range."""
     if number is not None and not least <= number <= most:
         raise InputError(place, f"it is {number:,}.", f"Give a number from {least:,} to {most:,}.")
+
+
+def check_text(place: str, text: str) -> None:
+    """Raise an `InputError` about `place` if `text` holds something that is not a character.
+
+    That is what becomes of a file name or an argument in another encoding than the system's.
+    """
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        shown = text[max(error.start - 20, 0) : error.start + 20].encode(errors="replace").decode()
+        cause = f"'{shown}' holds a broken character, shown here as '?'."
+        raise InputError(place, cause, "Type the text again, or rename its file.") from None

@@ -1,5 +1,6 @@
 """Find the subcommand, run it, and turn our errors into a message and an exit status."""
 
+import errno
 import pkgutil
 import sys
 from importlib import import_module
@@ -11,15 +12,28 @@ from bbshare_core.cli.output import error_text, say
 from bbshare_core.cli.serve import serve
 from bbshare_core.errors import BBShareError, InputError
 
+_PATH_FAULTS = {errno.ENAMETOOLONG, errno.ENOTDIR, errno.EISDIR, errno.ELOOP, errno.EACCES}
+
 
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 0 on success, 2 on bad input, and 1 when the work could not be finished."""
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        _application(arguments)(arguments, prog_name="bbshare")
+        _run(arguments)
     except BBShareError as error:
         say(f"error: {error_text(error)}", err=True)
         sys.exit(2 if isinstance(error, InputError) else 1)
+
+
+def _run(arguments: list[str]) -> None:
+    """Report a path that the system refuses, such as one that is too long, as bad input."""
+    try:
+        _application(arguments)(arguments, prog_name="bbshare")
+    except OSError as error:
+        if error.errno not in _PATH_FAULTS:
+            raise
+        cause = f"it cannot be used ({error.strerror})."
+        raise InputError(str(error.filename), cause, "Check the path.") from error
 
 
 def _application(arguments: list[str]) -> typer.Typer:

@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
+from typing import Any
 
 from bbshare_core.deal.choices import new_scenario_id
 from bbshare_core.deal.deal import (
@@ -67,6 +68,20 @@ class SetMeasure(Change):
 
     def describe(self, deal: Deal) -> str:
         return f"Report scores as {measure_named(self.name).noun}"
+
+
+@dataclass(frozen=True)
+class SetAgreement(Change):
+    """Fill in particulars of the term sheet, given as fields of `Agreement`."""
+
+    values: Mapping[str, Any]
+
+    def apply(self, deal: Deal) -> Deal:
+        return replace(deal, agreement=replace(deal.agreement, **self.values))
+
+    def describe(self, deal: Deal) -> str:
+        words = {"due": "due date", "passing_on": "limit on passing rows on"}
+        return f"Change the term sheet's {' and '.join(words.get(x, x) for x in self.values)}"
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
+from bbshare_core.deal.agreement import Agreement
 from bbshare_core.deal.choices import Choices, fit_terms
 from bbshare_core.deal.terms import Terms
-from bbshare_core.errors import InputError
+from bbshare_core.errors import InputError, check_text
 from bbshare_core.valuation.contributions import Source
 from bbshare_core.valuation.features import Features
 from bbshare_core.valuation.measures import ACCURACY, MEASURES, Measure, default_measure
@@ -45,6 +46,7 @@ class Deal:
     chosen_measure: str | None = None  # None stands for the default measure
     flag_notes: Mapping[str, FlagNote] = field(default_factory=dict)  # by the flag's key
     features: Features | None = None  # of the shared cases, for training the parties' add-ons
+    agreement: Agreement = field(default_factory=Agreement)
 
     @property
     def terms(self) -> Terms:
@@ -121,6 +123,7 @@ def reconciled(deal: Deal) -> Deal:
 
 def checked_name(name: str, what: str) -> str:
     """Return `name` with its spaces tidied, or raise if it is blank or too long."""
+    check_text(f"{what} name", name)
     name = " ".join(name.split())
     if not 0 < len(name) <= MAX_NAME_LENGTH:
         raise InputError(

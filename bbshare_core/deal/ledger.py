@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from bbshare_core.arrays import Floats, Ints
-from bbshare_core.deal.settlement import Settlement
+from bbshare_core.arrays import Ints
 from bbshare_core.deal.rounding import round_net_payoffs, round_payments
+from bbshare_core.deal.settlement import Settlement
 
 # Packages before format version 3 rounded only the payments, and are verified in that way.
 Rounding = Literal["net payoffs", "payments"]
@@ -87,10 +87,17 @@ def ledger_of(settlement: Settlement, rounding: Rounding = "net payoffs") -> Led
     if rounding == "payments":
         units = round_payments(flow)
     else:
-        budgets, unlimited = money.whole_units(settlement.budgets[order]), np.full(len(flow), np.inf)
-        limits = (unlimited, -budgets) if settlement.terms.derives_payments else (budgets, -unlimited)
+        budgets, unlimited = (
+            money.whole_units(settlement.budgets[order]),
+            np.full(len(flow), np.inf),
+        )
+        limits = (
+            (unlimited, -budgets) if settlement.terms.derives_payments else (budgets, -unlimited)
+        )
         even = np.abs(settlement.allocation.net_payoffs[order]) < _EVEN
         units = round_net_payoffs(flow, *limits, even)
     rank = np.argsort(order)
     each, left = divmod(round(settlement.terms.host_fee * 10**money.decimals), len(rank))
-    return Ledger(settlement.parties, money.decimals, units[np.ix_(rank, rank)], each + (rank < left))
+    return Ledger(
+        settlement.parties, money.decimals, units[np.ix_(rank, rank)], each + (rank < left)
+    )

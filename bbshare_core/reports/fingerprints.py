@@ -1,7 +1,9 @@
 """Digests that tie a document to the inputs that it was made from."""
 
 import json
+from dataclasses import asdict
 
+from bbshare_core.deal.agreement import Agreement
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.storage.file_store import sha256
 
@@ -26,3 +28,9 @@ def party_digests(settlement: Settlement) -> dict[str, str]:
         name: sha256(table.astype("<f8").tobytes())
         for name, table in zip(settlement.parties, ensemble.predictions.probabilities, strict=True)
     }
+
+
+def agreement_digest(agreement: Agreement) -> str:
+    """Return the SHA-256 digest of the term sheet's particulars, leaving out blank ones."""
+    given = {name: value for name, value in asdict(agreement).items() if value}
+    return sha256(json.dumps(given, default=str, sort_keys=True).encode())

@@ -8,12 +8,16 @@ import zipfile
 from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, PlainSerializer, model_validator
 
 from bbshare_core.deal.deal import Deal
-from bbshare_core.deal.ledger import ledger_of
-from bbshare_core.deal.money import money_in
+from bbshare_core.deal.ledger import Rounding, ledger_of
+from bbshare_core.deal.money import MAX_DIGITS, money_in
 from bbshare_core.deal.rewards import reward_order
 from bbshare_core.deal.settlement import Settlement, settle
+from bbshare_core.deal.terms import MAX_PRICE, Terms
 from bbshare_core.reports.fingerprints import input_digest
 from bbshare_core.reports.html import render
 from bbshare_core.reports.spreadsheet import Row, csv_bytes
@@ -30,15 +34,22 @@ READABLE = "statement.html"
 CHECKSUMS = "SHA256SUMS"
 GUIDE = ("how-to-train.txt", "train_sklearn.py", "train_pytorch.py")
 
+_Amount = Annotated[
+    Decimal,
+    Field(gt=-(10**16), lt=10**16, decimal_places=12),
+    PlainSerializer(lambda amount: f"{amount:f}", when_used="json"),  # never with an exponent
+]
+
 
 class Statement(Document):
     """What one party gets and pays, as stored in statement.json.
 
-    Version 2 adds the free part and the host's fee, and its package holds the `GUIDE`.
+    Version 2 adds the free part and the host's fee, and its package holds the `GUIDE`. Version 3
+    adds the budget and the currency's digits, and rounds net payoffs.
     """
 
     format: str = "bbshare package"
-    version: int = 2
+    version: int = 3
     written_by: str = __version__
     deal: str
     scenario: str
@@ -53,18 +64,43 @@ class Statement(Document):
     free_rows: int
     reward_rows: int
     has_rows: bool  # False for typed shares, which come without predictions
-    pays: Decimal
-    receives: Decimal
-    net_payoff: Decimal
-    transfers: dict[str, Decimal]  # by the other party; negative where this party sends
+    pays: _Amount
+    receives: _Amount
+    net_payoff: _Amount
+    transfers: dict[str, _Amount]  # by the other party; negative where this party sends
     free: float = 1.0
-    host_fee: Decimal = Decimal(0)  # this party's part of it
+    host_fee: _Amount = Decimal(0)  # this party's part of it
+    budget: _Amount | None = None
+    unspent: _Amount | None = None
+    digits: int | None = None  # of the currency's minor unit
+    rounding: Rounding = "net payoffs"
+
+    @model_validator(mode="after")
+    def _require_usable_money(self) -> Self:
+        Terms(price=self.price, currency=self.currency, free=self.free, digits=self.digits)
+        return self
+
+    @classmethod
+    def upgrade(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:
+        """Before version 3, only the way in which amounts are written shows their digits."""
+        if version == 2:
+            digits = min(len(str(fields["pays"]).partition(".")[2]), MAX_DIGITS)
+            fields |= {"rounding": "payments", "digits": digits if fields["currency"] else None}
+        return fields
 
 
-def statement_of(deal: Deal, settlement: Settlement, party: int) -> Statement:
+def statement_of(
+    deal: Deal, settlement: Settlement, party: int, rounding: Rounding = "net payoffs"
+) -> Statement:
     """Return the statement of the party at position `party`."""
-    ledger, terms, name = ledger_of(settlement), settlement.terms, settlement.parties[party]
-    ensemble = settlement.contributions.ensemble
+    ledger, terms = ledger_of(settlement, rounding), settlement.terms
+    ensemble, name = settlement.contributions.ensemble, settlement.parties[party]
+    budget = unspent = None
+    if rounding == "net payoffs" and terms.budgets.get(name, "max") != "max":
+        units = terms.money.whole_units(min(settlement.budgets[party], MAX_PRICE))
+        budget = Decimal(int(units)).scaleb(-ledger.decimals)
+        spent = -ledger.net[party] if terms.derives_payments else ledger.paid[party]
+        unspent = budget - max(spent, 0)
     return Statement(
         deal=deal.name,
         scenario=deal.active,
@@ -86,12 +122,16 @@ def statement_of(deal: Deal, settlement: Settlement, party: int) -> Statement:
         | {t.payer: t.amount for t in ledger.transfers if t.payee == name},
         free=terms.free,
         host_fee=ledger.fees[party],
+        budget=budget,
+        unspent=unspent,
+        digits=ledger.decimals if terms.currency else None,
+        rounding=rounding,
     )
 
 
 def readable_statement(statement: Statement) -> bytes:
     """Return statement.html. Verification compares it byte for byte, so it must not change."""
-    money = money_in(statement.currency, statement.price)
+    money = money_in(statement.currency, statement.price, statement.digits)
     return render("statement.html", s=statement, money=money)
 
 

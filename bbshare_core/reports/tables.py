@@ -7,7 +7,7 @@ from typing import Any
 
 from bbshare_core.arrays import Ints
 from bbshare_core.assurance.quality import quality
-from bbshare_core.deal.ledger import ledger_of
+from bbshare_core.deal.ledger import Rounding, ledger_of
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.reports.spreadsheet import Row
 from bbshare_core.valuation.ensemble import Ensemble
@@ -116,9 +116,11 @@ def budget_columns(settlement: Settlement) -> dict[str, list[str]]:
     }
 
 
-def ledger_sheets(settlement: Settlement) -> dict[str, list[Row]]:
+def ledger_sheets(
+    settlement: Settlement, rounding: Rounding = "net payoffs"
+) -> dict[str, list[Row]]:
     """Return the ledger, the transfers and the flow as tables with header rows, by title."""
-    ledger, parties = ledger_of(settlement), settlement.parties
+    ledger, parties = ledger_of(settlement, rounding), settlement.parties
     currency = settlement.terms.currency or ""
     shares, rows = settlement.shares.round(10).tolist(), settlement.reward_rows.tolist()
     balances = zip(parties, shares, rows, ledger.paid, ledger.received, ledger.net, strict=True)

@@ -1,27 +1,29 @@
 """The term sheet: one self-contained HTML page that prints on A4."""
 
+from dataclasses import replace
 from datetime import date
+from math import floor, log10
 
 from bbshare_core.assurance.copy_gains import copy_warnings
 from bbshare_core.assurance.flags import flags_of
 from bbshare_core.assurance.intervals import close_call, share_intervals
 from bbshare_core.assurance.quality import against_best_party, quality
+from bbshare_core.deal.agreement import PASSING_ON
 from bbshare_core.deal.checks import CHECKS
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.goals import row_prices
 from bbshare_core.deal.ledger import ledger_of
-from bbshare_core.deal.settlement import settle
+from bbshare_core.deal.money import Money
+from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.reports.disclosure import disclosures
-from bbshare_core.reports.fingerprints import input_digest, party_digests
+from bbshare_core.reports.fingerprints import agreement_digest, input_digest, party_digests
 from bbshare_core.reports.html import render
 from bbshare_core.reports.summary import (
-    checks_text,
     failures,
     flags_text,
     method_text,
     open_flags_warning,
 )
-from bbshare_core.reports.tables import budget_columns
 from bbshare_core.valuation.scoring import scores_alone
 from bbshare_core.version import __version__
 
@@ -31,7 +33,8 @@ _MAX_FLOW_PARTIES = 7  # a wider table of who owes whom does not fit the page
 def term_sheet(deal: Deal) -> bytes:
     """Return the term sheet of the current scenario.
 
-    All money in it comes from the ledger, so it adds up exactly.
+    All money in it comes from the ledger, so it adds up exactly. Every party reads it, so it
+    gives no budget.
     """
     settlement = settle(deal.source, deal.terms)
     ensemble, count = settlement.contributions.ensemble, len(settlement.parties)
@@ -45,7 +48,10 @@ def term_sheet(deal: Deal) -> bytes:
         ledger=ledger_of(settlement),
         show_flow=count <= _MAX_FLOW_PARTIES,
         row_prices=row_prices(settlement),
-        budgets=budget_columns(settlement) if deal.terms.budgets else None,
+        row_money=_row_money(settlement),
+        agreement=deal.agreement,
+        agreement_digest=agreement_digest(deal.agreement),
+        passing_on=PASSING_ON,
         method=method_text(ensemble.method if ensemble else None),
         ensemble=ensemble,
         quality=quality(ensemble, deal.measure) if ensemble else None,
@@ -53,7 +59,6 @@ def term_sheet(deal: Deal) -> bytes:
         close_call=close_call(ensemble) if ensemble else None,
         share_intervals=share_intervals(ensemble).shares if ensemble else None,
         scores=scores_alone(ensemble.predictions, deal.measure) if ensemble else (),
-        checks_text=checks_text(settlement),
         failures=failures(settlement),
         flags=flags,
         copy_warnings=copy_warnings(deal),
@@ -66,3 +71,9 @@ def term_sheet(deal: Deal) -> bytes:
         version=__version__,
         today=date.today(),
     )
+
+
+def _row_money(settlement: Settlement) -> Money:
+    """Return a formatter that gives the price of one row to at least four digits."""
+    money, row = settlement.terms.money, settlement.terms.price / settlement.contributions.cases
+    return replace(money, decimals=max(money.decimals, 3 - floor(log10(row))))

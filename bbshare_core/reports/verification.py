@@ -2,14 +2,17 @@
 
 import csv
 import io
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import zip_longest
 from pathlib import Path
 from typing import IO
 
 from bbshare_core.deal.deal import Deal
-from bbshare_core.deal.settlement import settle
+from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.errors import listing
+from bbshare_core.reports.bundle import Bundle, open_bundle
 from bbshare_core.reports.package import (
     CHECKSUMS,
     GUIDE,
@@ -24,12 +27,16 @@ from bbshare_core.reports.package import (
     statement_of,
 )
 from bbshare_core.reports.spreadsheet import Row, escape_formula
-from bbshare_core.storage.npz import open_zip
 from bbshare_core.storage.versioned import damaged, parse_document
 from bbshare_core.version import __version__
 
+MAX_TEXT_BYTES = 10_000_000  # of any file but the rows
+
 _TOLERANCE = 1e-7  # on shares and probabilities, whose last digits vary between machines
 _UNCHECKED_FIELDS = {"format", "version", "written_by", "deal", "scenario"}
+_OTHER_INPUTS = "It was made from other predictions or shares."
+# Before format version 3, these could be rounded to whole units, as is usual for their cash.
+_ONCE_WHOLE = "AFN ALL COP HUF IDR IQD IRR KPW LAK LBP MGA MMK RSD SOS SYP YER"
 
 
 @dataclass(frozen=True)
@@ -39,27 +46,46 @@ class Verdict:
     party: str
     scenario: str  # the scenario that matches, or else the closest one
     problems: tuple[str, ...]  # empty if the package belongs to the deal
+    rounded_otherwise: bool = False  # than a package that is exported now
 
     @property
     def sentence(self) -> str:
         """The result in words, with every problem that was found."""
         if self.problems:
             return f"It does NOT belong to this deal. {' '.join(self.problems)}"
-        return f"It belongs to this deal: party '{self.party}', scenario '{self.scenario}'."
+        sentence = f"It belongs to this deal: party '{self.party}', scenario '{self.scenario}'."
+        if self.rounded_otherwise:
+            sentence += (
+                " An earlier bbshare rounded its amounts differently, so do not mix it with "
+                "documents that are exported now."
+            )
+        return sentence
 
 
 def verify_package(deal: Deal, package: Path | IO[bytes], place: str) -> Verdict:
     """Return whether `package`, a zip file or an unpacked folder, belongs to `deal`.
 
-    It is compared with every scenario, since scenarios may have been renamed after the export.
     `place` names the package in errors.
     """
-    files = _unpack(package, place)
-    claimed = parse_document(Statement, files[STATEMENT], place)
+    with open_bundle(package, place) as bundle:
+        return verify_bundle(deal, bundle)
+
+
+def verify_bundle(deal: Deal, bundle: Bundle, first: str | None = None) -> Verdict:
+    """Return the verdict on an open package.
+
+    Scenarios may have been renamed since the export, so all are tried: `first`, then the one that
+    the package names, and then the others.
+    """
+    claimed = read_statement(bundle)
+    limits = dict.fromkeys([STATEMENT, READABLE, CHECKSUMS, *GUIDE], MAX_TEXT_BYTES)
+    limits[REWARD] = most_reward_bytes(deal)
+    files = {name: bundle.read(name, most) for name, most in limits.items() if name in bundle}
     problems = []
-    if files.pop(CHECKSUMS, b"") != checksums(files):
+    unexpected = [name for name in bundle if name not in limits]
+    if files.pop(CHECKSUMS, b"") != checksums(files) or unexpected:
         problems.append("Its files do not match their checksums.")
-    if unexpected := sorted(set(files) - {STATEMENT, READABLE, REWARD, *GUIDE}):
+    if unexpected:
         problems.append(f"It holds unexpected files: {listing(unexpected)}.")
     # Another version may word the page differently; its statement.json is the record.
     if claimed.written_by == __version__ and files.get(READABLE) != readable_statement(claimed):
@@ -69,62 +95,106 @@ def verify_package(deal: Deal, package: Path | IO[bytes], place: str) -> Verdict
         problems.append(f"bbshare did not write what is in {listing(altered)}.")
     if claimed.party not in deal.source.parties:
         return Verdict(claimed.party, deal.active, (*problems, "The deal has no such party."))
-    names = sorted(deal.scenarios, key=lambda name: name != claimed.scenario)
-    found = {name: _differences(replace(deal, active=name), claimed, files) for name in names}
-    closest = min(names, key=lambda name: len(found[name]))
-    return Verdict(claimed.party, closest, (*problems, *found[closest]))
+    found = {}
+    for name in sorted(deal.scenarios, key=lambda x: (x != first, x != claimed.scenario)):
+        found[name] = _differences(replace(deal, active=name), claimed, files)
+        if not found[name]:
+            break
+    closest = min(found, key=lambda name: len(found[name]))
+    now = statement_of(deal, settle(deal.source, deal.scenarios[closest]), _position(deal, claimed))
+    differs = (now.pays, now.receives, now.transfers) != (
+        claimed.pays,
+        claimed.receives,
+        claimed.transfers,
+    )
+    return Verdict(claimed.party, closest, (*problems, *found[closest]), differs)
 
 
-def _unpack(package: Path | IO[bytes], place: str) -> dict[str, bytes]:
-    if isinstance(package, Path) and package.is_dir():
-        files = {path.name: path.read_bytes() for path in package.glob("[!.]*") if path.is_file()}
-    else:
-        with open_zip(package, place, "a package") as archive:
-            files = {name: archive.read(name) for name in archive.namelist()}
-    if STATEMENT not in files:
-        raise damaged(place, f"it holds no {STATEMENT}")
-    return files
+def read_statement(bundle: Bundle) -> Statement:
+    """Return the statement of an open package."""
+    if STATEMENT not in bundle:
+        raise damaged(bundle.place, f"it holds no {STATEMENT}")
+    return parse_document(Statement, bundle.read(STATEMENT, MAX_TEXT_BYTES), bundle.place)
 
 
-def _differences(deal: Deal, claimed: Statement, files: dict[str, bytes]) -> list[str]:
-    settlement = settle(deal.source, deal.terms)
-    party = settlement.parties.index(claimed.party)
-    expected = statement_of(deal, settlement, party)
+def most_reward_bytes(deal: Deal) -> int:
+    """Return more than any reward.csv of this deal can need."""
+    if not (predictions := deal.predictions):
+        return MAX_TEXT_BYTES
+    names = sum(map(len, predictions.case_ids + predictions.classes))
+    return MAX_TEXT_BYTES + 4 * names + 30 * predictions.cases * len(predictions.classes)
+
+
+def settlement_for(deal: Deal, claimed: Statement) -> Settlement:
+    """Settle the active scenario, in whole units if a package of that age would have been."""
+    was_whole = claimed.rounding == "payments" and claimed.currency in _ONCE_WHOLE.split()
+    digits = 0 if was_whole and claimed.digits == 0 else deal.terms.digits
+    return settle(deal.source, replace(deal.terms, digits=digits))
+
+
+def statement_differences(deal: Deal, claimed: Statement) -> list[str]:
+    """Return a sentence on each way in which a statement departs from the active scenario."""
+    settlement = settlement_for(deal, claimed)
+    expected = statement_of(deal, settlement, _position(deal, claimed), claimed.rounding)
     if claimed.input_digest != expected.input_digest:
-        return ["It was made from other predictions or shares."]
+        return [_OTHER_INPUTS]
     if abs(claimed.share - expected.share) <= _TOLERANCE:
         claimed = claimed.model_copy(update={"share": expected.share})
     stated = claimed.model_dump(mode="json", exclude=_UNCHECKED_FIELDS)
     computed = expected.model_dump(mode="json")
-    problems = [
-        f"Its {field.replace('_', ' ')} is {stated[field]}, but the deal gives {computed[field]}."
+    return [
+        f"Its {field.replace('_', ' ')} is {_text(stated[field])}, but the deal gives "
+        f"{_text(computed[field])}."
         for field in stated
         if getattr(claimed, field) != getattr(expected, field)
     ]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{amount} with '{name}'" for name, amount in value.items()) or "none"
+    return "none" if value is None else str(value)
+
+
+def _position(deal: Deal, claimed: Statement) -> int:
+    return deal.source.parties.index(claimed.party)
+
+
+def _differences(deal: Deal, claimed: Statement, files: dict[str, bytes]) -> list[str]:
+    settlement, problems = settle(deal.source, deal.terms), statement_differences(deal, claimed)
+    if _OTHER_INPUTS in problems:
+        return problems
     if ensemble := settlement.contributions.ensemble:
-        text = files.get(REWARD, b"").decode("utf-8-sig", "replace")
-        found = csv.reader(io.StringIO(text, newline=""))
-        pairs = zip_longest(found, reward_table(settlement, ensemble, party))
-        try:
-            wrong = next((n for n, pair in enumerate(pairs, 1) if not _same_row(*pair)), None)
-        except csv.Error:
-            wrong = 1
-        if wrong:
+        rows = reward_table(settlement, ensemble, _position(deal, claimed))
+        if wrong := first_wrong_line(files.get(REWARD, b""), rows):
             problems.append(f"{REWARD} differs from the deal's reward rows at line {wrong:,}.")
     elif REWARD in files:
         problems.append(f"It holds {REWARD}, but the deal has no predictions.")
     return problems
 
 
+def first_wrong_line(content: bytes, rows: Iterable[Row]) -> int | None:
+    """Return the number of the first line at which a CSV file departs from `rows`, if it does."""
+    found = csv.reader(io.StringIO(content.decode("utf-8-sig", "replace"), newline=""))
+    try:
+        pairs = enumerate(zip_longest(found, rows), 1)
+        return next((number for number, pair in pairs if not _same_row(*pair)), None)
+    except csv.Error:
+        return 1
+
+
 def _same_row(found: list[str] | None, wanted: Row | None) -> bool:
     if found is None or wanted is None or len(found) != len(wanted):
         return False
     try:
-        return all(
-            abs(float(text) - cell) <= _TOLERANCE
-            if isinstance(cell, float)
-            else text == escape_formula(str(cell))
-            for text, cell in zip(found, wanted, strict=True)
-        )
-    except ValueError:
+        return all(map(_same_cell, found, wanted))
+    except (ValueError, ArithmeticError):
         return False
+
+
+def _same_cell(text: str, cell: object) -> bool:
+    if isinstance(cell, float):
+        return abs(float(text) - cell) <= _TOLERANCE
+    if isinstance(cell, Decimal):
+        return Decimal(text) == cell
+    return text == escape_formula(str(cell))

@@ -24,7 +24,7 @@ from bbshare_core.retraining.trials import Publish, RewardTrial, along_alpha, ru
 from bbshare_core.simulation.divergence import divergence_of, divergence_task
 from bbshare_core.simulation.splits import held_out_rows
 from bbshare_core.simulation.tasks import Learner, Trainer
-from bbshare_core.storage.npz import open_zip
+from bbshare_core.storage.npz import open_zip, read_member
 from bbshare_core.tables.features import MAX_VALUES, UserTable, open_user_table, require_columns
 from bbshare_core.valuation.measures import ACCURACY, AUC, Measure, has_rare_class
 from bbshare_core.valuation.predictions import MAX_CLASSES
@@ -41,7 +41,7 @@ def open_reward(name: str, content: bytes) -> UserTable:
     with open_zip(io.BytesIO(content), name, "a package", 8 * MAX_VALUES) as package:
         if _REWARD not in package.namelist():
             raise InputError(name, f"it holds no {_REWARD}.", "Give your party's own package.")
-        reward = package.read(_REWARD)
+        reward = read_member(package, _REWARD, 8 * MAX_VALUES, name)
     return replace(open_user_table(_REWARD, reward), name=name)
 
 

@@ -128,7 +128,7 @@ def check_question(deal: Deal, question: Question) -> tuple[Simulation, Predicti
             raise InputError(
                 f"payment of '{question.party}'",
                 f"it cannot pay {listing(wrong)}.",
-                f"Give amounts from 0 to its maximal payment of {cap:,.12g}.",
+                f"Give amounts from 0 to its maximal payment of {deal.terms.money.at_most(cap)}.",
             )
     return simulation, predictions
 

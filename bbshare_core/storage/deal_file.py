@@ -1,6 +1,7 @@
 """The portable `.bbshare` file: a zip of deal.json and the files that it names by digest."""
 
 import io
+import os
 import zipfile
 from pathlib import Path
 from typing import IO
@@ -10,12 +11,23 @@ from bbshare_core.errors import InputError
 from bbshare_core.storage.atomic import replacing
 from bbshare_core.storage.deal_record import DealRecord, deal_of, record_of
 from bbshare_core.storage.file_store import sha256
-from bbshare_core.storage.npz import open_zip, read_features, read_npz, write_features, write_npz
+from bbshare_core.storage.npz import (
+    MAX_UNPACKED_BYTES,
+    open_zip,
+    read_features,
+    read_member,
+    read_npz,
+    write_features,
+    write_npz,
+)
 from bbshare_core.storage.versioned import parse_document
 from bbshare_core.valuation.features import Features
-from bbshare_core.valuation.predictions import Predictions
+from bbshare_core.valuation.predictions import MAX_CLASSES, Predictions
 
 SUFFIX = ".bbshare"
+
+_MAX_RECORD_BYTES = 20_000_000  # several times what the most parties and scenarios need
+_MAX_TABLE_BYTES = 600_000_000  # the most features, or a simulation's table, with their ids
 
 
 def save_deal(deal: Deal, path: str | Path) -> None:
@@ -34,23 +46,31 @@ def deal_bytes(deal: Deal) -> bytes:
 def open_deal(path: str | Path) -> Deal:
     """Read a file that `save_deal` or the dashboard wrote."""
     path = Path(path)
-    if not path.is_file():
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on long names)
         raise InputError(str(path), "there is no such file.", "Check the path.")
     return read_deal(path, str(path))
 
 
-def read_deal(file: IO[bytes] | Path, place: str) -> Deal:
+def read_deal(source: IO[bytes] | Path, place: str) -> Deal:
     """Read a `.bbshare` file, which errors refer to as `place`."""
-    with open_zip(file, place, "a deal file") as archive:
+    with open_zip(source, place, "a deal file") as archive:
+        text = read_member(archive, "deal.json", _MAX_RECORD_BYTES, place)
+        record = parse_document(DealRecord, text, place)
 
         def predictions(digest: str) -> Predictions:
-            return read_npz(io.BytesIO(archive.read(f"{digest}.npz")), place)
+            # For each case, the most classes of every party, and as much again for its id.
+            per_case = 8 * MAX_CLASSES * (len(record.parties) + 1)
+            most = min(_MAX_RECORD_BYTES + record.cases * per_case, MAX_UNPACKED_BYTES)
+            content = read_member(archive, f"{digest}.npz", most, place)
+            return read_npz(io.BytesIO(content), place, most)
+
+        def file(name: str) -> bytes:
+            return read_member(archive, name, _MAX_TABLE_BYTES, place)
 
         def features(digest: str) -> Features:
-            return read_features(io.BytesIO(archive.read(f"{digest}.npz")), place)
+            return read_features(io.BytesIO(file(f"{digest}.npz")), place)
 
-        record = parse_document(DealRecord, archive.read("deal.json"), place)
-        return deal_of(record, place, predictions, features, archive.read)
+        return deal_of(record, place, predictions, features, file)
 
 
 def _write(deal: Deal, file: IO[bytes]) -> None:

@@ -8,9 +8,11 @@ import numpy as np
 from pydantic import ConfigDict, Field, field_validator
 
 from bbshare_core.arrays import read_only
+from bbshare_core.deal.agreement import Agreement
 from bbshare_core.deal.choices import Choices
 from bbshare_core.deal.deal import MAX_SCENARIOS, Deal, FlagNote, with_choices
-from bbshare_core.errors import InputError
+from bbshare_core.deal.money import standard_digits
+from bbshare_core.errors import InputError, check_text
 from bbshare_core.storage.file_store import Digest, sha256
 from bbshare_core.storage.versioned import Document, Record, damaged
 from bbshare_core.valuation.contributions import (
@@ -58,11 +60,12 @@ class DealRecord(Document):
 
     Version 1 held the terms that applied, and later ones hold what was chosen. Version 3 adds the
     measure, the notes on flags, and each scenario's preferred method. Version 4 adds the
-    features, the free part and the host's fee.
+    features, the free part and the host's fee. Version 5 adds the agreement, and each currency's
+    digits, so that a later edition of ISO 4217 cannot change a stored deal's amounts.
     """
 
     format: str = "bbshare deal"
-    version: int = 4
+    version: int = 5
     written_by: str = __version__
     name: str
     parties: list[str]
@@ -77,6 +80,7 @@ class DealRecord(Document):
     measure: str | None = None
     flag_notes: dict[str, FlagNote] = Field(default_factory=dict)
     features: Digest | None = None
+    agreement: Agreement = Field(default_factory=Agreement)
 
     @field_validator("measure")
     @classmethod
@@ -94,6 +98,9 @@ class DealRecord(Document):
 
 def record_of(deal: Deal) -> DealRecord:
     """Return the record that stores `deal`."""
+    check_text(
+        "the deal's names and notes", ", ".join([deal.name, *deal.scenarios, *deal.source.warnings])
+    )
     return DealRecord(
         name=deal.name,
         parties=list(deal.source.parties),
@@ -103,7 +110,9 @@ def record_of(deal: Deal) -> DealRecord:
         scenarios=[
             ScenarioRecord(
                 name=name,
-                terms=deal.choices[name],
+                terms=replace(
+                    deal.choices[name], digits=terms.money.decimals if terms.currency else None
+                ),
                 shares=contributions_of(deal.source, terms.method).shares.tolist(),
             )
             for name, terms in deal.scenarios.items()
@@ -115,6 +124,7 @@ def record_of(deal: Deal) -> DealRecord:
         measure=deal.chosen_measure,
         flag_notes=dict(deal.flag_notes),
         features=deal.features.digest if deal.features else None,
+        agreement=deal.agreement,
     )
 
 
@@ -135,7 +145,9 @@ def deal_of(
     features = load_features(record.features) if record.features else None
     if features and features.digest != record.features:
         raise damaged(place, "its features do not match their checksum")
-    choices = {scenario.name: scenario.terms for scenario in record.scenarios}
+    choices = {
+        scenario.name: _without_standard_digits(scenario.terms) for scenario in record.scenarios
+    }
     ids = {chosen.id for chosen in choices.values()}
     if record.active not in choices or not len(ids) == len(choices) == len(record.scenarios):
         raise damaged(place, "its scenarios' names do not agree")
@@ -146,6 +158,7 @@ def deal_of(
         chosen_measure=record.measure,
         flag_notes=record.flag_notes,
         features=features,
+        agreement=record.agreement,
     )
     warnings = list(record.warnings)
     for scenario in record.scenarios:
@@ -158,6 +171,12 @@ def deal_of(
     if tuple(warnings) == source.warnings:
         return deal
     return replace(deal, source=replace(source, warnings=tuple(warnings)))
+
+
+def _without_standard_digits(chosen: Choices) -> Choices:
+    """Leave digits unstated while they are the standard's, as they were before the deal was saved."""
+    is_standard = chosen.currency and chosen.digits == standard_digits(chosen.currency)
+    return replace(chosen, digits=None) if is_standard else chosen
 
 
 def _source(record: DealRecord, place: str, load: Callable[[str], Predictions]) -> Source:

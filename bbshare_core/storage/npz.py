@@ -16,6 +16,7 @@ from bbshare_core.valuation.predictions import MAX_PROBABILITIES, Predictions, m
 
 MAX_UNPACKED_BYTES = 8 * MAX_PROBABILITIES + 400_000_000  # the probabilities, and room for ids
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 def write_npz(file: IO[bytes], predictions: Predictions, *, compress: bool = False) -> None:
@@ -30,10 +31,12 @@ def write_npz(file: IO[bytes], predictions: Predictions, *, compress: bool = Fal
     )
 
 
-def read_npz(file: IO[bytes] | Path, place: str) -> Predictions:
+def read_npz(
+    file: IO[bytes] | Path, place: str, most_bytes: int = MAX_UNPACKED_BYTES
+) -> Predictions:
     """Read what `write_npz` wrote. Errors refer to the file as `place`."""
     names = "probabilities", "labels", "parties", "classes", "case_ids"
-    values, labels, *texts = read_arrays(file, place, names)
+    values, labels, *texts = read_arrays(file, place, names, most_bytes)
     if any(array.ndim != 1 for array in texts):
         raise damaged(place, "its names are not lists")
     parties, classes, ids = (array.tolist() for array in texts)
@@ -73,9 +76,30 @@ def open_zip(
     try:
         with zipfile.ZipFile(file) as archive:
             if sum(member.file_size for member in archive.infolist()) > most_bytes:
-                raise damaged(place, f"it unpacks to more than {most_bytes / 1e9:g} GB")
+                raise damaged(place, f"it unpacks to more than {_megabytes(most_bytes)}")
+            # Other methods unpack a whole block at once, however little of it is asked for.
+            if any(member.compress_type not in _METHODS for member in archive.infolist()):
+                raise damaged(place, "it was packed again, by another method than Deflate")
             yield archive
     except KeyError as error:
         raise damaged(place, "a part of it is missing") from error
     except (*ZIP_FAULTS, MemoryError) as error:
         raise damaged(place, f"it is truncated, altered, or not {kind} at all") from error
+
+
+def read_member(archive: zipfile.ZipFile, name: str, most_bytes: int, place: str) -> bytes:
+    """Return a file in the archive `place`, unless it is larger than such a file can need to be."""
+    check_member_size(name, size := archive.getinfo(name).file_size, most_bytes, place)
+    with archive.open(name) as member:
+        return member.read(size + 1)  # reading without a count would trust the stated size
+
+
+def check_member_size(name: str, size: int, most_bytes: int, place: str) -> None:
+    """Report `place` as damaged if its file `name` has more than `most_bytes`."""
+    if size > most_bytes:
+        sizes = f"{_megabytes(size)}, and can need at most {_megabytes(most_bytes)}"
+        raise damaged(place, f"its {name} has {sizes}")
+
+
+def _megabytes(size: int) -> str:
+    return f"{size / 1e6:,.1f} MB"

@@ -65,6 +65,7 @@ def parse_document(model: type[AnyDocument], content: bytes | str, place: str) -
     wanted, newest = (model.model_fields[name].default for name in ("format", "version"))
     try:
         fields = json.loads(content)
+        json.dumps(fields, ensure_ascii=False).encode()  # refuses half of a surrogate pair
     except (ValueError, RecursionError) as error:
         raise damaged(place, "not valid JSON") from error
     if not isinstance(fields, dict) or fields.get("format") != wanted:

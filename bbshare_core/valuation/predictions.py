@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bbshare_core.arrays import Bools, Floats, Ints, read_only
-from bbshare_core.errors import InputError, listing
+from bbshare_core.errors import InputError, check_text, listing
 
 MAX_PARTIES = 100
 MAX_CLASSES = 1_000
@@ -130,6 +130,7 @@ def checked_names(names: Iterable[object], count: int, place: str) -> tuple[str,
     if not all(map(str.strip, texts)):
         position = next(i for i, text in enumerate(texts, 1) if not text.strip())
         raise InputError(place, f"number {position} is blank.", "Give each a name.")
+    check_text(place, ", ".join(texts))
     if len(set(texts)) != count:
         repeated = [text for text, times in Counter(texts).items() if times > 1]
         raise InputError(

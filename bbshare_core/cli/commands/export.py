@@ -11,8 +11,8 @@ from bbshare_core.cli.output import say, warn
 from bbshare_core.deal.settlement import settle
 from bbshare_core.errors import InputError, listing
 from bbshare_core.reports.disclosure import disclosures
-from bbshare_core.reports.documents import PACKAGES, documents
-from bbshare_core.storage.atomic import write_atomically
+from bbshare_core.reports.documents import PACKAGES, export_files
+from bbshare_core.storage.atomic import write_together
 from bbshare_core.storage.deal_file import open_deal
 
 
@@ -21,20 +21,21 @@ def command(
     out: Annotated[Path, Option(metavar="DIR", help="The folder to write the documents to.")],
     scenario: Scenario = None,
 ) -> None:
-    """Write the term sheet, the ledger and a package for each party."""
+    """Write the term sheet, the ledger and a package for each party: all of them, or none."""
     deal = with_scenario(open_deal(file), scenario)
     if out.exists() and not out.is_dir():
         raise InputError(f"--out {out}", "it is a file.", "Give a folder.")
-    makers = {out / name: make for name, make in documents(deal).items()}
-    if others := sorted(path.name for path in out.glob(f"{PACKAGES}/*.zip") if path not in makers):
+    makers = export_files(deal)
+    present = sorted(path.name for path in out.glob(f"{PACKAGES}/*.zip"))
+    if others := [name for name in present if f"{PACKAGES}/{name}" not in makers]:
         raise InputError(
             f"--out {out}",
             f"it holds packages of another deal ({listing(others)}) that may be sent by mistake.",
             "Give another folder, or move those packages.",
         )
-    for path, make in makers.items():
-        write_atomically(path, make())
-        say(str(path))
+    write_together(out, makers)
+    for name in makers:
+        say(str(out / name))
     warn(flag.sentence for flag in flags_of(deal) if flag.is_open)
     contributions = settle(deal.source, deal.terms).contributions
     warn([*contributions.cautions, *disclosures(contributions.ensemble)])

@@ -1,5 +1,6 @@
 """`bbshare settle`."""
 
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,11 +14,13 @@ from bbshare_core.cli import options
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.output import print_columns, print_json, say, warn
 from bbshare_core.cli.terms import takes_terms, with_options
+from bbshare_core.deal.agreement import PASSING_ON
+from bbshare_core.deal.changes import SetAgreement
 from bbshare_core.deal.checks import CHECKS
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.ledger import ledger_of
 from bbshare_core.deal.settlement import Settlement, settle
-from bbshare_core.errors import InputError
+from bbshare_core.errors import InputError, Remedy
 from bbshare_core.reports.spreadsheet import csv_bytes
 from bbshare_core.reports.summary import method_text, other_terms, outcome
 from bbshare_core.reports.tables import ensemble_rows, party_columns, settlement_json
@@ -25,6 +28,10 @@ from bbshare_core.storage.atomic import write_atomically
 from bbshare_core.storage.deal_file import SUFFIX, save_deal
 from bbshare_core.valuation.measures import Measure
 from bbshare_core.valuation.scoring import scores_alone
+
+
+def _particular(metavar: str, text: str) -> Any:
+    return Option(metavar=metavar, help=text, rich_help_panel="For the term sheet, with --save")
 
 
 @takes_inputs
@@ -42,11 +49,21 @@ def command(
     save_ensemble: Annotated[
         Path | None, Option(metavar="FILE.csv", help="Save the ensemble's predictions.")
     ] = None,
+    host: Annotated[str | None, _particular("NAME", "The host.")] = None,
+    task: Annotated[str | None, _particular("TEXT", "What the models predict.")] = None,
+    due: Annotated[str | None, _particular("YYYY-MM-DD", "When rows and money are due.")] = None,
+    passing_on: Annotated[
+        str | None, _particular("|".join(PASSING_ON), "The limit on passing rows on.")
+    ] = None,
+    clause: Annotated[list[str] | None, _particular("TEXT", "A further clause. Repeat it.")] = None,
     as_json: options.Json = False,
     **terms: Any,
 ) -> None:
     """Work out shares, rewards, payments and the fairness checks."""
     deal, notes = with_options(inputs.load_or_type(share, cases), **terms)
+    deal = _with_agreement(
+        deal, bool(save), host=host, task=task, due=due, passing_on=passing_on, clauses=clause
+    )
     settlement = settle(deal.source, deal.terms)
     spread = intervals(settlement) if with_intervals else None
     _save(deal, settlement, save, save_ensemble)
@@ -58,6 +75,25 @@ def command(
     else:
         warn([*settlement.contributions.warnings, *settlement.contributions.cautions, *notes])
         _print(settlement, deal.measure, spread)
+
+
+def _with_agreement(deal: Deal, is_saved: bool, **particulars: Any) -> Deal:
+    given = {name: value for name, value in particulars.items() if value is not None}
+    if given and not is_saved:
+        cause = "they are only kept in a deal file."
+        raise InputError(
+            "particulars of the term sheet",
+            cause,
+            "Save the deal.",
+            Remedy("save", f"FILE{SUFFIX}"),
+        )
+    if "due" in given:
+        try:
+            given["due"] = date.fromisoformat(given["due"])
+        except ValueError:
+            fix = "Write the year, the month and the day, as in 2030-01-31."
+            raise InputError(f"--due {given['due']}", "it is not a date.", fix) from None
+    return SetAgreement(given).apply(deal)
 
 
 def _save(deal: Deal, settlement: Settlement, path: Path | None, csv_path: Path | None) -> None:

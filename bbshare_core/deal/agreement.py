@@ -1,0 +1,62 @@
+"""What the parties sign besides rows and money. It is the same in all of a deal's scenarios."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+
+from bbshare_core.errors import InputError, check_choice, check_text
+
+# The limits on passing rows on: {name: the term sheet's clause}.
+PASSING_ON: Mapping[str, str] = {
+    "forbidden": "A party may use its rows only to train and test its own models. It may not give "
+    "or sell them to anyone, including the other parties.",
+    "group": "A party may share its rows with the other members of its own corporate group, who "
+    "are bound by this limit too. It may not give or sell them to anyone else, including the "
+    "other parties.",
+    "allowed": "A party may pass its rows on without limit.",
+}
+MAX_LINE_LENGTH = 300
+MAX_CLAUSE_LENGTH = 2_000
+MAX_CLAUSES = 30
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """The particulars of the term sheet. It leaves a line to fill in for each one that is blank."""
+
+    host: str = ""
+    task: str = ""  # what the models predict
+    due: date | None = None  # for the transfers and the packages
+    passing_on: str | None = None  # a key of PASSING_ON
+    clauses: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("host", "task"):
+            object.__setattr__(self, name, _tidy(name, getattr(self, name), MAX_LINE_LENGTH))
+        if self.passing_on is not None:
+            check_choice("limit on passing rows on", self.passing_on, PASSING_ON)
+        clauses = list(filter(str.strip, self.clauses))
+        if len(clauses) > MAX_CLAUSES:
+            fix = f"Give at most {MAX_CLAUSES}, or join some."
+            raise InputError("clauses", f"there are {len(clauses):,}.", fix)
+        tidied = (_tidy(f"clause {n}", x, MAX_CLAUSE_LENGTH) for n, x in enumerate(clauses, 1))
+        object.__setattr__(self, "clauses", tuple(tidied))
+
+    @property
+    def blanks(self) -> list[str]:
+        """What has still to be filled in, in words."""
+        parts = {
+            "the host": self.host,
+            "the task": self.task,
+            "the due date": self.due,
+            "the limit on passing rows on": self.passing_on,
+        }
+        return [name for name, value in parts.items() if not value]
+
+
+def _tidy(place: str, text: str, most: int) -> str:
+    check_text(place, text)
+    text = " ".join(text.split())
+    if len(text) > most:
+        raise InputError(place, f"it has {len(text):,} characters.", f"Give at most {most:,}.")
+    return text
