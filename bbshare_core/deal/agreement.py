@@ -16,8 +16,7 @@ PASSING_ON: Mapping[str, str] = {
     "allowed": "A party may pass its rows on without limit.",
 }
 MAX_LINE_LENGTH = 300
-MAX_CLAUSE_LENGTH = 2_000
-MAX_CLAUSES = 30
+MAX_CLAUSES_LENGTH = 20_000  # of all clauses together
 
 
 @dataclass(frozen=True)
@@ -35,12 +34,9 @@ class Agreement:
             object.__setattr__(self, name, _tidy(name, getattr(self, name), MAX_LINE_LENGTH))
         if self.passing_on is not None:
             check_choice("limit on passing rows on", self.passing_on, PASSING_ON)
-        clauses = list(filter(str.strip, self.clauses))
-        if len(clauses) > MAX_CLAUSES:
-            fix = f"Give at most {MAX_CLAUSES}, or join some."
-            raise InputError("clauses", f"there are {len(clauses):,}.", fix)
-        tidied = (_tidy(f"clause {n}", x, MAX_CLAUSE_LENGTH) for n, x in enumerate(clauses, 1))
-        object.__setattr__(self, "clauses", tuple(tidied))
+        _tidy("clauses", " ".join(self.clauses), MAX_CLAUSES_LENGTH)
+        clauses = (" ".join(clause.split()) for clause in self.clauses)
+        object.__setattr__(self, "clauses", tuple(filter(None, clauses)))
 
     @property
     def blanks(self) -> list[str]:

@@ -1,12 +1,13 @@
 """Answers to a negotiator's questions about one party, with all other payments held fixed."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from math import ceil, floor, log10
 
 import numpy as np
 
 from bbshare_core.arrays import Floats
-from bbshare_core.deal.allocation import allocate
+from bbshare_core.deal.allocation import SLACK, allocate
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.errors import InputError
 
@@ -27,21 +28,50 @@ def exchange_rate(settlement: Settlement, party: int) -> str:
     return f"{amount} buys {rows:,.0f} rows" if rows >= 9.5 else f"{amount} buys {rows:.2g} rows"
 
 
+def rows_for_payment(settlement: Settlement, party: int, amount: float) -> int:
+    """Return the party's rows if it pays `amount` of its own money, whatever its budget."""
+    return int(_paying(settlement, party, amount).reward_rows[party])
+
+
 def payment_for_rows(settlement: Settlement, party: int, rows: int) -> float:
-    """Return the payment that brings the party's reward to `rows`, rounded up to the minor unit."""
-    cases = settlement.contributions.cases
+    """Return the own money, in whole minor units, that brings the party's reward to `rows`.
+
+    It buys more only if one minor unit buys more than a row. While parties reinvest, it is what
+    the party adds to its income. The party's budget is disregarded.
+    """
+    cases, terms = settlement.contributions.cases, settlement.terms
     if not 0 <= rows <= cases:
         raise InputError("rows", f"the ensemble has {cases:,}.", f"Ask for 0 to {cases:,}.")
-    if rows <= settlement.free_rows[party]:
+    if rows <= rows_for_payment(settlement, party, 0):
         return 0.0
-    missing = rows - settlement.allocation.base_rewards[party] * cases
-    unit = 10**settlement.terms.money.decimals
-    exact = float(missing * row_prices(settlement)[party])
-    return min(ceil(exact * unit - 1e-6) / float(unit), float(settlement.max_payments[party]))
+    unit, cap = 10**terms.money.decimals, float(settlement.max_payments[party])
+    if terms.derives_payments:
+
+        def reaches(units: int) -> bool:
+            return bool(
+                _paying(settlement, party, units / unit).rewards[party] * cases > rows - 1e-9
+            )
+
+        units = bisect_left(range(ceil(cap * unit)), True, key=reaches)
+    else:
+        missing = rows - settlement.allocation.base_rewards[party] * cases
+        units = ceil(missing * row_prices(settlement)[party] * unit - 1e-6)
+    amount, lower = min(units / unit, cap), (units - 1) / unit
+    overshoots = rows_for_payment(settlement, party, amount) > rows
+    return lower if overshoots and rows_for_payment(settlement, party, lower) >= rows else amount
+
+
+def _paying(settlement: Settlement, party: int, amount: float) -> Settlement:
+    terms, own = settlement.terms, {settlement.parties[party]: amount}
+    if terms.derives_payments:
+        return settle(settlement.contributions, replace(terms, budgets={**terms.budgets, **own}))
+    return settle(settlement.contributions, replace(terms, payments=own, budgets={}))
 
 
 def break_even(settlement: Settlement, party: int) -> float | None:
-    """Return the payment that equals the party's income, or None if that is above its maximum."""
+    """Return the own money at which the net payoff is 0, or None if the party always stays ahead."""
+    if settlement.terms.derives_payments:
+        return None if _paying(settlement, party, 0).allocation.net_payoffs[party] > SLACK else 0.0
     income = float(settlement.flow[:, party].sum())
     return income if income <= settlement.max_payments[party] else None
 

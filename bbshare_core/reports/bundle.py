@@ -1,6 +1,5 @@
 """A folder or a zip file whose files are read one at a time, each up to a limit."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+from bbshare_core.reports.documents import PACKAGES
 from bbshare_core.storage.npz import check_member_size, open_zip, read_member
 
 _ADDED_BY_SYSTEMS = {"__MACOSX", "Thumbs.db", "desktop.ini"}
@@ -42,7 +42,9 @@ def open_bundle(source: Path | IO[bytes], place: str) -> Iterator[Bundle]:
         return
     with open_zip(source, place, "a package", _MAX_ZIP_BYTES) as archive:
         names = list(filter(_is_shown, archive.namelist()))
-        start = os.path.commonprefix(names).rfind("/") + 1
+        tops = {name.partition("/")[0] for name in names}
+        is_wrapped = len(tops) == 1 and not tops & {*names, PACKAGES}
+        start = len(tops.pop()) + 1 if is_wrapped else 0
         readers = {name[start:]: partial(read_member, archive, name, place=place) for name in names}
         yield Bundle(place, readers)
 

@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from math import isclose
 from pathlib import Path
 from typing import IO
-
-import numpy as np
 
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.ledger import Rounding, ledger_of
@@ -145,26 +144,27 @@ def _document_problems(deal: Deal, export: Bundle, sample: Statement | None) -> 
 
 
 def _workbook_holds(content: bytes, sheets: dict[str, list[Row]]) -> bool:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from bbshare_core.tables.workbook import check_sheet_sizes, read_sheets
 
     try:
-        with open_zip(io.BytesIO(content), WORKBOOK, "a workbook", MAX_TEXT_BYTES):
-            book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        for title, rows in sheets.items():
-            # Row by row, since one far cell would make the whole sheet huge.
-            for found, row in zip(book.get_sheet_by_name(title).iter_rows(), rows, strict=True):
-                if not all(_same_value(*pair) for pair in zip(found, row, strict=True)):
-                    return False
-    except (InputError, CalamineError, ValueError):
+        with open_zip(io.BytesIO(content), WORKBOOK, "a workbook", MAX_TEXT_BYTES) as archive:
+            check_sheet_sizes(WORKBOOK, archive, are_cases=False)
+        found = read_sheets(WORKBOOK, content)
+        return found.keys() == sheets.keys() and all(
+            _same_value(*cells)
+            for title, rows in sheets.items()
+            for pair in zip(found[title], rows, strict=True)
+            for cells in zip(*pair, strict=True)
+        )
+    except (InputError, ValueError):
         return False
-    return True
 
 
-def _same_value(found: object, wanted: object) -> bool:
-    if isinstance(found, int | float) and isinstance(wanted, int | float | Decimal):
+def _same_value(text: str, wanted: object) -> bool:
+    if isinstance(wanted, int | float | Decimal):
         slack = 1e-7 if isinstance(wanted, float) else 0  # only shares are floats
-        return bool(np.isclose(found, float(wanted), rtol=1e-15, atol=slack))
-    return found == wanted
+        return isclose(float(text), float(wanted), rel_tol=1e-15, abs_tol=slack)
+    return text == wanted
 
 
 def _term_sheet_states(page: str, settlement: Settlement, rounding: Rounding) -> bool:

@@ -59,15 +59,6 @@ def failures(settlement: Settlement) -> list[Check]:
     return [c for c in settlement.checks.values() if c.status == "fails" and not c.reason]
 
 
-def checks_text(settlement: Settlement) -> str:
-    """Return the state of the fairness checks that apply: "5 of 5 hold", or "1 of 5 fails"."""
-    statuses = [check.status for check in settlement.checks.values() if check.status != "n/a"]
-    if failing := statuses.count("fails"):
-        text = f"{failing} of {len(statuses)} {'fails' if failing == 1 else 'fail'}"
-        return text if failures(settlement) else f"{text}, by choice"
-    return f"{len(statuses)} of {len(statuses)} hold"
-
-
 def flags_text(flags: Sequence[Flag]) -> str:
     """Return the state of the audit's flags: "2 open", or else "1 dismissed", or else "None"."""
     if count := sum(flag.is_open for flag in flags):

@@ -174,7 +174,7 @@ def deal_of(
 
 
 def _without_standard_digits(chosen: Choices) -> Choices:
-    """Leave digits unstated while they are the standard's, as they were before the deal was saved."""
+    """Leave the standard's digits unstated, as they were before the deal was saved."""
     is_standard = chosen.currency and chosen.digits == standard_digits(chosen.currency)
     return replace(chosen, digits=None) if is_standard else chosen
 

@@ -39,7 +39,7 @@ def check_sheet_sizes(place: str, archive: zipfile.ZipFile, are_cases: bool) -> 
 
 def read_workbook(place: str, content: bytes, has_header: bool | None) -> Iterator[RawTable]:
     """Yield one table for each visible sheet that is not empty."""
-    sheets = _read_sheets(place, content)
+    sheets = read_sheets(place, content)
     for name, grid in sheets.items():
         part = name if len(sheets) > 1 else ""
         where = f"{place}, sheet '{name}'" if part else place
@@ -52,7 +52,8 @@ def read_workbook(place: str, content: bytes, has_header: bool | None) -> Iterat
         yield replace(table, form="workbook", kind="workbook", part=part)
 
 
-def _read_sheets(place: str, content: bytes) -> dict[str, list[list[str]]]:
+def read_sheets(place: str, content: bytes) -> dict[str, list[list[str]]]:
+    """Return the cells of each visible sheet that is not empty, as text, by the sheet's title."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:

@@ -11,13 +11,14 @@ from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.ledger import ledger_of
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.deal.term_changes import SetTerms
+from bbshare_core.errors import counted
 from bbshare_core.reports.disclosure import disclosures
-from bbshare_core.reports.documents import documents, package_name
+from bbshare_core.reports.documents import documents, export_files, package_name
+from bbshare_core.reports.export_verification import verify
 from bbshare_core.reports.file_names import safe_file_name
 from bbshare_core.reports.package import package_bytes, zip_bytes
-from bbshare_core.reports.summary import checks_text, flags_text, open_flags_warning
+from bbshare_core.reports.summary import failures, flags_text, open_flags_warning
 from bbshare_core.reports.term_sheet import term_sheet
-from bbshare_core.reports.verification import verify_package
 from bbshare_core.ui import navigation, state
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.scenarios.managing import download_deal, latest_deal
@@ -30,12 +31,13 @@ from bbshare_core.ui.widgets import (
     lazy_tabs,
     lead,
     pick_party,
+    scoped,
     table,
 )
 
 
 def summary(deal: Deal, settlement: Settlement) -> None:
-    """Show how much money moves, the state of the checks, and what the rows disclose."""
+    """Show how much money moves, what is still open, and what the rows disclose."""
     transfers, money = ledger_of(settlement).transfers, settlement.terms.money
     ends = dict.fromkeys(f"{end(settlement.reward_rows):,}" for end in (min, max))
     rows = f"each party gets {' to '.join(ends)} rows"
@@ -44,14 +46,19 @@ def summary(deal: Deal, settlement: Settlement) -> None:
     fee = settlement.terms.host_fee
     besides = f" The parties also pay the host a fee of {money(fee)}." if fee else ""
     lead(f"Under “{deal.active}”, {moving}, and {rows}.{besides}")
-    flags = flags_of(deal)
+    flags, blanks = flags_of(deal), deal.agreement.blanks
     headline(
         {
             "Transfers": f"{len(transfers)}",
-            "Fairness checks": checks_text(settlement),
+            "Term sheet": f"{counted(len(blanks), 'blank')} to fill in" if blanks else "Complete",
             "Audit flags": flags_text(flags) if deal.predictions else "Not audited",
         }
     )
+    if failing := failures(settlement):
+        alert(
+            "warning",
+            f"{counted(len(failing), 'fairness check fails', 'fairness checks fail')}. The Payments page shows which.",
+        )
     share_warnings(settlement.contributions)
     if open_flags := open_flags_warning(flags):
         alert("warning", open_flags)
@@ -88,7 +95,7 @@ def downloads(deal: Deal) -> None:
     with host.card("For the host alone", caption="These hold every party's part.", border=True):
         download_button(
             "All documents",
-            lambda: zip_bytes({name: make() for name, make in documents(latest()).items()}),
+            lambda: zip_bytes({name: make() for name, make in export_files(latest()).items()}),
             f"{stem}.zip",
         )
         download_deal(deal)
@@ -105,7 +112,7 @@ def transfers(settlement: Settlement) -> None:
 
 def details(deal: Deal) -> None:
     """Show the tabs with the term sheet, the package check and the seed."""
-    panels = {"Term sheet": _preview, "Verify a package": _verify, "Which cases": _seed}
+    panels = {"Term sheet": _preview, "Verify documents": _verify, "Which cases": _seed}
     lazy_tabs("handover view", panels, deal)
 
 
@@ -114,9 +121,13 @@ def _preview(deal: Deal) -> None:
 
 
 def _verify(deal: Deal) -> None:
-    if file := st.file_uploader("A party's package, to check against this deal", "zip"):
-        verdict = verify_package(deal, file, file.name)
-        alert("error" if verdict.problems else "success", verdict.sentence)
+    label = "A party's package, or the zip of all documents, to check against this deal"
+    if file := st.file_uploader(label, "zip", key=scoped("documents to verify")):
+        *parts, whole = verify(deal, file, file.name)
+        alert("success" if whole.passes else "error", whole.sentence)
+        for part in parts:
+            if not part.passes:
+                lead(f"{part.place}: {part.sentence}")
 
 
 def _seed(deal: Deal) -> None:

@@ -88,7 +88,7 @@ def test_a_payment_just_above_its_cap_is_the_cap_and_a_larger_one_is_refused():
     assert settled([0.25, 0.75], [500 + 5e-7, 0], price=1000).payments[0] == pytest.approx(
         500, 1e-15
     )
-    with pytest.raises(InputError, match=r"payment of 'p0': 500\.01 is above .* of 500\. "):
+    with pytest.raises(InputError, match=r"payment of 'p0': 500\.01 is above .* of 500\.00\. "):
         settled([0.25, 0.75], [500.01, 0], price=1000)
 
 

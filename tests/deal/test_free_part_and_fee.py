@@ -67,7 +67,7 @@ def test_every_document_states_both_terms():
     deal = new_deal("Deal", SHARES, Terms(price=100, currency="USD", free=0.25, host_fee=10))
     made = {name: make() for name, make in documents(deal).items()}
     sheet = made["term-sheet.html"].decode()
-    for words in ("<b>free part</b> is 25%", "<b>host's fee</b> is $10.00", "fails, by choice"):
+    for words in ("<b>free part</b> is 25%", "<b>host's fee</b> is $10.00", "fails by choice"):
         assert words in sheet
     lines = made["ledger.csv"].decode().splitlines()
     assert [line.split(",")[-1] for line in lines] == ["host_fee", "3.34", "3.33", "3.33", "10.00"]

@@ -12,6 +12,12 @@ STORED = Path(__file__).parent / "stored_v1"
 COMMANDS = json.loads((STORED / "commands.json").read_text("utf-8"))
 OPTIONS = json.loads((STORED / "options.json").read_text("utf-8"))
 
+# The release sent 300.01 from a budget of 300, or a cent to a party whose net payoff was 0.
+for wrong in ("--reinvest", "--scheme baseline --currency eur"):
+    COMMANDS[f"settle inputs/pilot.bbshare {wrong}"]["transfers"] = [
+        {"from": "South", "to": "West", "amount": 300.0}
+    ]
+
 SENTENCES = {"warnings", "message", "reason"}  # these may be reworded
 # Another processor rounds differently during training, which can flip one of the 60 test rows.
 TRAINED = re.compile(r"(test_)?accuracy.*|gain.*|error_.*|divergence")

@@ -4,19 +4,20 @@ from math import floor
 
 import streamlit as st
 
-from bbshare_core.deal.goals import break_even, payment_for_rows
+from bbshare_core.deal.goals import break_even, payment_for_rows, rows_for_payment
 from bbshare_core.deal.settlement import Settlement
+from bbshare_core.errors import counted
 from bbshare_core.retraining.curves import AGREEMENT
 from bbshare_core.retraining.intervals import Interval
 from bbshare_core.retraining.score_cost import rows_needed
 from bbshare_core.ui import navigation, state
 from bbshare_core.ui.board.sliders import Sliders
 from bbshare_core.ui.gains import how_to_measure, latest_curves
-from bbshare_core.ui.notices import alert, errors_noted
+from bbshare_core.ui.notices import alert
 from bbshare_core.ui.retraining.activity import current_runs
 from bbshare_core.ui.retraining.latest import is_outdated, report_of
 from bbshare_core.ui.text import literal
-from bbshare_core.ui.widgets import cells, lead, pick_party
+from bbshare_core.ui.widgets import cells, change_button, lead, pick_party
 from bbshare_core.valuation.measures import Measure
 
 
@@ -25,10 +26,9 @@ def goal_seeking(settlement: Settlement) -> None:
     if settlement.nothing_to_buy:
         alert("info", settlement.nothing_to_buy)
         return
-    if settlement.terms.derives_payments:
-        alert("info", "Goals are about chosen payments. Under Budgets, switch reinvesting off.")
-        return
     party = pick_party("Party", "goal party", settlement.parties, settlement.max_payments.argmax())
+    if settlement.terms.derives_payments:
+        st.caption("Parties reinvest, so each amount is what the party adds to its income.")
     rows, even, score = cells(3, 260)
     with rows.card("What do more rows cost?", border=True):
         _rows(settlement, party)
@@ -39,20 +39,32 @@ def goal_seeking(settlement: Settlement) -> None:
 
 
 def _rows(settlement: Settlement, party: int) -> None:
-    cases, free = settlement.contributions.cases, int(settlement.free_rows[party])
+    cases = settlement.contributions.cases
     wanted = st.number_input("Reward rows", 0, cases, cases, key=f"goal rows {cases}")
-    payment = payment_for_rows(settlement, party, wanted)
-    if payment:
-        lead(f"{wanted:,} rows cost {settlement.terms.money(payment)}; {free:,} of them are free.")
-        _offer(settlement, party, payment, "rows")
-    else:
-        lead(f"Nothing: {free:,} rows are free.")
+    if not (payment := payment_for_rows(settlement, party, wanted)):
+        lead(f"Nothing: {_without_paying(settlement, party)}.")
+        return
+    rows, money = rows_for_payment(settlement, party, payment), settlement.terms.money
+    lead(
+        f"{counted(rows, 'row')} for {money(payment)}; {_without_paying(settlement, party)}."
+        + (f" No amount buys exactly {wanted:,}." if rows != wanted else "")
+    )
+    _offer(settlement, party, payment, "rows")
+
+
+def _without_paying(settlement: Settlement, party: int) -> str:
+    rows = rows_for_payment(settlement, party, 0)
+    if rows > settlement.free_rows[party]:
+        return f"it gets {rows:,} free or with its income"
+    return f"it gets {rows:,} free"
 
 
 def _break_even(settlement: Settlement, party: int) -> None:
     payment, money = break_even(settlement, party), settlement.terms.money
     if payment is None:
         lead("It receives more than it can ever pay, so it stays ahead at any payment.")
+    elif settlement.terms.derives_payments:
+        lead("When it adds no money of its own, and spends only what it receives.")
     elif not payment:
         lead("At no payment: it receives nothing from the others, so any payment is a net cost.")
     else:
@@ -83,10 +95,11 @@ def _score(settlement: Settlement, party: int) -> None:
         safe = money(payment_for_rows(settlement, party, needed.safe))
         caution = f"For the whole 95% interval to reach it: {safe}."
     if payment:
-        lead(f"About {money(payment)}, for {needed.likely:,} rows. {caution}")
+        rows = counted(rows_for_payment(settlement, party, payment), "row")
+        lead(f"About {money(payment)}, for {rows}. {caution}")
         _offer(settlement, party, payment, "score")
     else:
-        free = f"{int(settlement.free_rows[party]):,} are free"
+        free = _without_paying(settlement, party)
         lead(f"Nothing: it takes about {needed.likely:,} rows, and {free}. {caution}")
 
 
@@ -124,9 +137,16 @@ def _measured_scores(party: str) -> tuple[dict[int, Interval], Measure, str] | N
 
 
 def _offer(settlement: Settlement, party: int, payment: float, goal: str) -> None:
-    @errors_noted()
-    def pay() -> None:
-        state.apply(Sliders(state.current_deal()).moved({settlement.parties[party]: payment}))
-
-    money = settlement.terms.money
-    st.button(f"Pay {literal(money(payment))}", key=f"goal {goal} pay", on_click=pay)
+    """Offer to move the party's slider to `payment`, or as far as its budget allows."""
+    sliders, money = Sliders(state.current_deal()), settlement.terms.money
+    budget = float(sliders.budgets[party])
+    if money.whole_units(payment) > money.whole_units(budget):
+        rows = counted(rows_for_payment(settlement, party, budget), "row")
+        alert("warning", f"That is above its budget of {money(budget)}, which gets it {rows}.")
+    amount = min(payment, float(sliders.caps[party]))
+    if money(amount) == money(sliders.amounts[party]):
+        st.caption(literal(f"Its slider is at {money(amount)} now."))
+        return
+    verb = "Add" if settlement.terms.derives_payments else "Pay"
+    change = sliders.moved({settlement.parties[party]: amount})
+    change_button(f"{verb} {literal(money(amount))}", change, f"goal {goal} pay")
