@@ -69,7 +69,7 @@ def _paying(settlement: Settlement, party: int, amount: float) -> Settlement:
 
 
 def break_even(settlement: Settlement, party: int) -> float | None:
-    """Return the own money at which the net payoff is 0, or None if the party always stays ahead."""
+    """Return the own money at which the net payoff is 0, or None if the party is always ahead."""
     if settlement.terms.derives_payments:
         return None if _paying(settlement, party, 0).allocation.net_payoffs[party] > SLACK else 0.0
     income = float(settlement.flow[:, party].sum())

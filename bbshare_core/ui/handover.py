@@ -54,11 +54,8 @@ def summary(deal: Deal, settlement: Settlement) -> None:
             "Audit flags": flags_text(flags) if deal.predictions else "Not audited",
         }
     )
-    if failing := failures(settlement):
-        alert(
-            "warning",
-            f"{counted(len(failing), 'fairness check fails', 'fairness checks fail')}. The Payments page shows which.",
-        )
+    if failures(settlement):
+        alert("warning", "These terms fail a fairness check. The Payments page shows which.")
     share_warnings(settlement.contributions)
     if open_flags := open_flags_warning(flags):
         alert("warning", open_flags)

@@ -6,6 +6,7 @@ import sys
 import zipfile
 from dataclasses import replace
 
+import iso4217
 import numpy as np
 import pytest
 from hypothesis import given
@@ -23,6 +24,7 @@ from bbshare_core import (
     settle,
     typed_shares,
 )
+from bbshare_core.deal.term_changes import SetTerms
 from bbshare_core.reports.tables import settlement_json
 from bbshare_core.storage.deal_file import deal_bytes, read_deal
 from bbshare_core.storage.samples import sample_deal
@@ -104,11 +106,22 @@ def test_the_mnist_sample_keeps_its_digest():
         (lambda r: r.update(version=1, scenarios=[3]), "format version 1"),
         (lambda r: r["scenarios"][0].update(shares=[1]), "differ in number"),
         (lambda r: r["parties"].reverse(), "checksum"),
+        (lambda r: r.update(name="\ud800"), "damaged"),
+        (lambda r: r.update(warnings=[" " * 21_000_000]), "deal.json has 21.0 MB"),
+        (lambda r: r["agreement"].update(passing_on="maybe"), "damaged .*passing rows on"),
     ],
 )
 def test_a_damaged_or_newer_file_gets_a_clear_message(change, message):
     with pytest.raises(InputError, match=message):
         read_deal(rewritten(deal_bytes(rich_deal()), change), "f")
+
+
+def test_a_deal_keeps_its_digits_if_the_standard_changes(monkeypatch):
+    content = deal_bytes(new_deal("d", typed_shares({"a": 1, "b": 3}), Terms(currency="MKD")))
+    monkeypatch.setitem(iso4217.raw_table, "MKD", {"CcyMnrUnts": "0"})
+    deal = read_deal(io.BytesIO(content), "f")
+    assert (deal.terms.digits, deal.terms.money.decimals) == (2, 2)
+    assert SetTerms(deal.chosen.id, {"currency": "JPY"}).apply(deal).terms.money.decimals == 0
 
 
 def test_shares_that_no_longer_come_out_as_saved_are_reported():

@@ -123,3 +123,11 @@ def test_stored_point_values_and_curves_open_whole(home):
     curves = run.answer().curves
     assert curves.why_outdated(deal) is None
     assert [curve.points[-1].rows for curve in curves.by_measure["auc"]] == [60, 60]
+
+
+def test_a_version_1_export_verifies_under_its_own_rounding(cli):
+    """It has whole forints, and sends a forint to parties that break even."""
+    folder = Path(__file__).parent / "stored_v1_forints"
+    outcome = cli("verify", folder / "deal.bbshare", folder / "export")
+    assert outcome.code == 0 and outcome.out.count("rounded its amounts differently") == 5
+    assert open_deal(folder / "deal.bbshare").terms.money.decimals == 2
