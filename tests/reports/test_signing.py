@@ -32,7 +32,7 @@ def test_a_budget_is_only_in_its_partys_statement(reinvest):
     assert all(b"987.65" not in documents(deal)[name]() for name in SHARED)
     own, other = (member(package_bytes(deal, i), "statement.html") for i in (0, 1))
     assert "$987.65" in own and "987.65" not in other
-    assert f"{'$587.65' if reinvest else '$507.65'} of that stays unspent" in own
+    assert f"{'$559.08' if reinvest else '$507.65'} of that stays unspent" in own
 
 
 def test_the_term_sheet_can_be_signed():

@@ -126,7 +126,7 @@ def test_stored_point_values_and_curves_open_whole(home):
 
 
 def test_a_version_1_export_verifies_under_its_own_rounding(cli):
-    """It has whole forints, and sends a forint to parties that break even."""
+    """It has whole forints, and takes one from a party that breaks even."""
     folder = Path(__file__).parent / "stored_v1_forints"
     outcome = cli("verify", folder / "deal.bbshare", folder / "export")
     assert outcome.code == 0 and outcome.out.count("rounded its amounts differently") == 5

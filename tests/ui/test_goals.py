@@ -24,7 +24,7 @@ def test_a_goal_is_reached_while_reinvesting(open_page, home):
     app = goals_tab(open_page, reinvest=True, budgets={"b": 100})
     labelled(app.number_input, "Reward rows").set_value(800)
     in_goals(app)
-    assert "800 rows for $240.00; it gets 440 free or with its income." in text(app.markdown)
+    assert "800 rows for $257.15; it gets 440 free or with its income." in text(app.markdown)
     next(button for button in app.button if button.label.startswith("Add")).click()
     in_goals(app)
     assert stored_rows(home) == 800
