@@ -81,7 +81,7 @@ class SetAgreement(Change):
 
     def describe(self, deal: Deal) -> str:
         words = {"due": "due date", "passing_on": "limit on passing rows on"}
-        return f"Change the term sheet's {' and '.join(words.get(x, x) for x in self.values)}"
+        return f"Change the term sheet: {', '.join(words.get(x, x) for x in self.values)}"
 
 
 @dataclass(frozen=True)

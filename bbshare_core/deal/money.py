@@ -54,7 +54,7 @@ def standard_digits(currency: str) -> int:
 
     The standard has none for metals and withdrawn currencies, which take their customary ones.
     """
-    listed = raw_table.get(currency, {}).get("CcyMnrUnts", "")
+    listed = str(raw_table.get(currency, {}).get("CcyMnrUnts"))
     return int(listed) if listed.isdigit() else get_currency_precision(currency)
 
 

@@ -56,7 +56,7 @@ def _closest(flow: Floats, least: Floats, most: Floats) -> Ints:
     sees only what is added to the amounts' whole parts, which keeps large amounts exact.
     """
     from scipy import sparse
-    from scipy.optimize import linprog
+    from scipy.optimize import Bounds, LinearConstraint, milp
 
     units = np.floor(flow + _WHOLE).astype(np.int64)
     cells, parties = flow.nonzero(), sparse.eye_array(len(flow), format="csc")
@@ -76,12 +76,14 @@ def _closest(flow: Floats, least: Floats, most: Floats) -> Ints:
     costs = [weights * (1 - 2 * (exact - low)), _BEYOND * weights, _BEYOND * weights]
     room = np.concatenate([step, most - low - step, low - least]).clip(max=_BEYOND)
     balance = sparse.hstack([totals, -sparse.eye_array(2 * len(flow))])
-    solution = linprog(
+    solution = milp(
         (np.array(costs) + ties).ravel(),
-        A_eq=sparse.hstack([balance, balance, -balance]),
-        b_eq=-balance @ low,
-        bounds=np.column_stack([np.zeros(len(room)), room]),
-        method="highs-ds",
+        constraints=LinearConstraint(
+            sparse.hstack([balance, balance, -balance], format="csc"),
+            -balance @ low,
+            -balance @ low,
+        ),
+        bounds=Bounds(0, room),
     )
     steps, excess, shortfall = np.reshape(solution.x, (3, -1))
     units[cells] += np.rint(low + steps + excess - shortfall)[: len(fractions)].astype(np.int64)

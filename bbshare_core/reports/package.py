@@ -100,7 +100,7 @@ def statement_of(
         units = terms.money.whole_units(min(settlement.budgets[party], MAX_PRICE))
         budget = Decimal(int(units)).scaleb(-ledger.decimals)
         spent = -ledger.net[party] if terms.derives_payments else ledger.paid[party]
-        unspent = budget - max(spent, 0)
+        unspent = budget - max(spent, Decimal(0))
     return Statement(
         deal=deal.name,
         scenario=deal.active,

@@ -1,64 +1,71 @@
-"""The fields on the Hand-over page that fill in the term sheet."""
+"""The dialog on the Hand-over page that fills in the term sheet.
 
-from collections.abc import Callable
+Fields on the page itself are only stored when the user leaves them, and a click on a download
+button could overtake the last one.
+"""
+
+from dataclasses import asdict
 from datetime import date
-from typing import Any
 
 import streamlit as st
 
 from bbshare_core.deal.agreement import MAX_CLAUSES_LENGTH, MAX_LINE_LENGTH, PASSING_ON, Agreement
 from bbshare_core.deal.changes import SetAgreement
 from bbshare_core.ui import state
-from bbshare_core.ui.widgets import bound, cells
+from bbshare_core.ui.notices import errors_shown
+from bbshare_core.ui.widgets import cells, scoped
 
 _PASSING_ON_TITLES = {
+    "": "Leave it blank",
     "forbidden": "Not allowed",
-    "group": "Within the party's group",
+    "group": "Only within a party's group",
     "allowed": "Allowed",
 }
 
 
-def agreement_fields(agreement: Agreement) -> None:
-    """Show the term sheet's particulars in an expander. Each edit is stored at once."""
-    title = "Fill in the term sheet: host, task, due date and clauses"
-    with st.expander(title, icon=":material/edit_note:"):
-        host, task, due, passing_on = cells(4, 190)
-        host.text_input("Host", max_chars=MAX_LINE_LENGTH, **_field("host", agreement.host))
-        task.text_input(
-            "Task",
-            max_chars=MAX_LINE_LENGTH,
-            placeholder="What the models predict",
-            **_field("task", agreement.task),
-        )
-        due.date_input(
-            "Rows and money are due by",
-            None,
-            date.min,
-            date.max,
-            format="YYYY-MM-DD",
-            **_field("due", agreement.due),
-        )
-        passing_on.selectbox(
+def agreement_button(agreement: Agreement) -> None:
+    """Show the button that opens the dialog, and the dialog until it is saved or cancelled."""
+    key = scoped("agreement being edited")
+    label = "Fill in the term sheet" if agreement.blanks else "Edit the term sheet"
+    if st.button(label, icon=":material/edit_note:"):
+        st.session_state[key] = agreement
+    if key in st.session_state:
+        _dialog(key)
+
+
+@st.dialog("Fill in the term sheet", width="medium", dismissible=False)
+def _dialog(key: str) -> None:
+    before: Agreement = st.session_state[key]
+    with st.form("agreement", border=False, enter_to_submit=False):
+        left, right = cells(2, 200)
+        host = left.text_input("Host", before.host, MAX_LINE_LENGTH)
+        due = right.date_input("Rows and money are due by", before.due, date.min, date.max)
+        task = st.text_input("Task: what the models predict", before.task, MAX_LINE_LENGTH)
+        passing_on = st.radio(
             "Passing rows on",
-            PASSING_ON,
-            None,
+            _PASSING_ON_TITLES,
+            list(_PASSING_ON_TITLES).index(before.passing_on or ""),
             _PASSING_ON_TITLES.__getitem__,
-            **_field("passing_on", agreement.passing_on),
+            captions=[PASSING_ON.get(name, "") for name in _PASSING_ON_TITLES],
         )
-        if agreement.due and agreement.due < date.today():
-            due.caption("This date has passed.")
-        if agreement.passing_on:
-            st.caption(f"The term sheet says: “{PASSING_ON[agreement.passing_on]}”")
-        st.text_area(
+        clauses = st.text_area(
             "Further clauses, one to a line",
+            "\n".join(before.clauses),
             max_chars=MAX_CLAUSES_LENGTH,
-            **_field("clauses", "\n".join(agreement.clauses), str.splitlines),
         )
         st.caption(
-            "These apply to every scenario. Whatever stays blank gets a line to fill in by hand. "
-            "bbshare gives no legal advice, so have the wording checked before anyone signs."
+            "These apply to every scenario. What stays blank gets a line to fill in by hand. "
+            "Have the wording checked before anyone signs: bbshare gives no legal advice."
         )
-
-
-def _field(name: str, value: object, read: Callable[[Any], object] = lambda x: x) -> dict[str, Any]:
-    return bound(f"agreement {name}", value, lambda x: state.apply(SetAgreement({name: read(x)})))
+        with st.container(horizontal=True):
+            saved = st.form_submit_button("Save", type="primary")
+            cancelled = st.form_submit_button("Cancel")
+    with errors_shown():
+        if saved:
+            now = Agreement(host, task, due, passing_on or None, tuple(clauses.splitlines()))
+            # Only what was edited here, so that another tab's edits to the rest stay.
+            edits = {name: x for name, x in asdict(now).items() if x != getattr(before, name)}
+            state.apply(SetAgreement(edits))
+        if saved or cancelled:
+            del st.session_state[key]
+            st.rerun()

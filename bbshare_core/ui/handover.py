@@ -20,6 +20,7 @@ from bbshare_core.reports.package import package_bytes, zip_bytes
 from bbshare_core.reports.summary import failures, flags_text, open_flags_warning
 from bbshare_core.reports.term_sheet import term_sheet
 from bbshare_core.ui import navigation, state
+from bbshare_core.ui.agreement import agreement_button
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.scenarios.managing import download_deal, latest_deal
 from bbshare_core.ui.share_warnings import share_warnings
@@ -77,6 +78,7 @@ def downloads(deal: Deal) -> None:
 
     everyone, one, host = cells(3, 260)
     with everyone.card("For the meeting", caption="The term sheet prints on A4.", border=True):
+        agreement_button(deal.agreement)
         download_button(
             "Term sheet", document("term-sheet.html"), f"{stem}-term-sheet.html", type="primary"
         )
