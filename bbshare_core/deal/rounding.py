@@ -85,6 +85,6 @@ def _closest(flow: Floats, least: Floats, most: Floats) -> Ints:
         ),
         bounds=Bounds(0, room),
     )
-    steps, excess, shortfall = np.reshape(solution.x, (3, -1))
+    steps, excess, shortfall = np.asarray(solution.x).reshape(3, -1)
     units[cells] += np.rint(low + steps + excess - shortfall)[: len(fractions)].astype(np.int64)
     return units
