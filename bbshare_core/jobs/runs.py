@@ -17,6 +17,7 @@ import shutil
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -24,11 +25,11 @@ from filelock import FileLock, Timeout
 
 from bbshare_core.deal.money import Money
 from bbshare_core.deal.terms import Terms
-from bbshare_core.errors import BBShareError
-from bbshare_core.jobs.progress import ProgressSnapshot
+from bbshare_core.errors import RunError
+from bbshare_core.jobs.records import RunSpec, RunStatus, StoredState, is_whole, read_record
 from bbshare_core.retraining.question import Question, RunAnswer
-from bbshare_core.simulation.setup import Setup
-from bbshare_core.storage.versioned import Document, parse_document
+from bbshare_core.storage.deletion import delete_folder, not_deleted
+from bbshare_core.storage.simulation_folder import is_simulation_folder
 from bbshare_core.storage.workspace import Workspace, is_id
 
 SPEC, STATUS, ANSWER, LOG = "spec.json", "status.json", "answer.json", "log.txt"
@@ -38,40 +39,7 @@ FEATURES = "features.npz"  # among the inputs
 
 STALE_SECONDS = 60
 
-Kind = Literal["simulation", "retraining", "own gain", "add-ons"]
-StoredState = Literal["running", "done", "cancelled", "failed"]
-State = Literal[StoredState, "queued", "cancelling", "lost"]
-
-
-class RunSpec(Document):
-    """spec.json: what a run is to do. Version 2 adds add-ons, curves, and two terms."""
-
-    format: str = "bbshare run"
-    version: int = 2
-    kind: Kind
-    title: str
-    number: int  # among the runs of its deal
-    deal_id: str
-    owner: str
-    created: float  # seconds since 1970
-    setup: Setup | None = None  # of a simulation
-    question: Question | None = None  # of the other kinds
-    terms: Terms | None = None  # of a retraining, when it was submitted
-    scenario: str = ""
-    notes: tuple[str, ...] = ()
-    with_curves: bool = False  # whether the finished answer has curves
-    rewards: tuple[int, ...] = ()  # of add-ons: each party's rows under `terms`
-
-
-class RunStatus(Document):
-    """status.json: the worker's latest report on a run."""
-
-    format: str = "bbshare run status"
-    version: int = 1
-    state: StoredState = "running"
-    heartbeat: float = 0.0
-    progress: ProgressSnapshot = ProgressSnapshot()
-    error: str = ""
+State = Literal[StoredState, "queued", "cancelling", "lost", "unreadable"]
 
 
 @dataclass(frozen=True)
@@ -82,6 +50,7 @@ class Run:
     spec: RunSpec
     state: State
     status: RunStatus
+    fault: str = ""  # what is wrong with spec.json or status.json
 
     @property
     def id(self) -> str:
@@ -103,48 +72,75 @@ class Run:
         """The formatter for amounts, under the terms with which the run began."""
         return (self.spec.terms or Terms()).money
 
+    @property
+    def can_restart(self) -> bool:
+        """Whether the run stopped before its end."""
+        return self.state in ("lost", "cancelled", "failed")
+
+    @property
+    def damage(self) -> str:
+        """A sentence on each of the run's records that cannot be read, or "" if all can."""
+        return " ".join(filter(None, [self.fault, self._answer[1]]))
+
     def answer(self) -> RunAnswer | None:
-        """Return the measurements so far, or None if there are none yet."""
-        with suppress(OSError):
-            answer = parse_document(
-                RunAnswer, (self.folder / ANSWER).read_bytes(), "a run's answer"
-            )
-            return answer if answer.measurements or answer.curves else None
-        return None
+        """Return the measurements so far, or None if there are none or they are damaged."""
+        return self._answer[0]
+
+    @cached_property
+    def _answer(self) -> tuple[RunAnswer | None, str]:
+        is_due = self.state == "done" and self.spec.kind != "simulation"
+        if self.state == "unreadable" or not (is_due or (self.folder / ANSWER).exists()):
+            return None, ""
+        answer, fault = read_record(RunAnswer, self.folder / ANSWER)
+        if answer and is_whole(answer):
+            return answer, ""
+        if answer and (is_due or answer.measurements or answer.curves):
+            fault = f"{ANSWER}: it is damaged (results are missing)."
+        return None, fault
 
 
 def read_run(folder: Path) -> Run | None:
-    """Return the run in `folder`, or None if it was deleted or cannot be read."""
+    """Return the run in `folder`, damaged or not, or None while it is being made or deleted."""
+    spec, spec_fault = read_record(RunSpec, folder / SPEC)
+    # The worker takes the lock, writes its status, and then clears the flag; and it writes its
+    # last status before it releases the lock. Read in this order, a live run never looks lost.
     try:
-        spec = parse_document(RunSpec, (folder / SPEC).read_bytes(), SPEC)
-        # The worker takes the lock, writes its status, and then clears the flag; and it writes its
-        # last status before it releases the lock. Read in this order, a live run never looks lost.
         queued, alive = (folder / QUEUED).exists(), is_held(folder / ALIVE)
-        status = RunStatus()
-        if (folder / STATUS).exists():
-            status = parse_document(RunStatus, (folder / STATUS).read_bytes(), STATUS)
-    except (OSError, BBShareError):
-        return None
+    except OSError:  # no worker can take a lock that cannot be opened
+        queued = alive = False
+    status, fault = read_record(RunStatus, folder / STATUS)
+    if spec is None:
+        has_ended = status and status.state in ("done", "failed")
+        if not (has_ended or (folder / SPEC).exists()):
+            return None
+        unknown = RunSpec(
+            kind="retraining", title="Unknown run", number=0, deal_id="", owner="", created=0
+        )
+        return Run(folder, unknown, "unreadable", RunStatus(), spec_fault)
+    if status is None:
+        status = RunStatus(state="done" if _has_finished(folder) else "running")
+        if queued or (status.state == "running" and not (folder / STATUS).exists()):
+            fault = ""
     state: State = status.state
     if queued and state != "done":
         state = "queued"
     elif state == "running":
-        alive = alive and time.time() - status.heartbeat < STALE_SECONDS
+        alive = alive and (bool(fault) or time.time() - status.heartbeat < STALE_SECONDS)
         if (folder / CANCEL).exists():
             state = "cancelling" if alive else "cancelled"
         elif not alive:
             state = "lost"
-    return Run(folder, spec, state, status)
+    return Run(folder, spec, state, status, fault)
 
 
 def runs_of(workspace: Workspace, deal_id: str) -> list[Run]:
     """Return a deal's runs, the newest first."""
-    return _read_all(workspace, f"{deal_id}/*/{SPEC}") if is_id(deal_id) else []
+    return _read_all(workspace, f"{deal_id}/*/") if is_id(deal_id) else []
 
 
 def all_runs(workspace: Workspace) -> list[Run]:
     """Return the runs of all deals, the newest first."""
-    return _read_all(workspace, f"*/*/{SPEC}")
+    return _read_all(workspace, "*/*/")
 
 
 def waiting_folders(workspace: Workspace) -> list[Path]:
@@ -158,15 +154,28 @@ def waiting_folders(workspace: Workspace) -> list[Path]:
 
 def cancel(run: Run) -> None:
     """Take a run out of the queue, or ask the worker to stop it."""
-    with suppress(FileNotFoundError):
-        (run.folder / CANCEL).touch()
-        (run.folder / QUEUED).unlink()
+    try:
+        with suppress(FileNotFoundError):
+            (run.folder / CANCEL).touch()
+            (run.folder / QUEUED).unlink()
+    except OSError as error:
+        raise RunError(
+            f"The run “{run.spec.title}” could not be cancelled ({error.strerror}). Check the "
+            "workspace's permissions and free space, and try again."
+        ) from error
 
 
 def delete(run: Run) -> None:
-    """Delete a run. If the worker is on it, the worker stops when it finds spec.json gone."""
-    (run.folder / SPEC).unlink(missing_ok=True)
-    shutil.rmtree(run.folder, ignore_errors=True)
+    """Delete a run, or raise a `RunError`. A worker stops when it finds spec.json gone."""
+    what = f"The run “{run.spec.title}”"
+    if run.active:
+        try:
+            (run.folder / SPEC).unlink(missing_ok=True)
+        except OSError as error:
+            raise not_deleted(what, error) from error
+        shutil.rmtree(run.folder, ignore_errors=True)  # the worker deletes what it still holds
+    else:
+        delete_folder(run.folder, run.folder.parents[2], what)
     with suppress(OSError):
         run.folder.parent.rmdir()
 
@@ -191,5 +200,12 @@ def is_held(lock: Path) -> bool:
 
 
 def _read_all(workspace: Workspace, pattern: str) -> list[Run]:
-    runs = (read_run(spec.parent) for spec in workspace.runs_folder.glob(pattern))
+    runs = (read_run(folder) for folder in workspace.runs_folder.glob(pattern))
     return sorted(filter(None, runs), key=lambda run: -run.spec.created)
+
+
+def _has_finished(folder: Path) -> bool:
+    """Tell without its status whether a run is done: it has a result, and its inputs are gone."""
+    if is_simulation_folder(folder / SIMULATION):
+        return True
+    return (folder / ANSWER).exists() and not (folder / INPUT).exists()

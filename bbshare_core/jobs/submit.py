@@ -6,18 +6,21 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from threading import RLock, Thread
 from typing import Any
 
 from bbshare_core.datasets.labelled_table import TABLE_FILE
+from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.settlement import settle
 from bbshare_core.errors import InputError, RunError
 from bbshare_core.jobs import runs
-from bbshare_core.jobs.runs import Run, RunSpec
+from bbshare_core.jobs.records import RunSpec, RunStatus
+from bbshare_core.jobs.runs import Run
 from bbshare_core.paths import APP_ROOT
 from bbshare_core.retraining.add_on import check_add_ons
 from bbshare_core.retraining.own_gain import SOFT_LABELS_FILE
-from bbshare_core.retraining.question import Question
+from bbshare_core.retraining.question import Question, RunAnswer
 from bbshare_core.retraining.simulated_deal import check_question
 from bbshare_core.simulation.manifest import title_of
 from bbshare_core.simulation.setup import Setup
@@ -57,18 +60,19 @@ def submit_retraining(workspace: Workspace, draft: Draft, question: Question) ->
     deal = draft.deal
     _, predictions = check_question(deal, question)
     check_run_size(deal_size(deal))
-    return _submit(
-        workspace,
-        draft,
-        deal.simulation,
-        predictions,
-        kind="retraining",
-        title=question.title,
-        question=question,
-        terms=deal.terms,
-        scenario=deal.active,
-        with_curves=not question.sweep,
-    )
+    fields = _retraining_fields(deal, question)
+    return _submit(workspace, draft, deal.simulation, predictions, **fields)
+
+
+def add_finished_retraining(
+    workspace: Workspace, draft: Draft, answer: RunAnswer, note: str
+) -> None:
+    """Store the `answer` of the usual retraining under the deal's current terms as a done run."""
+    folder = workspace.runs_folder / draft.id / new_id()
+    spec = _next_spec(workspace, draft, notes=[note], **_retraining_fields(draft.deal, Question()))
+    write_atomically(folder / runs.ANSWER, answer.to_bytes())
+    write_atomically(folder / runs.STATUS, RunStatus(state="done").to_bytes())
+    write_atomically(folder / runs.SPEC, spec.to_bytes())
 
 
 def submit_add_ons(workspace: Workspace, draft: Draft) -> str:
@@ -169,16 +173,14 @@ def _submit(
     check_run_size(sum(map(len, files.values())))
     folder = workspace.runs_folder / draft.id / new_id()
     with _lock:
-        last = max((run.spec.number for run in runs.runs_of(workspace, draft.id)), default=0)
-        spec = RunSpec(
-            number=last + 1, deal_id=draft.id, owner=draft.owner, created=time.time(), **fields
-        )
+        spec = _next_spec(workspace, draft, **fields)
         if is_shared():
             existing = runs.all_runs(workspace)
             _check_queue(existing, draft.owner)
             own = [run for run in existing if run.spec.owner == draft.owner and not run.active]
             for old in own[VISITOR_KEPT_RUNS - 1 :]:
-                runs.delete(old)
+                with suppress(RunError):  # it stays listed, and is tried again next time
+                    runs.delete(old)
         # The names come from deal files, so only known names may become paths.
         files = {name: content for name, content in files.items() if name in _INPUT_NAMES}
         if predictions:
@@ -190,6 +192,24 @@ def _submit(
         write_atomically(folder / runs.QUEUED, b"")
     ensure_worker(workspace)
     return folder.name
+
+
+def _next_spec(workspace: Workspace, draft: Draft, **fields: Any) -> RunSpec:
+    last = max((run.spec.number for run in runs.runs_of(workspace, draft.id)), default=0)
+    return RunSpec(
+        number=last + 1, deal_id=draft.id, owner=draft.owner, created=time.time(), **fields
+    )
+
+
+def _retraining_fields(deal: Deal, question: Question) -> dict[str, Any]:
+    return {
+        "kind": "retraining",
+        "title": question.title,
+        "question": question,
+        "terms": deal.terms,
+        "scenario": deal.active,
+        "with_curves": not question.sweep,
+    }
 
 
 def check_run_size(size: int) -> None:

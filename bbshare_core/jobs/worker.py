@@ -18,11 +18,11 @@ from filelock import FileLock, Timeout
 
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.terms import Terms
-from bbshare_core.errors import BBShareError
+from bbshare_core.errors import BBShareError, InputError, RunError
 from bbshare_core.jobs import runs
 from bbshare_core.jobs.progress import CancelledError, ProgressTimer
+from bbshare_core.jobs.records import RunSpec, RunStatus, StoredState
 from bbshare_core.jobs.runner import Runner
-from bbshare_core.jobs.runs import RunSpec, RunStatus, StoredState
 from bbshare_core.jobs.submit import RUN_COST, WORKER_LOCK, check_run_size
 from bbshare_core.retraining.add_on import train_add_ons
 from bbshare_core.retraining.own_gain import own_gain
@@ -57,8 +57,12 @@ def drain(workspace: Workspace) -> None:
 
 def _deal_in(inputs: Path, spec: RunSpec) -> Deal:
     """Return the deal as it was submitted. Its terms fitted then, so nothing is valued again."""
-    (predictions, files), stored = read_folder(inputs), inputs / runs.FEATURES
-    features = read_features(stored, runs.FEATURES) if stored.exists() else None
+    stored = inputs / runs.FEATURES
+    try:
+        predictions, files = read_folder(inputs)
+        features = read_features(stored, runs.FEATURES) if stored.exists() else None
+    except (InputError, OSError) as error:
+        raise RunError("Its stored input is damaged. Discard it, and start a new run.") from error
     scenarios = {spec.scenario: spec.terms or Terms()}
     return Deal(spec.title, predictions, scenarios, spec.scenario, files, features=features)
 
@@ -83,7 +87,8 @@ class _RunAttempt:
             self._log(f"{state} {error}")
             self._write(state, error)
         if not (folder / runs.SPEC).exists():
-            runs.delete(run)  # it was deleted meanwhile: remove what has been written since
+            with suppress(BBShareError):
+                runs.delete(run)  # it was deleted meanwhile: remove what has been written since
         elif state == "done":
             for spent in (runs.TASKS, runs.INPUT):
                 shutil.rmtree(folder / spent, ignore_errors=True)

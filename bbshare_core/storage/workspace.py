@@ -6,7 +6,6 @@ A deal's id is 128 random bits, so on a shared server a link is the key to its d
 import json
 import re
 import secrets
-import shutil
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, replace
@@ -20,6 +19,7 @@ from bbshare_core.deal.deal import Deal, reconciled
 from bbshare_core.errors import BBShareError, InputError
 from bbshare_core.storage import migration
 from bbshare_core.storage.deal_record import DealRecord, deal_of, record_of
+from bbshare_core.storage.deletion import delete_folder
 from bbshare_core.storage.file_store import FileStore
 from bbshare_core.storage.history import (
     FILE_NAME,
@@ -141,7 +141,8 @@ class Workspace:
             with self._history(deal_id, "create") as history:
                 history.start(owner, deal.name, *state, "Start the deal")
         except BBShareError:
-            self.delete(deal_id)
+            with suppress(BBShareError):
+                self.delete(deal_id)
             raise
         return self._remember(Draft(deal_id, owner, Status(1, "", ""), deal))
 
@@ -189,8 +190,8 @@ class Workspace:
         self._forget_before(deal_id, head.number + 1)
 
     def delete(self, deal_id: str) -> None:
-        """Delete a deal with its history and files."""
-        shutil.rmtree(self.folder(deal_id), ignore_errors=True)
+        """Delete a deal with its history and files, or raise a `RunError`."""
+        delete_folder(self.folder(deal_id), self.root, "The deal")
 
     def _history(self, deal_id: str, mode: Mode) -> AbstractContextManager[History]:
         migration.migrate(self.folder(deal_id), _place(deal_id))

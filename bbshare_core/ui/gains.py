@@ -1,17 +1,15 @@
 """The gain curves that apply to the current deal, measured or typed, and the stakes on them."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 from bbshare_core.arrays import Floats
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.gain_curve import GainCurve, gain_curve
 from bbshare_core.deal.surplus import Stakes, stakes_of
-from bbshare_core.errors import InputError, listing
+from bbshare_core.errors import listing
 from bbshare_core.jobs import runs
 from bbshare_core.retraining.curve_report import SKEWED_LABELS, CurveReport
 from bbshare_core.retraining.curves import AGREEMENT, Model
-from bbshare_core.retraining.question import RunAnswer
 from bbshare_core.storage.worth import Worth, worth_of
 from bbshare_core.ui import state
 
@@ -31,7 +29,7 @@ def latest_curves(*models: Model) -> CurveReport | None:
     deal, best = state.current_deal(), None
     ideal = 0 if deal.simulation else 1
     for run in runs.runs_of(state.workspace(), state.current_draft().id):
-        answer = _answer(run) if run.state == "done" and run.spec.with_curves else None
+        answer = run.answer() if run.state == "done" and run.spec.with_curves else None
         if not (answer and answer.curves) or (models and answer.curves.model not in models):
             continue
         report = CurveReport(answer.curves, deal)
@@ -41,12 +39,6 @@ def latest_curves(*models: Model) -> CurveReport | None:
         if best and best[0] <= ideal:
             break
     return best[1] if best else None
-
-
-def _answer(run: runs.Run) -> RunAnswer | None:
-    with suppress(InputError):  # the Retraining page reports a damaged one
-        return run.answer()
-    return None
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from bbshare_core.ui import navigation, state, warmup
 from bbshare_core.ui.arrival import arrive, keep_link
 from bbshare_core.ui.lesson.panel import lesson_panel
 from bbshare_core.ui.notices import errors_shown, show_notices
+from bbshare_core.ui.retraining.announcing import runs_announced
 from bbshare_core.ui.sidebar import deal_switcher
 from bbshare_core.ui.sync.component import history_buttons
 
@@ -33,6 +34,8 @@ with errors_shown():
         if page_is_shown:
             st.title(page.title, anchor=False)
         show_notices()
-    if page_is_shown:
-        page.run()
+        announcements = st.container()
+    with runs_announced(announcements):
+        if page_is_shown:
+            page.run()
     warmup.prepare_soon(state.current_settlement())

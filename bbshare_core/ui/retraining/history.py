@@ -12,7 +12,7 @@ from bbshare_core.retraining import wording
 from bbshare_core.retraining.intervals import Interval
 from bbshare_core.storage.allowance import is_shared
 from bbshare_core.ui import state, widgets
-from bbshare_core.ui.retraining.activity import restart
+from bbshare_core.ui.retraining.activity import discard, restart
 from bbshare_core.ui.retraining.add_ons import curves_of
 from bbshare_core.ui.retraining.latest import is_outdated, report_of
 from bbshare_core.ui.text import literal
@@ -41,20 +41,24 @@ def _list_runs(listed: Sequence[Run], show: Callable[[Run], None]) -> None:
 def _row(run: Run, show: Callable[[Run], None]) -> bool:
     """Draw one run's line, and return whether it is ticked for comparison."""
     row = st.container(horizontal=True, vertical_alignment="center")
-    answered = (run.folder / runs.ANSWER).exists()
-    label = literal(f"Run {run.spec.number}: {run.spec.title}")
+    answered, is_known = run.answer() is not None, run.state != "unreadable"
+    label = literal(f"Run {run.spec.number}: {run.spec.title}" if is_known else run.spec.title)
     ticked = row.checkbox(label, key=f"compare {run.id}", disabled=not answered)
     row.markdown(f":{_BADGES.get(run.state, 'gray')}-badge[{run.state}]", width="content")
+    if run.damage and is_known:
+        row.markdown(":red-badge[damaged]", width="content")
     if is_outdated(run):
         row.markdown(":orange-badge[outdated]", width="content")
-    row.caption(literal(_about(run)), width="stretch")
-    if run.state in ("lost", "cancelled", "failed"):
+    row.caption(literal(_about(run) if is_known else run.damage), width="stretch")
+    if run.can_restart:
         row.button("Restart", f"again {run.id}", on_click=restart, args=(run,), size="small")
-    if run.state == "failed" and not is_shared():
+    if run.state == "failed" and not is_shared() and (run.folder / runs.LOG).is_file():
         log = (run.folder / runs.LOG).read_bytes
         row.download_button("Log", log, "log.txt", key=f"log {run.id}", size="small")
-    row.button("Show", f"show {run.id}", on_click=show, args=(run,), size="small")
-    row.button("Delete", f"delete {run.id}", on_click=runs.delete, args=(run,), size="small")
+    row.button(
+        "Show", f"show {run.id}", on_click=show, args=(run,), size="small", disabled=not is_known
+    )
+    row.button("Delete", f"delete {run.id}", on_click=discard, args=(run,), size="small")
     return ticked
 
 

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from bbshare_core.errors import InputError
 from bbshare_core.jobs.runs import Run
 from bbshare_core.retraining import wording
 from bbshare_core.retraining.report import Report, report_in
@@ -37,7 +38,10 @@ def is_outdated(run: Run) -> bool:
         return bool(answer and answer.curves and answer.curves.why_outdated(deal))
     if not (deal.simulation and deal.predictions):
         return True
-    return not same_rewards(deal.predictions, run.spec.terms, deal.terms, run.question)
+    try:
+        return not same_rewards(deal.predictions, run.spec.terms, deal.terms, run.question)
+    except InputError:  # the run's terms do not even fit the deal
+        return True
 
 
 def latest_gains() -> None:
@@ -58,4 +62,4 @@ def latest_gains() -> None:
         widgets.table(add_ons.columns, left=2)
         st.caption(literal(" ".join([add_on_sentence(add_ons), *add_ons.cautions])))
         return
-    st.caption("Nothing has been measured yet: no retraining of this deal has finished.")
+    st.caption("Nothing has been measured yet: no retraining of this deal has a result.")

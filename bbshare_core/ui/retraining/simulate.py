@@ -1,4 +1,4 @@
-"""The form that simulates a collaboration, and the step that opens the result as a new deal."""
+"""The form that simulates a collaboration."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -15,14 +15,12 @@ from bbshare_core.datasets.labelled_table import (
     guess_label_and_party,
 )
 from bbshare_core.errors import listing
-from bbshare_core.jobs import runs
 from bbshare_core.jobs.submit import submit_simulation
 from bbshare_core.simulation.setup import MAX_EPOCHS, Setup
 from bbshare_core.simulation.splits import default_cases, default_ownership, party_names
-from bbshare_core.storage.simulation_folder import read_simulation_folder
 from bbshare_core.ui import state
-from bbshare_core.ui.notices import errors_shown, notify
-from bbshare_core.ui.retraining.activity import current_runs, show_progress, show_stop
+from bbshare_core.ui.notices import errors_shown
+from bbshare_core.ui.retraining.background import follow_simulations
 from bbshare_core.ui.retraining.uploads import uploaded_table
 from bbshare_core.ui.text import literal
 from bbshare_core.valuation.predictions import MAX_PARTIES
@@ -53,34 +51,6 @@ def start_simulation(
     state.check_room(sum(map(len, (files or {}).values())))
     run_id = submit_simulation(state.workspace(), state.current_draft(), setup, files, title)
     st.session_state["awaited simulation"] = run_id
-
-
-def follow_simulations() -> None:
-    """Show the current deal's simulations. One that ends while this tab waits opens by itself."""
-    listed = [run for run in current_runs() if run.spec.kind == "simulation"]
-    for run in listed:
-        if run.active:
-            st.session_state.setdefault("awaited simulation", run.id)
-        show_stop(run)
-        if run.state != "done":
-            continue
-        row = st.container(horizontal=True, vertical_alignment="center")
-        row.markdown(literal(f"“{run.spec.title}” is ready."), width="content")
-        clicked = row.button("Open as a new deal", f"open {run.id}", type="primary")
-        row.button("Discard", f"discard {run.id}", on_click=runs.delete, args=(run,))
-        if clicked or st.session_state.get("awaited simulation") == run.id:
-            st.session_state.pop("awaited simulation", None)
-            with errors_shown():
-                _open(run)
-    show_progress(listed)
-
-
-def _open(run: runs.Run) -> None:
-    made = read_simulation_folder(run.folder / runs.SIMULATION)
-    state.start_deal(run.spec.title, made.source, made.simulation)
-    runs.delete(run)
-    notify("success", f"Opened “{run.spec.title}” as a new deal. The previous deal is kept.")
-    st.rerun()
 
 
 def _form() -> None:

@@ -12,11 +12,12 @@ from bbshare_core.ui import state, widgets
 from bbshare_core.ui.notices import errors_noted, errors_shown
 from bbshare_core.ui.retraining.activity import current_runs, show_progress, show_stop
 from bbshare_core.ui.retraining.add_ons import add_on_form, add_on_sentence, curves_of, show_add_ons
+from bbshare_core.ui.retraining.background import follow_simulations
 from bbshare_core.ui.retraining.forms import own_gain_form, retraining_form
 from bbshare_core.ui.retraining.history import history
 from bbshare_core.ui.retraining.latest import report_of
 from bbshare_core.ui.retraining.results import sentence, show_answer
-from bbshare_core.ui.retraining.simulate import follow_simulations, start_simulation
+from bbshare_core.ui.retraining.simulate import start_simulation
 from bbshare_core.ui.text import literal
 
 _GAIN, _ADD_ONS, _OWN = "gain", "add-ons", "own"
@@ -174,7 +175,7 @@ def _show(run: Run) -> None:
 
 def _shown(listed: Sequence[Run], topic: str) -> Run | None:
     """Return the run to show for a topic: the one that the user chose, or else the newest."""
-    fitting = [run for run in listed if _topic_of(run) == topic]
+    fitting = [run for run in listed if _topic_of(run) == topic and run.state != "unreadable"]
     wanted = [run for run in fitting if run.id == st.session_state.get(_key("run"))]
     return next(iter(wanted or fitting), None)
 
@@ -195,7 +196,7 @@ def _outcome(listed: Sequence[Run], run: Run | None) -> None:
         show_progress(listed)
         if run:
             show_stop(run)
-    with st.container():
+    with st.container(), errors_shown():
         if run and (report := report_of(run)):
             show_answer(run, report)
         elif run and (curves := curves_of(run)):
