@@ -26,6 +26,7 @@ samples: .venv/run.stamp  ## make sample_data's models again; needs the MNIST im
 	PYTHONPATH=build/crash-records $(BIN)/python -m benchmarks.make_insurers
 	$(BIN)/bbshare simulate --dataset digits --out sample_data/digits
 	$(BIN)/bbshare simulate --dataset mnist --out sample_data/mnist
+	$(BIN)/python -m benchmarks.make_lesson
 
 .venv/run.stamp: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,8 +1,10 @@
 """The dashboard's entry point: `streamlit run app.py`."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from bbshare_core.paths import SHELL
+from bbshare_core.ui.sync.cookie import with_visitor_cookie
 from bbshare_core.ui.sync.route import ROUTE
 
-app = st.App(SHELL, routes=[ROUTE])
+app = st.App(SHELL, routes=[ROUTE], middleware=[Middleware(with_visitor_cookie)])

@@ -35,6 +35,18 @@ class Comparison:
         return changes
 
 
+def first_choice(deal: Deal) -> list[str]:
+    """Return the scenarios to compare at first: as many as fit, with the active one among them."""
+    names = list(deal.scenarios)[:MOST_COMPARED]
+    return names if deal.active in names else [*names[:-1], deal.active]
+
+
+def in_first_currency(deal: Deal, names: Sequence[str]) -> list[str]:
+    """Return those of the named scenarios whose amounts can be compared with the first one's."""
+    currency = deal.scenarios[names[0]].currency
+    return [name for name in names if deal.scenarios[name].currency == currency]
+
+
 def compare(deal: Deal, names: Sequence[str]) -> Comparison:
     """Return the comparison of the named scenarios, which must all use the same currency."""
     if len({deal.scenarios[name].currency for name in names}) > 1:

@@ -33,6 +33,11 @@ class CurveReport:
         """The deal's measure, if the labels define it."""
         return self.curves.measure_for(self.deal.measure)
 
+    @property
+    def effect(self) -> str:
+        """What the rows bring about, for titles. More agreement with the ensemble is no gain."""
+        return "Change in agreement" if self.measure is AGREEMENT else "Gain"
+
     @cached_property
     def parties(self) -> list[PartyCurve]:
         """The curves, under the parties' present names and positions."""
@@ -64,6 +69,8 @@ class CurveReport:
         mean = "mean " if len(pairs) > 1 else ""
         text = f"{start}, the reward rows take {mean}{measure.noun} from {before} to {after}."
         best, most = max(pairs, key=lambda pair: pair[1].gain.value)
+        if measure is AGREEMENT:
+            return f"{text} Without labels, that does not show whether anyone is right more often."
         if most.gain.value < 0.0005:
             return f"{text} No party gains."
         clear = sum(point.verdict == "better" for point in self.present)
@@ -92,7 +99,8 @@ class CurveReport:
         if self.curves.skewed_labels:
             texts.append(SKEWED_LABELS)
         pairs = zip(self.parties, self.present, strict=True)
-        if worse := [curve.party for curve, point in pairs if point.verdict == "worse"]:
+        worse = [curve.party for curve, point in pairs if point.verdict == "worse"]
+        if worse and self.measure is not AGREEMENT:
             texts.append(f"Better off without these rows: {listing(worse, most=12)}.")
         return texts
 
@@ -110,7 +118,7 @@ class CurveReport:
         return (
             "This is only a floor. Without the cases' features, an add-on can only recalibrate a "
             f"party's own probabilities{limit}. With them, it also learns what that party's model "
-            "misses, and that is usually most of the gain."
+            f"misses, and that is usually most of the {self.effect.lower()}."
         )
 
     @property
@@ -121,11 +129,13 @@ class CurveReport:
         return {
             "Party": [curve.party for curve in self.parties],
             "Result": [words.get(point.verdict, point.verdict) for point in self.present],
-            "Gain, points": [wording.gain_text(point.gain) for point in self.present],
+            f"{self.effect}, points": [wording.gain_text(point.gain) for point in self.present],
             "Reward rows": [f"{point.rows:,}" for point in self.present],
             "Before": [wording.score_text(curve.before, measure) for curve in self.parties],
             "After": [wording.score_text(point.after, measure) for point in self.present],
-            "Gain with every row": [wording.gain_text(c.points[-1].gain) for c in self.parties],
+            f"{self.effect} with every row": [
+                wording.gain_text(c.points[-1].gain) for c in self.parties
+            ],
         }
 
     @property
@@ -142,10 +152,13 @@ class CurveReport:
     def how_to_read(self) -> str:
         """What an add-on is, and what its scores and intervals rest on."""
         curves, measure = self.curves, self.measure
+        reach = (
+            " The party could build it, so this is a gain within its reach; retraining its own "
+            "model may give more or less."
+        )
         sentences = [
             "“Before” is a party's own predictions. “After” adds a small network that corrects "
-            "them, trained on its reward rows. The party could build it, so this is a gain within "
-            "its reach; retraining its own model may give more or less.",
+            f"them, trained on its reward rows.{'' if measure is AGREEMENT else reach}",
             f"The {curves.scored:,} scored cases are split into {FOLDS} folds, and each is scored "
             "by add-ons that saw neither its rows nor its labels. Brackets hold 95% intervals.",
         ]

@@ -101,6 +101,10 @@ class Workspace:
             raise no_such_deal()
         return self.root / "deals" / deal_id
 
+    def holds(self, deal_id: str) -> bool:
+        """Return whether there is a deal with this id, even one that cannot be read."""
+        return is_id(deal_id) and self.folder(deal_id).exists()
+
     def files(self, deal_id: str) -> FileStore:
         """Return the store of a deal's large files."""
         return FileStore(self.folder(deal_id) / "files", self.check_room)

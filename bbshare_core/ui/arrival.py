@@ -2,9 +2,10 @@
 
 import streamlit as st
 
+from bbshare_core.storage.allowance import is_shared
 from bbshare_core.storage.samples import SAMPLES, sample_deal
 from bbshare_core.ui import navigation, state
-from bbshare_core.ui.lesson.progress import follow_link, progress
+from bbshare_core.ui.lesson.progress import follow_link
 from bbshare_core.ui.notices import errors_noted
 
 
@@ -14,18 +15,19 @@ def keep_link() -> None:
     The browser records the new page as soon as it hears of it. A query that came later would be a
     second entry in its history, and Back would stay on the page.
     """
-    lesson = progress()
-    state.restore_link({"lesson": str(lesson.step)} if lesson else {})
+    state.restore_link()
 
 
-def arrive() -> None:
-    """Open what the URL asks for, before any page is drawn."""
+def arrive(page: str) -> None:
+    """Open what the URL asks for, before the page with the title `page` is drawn."""
+    # A teacher hands out the Lesson page's address, which must not lead to the teacher's deal.
+    state.hide_link(is_shared() and page == navigation.title("lesson"))
     preset = st.query_params.pop("preset", None)
     if preset:
         with errors_noted():
             open_sample(preset)
+    follow_link(page)
     state.begin()
-    follow_link()
     navigation.leave_if_sent()
 
 

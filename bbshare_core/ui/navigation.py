@@ -31,14 +31,18 @@ PAGES = {name: entry for section in SECTIONS.values() for name, entry in section
 
 def page(name: str) -> st.Page:
     """Return the page with this name."""
-    title, icon = PAGES[name]
     return st.Page(
         APP_ROOT / "pages" / f"{name}.py",
-        title=title,
-        icon=f":material/{icon}:",
+        title=title(name),
+        icon=f":material/{PAGES[name][1]}:",
         url_path=name,
         default=name == "parties",
     )
+
+
+def title(name: str) -> str:
+    """Return the title of the page with this name."""
+    return PAGES[name][0]
 
 
 def link(name: str, label: str) -> None:
@@ -57,8 +61,12 @@ def send_to(name: str, view: str | None = None) -> None:
     `view` names the tab to open there.
     """
     st.session_state["destination"] = name
-    if view:
-        st.session_state["first view"] = view
+    open_at(view)
+
+
+def open_at(view: str | None) -> None:
+    """Name the tab to open on the next page that has tabs, or None for its usual one."""
+    st.session_state["first view"] = view
 
 
 def leave_if_sent() -> None:

@@ -25,7 +25,7 @@ page = st.navigation(
     expanded=True,
 )
 with errors_shown():
-    arrive()
+    arrive(page.title)
     deal_switcher()
     # Everything that comes and goes shares one container, so that the page below keeps its state.
     with st.container():

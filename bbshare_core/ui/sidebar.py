@@ -8,6 +8,7 @@ from bbshare_core.deal.changes import SetMeasure
 from bbshare_core.errors import BBShareError
 from bbshare_core.storage.allowance import VISITOR_MB, VISITOR_QUEUED_RUNS, is_shared
 from bbshare_core.ui import state
+from bbshare_core.ui.lesson.progress import current_step
 from bbshare_core.ui.widgets import bound
 from bbshare_core.valuation.measures import MEASURES, Measure
 
@@ -27,9 +28,14 @@ def deal_switcher() -> None:
         if draft.deal.predictions:
             _measure_choice(draft.deal.measure)
         if is_shared():
+            link = (
+                "The address opens a separate copy of this step for each visitor."
+                if current_step()
+                else "Whoever has a deal's link can change that deal."
+            )
             st.caption(
-                "Keep this page's link: it is the only way back to this deal, and whoever has it "
-                f"can change it. Limits: {VISITOR_MB} MB, {VISITOR_QUEUED_RUNS} queued runs."
+                f"This browser remembers your deals. {link} Limits: {VISITOR_MB} MB, "
+                f"{VISITOR_QUEUED_RUNS} queued runs."
             )
 
 

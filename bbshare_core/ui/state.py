@@ -5,7 +5,7 @@ Edit the deal with `apply`, either in a widget's callback or followed by `st.rer
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import streamlit as st
@@ -15,15 +15,15 @@ from bbshare_core.deal.changes import Change
 from bbshare_core.deal.deal import Deal, new_deal, new_deal_by_skill
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.deal.terms import Terms
-from bbshare_core.errors import BBShareError, InputError, counted
+from bbshare_core.errors import BBShareError, InputError
 from bbshare_core.storage.allowance import check_allowance, is_shared
 from bbshare_core.storage.file_store import FileStore
 from bbshare_core.storage.samples import sample_deal
 from bbshare_core.storage.workspace import Draft, Workspace, deal_size, new_id
+from bbshare_core.ui.news import news_between
 from bbshare_core.ui.notices import errors_noted, notify
+from bbshare_core.ui.visitor import visitor
 from bbshare_core.valuation.contributions import Source
-
-_MOST_ANNOUNCED = 3  # at once, of changes and of adjustments
 
 
 @dataclass
@@ -33,12 +33,16 @@ class _Visit:
     draft: Draft  # as the page shows it, with the viewed scenario active
     scenario: str  # the id of the scenario that the user asked to see, which Redo may bring back
     author: str  # marks this tab's changes in the history
-    opened: list[str] = field(default_factory=list)  # deal ids, the oldest first
 
 
 def workspace() -> Workspace:
     """Return the workspace that this server uses."""
     return Workspace(paths.home())
+
+
+def has_deal() -> bool:
+    """Return whether this tab has opened a deal yet."""
+    return "visit" in st.session_state
 
 
 def current_draft() -> Draft:
@@ -68,35 +72,40 @@ def author() -> str:
 
 
 def reachable_ids() -> list[str]:
-    """Return the deals that this visitor may list: on a shared server, those opened in this tab."""
+    """Return the deals that this visitor may list: on a shared server, those that they opened."""
     if not is_shared():
         return workspace().ids()
-    return list(dict.fromkeys(reversed(_visit().opened))) if "visit" in st.session_state else []
+    return list(filter(workspace().holds, reversed(visitor().recall().deals)))
 
 
 def begin() -> None:
     """Open the deal in the URL, or else the current one, the latest one, or a sample."""
     wanted, scenario = st.query_params.get("deal"), st.query_params.get("scenario")
-    if wanted and not ("visit" in st.session_state and wanted == current_draft().id):
+    if wanted and not (has_deal() and wanted == current_draft().id):
         with errors_noted():
             _open(workspace().load(wanted), scenario)
-    elif scenario and "visit" in st.session_state:
-        _visit().scenario = scenario
-    if "visit" in st.session_state:
+    elif scenario and has_deal() and scenario != _visit().scenario:
+        view_scenario(scenario)
+    if has_deal():
         _catch_up()
     else:
         with errors_noted():  # a latest deal that cannot be opened must not vanish silently
             for deal_id in reachable_ids()[:1]:
                 switch_to(deal_id)
-    if "visit" not in st.session_state:
+    if not has_deal():
         _open_latest()
     _show_link()
 
 
-def restore_link(others: Mapping[str, str]) -> None:
-    """Put the current deal, with `others`, back into a URL that a page switch has emptied."""
-    if "visit" in st.session_state and not st.query_params:
-        _show_link(others)
+def restore_link() -> None:
+    """Put the current deal back into a URL that a page switch has emptied."""
+    if has_deal() and not st.query_params:
+        _show_link()
+
+
+def hide_link(hidden: bool) -> None:
+    """Say whether the URL of the page being drawn must leave out the deal."""
+    st.session_state["link is hidden"] = hidden
 
 
 def apply(change: Change) -> None:
@@ -112,6 +121,7 @@ def files() -> FileStore:
 def view_scenario(scenario: str) -> None:
     """Show the scenario with this id in this tab. The deal itself does not change."""
     _visit().scenario = st.query_params["scenario"] = scenario
+    _note_work()
 
 
 def switch_to(deal_id: str) -> None:
@@ -119,11 +129,14 @@ def switch_to(deal_id: str) -> None:
     _open(workspace().load(deal_id))
 
 
-def open_new(deal: Deal, attached: Sequence[bytes] = ()) -> None:
+def open_new(deal: Deal, attached: Sequence[bytes] = (), *, lesson_step: int | None = None) -> None:
     """Store `deal`, with the `attached` files that it refers to, and make it the current one."""
-    owner = current_draft().owner if "visit" in st.session_state else new_id()
-    check_allowance(workspace(), owner, deal_size(deal) + sum(map(len, attached)))
-    _open(workspace().create(deal, owner, attached))
+    check_allowance(workspace(), visitor().id, deal_size(deal) + sum(map(len, attached)))
+    draft = workspace().create(deal, visitor().id, attached)
+    if lesson_step:
+        step = {draft.id: lesson_step}
+        visitor().remember(lambda memory: memory.edited(lesson_steps=memory.lesson_steps | step))
+    _open(draft)
 
 
 def deal_on(name: str, source: Source, simulation: Mapping[str, bytes] | None = None) -> Deal:
@@ -144,16 +157,31 @@ def start_deal(name: str, source: Source, simulation: Mapping[str, bytes] | None
 
 def delete_deal() -> None:
     """Delete the current deal, and open the latest other one or else a sample."""
-    discard(current_draft().id)
-    _open_latest()
+    try:
+        discard(current_draft().id)
+    finally:
+        open_another_if_deleted()
+
+
+def open_another_if_deleted() -> None:
+    """After this tab has deleted deals, make sure that it shows one that exists."""
+    if workspace().holds(current_draft().id):
+        _show_link()
+    else:
+        _open_latest()
 
 
 def discard(deal_id: str) -> None:
-    """Delete a deal and its runs."""
+    """Delete a deal and its runs. If the deal cannot be deleted, its runs stay too."""
     from bbshare_core.jobs.runs import delete_runs_of
 
-    delete_runs_of(workspace(), deal_id)
-    workspace().delete(deal_id)
+    try:
+        workspace().delete(deal_id)
+    finally:
+        if not workspace().holds(deal_id):
+            delete_runs_of(workspace(), deal_id)
+            with suppress(BBShareError):
+                visitor().remember(lambda memory: memory.without(deal_id))
 
 
 def check_room(size: int) -> None:
@@ -171,13 +199,19 @@ def _visit() -> _Visit:
 
 
 def _open(draft: Draft, scenario: str | None = None) -> None:
-    earlier: _Visit | None = st.session_state.get("visit")
-    scenario = scenario or draft.deal.chosen.id
-    author, opened = (earlier.author, earlier.opened) if earlier else (new_id(), [])
-    st.session_state["visit"] = _Visit(
-        _viewed(draft, scenario), scenario, author, [*opened, draft.id]
-    )
+    """Without a `scenario`, the deal opens at the one that this visitor last worked on."""
+    if not scenario:
+        scenario = _viewed(draft, visitor().recall().deals.get(draft.id, "")).deal.chosen.id
+    tab = author() if has_deal() else new_id()
+    st.session_state["visit"] = _Visit(_viewed(draft, scenario), scenario, tab)
+    _note_work()
     _show_link()
+
+
+def _note_work() -> None:
+    visit = _visit()
+    with suppress(BBShareError):  # a full disk must not keep anyone from reading a deal
+        visitor().remember(lambda memory: memory.working_on(visit.draft.id, visit.scenario))
 
 
 def _open_latest() -> None:
@@ -195,12 +229,15 @@ def _viewed(draft: Draft, scenario: str) -> Draft:
     return draft
 
 
-def _show_link(others: Mapping[str, str] | None = None) -> None:
-    """Write the URL in one step, because each write adds an entry to the browser's history."""
+def _show_link() -> None:
+    """Write the URL in one step. A lesson's deal appears only as its step, never by its id."""
     visit, shown = _visit(), st.query_params.to_dict()
-    wanted = {**shown, "deal": visit.draft.id, "scenario": visit.scenario, **(others or {})}
-    if len(visit.draft.deal.choices) == 1:
-        del wanted["scenario"]
+    wanted = {key: text for key, text in shown.items() if key not in ("deal", "lesson", "scenario")}
+    if not st.session_state.get("link is hidden"):
+        step = visitor().recall().lesson_steps.get(visit.draft.id)
+        wanted |= {"lesson": str(step)} if step else {"deal": visit.draft.id}
+        if len(visit.draft.deal.choices) > 1:
+            wanted["scenario"] = visit.scenario
     if wanted != shown:
         st.query_params.from_dict(wanted)
 
@@ -212,39 +249,12 @@ def _catch_up() -> None:
         now = _viewed(workspace().load(before.id), visit.scenario)
     except InputError as error:
         deleted = f"The deal '{before.deal.name}' was deleted in another tab."
-        reason = str(error) if workspace().folder(before.id).exists() else deleted
+        reason = str(error) if workspace().holds(before.id) else deleted
         _open_latest()
         notify("warning", f"{reason} This tab now shows '{current_deal().name}'.")
         return
-    news = _history_news(before, now)
-    if before.deal.chosen.id not in (chosen.id for chosen in now.deal.choices.values()):
-        news.append(f"'{before.deal.active}' is gone, so this tab now shows '{now.deal.active}'.")
-    elif now.deal.chosen.id == before.deal.chosen.id and now.status != before.status:
-        known = before.deal.adjustments
-        news += _first_few(
-            [note for note in now.deal.adjustments if note not in known], "more note"
-        )
     visit.draft = now
-    for message in news:
+    if now.status != before.status and workspace().revisions(now.id)[0].author == visit.author:
+        _note_work()
+    for message in news_between(workspace(), before, now, visit.author):
         notify("news", message)
-
-
-def _history_news(before: Draft, now: Draft) -> list[str]:
-    """Describe every undo and redo, and every change that another tab made."""
-    seen, latest = before.status.revision, now.status.revision
-    steps = workspace().revisions(now.id, latest - seen + _MOST_ANNOUNCED) if latest > seen else []
-    news, when = [], ""
-    for step in (step for step in steps if seen < step.number <= latest):  # the newest first
-        if step.author != author():
-            news.append(f"In another tab{when}: {step.description}.")
-        elif step.is_change:
-            when = ", just before your change"
-        else:
-            news.append(f"{step.description}.")
-    return _first_few(news, "earlier change")
-
-
-def _first_few(messages: list[str], noun: str) -> list[str]:
-    if (hidden := len(messages) - _MOST_ANNOUNCED) <= 0:
-        return messages
-    return [*messages[:_MOST_ANNOUNCED], f"And {counted(hidden, noun)}."]

@@ -10,8 +10,6 @@ from tests.ui.test_lesson_answers import RIGHT
 
 pytestmark = pytest.mark.browser
 
-GUESSES = [right or "About 80% of the time" for right in RIGHT]
-
 
 def at_question(page, number):
     expect(page.get_by_text(f"Your prediction: {STEPS[number - 1].question}")).to_be_visible()
@@ -22,7 +20,7 @@ def at_question(page, number):
 def test_the_whole_lesson(page, server):
     visit(page, f"{server.url}/lesson")
     press(page, "Start the lesson")
-    for number, (step, right) in enumerate(zip(STEPS, GUESSES, strict=True), 1):
+    for number, (step, right) in enumerate(zip(STEPS, RIGHT, strict=True), 1):
         at_question(page, number)
         if number == 2:
             press(page, "A third")
@@ -36,8 +34,7 @@ def test_the_whole_lesson(page, server):
             at_question(page, number)
         press(page, right)
         expect(page.locator("h1")).to_have_text(PAGES[step.page][0])
-        verdict = " Right." if right in RIGHT else ""
-        expect(page.get_by_text(f"You predicted: {right}.{verdict}")).to_be_visible()
+        expect(page.get_by_text(f"You predicted: {right}. Right.")).to_be_visible()
         if step.has_cheat_switch:
             board_settled(page)
             honest = page.locator(".share").nth(2).inner_text()
@@ -45,15 +42,35 @@ def test_the_whole_lesson(page, server):
             expect(page.locator(".share").nth(2)).not_to_have_text(honest)
             assert page.locator("[data-status=fails]").count() == 0
         if step.page == "retraining":
-            page.get_by_role("button", name="Retrain every party").click()
-            expect(page.get_by_text("Every party improve")).to_be_visible(timeout=240_000)
+            expect(page.get_by_text("Every party improve")).to_be_visible()
         if number < len(STEPS):
             press(page, "Next")
     press(page, "Finish")
     expect(page.get_by_text("That is the whole lesson")).to_be_visible()
     assert "lesson" not in page.url
     workspace = Workspace(server.home)
-    assert "Insurers sample" in [workspace.load(i).deal.name for i in workspace.ids()]
+    assert [workspace.load(i).deal.name for i in workspace.ids()] == ["Insurers sample"]
+
+
+def test_back_and_forward_go_one_step_each_and_a_reload_keeps_the_answer(page, server):
+    def shows(number, title):
+        expect(page.get_by_text(f"You predicted: {RIGHT[number - 1]}.")).to_be_visible()
+        expect(page.locator("h1")).to_have_text(title)
+        settled(page)
+        assert page.url.endswith(f"?lesson={number}")
+        assert page.get_by_test_id("stAlertContentError").count() == 0
+
+    visit(page, f"{server.url}/?lesson=1")
+    press(page, RIGHT[0])
+    press(page, "Next")
+    at_question(page, 2)
+    press(page, RIGHT[1])
+    page.go_back()
+    shows(1, "Parties")
+    page.go_forward()
+    shows(2, "Contributions")
+    page.reload()
+    shows(2, "Contributions")
 
 
 def test_the_party_with_no_model_is_paid_until_the_method_is_skill(page, server):

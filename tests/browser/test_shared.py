@@ -48,5 +48,25 @@ def test_one_visitor_cannot_list_or_open_anothers_upload(browser, page, home):
             assert "Secret" not in other.request.get(f"{server.url}/{path}").text()
 
         visit(other, f"{server.url}/?deal={deal_id}")
-        assert "Secret" in other.content() and len(listed_deals(other)) == 1
+        assert "Secret" in other.content() and len(listed_deals(other)) == 2
         other.context.close()
+
+
+def test_a_browser_keeps_its_deals_over_a_reload_and_in_a_second_tab(browser, page, home):
+    with serving(home, "--shared") as server:
+        visit(page, server.url)
+        upload_deal(page, FILES, parties=2)
+        mine = listed_deals(page)
+        visit(page, page.url)
+        assert len(mine) == 2 and listed_deals(page) == mine
+        second = page.context.new_page()
+        visit(second, server.url)
+        assert listed_deals(second) == mine and second.url == page.url
+        assert "bbshare_visitor" not in second.evaluate("document.cookie")
+
+        go_to(second, "Lesson")
+        assert second.url == f"{server.url}/lesson"
+        student = new_page(browser)
+        visit(student, second.url)
+        assert listed_deals(student) == ["Insurers sample"]
+        student.context.close()

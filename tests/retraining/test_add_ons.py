@@ -117,6 +117,7 @@ def test_without_labels_it_reports_only_agreement():
     found = report_of(add_on_deal(labels=0), NAMES[0])
     assert found.measure is AGREEMENT and list(found.curves.by_measure) == ["agreement"]
     assert "not accuracy" in found.cautions[0] and found.columns["Result"] == ["agrees more"]
+    assert "gain" not in " ".join([found.summary, found.how_to_read, *found.columns]).lower()
     assert found.present[0].after.value > 0.75 > found.parties[0].before.value
 
 

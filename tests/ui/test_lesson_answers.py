@@ -1,3 +1,10 @@
+import pytest
+
+from bbshare_core import settle
+from bbshare_core.jobs.runner import Runner
+from bbshare_core.retraining.question import Question
+from bbshare_core.retraining.simulated_deal import retrain
+from bbshare_core.ui.lesson import shipped
 from bbshare_core.ui.lesson.steps import STEPS
 
 RIGHT = [
@@ -8,16 +15,29 @@ RIGHT = [
     "Neither",
     "Its share rises, and no check fails",
     "More than 1",
-    None,  # only retraining can tell
+    "About 80% of the time",
     "About 20%, like the others",
 ]
 
 
 def test_each_step_computes_the_answer_that_it_is_meant_to_teach():
     answers = [step.answer(step.deal()).right for step in STEPS]
-    assert answers == [
-        right and step.choices.index(right) for step, right in zip(STEPS, RIGHT, strict=True)
-    ]
+    assert answers == [step.choices.index(right) for step, right in zip(STEPS, RIGHT, strict=True)]
+
+
+def test_the_shipped_retraining_fits_the_lessons_deal_and_can_be_measured_again():
+    deal, answer = STEPS[7].deal(), shipped.answer()
+    assert answer.curves.why_outdated(deal) is None
+    rewards = zip(deal.source.parties, settle(deal.source, deal.terms).reward_rows, strict=True)
+    assert {m.party: m.reward_rows for m in answer.measurements} == dict(rewards)
+    assert {m.seeds for m in answer.measurements} == {Question().seeds}
+    (again,), first = (
+        retrain(deal, Question(party="[0]"), Runner()).measurements,
+        answer.measurements[0],
+    )
+    assert again.alpha == pytest.approx(first.alpha)
+    # Another processor rounds differently, and so trains slightly different models.
+    assert again.after.value == pytest.approx(first.after.value, abs=0.02)
 
 
 def test_the_party_with_no_model_is_paid_under_learned_and_not_under_skill():

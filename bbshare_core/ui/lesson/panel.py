@@ -1,13 +1,14 @@
 """The lesson's card above the page. The page would give the answer, so it waits for a guess."""
 
+from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import streamlit as st
 
 from bbshare_core.deal.changes import ReplaceSource
 from bbshare_core.ui import navigation, state
-from bbshare_core.ui.lesson import deals
-from bbshare_core.ui.lesson.progress import LessonState, enter, finish, leave, progress, reset
+from bbshare_core.ui.lesson import deals, progress
 from bbshare_core.ui.lesson.steps import STEPS, LessonAnswer
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import bound, lead, table
@@ -15,20 +16,25 @@ from bbshare_core.ui.widgets import bound, lead, table
 
 def lesson_panel(page_title: str) -> bool:
     """Draw the current step, if any, and return whether the page itself may be drawn."""
-    now = progress()
-    if now is None or page_title == navigation.PAGES["lesson"][0]:
+    number = progress.current_step()
+    if number is None:
         return True
-    step, answered = STEPS[now.step - 1], now.step in now.guesses
-    title = f"Lesson, step {now.step} of {len(STEPS)}: {step.title}"
-    if not answered:
+    progress.note_page(page_title)
+    if page_title == navigation.title("lesson"):
+        return True
+    step, guess = STEPS[number - 1], progress.guess_at(number)
+    title = f"Lesson, step {number} of {len(STEPS)}: {step.title}"
+    if guess is None:
         st.title("Lesson", anchor=False)
     with st.card(title, icon=":material/school:", border=True, elevated=True):
-        if answered:
-            _explain(now)
+        if guess is None:
+            _ask(number)
         else:
-            _ask(now)
-        _buttons(now, answered)
-    return answered
+            _explain(number, guess)
+            if page_title != navigation.title(step.page):
+                navigation.link(step.page, f"This step's page is {navigation.title(step.page)}")
+        _buttons(number, answered=guess is not None)
+    return guess is not None
 
 
 def contents() -> None:
@@ -36,7 +42,7 @@ def contents() -> None:
     with st.container(border=True):
         for number, step in enumerate(STEPS, 1):
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.button(f"Step {number}", on_click=enter, args=(number,), size="small")
+                st.button(f"Step {number}", on_click=progress.enter, args=(number,), size="small")
                 st.markdown(f"**{step.title}** · {literal(step.question)}")
 
 
@@ -46,28 +52,25 @@ def _answer(number: int) -> LessonAnswer:
     return step.answer(step.deal())
 
 
-def _ask(now: LessonState) -> None:
-    step = STEPS[now.step - 1]
+def _ask(number: int) -> None:
+    step = STEPS[number - 1]
     lead(step.setting)
     st.markdown(f"**Your prediction: {literal(step.question)}**")
     with st.container(horizontal=True):
         for position, choice in enumerate(step.choices):
-            st.button(literal(choice), on_click=now.guesses.__setitem__, args=(now.step, position))
+            st.button(literal(choice), on_click=progress.guess, args=(number, position))
 
 
-def _explain(now: LessonState) -> None:
-    step, answer, guess = STEPS[now.step - 1], _answer(now.step), now.guesses[now.step]
-    verdict = f"You predicted: {step.choices[guess]}."
-    if answer.right is not None:
-        verdict += (
-            " Right." if guess == answer.right else f" In fact: {step.choices[answer.right]}."
-        )
+def _explain(number: int, guess: int) -> None:
+    step, answer = STEPS[number - 1], _answer(number)
+    truth = "Right." if guess == answer.right else f"In fact: {step.choices[answer.right]}."
+    verdict = f"You predicted: {step.choices[guess]}. {truth}"
     st.markdown(f"{literal(step.question)} **{literal(verdict)}**")
     lead(answer.text)
     if answer.table:
         st.caption(literal(step.setting))
         table(answer.table)
-    if step.has_cheat_switch and state.current_draft().id == now.deal_id:
+    if step.has_cheat_switch:
         cheating = not state.current_deal().simulation
         st.toggle("Cheat: round the probabilities", **bound("cheat", cheating, _cheat))
 
@@ -78,20 +81,18 @@ def _cheat(on: bool) -> None:
     state.apply(ReplaceSource(deal.source, simulation=deal.simulation, description=description))
 
 
-def _buttons(now: LessonState, answered: bool) -> None:
-    with st.container(horizontal=True, horizontal_alignment="right"):
-        st.button("Leave the lesson", type="tertiary", size="small", on_click=leave)
-        st.button("Reset", size="small", on_click=reset)
+def _buttons(number: int, *, answered: bool) -> None:
+    def button(label: str, act: Callable[..., None], *arguments: int, **options: Any) -> None:
+        # The key belongs to the step, so that a late second click cannot skip the next one.
         st.button(
-            "Back", size="small", disabled=now.step == 1, on_click=enter, args=(now.step - 1,)
+            label, f"lesson {number} {label}", on_click=act, args=arguments, size="small", **options
         )
-        if now.step < len(STEPS):
-            st.button(
-                "Next",
-                type="primary" if answered else "secondary",
-                size="small",
-                on_click=enter,
-                args=(now.step + 1,),
-            )
+
+    with st.container(horizontal=True, horizontal_alignment="right"):
+        button("Leave the lesson", progress.leave, type="tertiary")
+        button("Reset", progress.reset, number)
+        button("Back", progress.enter, number - 1, disabled=number == 1)
+        if number < len(STEPS):
+            button("Next", progress.enter, number + 1, type="primary" if answered else "secondary")
         else:
-            st.button("Finish", type="primary", size="small", on_click=finish)
+            button("Finish", progress.finish, type="primary")

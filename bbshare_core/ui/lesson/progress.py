@@ -1,55 +1,74 @@
-"""Where a visitor is in the lesson. The step stays in the URL, so that it outlives a refresh."""
+"""Where a visitor is in the lesson. A tab is at a step for as long as it shows that step's deal.
 
-from dataclasses import dataclass, field, replace
+The URL names only the step, so it opens each visitor's own copy of the deal.
+"""
+
+from contextlib import suppress
+from dataclasses import replace
 
 import streamlit as st
 
+from bbshare_core.errors import BBShareError
 from bbshare_core.ui import navigation, state
-from bbshare_core.ui.lesson.steps import STEPS
+from bbshare_core.ui.lesson import leftovers, shipped
+from bbshare_core.ui.lesson.steps import STEPS, deal_name
 from bbshare_core.ui.notices import errors_noted, notify
+from bbshare_core.ui.visitor import visitor
 
 _STEP_NUMBERS = [str(number) for number in range(1, len(STEPS) + 1)]
 
 
-@dataclass
-class LessonState:
-    step: int  # from 1
-    deal_id: str  # the deal that the lesson opened for it
-    guesses: dict[int, int] = field(default_factory=dict)  # the choice made, by step
-    resumed: bool = False  # the deal came by a link, which others may hold too, so it is kept
+def current_step() -> int | None:
+    """Return the number of the step that this tab is at, from 1, or None outside the lesson."""
+    number = visitor().recall().lesson_steps.get(state.current_draft().id)
+    return number if str(number) in _STEP_NUMBERS else None
 
 
-def progress() -> LessonState | None:
-    """Return where this tab is in the lesson, or None outside it."""
-    found: LessonState | None = st.session_state.get("lesson")
-    return found
+def guess_at(number: int) -> int | None:
+    """Return the position of the choice that the visitor made at a step, if any."""
+    choice = visitor().recall().guesses.get(number)
+    return choice if choice in range(len(STEPS[number - 1].choices)) else None
+
+
+@errors_noted()
+def guess(number: int, choice: int) -> None:
+    """Remember the visitor's prediction at a step."""
+    visitor().remember(lambda memory: memory.edited(guesses=memory.guesses | {number: choice}))
+
+
+@errors_noted()
+def start() -> None:
+    """Begin at the first step, with every question unanswered."""
+    _forget_guesses()
+    earlier = list(visitor().recall().lesson_steps)
+    _open_afresh(1)
+    leftovers.release(earlier)
+    _send_to(1)
 
 
 @errors_noted()
 def enter(number: int) -> None:
-    """Open a step's deal afresh. The previous step's deal is deleted, but never the user's own."""
-    step, before = STEPS[number - 1], progress()
-    state.open_new(replace(step.deal(), name=_deal_name(number)))
-    st.session_state["lesson"] = LessonState(
-        number, state.current_draft().id, before.guesses if before else {}
-    )
-    st.query_params["lesson"] = str(number)
-    navigation.send_to(step.page, step.view)
-    if before and not before.resumed:
-        state.discard(before.deal_id)
+    """Go to a step and its page."""
+    _open(number)
+    _send_to(number)
 
 
-def reset() -> None:
-    """Start this step again, with a fresh deal and the question unanswered."""
-    if now := progress():
-        now.guesses.pop(now.step, None)
-        enter(now.step)
+@errors_noted()
+def reset(number: int) -> None:
+    """Start a step again, with a fresh deal and the question unanswered."""
+    earlier = state.current_draft().id
+    _open_afresh(number)
+    _forget_guesses(number)
+    leftovers.release([earlier])
+    _send_to(number)
 
 
+@errors_noted()
 def leave() -> None:
-    """Leave the lesson, and keep its current deal."""
-    st.session_state.pop("lesson", None)
-    st.query_params.pop("lesson", None)
+    """Leave the lesson. Of its deals, only those with the visitor's own work stay."""
+    _forget_guesses()
+    leftovers.release(list(visitor().recall().lesson_steps))
+    state.open_another_if_deleted()
 
 
 def finish() -> None:
@@ -59,18 +78,69 @@ def finish() -> None:
     navigation.send_to("parties")
 
 
-def follow_link() -> None:
-    """Open the step in the URL, or put the current step back there."""
-    wanted, now = st.query_params.get("lesson", ""), progress()
-    if wanted in _STEP_NUMBERS and not (now and str(now.step) == wanted):
-        number = int(wanted)
-        if not now and state.current_deal().name == _deal_name(number):
-            st.session_state["lesson"] = LessonState(number, state.current_draft().id, resumed=True)
-        else:
-            enter(number)
-    elif now and wanted != str(now.step):
-        st.query_params["lesson"] = str(now.step)
+def follow_link(page: str) -> None:
+    """Open the step in the URL, whatever deal the URL names. `page` is the page's title.
+
+    A link from outside leads on to the step's page. A reload, Back and Forward keep their page.
+    """
+    wanted = st.query_params.get("lesson", "")
+    if wanted not in _STEP_NUMBERS:
+        return
+    number, is_new_tab = int(wanted), not state.has_deal()
+    st.query_params.pop("deal", None)
+    if not is_new_tab and _deal_of(number) == state.current_draft().id:
+        return
+    is_reload = _deal_of(number) is not None and visitor().recall().lesson_page == page
+    with errors_noted():
+        _open(number)
+        navigation.open_at(STEPS[number - 1].view)
+        if is_new_tab and not is_reload and page in map(navigation.title, ("parties", "lesson")):
+            _send_to(number)
 
 
-def _deal_name(number: int) -> str:
-    return f"Lesson {number}: {STEPS[number - 1].title}"
+def note_page(page: str) -> None:
+    """Remember the title of the page on which the lesson is being shown."""
+    with suppress(BBShareError):
+        visitor().remember(lambda memory: memory.edited(lesson_page=page))
+
+
+def _deal_of(number: int) -> str | None:
+    """Return the id of the visitor's deal for a step, if it still exists."""
+    steps, workspace = visitor().recall().lesson_steps, state.workspace()
+    found = (known for known, step in steps.items() if step == number)
+    return next(filter(workspace.holds, found), None)
+
+
+def _open(number: int) -> None:
+    left = state.current_draft().id if state.has_deal() else None
+    # If another tab has tidied this one's deal away, tidying here would do the same to that tab.
+    was_tidied = left is not None and not state.workspace().holds(left)
+    if known := _deal_of(number):
+        try:
+            state.switch_to(known)
+        except BBShareError:  # it is damaged, and the lesson can make another
+            visitor().remember(lambda memory: memory.outside_lesson(known))
+            _open_afresh(number)
+    else:
+        _open_afresh(number)
+    if not was_tidied:
+        leftovers.tidy(left)
+
+
+def _open_afresh(number: int) -> None:
+    step = STEPS[number - 1]
+    state.open_new(replace(step.deal(), name=deal_name(number)), lesson_step=number)
+    if step.has_shipped_run:
+        shipped.add_run(state.workspace(), state.current_draft())
+
+
+def _send_to(number: int) -> None:
+    navigation.send_to(STEPS[number - 1].page, STEPS[number - 1].view)
+
+
+def _forget_guesses(only: int | None = None) -> None:
+    visitor().remember(
+        lambda memory: memory.edited(
+            guesses={step: one for step, one in memory.guesses.items() if only not in (None, step)}
+        )
+    )

@@ -7,7 +7,7 @@ from functools import partial
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.storage.samples import sample_deal
-from bbshare_core.ui.lesson import deals
+from bbshare_core.ui.lesson import deals, shipped
 from bbshare_core.valuation.contributions import contributions_of
 from bbshare_core.valuation.methods.choice import Method
 from bbshare_core.valuation.scores import party_scores
@@ -17,7 +17,7 @@ from bbshare_core.valuation.scores import party_scores
 class LessonAnswer:
     """What is shown after the learner has made a prediction."""
 
-    right: int | None  # the position of the right choice; None if only the page can tell
+    right: int  # the position of the right choice
     text: str
     table: dict[str, list[str]] = field(default_factory=dict)
 
@@ -35,6 +35,12 @@ class Step:
     answer: Callable[[Deal], LessonAnswer]
     view: str | None = None  # the tab to open on the page
     has_cheat_switch: bool = False
+    has_shipped_run: bool = False  # whether its deal opens with the retraining in `shipped`
+
+
+def deal_name(number: int) -> str:
+    """Return the name of the deal that the step with this number opens."""
+    return f"Lesson {number}: {STEPS[number - 1].title}"
 
 
 def _settled(deal: Deal) -> Settlement:
@@ -138,11 +144,13 @@ def _bound(deal: Deal) -> LessonAnswer:
 
 
 def _retraining(_: Deal) -> LessonAnswer:
+    result = min(shipped.answer().measurements, key=lambda result: result.position)
     return LessonAnswer(
-        None,
-        "No formula gives it: it must be measured. Press “Retrain every party” below, and compare "
-        "the result for [0] with your prediction. Then buy it more rows on the Payments page and "
-        "retrain again.",
+        _nearest(result.after.value, (0.1, 0.4, 0.8)),
+        f"With {result.reward_rows:,} reward rows it goes from {result.before.value:.0%} to "
+        f"{result.after.value:.0%}. No formula gives that: it must be measured, and the page shows "
+        "a retraining of this deal that was run beforehand. The chart “Gain against rows” shows "
+        "what buying more rows would add.",
     )
 
 
@@ -263,6 +271,7 @@ STEPS = (
         "How often will it be right?",
         ("Still about 10% of the time", "About 40% of the time", "About 80% of the time"),
         _retraining,
+        has_shipped_run=True,
     ),
     Step(
         "A party with no model",

@@ -100,10 +100,10 @@ def show_add_ons(run: Run, report: CurveReport) -> None:
             title = f"{report.measure.title} before and after"
             widgets.chart(charts.add_on_scores(report), title, "At each party's present reward.")
     with right:
-        curves_chart(report, "With add-ons" if real else "Gain against rows")
+        curves_chart(report, "With add-ons" if real else f"{report.effect} against rows")
     if real:
         gains = {c.party: p.gain for c, p in zip(real.parties, real.present, strict=True)}
-        del columns["Gain with every row"]
+        del columns[f"{report.effect} with every row"]
         columns["Real model's gain"] = [
             wording.gain_text(gains[name]) if name in gains else "" for name in columns["Party"]
         ]
@@ -115,8 +115,9 @@ def show_add_ons(run: Run, report: CurveReport) -> None:
 
 def curves_chart(report: CurveReport, title: str) -> None:
     """Show every party's gain against its number of rows."""
-    caption = "Dots were measured, and prices are reckoned on the lines. ◆ is the present reward."
-    widgets.chart(charts.gain_curves(report), title, caption)
+    prices = "" if report.measure is AGREEMENT else ", and prices are reckoned on the lines"
+    figure = charts.gain_curves(report).update_layout(yaxis_title=f"{report.effect}, points")
+    widgets.chart(figure, title, f"Dots were measured{prices}. ◆ is the present reward.")
 
 
 def download_gains(run: Run, report: CurveReport) -> None:

@@ -8,13 +8,20 @@ import streamlit as st
 
 from bbshare_core.deal.changes import DeleteScenario, DuplicateScenario, RenameDeal, RenameScenario
 from bbshare_core.deal.deal import Deal
+from bbshare_core.errors import counted
+from bbshare_core.jobs.runs import runs_of
 from bbshare_core.reports.file_names import safe_file_name
 from bbshare_core.storage.deal_file import SUFFIX, deal_bytes
 from bbshare_core.ui import state
-from bbshare_core.ui.notices import errors_noted, notify
+from bbshare_core.ui.notices import alert, errors_noted, notify
 from bbshare_core.ui.widgets import bound, confirmed_button, download_button, table
 
 _MOST_LISTED = 50
+# The attachments that a user would miss, by format.
+_NOT_IN_THE_FILE = {
+    "bbshare worth": "the inputs of the Advice page",
+    "bbshare data rates": "the tables and inputs of the Data rates page",
+}
 
 
 @errors_noted()
@@ -51,11 +58,27 @@ def latest_deal() -> Callable[[], Deal]:
 
 
 def download_deal(deal: Deal) -> None:
-    """Show the button that downloads the `.bbshare` file."""
+    """Show the button that downloads the `.bbshare` file, and say what the file leaves out."""
+    _download_button(deal)
+    _say_left_out(deal)
+
+
+def _download_button(deal: Deal) -> None:
     latest = latest_deal()
     download_button(
         "Download the deal", lambda: deal_bytes(latest()), safe_file_name(deal.name) + SUFFIX
     )
+
+
+def _say_left_out(deal: Deal) -> None:
+    done = [run for run in runs_of(state.workspace(), state.current_draft().id) if run.answer()]
+    parts = [what for name, what in _NOT_IN_THE_FILE.items() if name in deal.attachments]
+    if done:
+        curves = " and the measured curves" if any(run.spec.with_curves for run in done) else ""
+        parts.insert(0, f"the results of {counted(len(done), 'run')}{curves}")
+    if parts:
+        fix = " Download the results on the Retraining page to keep them." if done else ""
+        alert("info", f"The deal file leaves out {'; '.join(parts)}.{fix}")
 
 
 def history() -> None:
@@ -83,10 +106,11 @@ def deal_controls(deal: Deal) -> None:
         "and any table that they were simulated from, so it is for the host alone. Open it from "
         "the Parties page, on any machine."
     )
-    with st.card("The whole deal", caption=about, border=True):
-        row = st.container(horizontal=True, vertical_alignment="bottom")
-    with row:
+    card = st.card("The whole deal", caption=about, border=True)
+    with card.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input("Name of the deal", width=320, **bound("deal name", deal.name, rename))
-        download_deal(deal)
+        _download_button(deal)
         question = f"Delete “{deal.name}”, its scenarios and its runs permanently?"
         confirmed_button("Delete the deal", question, state.delete_deal)
+    with card:
+        _say_left_out(deal)

@@ -33,7 +33,7 @@ def live_component(name: str, *scripts: str) -> Callable[..., None]:
     return show
 
 
-_show = live_component("sync", "sync.js")
+_show = live_component("sync", "address.js", "sync.js")
 
 
 def history_buttons() -> None:
