@@ -9,16 +9,19 @@ from bbshare_core.ui.lesson.progress import follow_link
 from bbshare_core.ui.notices import errors_noted
 
 
-def keep_link() -> None:
+def keep_link() -> bool:
     """Carry the URL's query over a page switch. Call it before `st.navigation`.
 
     The browser records the new page as soon as it hears of it. A query that came later would be a
-    second entry in its history, and Back would stay on the page.
+    second entry in its history, and Back would stay on the page. Return whether the URL had been
+    emptied, as a click on a link to a page does.
     """
+    was_empty = not st.query_params
     state.restore_link()
+    return was_empty
 
 
-def arrive(page: str) -> None:
+def arrive(page: str, *, was_clicked: bool) -> None:
     """Open what the URL asks for, before the page with the title `page` is drawn."""
     # A teacher hands out the Lesson page's address, which must not lead to the teacher's deal.
     state.hide_link(is_shared() and page == navigation.title("lesson"))
@@ -26,7 +29,7 @@ def arrive(page: str) -> None:
     if preset:
         with errors_noted():
             open_sample(preset)
-    follow_link(page)
+    follow_link(page, was_clicked=was_clicked)
     state.begin()
     navigation.leave_if_sent()
 

@@ -16,7 +16,7 @@ warmup.wait_for_imports()
 icon, logo = (Path(__file__).with_name(name).read_text() for name in ("icon.svg", "logo.svg"))
 st.set_page_config(page_icon=icon, layout="wide", initial_sidebar_state=232)
 st.logo(logo, icon_image=icon)
-keep_link()
+was_clicked = keep_link()
 page = st.navigation(
     {
         section: [navigation.page(name) for name in pages]
@@ -25,7 +25,7 @@ page = st.navigation(
     expanded=True,
 )
 with errors_shown():
-    arrive(page.title)
+    arrive(page.title, was_clicked=was_clicked)
     deal_switcher()
     # Everything that comes and goes shares one container, so that the page below keeps its state.
     with st.container():

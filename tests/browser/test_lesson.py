@@ -60,17 +60,21 @@ def test_back_and_forward_go_one_step_each_and_a_reload_keeps_the_answer(page, s
         assert page.url.endswith(f"?lesson={number}")
         assert page.get_by_test_id("stAlertContentError").count() == 0
 
-    visit(page, f"{server.url}/?lesson=1")
-    press(page, RIGHT[0])
-    press(page, "Next")
-    at_question(page, 2)
+    visit(page, f"{server.url}/?lesson=2")
     press(page, RIGHT[1])
+    press(page, "Back")
+    at_question(page, 1)
+    press(page, RIGHT[0])
     page.go_back()
-    shows(1, "Parties")
+    shows(2, "Contributions")
+    page.go_back()  # to the link itself
+    page.wait_for_url("**/contributions?lesson=2")
+    shows(2, "Contributions")
     page.go_forward()
-    shows(2, "Contributions")
+    page.go_forward()
+    shows(1, "Parties")
     page.reload()
-    shows(2, "Contributions")
+    shows(1, "Parties")
 
 
 def test_the_party_with_no_model_is_paid_until_the_method_is_skill(page, server):

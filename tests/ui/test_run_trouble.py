@@ -113,7 +113,9 @@ def test_a_restart_mends_a_status_and_explains_a_damaged_input(workspace, lost):
 def test_a_new_tab_shows_a_running_simulation_and_then_offers_it(workspace, draft):
     submit.submit_simulation(workspace, draft, Setup(parties=2, epochs=1), title="Pair")
     app = new_tab()
-    assert "Pair: next in the queue" in app.get("progress")[0].proto.text.replace("\\", "")
+    assert "The simulation “Pair”: next in the queue" in app.get("progress")[0].proto.text.replace(
+        "\\", ""
+    )
     worker.drain(workspace)
     manifest = runs.all_runs(workspace)[0].folder / runs.SIMULATION / "simulation.json"
     whole = manifest.read_bytes()

@@ -76,6 +76,7 @@ def _holds_own_work(draft: Draft, number: int) -> bool:
         deal.name != deal_name(number)
         or list(deal.choices) != list(fresh.choices)
         or _identity(deal.source) not in map(_identity, sources)
+        or deal.agreement != fresh.agreement
         or bool(deal.features or deal.flag_notes)
         or _has_attachments(deal)
     )

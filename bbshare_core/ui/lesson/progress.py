@@ -78,23 +78,23 @@ def finish() -> None:
     navigation.send_to("parties")
 
 
-def follow_link(page: str) -> None:
+def follow_link(page: str, *, was_clicked: bool) -> None:
     """Open the step in the URL, whatever deal the URL names. `page` is the page's title.
 
-    A link from outside leads on to the step's page. A reload, Back and Forward keep their page.
+    A link from outside leads on to the step's page, also when Back returns to it. Otherwise a
+    reload, Back and Forward keep their page.
     """
     wanted = st.query_params.get("lesson", "")
     if wanted not in _STEP_NUMBERS:
         return
     number, is_new_tab = int(wanted), not state.has_deal()
     st.query_params.pop("deal", None)
-    if not is_new_tab and _deal_of(number) == state.current_draft().id:
-        return
-    is_reload = _deal_of(number) is not None and visitor().recall().lesson_page == page
+    leads_on = _is_entrance(number, page) and not was_clicked
     with errors_noted():
-        _open(number)
-        navigation.open_at(STEPS[number - 1].view)
-        if is_new_tab and not is_reload and page in map(navigation.title, ("parties", "lesson")):
+        if is_new_tab or _deal_of(number) != state.current_draft().id:
+            _open(number)
+            navigation.open_at(STEPS[number - 1].view)
+        if leads_on:
             _send_to(number)
 
 
@@ -102,6 +102,21 @@ def note_page(page: str) -> None:
     """Remember the title of the page on which the lesson is being shown."""
     with suppress(BBShareError):
         visitor().remember(lambda memory: memory.edited(lesson_page=page))
+
+
+def _is_entrance(number: int, page: str) -> bool:
+    """Return whether the URL is that of the link by which this tab came into the lesson."""
+    if state.has_deal():
+        is_same = st.session_state.get("entrance") == (number, page)
+        if is_same:
+            del st.session_state["entrance"]  # from now on, it is a page like any other
+        return bool(is_same)
+    is_reload = _deal_of(number) is not None and visitor().recall().lesson_page == page
+    doors = {navigation.title(name) for name in {"parties", "lesson"} - {STEPS[number - 1].page}}
+    if is_reload or page not in doors:
+        return False
+    st.session_state["entrance"] = number, page
+    return True
 
 
 def _deal_of(number: int) -> str | None:

@@ -81,8 +81,12 @@ def _keep(run: Run) -> None:
     write_atomically(run.folder / runs.STATUS, run.status.to_bytes())
 
 
+def _name(run: Run) -> str:
+    return f"The {'simulation' if run.spec.kind == 'simulation' else 'run'} “{run.spec.title}”"
+
+
 def _stop_message(run: Run) -> tuple[Level, str]:
-    title = f"“{run.spec.title}”"
+    title = _name(run)
     if run.state == "unreadable":
         return (
             "error",
@@ -92,7 +96,7 @@ def _stop_message(run: Run) -> tuple[Level, str]:
         return "error", f"{title} failed. {run.status.error} {run.damage}".strip()
     if not run.damage:
         return "warning" if run.state == "lost" else "info", f"{title} {_STOPPED[run.state]}"
-    start = f"The run {title} has a damaged file. {run.damage}"
+    start = f"{title} has a file that cannot be read. {run.damage}"
     if run.can_restart:
         return "warning", f"{start} A restart mends it, and keeps the finished models."
     if run.answer():
@@ -104,14 +108,14 @@ def _follow(active: list[Run], stamps: list[int], due: float) -> None:
     for known, stamp in zip(active, stamps, strict=True):
         run = runs.read_run(known.folder)
         if run and run.state in ("lost", "failed"):  # its message may be out of view
-            notify("news", f"“{run.spec.title}” has stopped unexpectedly.")
+            notify("news", f"{_name(run)} has stopped unexpectedly.")
         if run is None or not run.active:
             st.rerun()
         if _answer_stamp(run) != stamp and time.monotonic() > due:
             st.rerun()
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             fraction = 0.0 if run.state == "queued" else run.status.progress.fraction
-            text = literal(f"{run.spec.title}: {_state_text(run)}")
+            text = literal(f"{_name(run)}: {_state_text(run)}")
             st.progress(min(max(fraction, 0.0), 1.0), text)
             stopping = run.state == "cancelling"
             st.button(

@@ -66,12 +66,15 @@ def side_by_side(deal: Deal) -> None:
     comparison = compare(deal, in_first_currency(deal, names))
     foreign = [name for name in names if name not in comparison.names]
     if len(comparison.names) > 1:
-        lead(("In the same currency: " if foreign else "") + largest_change(comparison))
+        lead(
+            largest_change(comparison)
+            + (" Other currencies are left out of that." if foreign else "")
+        )
     if foreign:
         alert(
             "info",
-            f"The currency of {listing(foreign)} is not that of '{names[0]}', so only the rows are "
-            "compared. The table gives each net payoff in its own currency.",
+            f"The currency of {listing(foreign)} is not that of '{names[0]}', so only rows are "
+            "compared between them. The table gives each net payoff in its own currency.",
         )
     _table(settlements, comparison)
     _charts(settlements, comparison)
