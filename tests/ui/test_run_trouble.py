@@ -127,6 +127,13 @@ def test_a_new_tab_shows_a_running_simulation_and_then_offers_it(workspace, draf
     assert draft_of(app).deal.name == "Pair"
 
 
+def test_an_emptied_choice_of_question_keeps_the_last_one(done):
+    app = new_tab("retraining")
+    labelled(app.button_group, "Question").set_value("alpha").run()
+    labelled(app.button_group, "Question").set_value(None).run()
+    assert not app.exception and labelled(app.button_group, "Question").value == "alpha"
+
+
 def refuse(*_):
     raise PermissionError(13, "Permission denied")
 

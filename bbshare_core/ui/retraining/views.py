@@ -61,13 +61,14 @@ _TOPICS = {
 def simulated_view(simulation: Simulation) -> None:
     """Draw the page for a simulated deal: a choice of question, its form and its answer."""
     listed, top = _listed(), st.container()
-    topic = st.segmented_control(
+    topic = _topic(listed)
+    st.segmented_control(
         "Question",
         _TOPICS,
         format_func=lambda topic: _TOPICS[topic][0],
         required=True,
         label_visibility="collapsed",
-        **widgets.bound("topic", _topic(listed), _choose),
+        **widgets.bound("topic", topic, _choose),
     )
     run = _shown(listed, topic)
     with top:
@@ -164,8 +165,9 @@ def _topic(listed: Sequence[Run]) -> str:
     return str(st.session_state.setdefault(_key("topic"), usual))
 
 
-def _choose(topic: str) -> None:
-    st.session_state[_key("topic")] = topic
+def _choose(topic: str | None) -> None:
+    if topic:  # a redraw for new results can leave the browser's control empty
+        st.session_state[_key("topic")] = topic
 
 
 def _show(run: Run) -> None:
