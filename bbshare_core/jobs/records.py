@@ -19,10 +19,13 @@ StoredState = Literal["running", "done", "cancelled", "failed"]
 
 
 class RunSpec(Document):
-    """spec.json: what a run is to do. Version 2 adds add-ons, curves, and two terms."""
+    """spec.json: what a run is to do.
+
+    Version 2 adds add-ons, curves, the free part and the fee, and version 3 the currency's digits.
+    """
 
     format: str = "bbshare run"
-    version: int = 2
+    version: int = 3
     kind: Kind
     title: str
     number: int  # among the runs of its deal

@@ -26,7 +26,7 @@ _PASSING_ON_TITLES = {
 def agreement_button(agreement: Agreement) -> None:
     """Show the button that opens the dialog, and the dialog until it is saved or cancelled."""
     key = scoped("agreement being edited")
-    label = "Fill in the term sheet" if agreement.blanks else "Edit the term sheet"
+    label = "Fill in the blanks" if agreement.blanks else "Edit the particulars"
     if st.button(label, icon=":material/edit_note:"):
         st.session_state[key] = agreement
     if key in st.session_state:

@@ -1,16 +1,20 @@
 """Files that each format version wrote. Never regenerate them: add a folder for a new version."""
 
 import shutil
+from datetime import date
 from pathlib import Path
 
 import pytest
 
 from bbshare_core import Method, Terms, open_deal, settle
 from bbshare_core.assurance.flags import flags_of
+from bbshare_core.deal.agreement import Agreement
 from bbshare_core.importing.uploads import read_upload, uploads_of
 from bbshare_core.jobs.runs import runs_of
 from bbshare_core.rates.changes import read_tables, setup_of
 from bbshare_core.reports import verification
+from bbshare_core.reports.export_verification import verify
+from bbshare_core.storage.visitors import Visitor
 from bbshare_core.storage.workspace import Workspace
 from bbshare_core.storage.worth import worth_of
 
@@ -18,6 +22,7 @@ V1 = Path(__file__).parent / "stored_v1"
 V2 = Path(__file__).parent / "stored_v2"
 V3 = Path(__file__).parent / "stored_v3"
 V4 = Path(__file__).parent / "stored_v4"
+V5 = Path(__file__).parent / "stored_v5"
 
 
 @pytest.mark.parametrize("place", ["file", "workspace"])
@@ -131,3 +136,18 @@ def test_a_version_1_export_verifies_under_its_own_rounding(cli):
     outcome = cli("verify", folder / "deal.bbshare", folder / "export")
     assert outcome.code == 0 and outcome.out.count("rounded its amounts differently") == 5
     assert open_deal(folder / "deal.bbshare").terms.money.decimals == 2
+
+
+@pytest.mark.parametrize("place", ["file", "workspace"])
+def test_a_version_5_deal_opens_whole_and_its_export_verifies(place, home):
+    workspace = Workspace(shutil.copytree(V5 / "workspace", home))
+    (deal_id,) = workspace.ids()
+    deal = open_deal(V5 / "deal.bbshare") if place == "file" else workspace.load(deal_id).deal
+    assert deal.terms == Terms(Method("optimal"), 9999, "HUF", {}, {"North": 333.33}, True)
+    assert deal.agreement == Agreement("Host", "Task", date(2030, 1, 31), "group", ("One.", "二."))
+    findings = verify(deal, V5 / "export.zip", "export")
+    assert len(findings) == 4 and all(finding.passes for finding in findings)
+    (run,) = runs_of(workspace, deal_id)
+    assert (run.state, run.damage, run.spec.terms) == ("done", "", deal.terms)
+    memory = Visitor(home, "local").recall()
+    assert (memory.deals, memory.guesses) == ({deal_id: deal.chosen.id}, {2: 1})

@@ -10,10 +10,10 @@ from tests.ui.widgets import labelled, press, text
 def test_the_term_sheet_is_filled_in_on_the_page(open_page, home):
     app = open_page("handover", new_deal("d", typed_shares({"a": 1, "b": 3})))
     assert labelled(app.metric, "Term sheet").value == "4 blanks to fill in"
-    press(app, "Fill in the term sheet")
+    press(app, "Fill in the blanks")
     labelled(app.text_input, "Host").set_value("Not this")
     press(app, "Cancel")
-    press(app, "Fill in the term sheet")
+    press(app, "Fill in the blanks")
     assert labelled(app.text_input, "Host").value == ""
     (deal_id,) = Workspace(home).ids()
     Workspace(home).apply(deal_id, SetAgreement({"task": "Fraud"}))  # in another tab

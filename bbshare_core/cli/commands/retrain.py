@@ -139,6 +139,6 @@ def _print_add_ons(answer: RunAnswer, deal: Deal, notes: list[str], *, as_json: 
     if method:
         say(f"The rows and the shares are those of the method '{method.name}'.")
     print_columns(report.columns, left=2)
-    say("Gain in points, by the number of reward rows:")
+    say(f"{report.effect} in points, by the number of reward rows:")
     print_columns(report.curve_columns)
     say(report.how_to_read)
