@@ -5,8 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from bbshare_core.errors import BBShareError
-from bbshare_core.ui.notices import alert
+from bbshare_core.ui.notices import errors_noted
 from bbshare_core.ui.widgets import numbered, replace_widget
 
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "big5")
@@ -16,20 +15,16 @@ def file_box(
     label: str, purpose: str, take: Callable[[list[tuple[str, bytes]]], None], **options: Any
 ) -> None:
     """Show a box that hands names and contents to `take`, empties itself, and shows any error."""
-    key, refusal = numbered(purpose), f"{purpose} refusal"
+    key = numbered(purpose)
 
+    @errors_noted()
     def taken() -> None:
         chosen = st.session_state[key]
         if files := chosen if isinstance(chosen, list) else [chosen] if chosen else []:
             replace_widget(purpose)
-            try:
-                take([(file.name, file.getvalue()) for file in files])
-            except BBShareError as error:
-                st.session_state[refusal] = str(error)
+            take([(file.name, file.getvalue()) for file in files])
 
     st.file_uploader(label, key=key, on_change=taken, **options)
-    if message := st.session_state.pop(refusal, None):
-        alert("error", message)
 
 
 def encoding_box(label: str, current: str | None = None, **options: Any) -> str | None:
