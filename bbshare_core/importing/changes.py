@@ -42,7 +42,7 @@ class UploadChange(Change):
 
     def apply(self, deal: Deal) -> Deal:
         uploads = uploads_of(deal)
-        upload = self._edited(self._target(uploads))
+        upload = self._edited(self.target(uploads))
         if not self.is_own:
             return with_attachment(deal, uploads.edited(waiting=upload))
         reading = read_upload(self.store, upload)
@@ -54,7 +54,8 @@ class UploadChange(Change):
         parties = uploads.parties | names
         return with_attachment(deal, uploads.edited(own=upload, applied=True, parties=parties))
 
-    def _target(self, uploads: Uploads) -> Upload | None:
+    def target(self, uploads: Uploads) -> Upload | None:
+        """Return the upload that this change is for."""
         return uploads.own if self.is_own else uploads.waiting
 
     def _edited(self, upload: Upload | None) -> Upload:
@@ -80,9 +81,10 @@ class AddFiles(UploadChange):
     """Add files or zips, starting a new upload if there is none."""
 
     sent: Sequence[Sent]
+    replacing: bool = False  # whether a file takes the place of one that it is named like
 
     def edit(self, upload: Upload | None) -> Upload:
-        return with_files_added(self.store, upload, self.sent)
+        return with_files_added(self.store, upload, self.sent, self.replacing)
 
     def _edited(self, upload: Upload | None) -> Upload:
         return self.edit(upload)
@@ -154,7 +156,7 @@ class RenameParty(UploadChange):
         return upload.corrected(rename={**names, self.original: name})
 
     def describe(self, deal: Deal) -> str:
-        upload = self._target(uploads_of(deal))
+        upload = self.target(uploads_of(deal))
         old = upload.corrections.rename.get(self.original) if upload else None
         return f"Rename '{old or self.original}' to '{self.name}'"
 

@@ -10,15 +10,16 @@ from bbshare_core.importing.columns.reshaping import join_one_hot_labels, pivot_
 from bbshare_core.importing.columns.roles import TableLayout, find_layout
 from bbshare_core.importing.columns.scores import sums_to_one
 from bbshare_core.importing.corrections import Corrections, FileCorrections, encoding_remedy
+from bbshare_core.importing.files.names import check_names_in
 from bbshare_core.importing.files.sorting import Holds, InputFile, holds_by_name
-from bbshare_core.importing.report import ColumnReport, FileReport
+from bbshare_core.importing.report import ColumnReport, FileReport, Remark
 from bbshare_core.importing.submissions import Submission, read_submission, split_by_party
 from bbshare_core.tables.formats import read_tables
 from bbshare_core.tables.json_tables import NoTableError
 from bbshare_core.tables.limits import check_deal_limits
 from bbshare_core.tables.table import RawTable
 from bbshare_core.tables.text import STATE_ENCODING, guess_note
-from bbshare_core.tables.vocabulary import is_auxiliary, meaning, names_output
+from bbshare_core.tables.vocabulary import is_auxiliary, meaning, names_output, words
 from bbshare_core.valuation.predictions import MAX_PARTIES, MAX_PROBABILITIES
 
 
@@ -80,7 +81,9 @@ def read_file(
 
     try:
         for table in read_tables(file.place, file.load(), header, own.encoding, preview):
-            contents.column_names |= {column.name for column in table.columns}
+            names = {column.name for column in table.columns}
+            check_names_in(file.place, [table.place, table.part, *names])
+            contents.column_names |= names
             contents.report = replace(contents.report, kind=table.kind)
             if table.guessed_encoding:  # noted at once, since it may explain a refusal
                 contents.note(guess_note(table.guessed_encoding))
@@ -89,7 +92,7 @@ def read_file(
                 contents.note(f"Sheet '{table.part}' was skipped.")
             elif holds == "classes":
                 contents.classes = listed_classes(table)
-                contents.note("It was read as the class names, in order.")
+                contents.note(Remark("It was read as the class names, in order."))
             elif holds == "labels":
                 _read_labels(contents, table, own, [*earlier, *contents.submissions])
             else:
@@ -158,7 +161,9 @@ def _read_labels(
     _add_labels(contents, table, find_label_layout(table, own, parties))
     if not contents.file.stated and (table.part or contents.file.name.lower() != "labels"):
         subject = f"Sheet '{table.part}'" if table.part else "It"
-        contents.note(f"{subject} was read as true labels, because of its name.")
+        note = f"{subject} was read as true labels, because of its name."
+        is_plain = {"labels", "truth"} & set(words(table.part or contents.file.name))
+        contents.note(Remark(note) if is_plain else note)  # a party may be called Target
 
 
 def _add_labels(contents: FileContents, table: RawTable, layout: TableLayout) -> None:

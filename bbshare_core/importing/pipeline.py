@@ -180,7 +180,8 @@ def _finish(
     by_position = {names[party] for party in aligned.cases.by_position}
     notes.extend(plausibility_warnings(probabilities, aligned.labels, parties, by_position))
     if predictions:
-        predictions = replace(predictions, warnings=notes.warnings(corrections.rename, list(names)))
+        warnings = notes.without_remarks().warnings(corrections.rename, list(names))
+        predictions = replace(predictions, warnings=warnings)
     return Reading(
         (),
         predictions=predictions,

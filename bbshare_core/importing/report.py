@@ -1,5 +1,6 @@
 """The report on how files were understood, for `bbshare inspect` and the Parties page."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Self
@@ -15,6 +16,10 @@ from bbshare_core.valuation.predictions import UNLABELLED, Predictions
 
 if TYPE_CHECKING:
     from bbshare_core.tables.table import FileKind
+
+
+class Remark(str):
+    """A note that leaves nothing to check. It is reported with its file, but not with the deal."""
 
 
 @dataclass
@@ -33,6 +38,10 @@ class Notes:
         """Record several notes about the same subject."""
         for text in texts:
             self.add(text, subject)
+
+    def without_remarks(self) -> "Notes":
+        """Return only the notes that the user should check."""
+        return Notes({x: names for x, names in self.subjects.items() if not isinstance(x, Remark)})
 
     def about(self, *names: str) -> tuple[str, ...]:
         """Return the notes about any of these parties or files."""
@@ -139,6 +148,11 @@ class Reading:
     def parties(self) -> list[PartyReport]:
         """The parties of all the files, before any merging."""
         return [party for file in self.files for party in file.parties]
+
+    def refuses(self, file: FileReport) -> bool:
+        """Return whether `file` has a problem, on its own or beside the others."""
+        place = self.problem.place if self.problem else ""
+        return bool(file.problem or re.match(rf"{re.escape(file.place)}($|[,\s])", place))
 
     def result(self) -> Predictions:
         """Return the predictions, or raise the problem."""

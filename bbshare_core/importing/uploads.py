@@ -1,7 +1,8 @@
 """Uploaded prediction files and their corrections, kept with a deal so they can be read again."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from threading import Lock
 from typing import Any
@@ -10,9 +11,10 @@ from cachetools import LRUCache, cached
 from pydantic import Field
 
 from bbshare_core.deal.deal import Deal
-from bbshare_core.errors import InputError
+from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.corrections import Corrections
-from bbshare_core.importing.files.containers import Found, find_in_upload
+from bbshare_core.importing.files.containers import Found, file_stem, find_in_upload
+from bbshare_core.importing.files.names import check_file_name, namesake
 from bbshare_core.importing.files.sorting import Holds, InputFile, classify_files, deal_name
 from bbshare_core.importing.report import Reading
 from bbshare_core.progress import Progress, ignore_progress
@@ -99,24 +101,65 @@ def read_upload(store: FileStore, upload: Upload, progress: Progress = ignore_pr
     return read_files(files, upload.corrections, upload.skipped, progress, strict=False)
 
 
-def with_files_added(store: FileStore, upload: Upload | None, sent: Sequence[Sent]) -> Upload:
-    """Store the files, or a zip's members, and add those that `upload` does not have yet."""
+@dataclass(frozen=True)
+class Arrival:
+    """A file that was sent, and how it relates to the files of an upload."""
+
+    file: InputFile
+    earlier: str | None  # the file that it is named like
+    is_known: bool  # whether it has that file's content too
+
+
+def arrivals(upload: Upload, sent: Sequence[Sent]) -> list[Arrival]:
+    """Return the files, or a zip's members, that matter. There is at least one."""
+    return _arrivals(upload, _all_found(sent))
+
+
+def _arrivals(upload: Upload, found: Sequence[Found]) -> list[Arrival]:
+    rename, digests = upload.corrections.rename, {f.name: f.digest for f in upload.files}
+    stems = [(file_stem(file.place.rpartition("/")[2]), file.name) for file in upload.files]
+    counts = Counter(stem for stem, _ in stems)
+    known = [(rename.get(name, name), name) for name in digests]
+    known += [*((name, name) for name in digests), *(x for x in stems if counts[x[0]] == 1)]
+    stored = {(file.place, file.digest): file.name for file in upload.files}
+    arrived = []
+    for file in classify_files(found)[0]:
+        earlier = namesake(file.name, known)
+        may_be_known = earlier or any(place == file.place for place, _ in stored)
+        digest = sha256(file.load()) if may_be_known else ""
+        earlier = stored.get((file.place, digest), earlier)
+        arrived.append(Arrival(file, earlier, earlier is not None and digests[earlier] == digest))
+    return arrived
+
+
+def with_files_added(
+    store: FileStore, upload: Upload | None, sent: Sequence[Sent], replacing: bool = False
+) -> Upload:
+    """Store the files, or a zip's members, and add those that `upload` does not have yet.
+
+    With `replacing`, a file that is named like an earlier one takes its place. A dropped file
+    comes back if it is sent again or replaced.
+    """
+    found = _all_found(sent)
     upload = upload or Upload(name=deal_name([name for name, _ in sent]))
-    known = {(file.place, file.digest) for file in upload.files}
-    # Sorting gives files with the same name the same party names in any order of upload.
-    found = [file for name, content in sorted(sent) for file in _found(name, content)]
-    if not classify_files(found)[0]:
-        raise InputError(
-            sent[0][0],
-            "it holds no prediction file.",
-            "Upload CSV, xlsx, Parquet, JSON or NumPy files, or a zip of them.",
+    placed: dict[str, Arrival] = {}
+    for each in _arrivals(upload, found):
+        if each.earlier is None or not (each.is_known or replacing):
+            continue
+        if replacing and (other := placed.setdefault(each.earlier, each)) is not each:
+            cause = f"both are named like '{each.earlier}'."
+            raise InputError(listing([other.file.place, each.file.place]), cause, "Give only one.")
+        if not each.is_known:
+            upload = _replaced(store, upload, each.earlier, each.file)
+        upload = upload.corrected(
+            drop=tuple(x for x in upload.corrections.drop if x != each.earlier)
         )
-    places = {place for place, _ in known}
-    found = [f for f in found if f.place not in places or (f.place, sha256(f.load())) not in known]
-    files, skipped = classify_files(found, [file.name for file in upload.files])
+        found = [file for file in found if file.load is not each.file.load]
+    taken = [*(file.name for file in upload.files), *upload.corrections.rename.values()]
+    files, skipped = classify_files(found, taken)
     if (count := len(upload.files) + len(files)) > _MAX_FILES:
         raise InputError(_PLACE, f"there are {count:,}.", f"Give at most {MAX_PARTIES} parties.")
-    store.check_room(sum(file.size for file in files))
+    _check_room(store, files)
     added = [_stored(store, file, f"{len(upload.files)}/{file.folder}") for file in files]
     notes = tuple(dict.fromkeys([*upload.skipped, *skipped]))
     return upload.edited(files=(*upload.files, *added), skipped=notes)
@@ -127,11 +170,36 @@ def with_file_replaced(store: FileStore, upload: Upload, name: str, sent: Sent) 
     files = classify_files(_found(*sent))[0]
     if len(files) != 1:
         raise InputError(sent[0], f"it holds {len(files)} files.", "Give exactly one file.")
-    store.check_room(files[0].size)
-    new = _stored(store, files[0], "")
+    return _replaced(store, upload, name, files[0])
+
+
+def _replaced(store: FileStore, upload: Upload, name: str, file: InputFile) -> Upload:
+    _check_room(store, [file])
+    new = _stored(store, file, "")
     return upload.with_file(
         name, place=new.place, size=new.size, digest=new.digest, incidental=False
     )
+
+
+def _check_room(store: FileStore, files: Sequence[InputFile]) -> None:
+    """Files that were stored to show a change's effect need no more room when it is accepted."""
+    try:
+        store.check_room(sum(file.size for file in files))
+    except InputError:
+        if not all((store.folder / sha256(file.load())).exists() for file in files):
+            raise
+
+
+def _all_found(sent: Sequence[Sent]) -> list[Found]:
+    # Sorting gives files with the same name the same party names in any order of upload.
+    found = [file for name, content in sorted(sent) for file in _found(name, content)]
+    if not classify_files(found)[0]:
+        raise InputError(
+            sent[0][0],
+            "it holds no prediction file.",
+            "Upload CSV, xlsx, Parquet, JSON or NumPy files, or a zip of them.",
+        )
+    return found
 
 
 def _stored(store: FileStore, file: InputFile, folder: str) -> StoredFile:
@@ -141,6 +209,7 @@ def _stored(store: FileStore, file: InputFile, folder: str) -> StoredFile:
 
 
 def _found(name: str, content: bytes) -> list[Found]:
+    check_file_name(name)
     if name.lower().endswith(SUFFIX):
         raise InputError(name, "it is a whole saved deal.", "Use the tab 'Open a deal file'.")
     return find_in_upload(name, content)

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from bbshare_core.importing.files.names import check_file_name
 from bbshare_core.ui.notices import errors_noted
 from bbshare_core.ui.widgets import numbered, replace_widget
 
@@ -22,6 +23,8 @@ def file_box(
         chosen = st.session_state[key]
         if files := chosen if isinstance(chosen, list) else [chosen] if chosen else []:
             replace_widget(purpose)
+            for file in files:
+                check_file_name(file.name)
             take([(file.name, file.getvalue()) for file in files])
 
     st.file_uploader(label, key=key, on_change=taken, **options)

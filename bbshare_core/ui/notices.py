@@ -66,7 +66,7 @@ def show_notices() -> None:
     """Show the messages that `notify` has collected. A refusal silences any success."""
     new, page = dict.fromkeys(st.session_state.get("notices", [])), st.context.url
     levels = {level for level, _ in new}
-    pinned = [_Pinned(*notice, page) for notice in new if notice[0] not in _TOAST_SECONDS]
+    pinned = [_Pinned(level, text, page) for level, text in new if level not in _TOAST_SECONDS]
     if page and "success" not in levels:
         pinned += [
             old

@@ -45,6 +45,14 @@ def upload(page, label, files):
     )
 
 
+def answer(page, label="Apply this change"):
+    """Press a button in the dialog that an upload or a correction opens."""
+    button = page.get_by_role("dialog").get_by_role("button", name=label, exact=True)
+    button.click()
+    expect(button).to_have_count(0)
+    settled(page)
+
+
 def type_in_grid(page, x, row, text):
     """Edit the cell of the last data editor that is `x` pixels from its left edge."""
     grid = page.get_by_test_id("stDataFrame").last

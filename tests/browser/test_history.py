@@ -10,6 +10,7 @@ from bbshare_core.storage.workspace import Workspace
 from bbshare_core.ui.navigation import PAGES
 from bbshare_core.valuation.generator import generate_predictions
 from tests.browser.steps import (
+    answer,
     board_numbers,
     board_settled,
     choose,
@@ -107,11 +108,13 @@ def test_payments_return_with_the_corrected_file_and_every_step_can_be_undone(pa
     go_to(page, "Parties")
     choose(page, "Check or correct a file", "Dogwood")
     upload(page, "Replace this file", {"mixed.csv": party_file(3, BACKWARDS, ids=False)})
+    answer(page)
     expect(history_button(page, "Undo")).to_contain_text("'Dogwood' with 'mixed.csv'")
     settled(page)
     cut = stored().terms
     assert sum(cut.payments.values()) < sum(before.terms.payments.values())
     upload(page, "Replace this file", {"fixed.csv": FILES["Dogwood.csv"]})
+    answer(page)
     expect(history_button(page, "Undo")).to_contain_text("fixed.csv")
     assert stored().terms == before.terms
     for terms in (cut, before.terms):
@@ -125,8 +128,10 @@ def test_a_dropped_party_gets_its_payment_back(page, start):
     type_amount(page, "Ash", 150)
     go_to(page, "Parties")
     press(page, "Drop this party")
+    answer(page)
     assert "Ash" not in stored().source.parties
     press(page, "Bring back Ash")
+    answer(page)
     assert stored().terms.payments == {"Ash": 150}
 
 
@@ -170,6 +175,7 @@ def test_a_method_chosen_by_hand_stays_when_labels_are_added(page, start):
     choose_method(page, "knowledge")
     go_to(page, "Parties")
     upload(page, "Add a party or labels", LABELS)
+    answer(page)
     expect(history_button(page, "Undo")).to_contain_text("Upload 'labels.csv'")
     assert (stored().source.label_count, stored().terms.method.name) == (120, "knowledge")
 

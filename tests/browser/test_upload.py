@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from bbshare_core.deal.term_changes import SetAmounts
 from bbshare_core.storage.workspace import Workspace
-from tests.browser.steps import choose, go_to, press, settled, upload, visit
+from tests.browser.steps import answer, choose, go_to, press, settled, upload, visit
 from tests.importing.samples import THREE, clean, csv, zipped
 from tests.strategies import HOSTILE_NAMES
 from tests.support.live_app import serving
@@ -29,7 +29,8 @@ def test_a_refused_upload_is_corrected_used_and_corrected_again(page, home):
         expect(page.get_by_text("not a whole zip")).to_be_visible()
         short = csv(BOB.frame()[1:])
         upload(page, "Prediction files", {"pets.zip": zipped(clean() | {"bob.csv": short})})
-        expect(page.get_by_text("'bob' lacks 1 of the 40 cases")).to_be_visible()
+        refusal = page.locator(".st-key-pinned-notices").get_by_text("'bob' lacks 1 of the 40")
+        expect(refusal).to_be_in_viewport()
         expect(page.get_by_role("button", name="Use these predictions")).to_be_disabled()
         assert draft_of(page, home).id == sample
         page.get_by_text("Keep only the cases that every party has").last.click()
@@ -50,6 +51,7 @@ def test_a_refused_upload_is_corrected_used_and_corrected_again(page, home):
         expect(page.get_by_role("button", name="Rename 'bob' to '**Bob**'")).to_be_visible()
         settled(page)
         upload(page, "Replace this file", {"second try.csv": clean()["bob.csv"]})
+        answer(page)
         expect(page.get_by_text("3 parties on 40 cases")).to_be_visible()
         settled(page)
         deal = draft_of(page, home).deal

@@ -69,6 +69,27 @@ def test_nothing_is_written_without_room(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_files_that_were_stored_for_a_preview_need_no_more_room(tmp_path):
+    def full(size):
+        raise InputError("storage", "no room.", "Delete a deal.")
+
+    previewed = with_files_added(FileStore(tmp_path), None, list(FILES.items()))
+    assert with_files_added(FileStore(tmp_path, full), None, list(FILES.items())) == previewed
+
+
+def test_a_file_name_with_a_lone_surrogate_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"a\?\.csv: its name holds a broken character"):
+        with_files_added(FileStore(tmp_path), None, [("a\ud800.csv", FILES["ann.csv"])])
+
+
+def test_a_zip_that_is_sent_again_replaces_only_what_changed(tmp_path):
+    store = FileStore(tmp_path)
+    first = with_files_added(store, None, [("all.zip", zipped(FILES))])
+    again = zipped(FILES | {"bob.csv": csv(THREE["bob"].frame(), sep=";")})
+    second = with_files_added(store, first, [("all (1).zip", again)], replacing=True)
+    assert [a == b for a, b in zip(first.files, second.files, strict=True)] == [True, False, True]
+
+
 def test_a_refused_file_is_stored_while_the_deal_keeps_its_predictions(uploaded):
     before, change = uploaded(FILES)
     deal = change(ReplaceFile, "bob", ("short.csv", csv(THREE["bob"].frame()[1:]).encode()))

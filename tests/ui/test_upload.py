@@ -50,8 +50,10 @@ def test_a_party_is_dropped_and_brought_back(uploaded):
     app = uploaded(clean())
     press(app, "Use these predictions")
     press(app, "Drop this party")
+    press(app, "Apply this change")
     assert source(app).parties == ("bob", "cyd")
     press(app, "Bring back ann")
+    press(app, "Apply this change")
     assert source(app).parties == ("ann", "bob", "cyd")
 
 
@@ -96,4 +98,5 @@ def test_a_merge_is_shown_and_can_be_separated(uploaded, home):
     workspace.apply(deal_id, MergeParties(workspace.files(deal_id), ("ann", "cyd")))
     assert source(app.run()).parties == ("ann + cyd", "bob")
     press(app, "Separate them")
+    press(app, "Apply this change")
     assert source(app).parties == ("ann", "bob", "cyd")

@@ -7,8 +7,12 @@ import numpy as np
 from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.class_names import folded
 from bbshare_core.importing.corrections import FileCorrections
+from bbshare_core.importing.report import Remark
 from bbshare_core.tables.table import RawColumn, RawTable
 from bbshare_core.tables.vocabulary import Meaning, meaning, words
+
+# By role, the meanings of a header that leave no doubt about it.
+_PLAIN_MEANINGS = {"id": ("id", "key"), "label": ("truth", "label"), "party": ("party",)}
 
 
 class ColumnPool:
@@ -58,7 +62,8 @@ class ColumnPool:
         """Return a note on a column's inferred role, unless it has the usual name for it."""
         if column is None or column in self.stated or folded(column.header) == usual_name:
             return []
-        return [f"Column '{column.name}' was read as {role}."]
+        note = f"Column '{column.name}' was read as {role}."
+        return [Remark(note) if meaning(column.header) in _PLAIN_MEANINGS[usual_name] else note]
 
 
 def id_candidates(pool: ColumnPool, party: RawColumn | None) -> list[RawColumn]:

@@ -12,6 +12,7 @@ from bbshare_core.importing.files.containers import TABLE_SUFFIXES, Found, file_
 from bbshare_core.tables.vocabulary import DOCUMENTS, is_auxiliary, word_set, words
 
 Holds = Literal["predictions", "labels", "classes"]
+UNNAMED_DEAL = "Our deal"
 
 _LABEL_WORDS = word_set(
     "label labels target targets truth groundtruth gt gold y true solution answers actual actuals"
@@ -84,7 +85,7 @@ def holds_by_name(stem: str) -> Holds:
 def deal_name(given: Sequence[str]) -> str:
     """Return a name for a deal, from the names of the files or folders that it was read from."""
     name = file_stem(given[0]) if len(given) == 1 else ""
-    return " ".join(name.split())[:MAX_NAME_LENGTH] or "Our deal"
+    return " ".join(name.split())[:MAX_NAME_LENGTH] or UNNAMED_DEAL
 
 
 def _is_document(file: Found) -> bool:

@@ -7,6 +7,7 @@ import streamlit as st
 from bbshare_core.arrays import MAX_SEED
 from bbshare_core.errors import InputError
 from bbshare_core.ui import state
+from bbshare_core.ui.notices import errors_noted
 from bbshare_core.valuation.generator import MIN_BASE_RATE, generate_features, generate_predictions
 from bbshare_core.valuation.predictions import MAX_CASES, MAX_CLASSES, MAX_PARTIES, check_size
 
@@ -59,21 +60,22 @@ def generate_panel() -> None:
         )
         submitted = st.form_submit_button("Generate predictions", type="primary")
     if submitted:
-        check_size(parties, cases, classes, "generator")
-        state.check_room(8 * parties * cases * classes)
-        made = generate_predictions(
-            parties,
-            cases,
-            classes,
-            _skills(own_skills) or skill,
-            specialisation,
-            confidence,
-            seed,
-            base_rate=None if percent is None else round(percent / 100, 9),
-            labels=labels,
-        )
-        deal = state.deal_on(f"Generated: {parties} parties, seed {seed}", made)
-        state.open_new(replace(deal, features=generate_features(made, seed)))
+        with errors_noted():
+            check_size(parties, cases, classes, "generator")
+            state.check_room(8 * parties * cases * classes)
+            made = generate_predictions(
+                parties,
+                cases,
+                classes,
+                _skills(own_skills) or skill,
+                specialisation,
+                confidence,
+                seed,
+                base_rate=None if percent is None else round(percent / 100, 9),
+                labels=labels,
+            )
+            deal = state.deal_on(f"Generated: {parties} parties, seed {seed}", made)
+            state.open_new(replace(deal, features=generate_features(made, seed)))
         st.rerun()
 
 

@@ -86,16 +86,17 @@ def _type_shares() -> None:
             start = st.form_submit_button("Start a deal with these shares", type="primary")
             update = typed and st.form_submit_button("Update this deal")
     if start or update:
-        rows = [(_text(name), x, was) for name, x, was in zip(*table.values(), strict=True)]
-        rows = [(name, share, was) for name, share, was in rows if name or not _blank(share)]
-        names = checked_names((name for name, _, _ in rows), len(rows), "parties")
-        values = (float("nan") if _blank(share) else float(str(share)) for _, share, _ in rows)
-        entered = typed_shares(dict(zip(names, values, strict=True)), cases)
-        if update:
-            renames = {str(was): name for name, _, was in rows if not _blank(was)}
-            state.apply(ReplaceSource(entered, renames, description="Edit the typed shares"))
-        else:
-            state.start_deal("Typed shares", entered)
+        with errors_noted():
+            rows = [(_text(name), x, was) for name, x, was in zip(*table.values(), strict=True)]
+            rows = [(name, share, was) for name, share, was in rows if name or not _blank(share)]
+            names = checked_names((name for name, _, _ in rows), len(rows), "parties")
+            values = (float("nan") if _blank(share) else float(str(share)) for _, share, _ in rows)
+            entered = typed_shares(dict(zip(names, values, strict=True)), cases)
+            if update:
+                renames = {str(was): name for name, _, was in rows if not _blank(was)}
+                state.apply(ReplaceSource(entered, renames, description="Edit the typed shares"))
+            else:
+                state.start_deal("Typed shares", entered)
         st.rerun()
 
 

@@ -10,17 +10,17 @@ from bbshare_core.importing.changes import (
     CorrectFile,
     ListCorrection,
     RenameParty,
-    ReplaceFile,
     ResetFile,
 )
 from bbshare_core.importing.corrections import SCALES, FileCorrections
-from bbshare_core.importing.report import FileReport, PartyReport
-from bbshare_core.ui import state
+from bbshare_core.importing.report import FileReport, PartyReport, Remark
 from bbshare_core.ui.file_widgets import encoding_box, file_box
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal
+from bbshare_core.ui.upload.purpose import take_replacement
+from bbshare_core.ui.upload.review import submit, submit_button
 from bbshare_core.ui.upload.session import View
-from bbshare_core.ui.widgets import Edits, bound, change_button, editable_table
+from bbshare_core.ui.widgets import Edits, bound, editable_table
 
 _ROLES = {
     "class": "a class's score",
@@ -52,19 +52,26 @@ def file_card(view: View, file: FileReport) -> None:
     file_box(
         "Replace this file, and keep the rest",
         "replacement",
-        lambda sent: state.apply(view.change(ReplaceFile, file.name, sent[0])),
+        partial(take_replacement, view.upload, view.is_own, file.name),
     )
     with st.container(horizontal=True):
         if len(file.parties) != 1:
             _drop_button(view, "Drop this file", file.name)
         if file.name in view.upload.corrections.files:
-            change_button("Remove its corrections", view.change(ResetFile, file.name))
+            submit_button("Remove its corrections", view.change(ResetFile, file.name))
 
 
 def show_notes(notes: Sequence[str]) -> None:
-    """Draw the notes on what was inferred, if there are any, as one warning."""
-    if notes:
-        st.warning("  \n".join(map(literal, notes)), icon=":material/warning:")
+    """Draw the notes that need checking as one warning, and mere remarks as a caption."""
+    if warnings := to_check(notes):
+        st.warning("  \n".join(map(literal, warnings)), icon=":material/warning:")
+    if remarks := [note for note in notes if note not in warnings]:
+        st.caption(literal(" ".join(remarks)))
+
+
+def to_check(notes: Sequence[str]) -> list[str]:
+    """Return the notes that are more than remarks."""
+    return [note for note in notes if not isinstance(note, Remark)]
 
 
 def _stated(view: View, file: FileReport) -> FileCorrections:
@@ -72,7 +79,7 @@ def _stated(view: View, file: FileReport) -> FileCorrections:
 
 
 def _state(view: View, file: FileReport, **changes: Any) -> None:
-    state.apply(view.change(CorrectFile, file.name, changes))
+    submit(view.change(CorrectFile, file.name, changes))
 
 
 def _set_roles(view: View, file: FileReport, roles: Mapping[str, str]) -> None:
@@ -85,7 +92,7 @@ def _set_roles(view: View, file: FileReport, roles: Mapping[str, str]) -> None:
 
 def _party(view: View, file: FileReport, party: PartyReport) -> None:
     def rename(text: str) -> None:
-        state.apply(view.change(RenameParty, party.original_name, text))
+        submit(view.change(RenameParty, party.original_name, text))
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         key = f"upload name {party.original_name}"
@@ -98,7 +105,7 @@ def _party(view: View, file: FileReport, party: PartyReport) -> None:
 def _drop_button(view: View, label: str, name: str) -> None:
     shown = view.upload.corrections.rename.get(name, name)
     drop = view.change(ListCorrection, "drop", name, True, description=f"Drop '{shown}'")
-    change_button(label, drop, key=f"upload {label} {name}", icon=":material/delete:")
+    submit_button(label, drop, key=f"upload {label} {name}", icon=":material/delete:")
 
 
 def _settings(view: View, file: FileReport) -> None:
@@ -109,7 +116,7 @@ def _settings(view: View, file: FileReport) -> None:
 
     def set_holds(text: str) -> None:
         holds = next(key for key, words in _HOLDS.items() if words == text)
-        state.apply(view.change(ResetFile, file.name, holds))
+        submit(view.change(ResetFile, file.name, holds))
 
     def set_column(role: str, name: str) -> None:
         if name != _NONE:

@@ -1,11 +1,15 @@
 """The Upload tab: take files, show what was understood of them, and start or correct a deal."""
 
+from functools import partial
+
 import streamlit as st
 
 from bbshare_core.errors import BBShareError, counted
-from bbshare_core.importing.changes import AddFiles, DiscardFiles, SetCorrections
-from bbshare_core.importing.report import FileReport, PartyReport
-from bbshare_core.importing.uploads import Sent, Uploads, uploads_of
+from bbshare_core.importing.changes import DiscardFiles, SetCorrections
+from bbshare_core.importing.files.names import versions_note
+from bbshare_core.importing.report import FileReport, PartyReport, Reading
+from bbshare_core.importing.uploads import Uploads, uploads_of
+from bbshare_core.importing.waiting import suggested_name
 from bbshare_core.importing.wording import class_mapping, summary
 from bbshare_core.paths import SAMPLE_DATA
 from bbshare_core.storage.attachments import DiscardAttachment
@@ -14,10 +18,12 @@ from bbshare_core.ui.file_widgets import file_box
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.upload import session
-from bbshare_core.ui.upload.file_card import file_card, show_notes
+from bbshare_core.ui.upload.file_card import file_card, show_notes, to_check
+from bbshare_core.ui.upload.purpose import take_for_new_deal, take_more
 from bbshare_core.ui.upload.remedies import dropped_parties, remedies
+from bbshare_core.ui.upload.review import submit_button
 from bbshare_core.ui.upload.session import View
-from bbshare_core.ui.widgets import change_button, download_button
+from bbshare_core.ui.widgets import change_button, download_button, scoped
 from bbshare_core.valuation.measures import ACCURACY, AUC, Measure
 
 TEMPLATES = {
@@ -37,9 +43,7 @@ def upload_panel() -> None:
         change_button("Forget the uploaded files", DiscardAttachment(Uploads))
         return
 
-    def add(sent: list[Sent]) -> None:
-        state.apply(AddFiles(state.files(), False, sent))
-
+    add = partial(take_for_new_deal, kept)
     label = "Prediction files for a new deal" if kept.own else "Prediction files"
     file_box("Add more files" if kept.waiting else label, "new", add, accept_multiple_files=True)
     _help()
@@ -69,13 +73,15 @@ def _waiting(view: View) -> None:
     st.markdown("**What was understood**")
     _verdict(view, "The current deal is unchanged.")
     _overview(view)
-    with st.container(horizontal=True):
+    suggested, key = suggested_name(view.upload, view.reading), scoped("new deal name")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input("Name of the new deal", key=key, placeholder=suggested, width=320)
         st.button(
             "Use these predictions",
             type="primary",
             disabled=view.reading.problem is not None,
             on_click=session.start_deal,
-            args=(view,),
+            args=(view, key),
         )
         change_button("Discard these files", DiscardFiles(description="Discard the uploaded files"))
     _corrections(view)
@@ -83,17 +89,17 @@ def _waiting(view: View) -> None:
 
 def _own(view: View, *, applied: bool) -> None:
     st.markdown("**The files of this deal**")
-    st.caption("A correction changes the deal at once, and keeps its payments and scenarios.")
+    st.caption(
+        "A correction keeps the deal's payments and scenarios. If it would change a share or an "
+        "amount, you see how before it applies."
+    )
     _verdict(view, "Until this is corrected, the deal keeps the predictions that it had.")
     if not applied and not view.reading.problem:  # an earlier release refused these files
         label = "Use the corrected files"
-        change_button(label, view.change(SetCorrections, {}, description=label))
+        submit_button(label, view.change(SetCorrections, {}, description=label))
     _overview(view)
     _corrections(view)
-
-    def add(sent: list[Sent]) -> None:
-        state.apply(view.change(AddFiles, sent))
-
+    add = partial(take_more, view.upload, True)
     file_box("Add a party or labels to this deal", "more", add, accept_multiple_files=True)
 
 
@@ -104,28 +110,34 @@ def _verdict(view: View, consequence: str) -> None:
     else:
         st.success(literal(summary(view.reading)), icon=":material/check_circle:")
     remedies(view)
-    notes = view.reading.warnings
+    reading = view.reading
+    notes = reading.predictions.warnings if reading.predictions else reading.notes
+    if view.is_own:  # the deal's own warnings lead the page
+        notes = tuple(note for note in notes if note not in state.current_deal().source.warnings)
     if len(notes) > _MOST_NOTES:  # the others show with their files
-        notes = (*view.reading.notes, "There are more notes on single files: check each one below.")
-    show_notes(notes)
+        notes = (*reading.notes, "There are more notes on single files: check each one below.")
+    show_notes([*notes, *versions_note([party.name for party in reading.parties])])
 
 
 def _overview(view: View) -> None:
     by_auc = any(party.auc is not None for party in view.reading.parties)
-    rows = [row for file in view.reading.files for row in _rows(file, AUC if by_auc else ACCURACY)]
+    measure = AUC if by_auc else ACCURACY
+    rows = [row for file in view.reading.files for row in _rows(view.reading, file, measure)]
     if rows:
         st.dataframe(rows, hide_index=True, height="content" if len(rows) <= 12 else 420)
     dropped_parties(view)
 
 
-def _rows(file: FileReport, measure: Measure) -> list[dict[str, str]]:
+def _rows(reading: Reading, file: FileReport, measure: Measure) -> list[dict[str, str]]:
     """Return a row for each party in the file, or one for the file if it has no party."""
-    notes = counted(len(file.notes), "note") if file.notes else "read"
+    status = counted(len(notes), "note") if (notes := to_check(file.notes)) else "read"
+    if reading.problem:
+        status = "refused" if reading.refuses(file) else "on hold"
     what = {"labels": "(true labels)", "classes": "(class names)"}.get(file.holds, file.name)
     return [
         {
             "Party": party.name if party else what,
-            "Status": "refused" if file.problem else notes,
+            "Status": status,
             "Id column": file.column_for("id") or "–",
             "Label column": file.column_for("label") or "–",
             "Classes": class_mapping(file, 3) or "–",
@@ -146,8 +158,8 @@ def _corrections(view: View) -> None:
     files = {file.name: file for file in view.reading.files}
     if not files:
         return
-    problem, key = view.reading.problem, "upload file"
-    faulty = [f.name for f in files.values() if problem and problem.place.startswith(f.place)]
+    key = "upload file"
+    faulty = [file.name for file in files.values() if view.reading.refuses(file)]
     is_new = faulty and st.session_state.get("upload faulty") != faulty[0]
     kept = st.session_state.get(key)  # it is set again, so that a new title does not clear it
     st.session_state[key] = next(iter(faulty or files)) if is_new or kept not in files else kept

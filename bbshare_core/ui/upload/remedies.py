@@ -4,14 +4,14 @@ from functools import partial
 
 import streamlit as st
 
-from bbshare_core.deal.changes import Change
 from bbshare_core.errors import listing
-from bbshare_core.importing.changes import ListCorrection, SetCorrections
+from bbshare_core.importing.changes import ListCorrection, SetCorrections, UploadChange
 from bbshare_core.importing.corrections import LabelMapRemedy
-from bbshare_core.ui import state
+from bbshare_core.ui.notices import errors_noted
 from bbshare_core.ui.text import literal
+from bbshare_core.ui.upload.review import submit, submit_button
 from bbshare_core.ui.upload.session import View
-from bbshare_core.ui.widgets import bound, change_button
+from bbshare_core.ui.widgets import bound
 
 _SWITCHES = {
     "renormalize": "Renormalise rows whose sum is far from 1",
@@ -36,7 +36,7 @@ def remedies(view: View) -> None:
 
     def switch(field: str, on: bool) -> None:
         description = f"Switch {'on' if on else 'off'} “{_SWITCHES[field]}”"
-        state.apply(view.change(SetCorrections, {field: on}, description=description))
+        submit(view.change(SetCorrections, {field: on}, description=description))
 
     for field, label in _SWITCHES.items():
         if (on := getattr(corrections, field)) or field in offered:
@@ -55,11 +55,11 @@ def remedies(view: View) -> None:
         _in_force(f"{names} are merged into one party.", "Separate them", change)
 
 
-def _in_force(text: str, label: str, withdrawal: Change) -> None:
+def _in_force(text: str, label: str, withdrawal: UploadChange) -> None:
     """Draw a correction that is in force, with a button that withdraws it."""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(literal(text), width="content")
-        change_button(label, withdrawal, key=f"upload withdraw {text}", type="tertiary")
+        submit_button(label, withdrawal, key=f"upload withdraw {text}", type="tertiary")
 
 
 def dropped_parties(view: View) -> None:
@@ -68,7 +68,7 @@ def dropped_parties(view: View) -> None:
         for name in view.upload.corrections.drop:
             label = f"Bring back {view.upload.corrections.rename.get(name, name)}"
             change = view.change(ListCorrection, "drop", name, False, description=label)
-            change_button(literal(label), change, key=f"upload restore {name}")
+            submit_button(literal(label), change, key=f"upload restore {name}")
 
 
 def _ask_for_classes(view: View, remedy: LabelMapRemedy) -> None:
@@ -93,5 +93,6 @@ def _ask_for_classes(view: View, remedy: LabelMapRemedy) -> None:
     if submitted:
         answers = {label: name for label, name in chosen.items() if name is not None}
         values = {"label_map": {**view.upload.corrections.label_map, **answers}}
-        state.apply(view.change(SetCorrections, values, description="Map labels to classes"))
+        with errors_noted():
+            submit(view.change(SetCorrections, values, description="Map labels to classes"))
         st.rerun()

@@ -3,14 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bbshare_core.deal.changes import Change
-from bbshare_core.importing.changes import DiscardFiles, names_of_amounts
+import streamlit as st
+
+from bbshare_core.deal.deal import checked_name
+from bbshare_core.importing.changes import UploadChange, names_of_amounts
 from bbshare_core.importing.report import Reading
-from bbshare_core.importing.uploads import Upload, Uploads, read_upload
+from bbshare_core.importing.uploads import Upload, Uploads, read_upload, uploads_of
+from bbshare_core.importing.waiting import suggested_name, withdraw_files
 from bbshare_core.storage.attachments import with_attachment
 from bbshare_core.ui import state
 from bbshare_core.ui.contributions.waiting import progress_bar
-from bbshare_core.ui.notices import errors_noted, notify
+from bbshare_core.ui.notices import errors_noted, notify, working
 
 
 @dataclass(frozen=True)
@@ -21,24 +24,30 @@ class View:
     reading: Reading
     is_own: bool  # the current deal is read from it; otherwise it waits to become a deal
 
-    def change(self, kind: Callable[..., Change], *fields: object, description: str = "") -> Change:
-        """Build an `UploadChange` of this `kind` to the upload, from the fields that it adds."""
+    def change(
+        self, kind: Callable[..., UploadChange], *fields: object, description: str = ""
+    ) -> UploadChange:
+        """Build a change of this `kind` to the upload, from the fields that it adds."""
         return kind(state.files(), self.is_own, *fields, description=description)
 
 
 def view_of(upload: Upload, *, is_own: bool) -> View:
     """Read the upload, with a progress bar if that takes long."""
-    with progress_bar("Reading the files") as progress:
+    with working("Reading the files"), progress_bar("") as progress:
         return View(upload, read_upload(state.files(), upload, progress), is_own)
 
 
 @errors_noted()
-def start_deal(view: View) -> None:
-    """Open the waiting files as a new deal, and remove them from the current one."""
-    upload, origin, store = view.upload, state.current_draft().id, state.files()
-    deal = state.deal_on(upload.name, view.reading.result())
-    deal = with_attachment(deal, Uploads(own=upload, parties=names_of_amounts(view.reading)))
+def start_deal(view: View, name_key: str) -> None:
+    """Open the waiting files as a new deal, named as in the widget with `name_key`."""
+    origin, store = state.current_draft().id, state.files()
+    # The click may also have ended a correction, which the page has not shown yet.
+    upload = uploads_of(state.workspace().load(origin).deal).waiting or view.upload
+    reading = read_upload(store, upload)
+    typed = st.session_state.get(name_key, "").strip()
+    name = checked_name(typed or suggested_name(upload, reading), "deal")
+    deal = state.deal_on(name, reading.result())
+    deal = with_attachment(deal, Uploads(own=upload, parties=names_of_amounts(reading)))
     state.open_new(deal, [store.get(file.digest, file.place) for file in upload.files])
-    moved = DiscardFiles(description="Move the uploaded files to a new deal", author=state.author())
-    state.workspace().apply(origin, moved)
-    notify("success", f"Started the deal '{upload.name}'.")
+    withdraw_files(state.workspace(), origin, state.author())
+    notify("success", f"Started the deal '{name}'.")
