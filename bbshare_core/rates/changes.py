@@ -9,6 +9,7 @@ from pathlib import PurePath
 from bbshare_core.deal.changes import Change
 from bbshare_core.deal.deal import Deal, unused_name
 from bbshare_core.errors import InputError, listing
+from bbshare_core.importing.files.names import check_file_name, namesake
 from bbshare_core.rates.bayes.matrices import MAX_PARTIES
 from bbshare_core.rates.columns import aligned, suggest_columns
 from bbshare_core.rates.setup import RatesInputs, RatesSetup, StoredTable
@@ -35,6 +36,12 @@ def _read_table(store: FileStore, table: StoredTable) -> UserTable:
     return open_table(table.name, store.get(table.digest, table.name), encoding=table.encoding)
 
 
+def earlier_table(tables: Sequence[StoredTable], name: str) -> StoredTable | None:
+    """Return the table that a file called `name` seems to be another version of, if any."""
+    found = namesake(party_of_file(name), ((party_of_file(t.name), t.name) for t in tables))
+    return next((table for table in tables if table.name == found), None)
+
+
 @dataclass(frozen=True)
 class EditRates(Change):
     """Set fields of the `RatesSetup` or of its `RatesInputs`, by name."""
@@ -59,17 +66,31 @@ class EditRates(Change):
 
 @dataclass(frozen=True)
 class AddTables(Change):
-    """Store tables. A file's name is its party's name, so a repeated name gets a number."""
+    """Store tables. A file's name is its party's name, so a repeated name gets a number.
+
+    With `replacing`, a table instead takes the place and the party of one that it is named like.
+    """
 
     store: FileStore
     files: Sequence[tuple[str, bytes]]  # each one's name and content
     encoding: str | None = None
+    replacing: bool = False
 
     def apply(self, deal: Deal) -> Deal:
-        tables = list(setup_of(deal).inputs.tables)
+        before = setup_of(deal).inputs.tables
+        tables = list(before)
         self.store.check_room(sum(len(content) for _, content in self.files))
         for name, content in self.files:
+            check_file_name(name)
             new = StoredTable(name=name, digest=self.store.put(content), encoding=self.encoding)
+            old = earlier_table(before, name)
+            if old and (self.replacing or old.digest == new.digest):
+                if old not in tables:
+                    raise InputError(name, f"it is a second file for '{old.name}'.", "Give one.")
+                renamed = party_of_file(old.name) + PurePath(name).suffix
+                tables[tables.index(old)] = new.edited(name=renamed)
+                check_rows(read_tables(self.store, tables), name)
+                continue
             if new in tables:
                 continue
             if len(tables) >= MAX_PARTIES:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import mode
 
 from bbshare_core.errors import InputError, Remedy, listing
 from bbshare_core.rates.bayes.matrices import MAX_PARAMETERS, MAX_PARTIES
@@ -73,6 +74,14 @@ def assign_roles(tables: Sequence[UserTable], columns: ColumnChoice) -> ColumnRo
             Remedy("target", "COLUMN"),
             Remedy("model", "mean"),
         )
+    if _having(tables, target) and (odd := [t for t in tables if target not in t.frame]):
+        raise InputError(
+            odd[0].name,
+            f"it has no column '{target}', which is the target in "
+            f"{listing((table.name for table in _having(tables, target)), 3)}.",
+            "Give its target that name, or choose another target. Its columns are "
+            f"{listing(odd[0].frame.columns, most=12)}.",
+        )
     given = [name for name in (party, target, *(columns.features or ())) if name is not None]
     require_columns(tables, given)
     if twice := sorted({name for name in given if given.count(name) > 1}):
@@ -89,19 +98,33 @@ def assign_roles(tables: Sequence[UserTable], columns: ColumnChoice) -> ColumnRo
 
 
 def suggest_columns(tables: Sequence[UserTable], before: ColumnChoice) -> ColumnChoice:
-    """Return a guess for the user to correct. Choices in `before` that still fit are kept."""
+    """Return a guess for the user to correct. Choices in `before` that still fit are kept.
+
+    A table that lacks the target does not change it for the others: it is refused by name instead.
+    """
     names = common_columns(tables)
     party = column_named(names, _PARTY_NAMES)
     if len(tables) == 1:
         party = before.party if before.party in names else party or _likely_party(tables[0])
-    if before.target in names and all(name in names for name in before.features or ()):
+    if all(_having(tables, name) for name in (before.target, *(before.features or ()))):
         return before.edited(party=party)
-    others = [name for name in names if name != party]
-    numeric = [name for name in others if RATES_ENCODER.holds_numbers(tables, name)]
+    others = [name for name in _usual_columns(tables) if name != party]
+    numeric = [name for name in others if RATES_ENCODER.holds_numbers(_having(tables, name), name)]
     candidates = (name for name in reversed(others) if name in numeric or _is_binary(tables, name))
     target = column_named(others, _TARGET_NAMES) or next(candidates, None)
     regression: Model = "logistic" if _is_binary(tables, target) else "linear"
     return ColumnChoice(model=regression if len(others) > 1 else "mean", target=target, party=party)
+
+
+def _having(tables: Sequence[UserTable], column: str | None) -> list[UserTable]:
+    return [table for table in tables if column in table.frame]
+
+
+def _usual_columns(tables: Sequence[UserTable]) -> list[str]:
+    """Return the commonest layout's columns that every table has, perhaps under another name."""
+    usual = mode(tuple(table.frame.columns) for table in tables)
+    named_alike = [table for table in tables if set(table.frame.columns) <= set(usual)]
+    return [name for name in usual if all(name in table.frame for table in named_alike)]
 
 
 def _spelled_as(name: str, names: Sequence[str]) -> str:
@@ -119,7 +142,7 @@ def _respelled(columns: ColumnChoice, names: Sequence[str]) -> ColumnChoice:
 
 
 def _is_binary(tables: Sequence[UserTable], column: str | None) -> bool:
-    return column is not None and RATES_ENCODER.count_values(tables, column) == 2
+    return column is not None and RATES_ENCODER.count_values(_having(tables, column), column) == 2
 
 
 def _likely_party(table: UserTable) -> str | None:

@@ -10,6 +10,7 @@ from bbshare_core.rates.bayes.limiting_game import (
     has_limit,
 )
 from bbshare_core.rates.bayes.plan import Plan, Standing
+from bbshare_core.rates.bayes.study import Study
 from bbshare_core.rates.bayes.valuation import Valuation
 
 # Each column's key in files, and its heading on screen.
@@ -44,6 +45,11 @@ def plan_sentence(plan: Plan) -> str:
         parts += [f"{plan.parties[party]} for {plan.extra[party]:,}" for party in others]
     opening = ", ".join(parts[:-1]) + " and " if others else ""
     return f"For {goal}, {opening}{parts[-1]}."
+
+
+def target_sentence(study: Study) -> str:
+    """Return a sentence on which column the plan is for, or "" if no column is predicted."""
+    return f"This is for a model that predicts '{study.target}'." if study.target else ""
 
 
 def rates_sentence(plan: Plan) -> str:

@@ -12,6 +12,7 @@ import numpy as np
 
 from bbshare_core.arrays import Bools, Floats
 from bbshare_core.errors import InputError, Remedy, listing
+from bbshare_core.importing.files.names import broken_name_error
 from bbshare_core.rates.bayes.matrices import (
     check_parameters,
     check_parties,
@@ -40,7 +41,10 @@ def open_table(
     name: str, content: bytes, party: str | None = None, encoding: str | None = None
 ) -> UserTable:
     """Read a table for a study. Its rows are `party`'s, unless a party column is chosen."""
-    table = open_user_table(name, content, encoding)
+    try:
+        table = open_user_table(name, content, encoding)
+    except UnicodeEncodeError as error:
+        raise broken_name_error(name) from error
     check_rows([table], name)
     return replace(table, party=party or party_of_file(name))
 
@@ -81,7 +85,8 @@ def study_from_tables(tables: Sequence[UserTable], columns: ColumnChoice) -> Stu
     samples = [PartySample(p, roles.model, x[owners == p], y[owners == p]) for p in parties]
     reading_notes = dict.fromkeys(note for table in tables for note in table.notes)
     notes = (*reading_notes, *roles.notes, *target_notes, *row_notes)
-    return Study(parameters, tuple(samples), _default_prior(x, y, roles), notes=notes)
+    prior = _default_prior(x, y, roles)
+    return Study(parameters, tuple(samples), prior, notes=notes, target=roles.target)
 
 
 def _owners(tables: Sequence[UserTable], column: str | None) -> Texts:

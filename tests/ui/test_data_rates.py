@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from bbshare_core.rates.changes import setup_of
@@ -10,8 +11,9 @@ from bbshare_core.reports.spreadsheet import csv_bytes
 from bbshare_core.storage.file_store import sha256
 from bbshare_core.storage.samples import sample_deal
 from bbshare_core.storage.workspace import Workspace
+from tests.importing.samples import csv
 from tests.ui.tables import tables
-from tests.ui.widgets import labelled
+from tests.ui.widgets import labelled, press, upload
 
 TABS = ("Plan", "Data and prior", "Value", "Convergence", "Round by round")
 FOLDS = (
@@ -124,3 +126,45 @@ def test_damaged_inputs_can_be_discarded(page):
     assert "damaged" in words(app.run().error)
     next(button for button in app.button if "Discard" in button.label).click().run()
     assert not app.error
+
+
+def farm(seed, target="Yield"):
+    water, sun, noise = np.random.default_rng(seed).normal(size=(3, 60))
+    return csv({"Water": water, "Sun": sun, target: water + sun + noise})
+
+
+FARM_TABLES = {"Ash.csv": farm(0), "Birch.csv": farm(1), "Cedar.csv": farm(2)}
+BOX = "One table per party"
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "names"),
+    [
+        ("Birch.csv", "Replace", list(FARM_TABLES)),
+        ("Birch (1).csv", "Replace", list(FARM_TABLES)),
+        ("Birch.csv", "Keep both", [*FARM_TABLES, "Birch (2).csv"]),
+    ],
+)
+def test_a_second_table_of_a_party_is_asked_about(page, name, answer, names):
+    app, stored = page(RatesSetup(inputs=RatesInputs(origin="tables")))
+    press(upload(upload(app, BOX, FARM_TABLES), BOX, {name: farm(3)}), answer)
+    digests = {table.name: table.digest for table in stored().inputs.tables}
+    assert list(digests) == names and sha256(farm(3).encode()) in digests.values()
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_a_table_that_names_the_target_differently_is_refused_until_it_is_mended(page, together):
+    app, stored = page(RatesSetup(inputs=RatesInputs(origin="tables")))
+    odd = {"Alder.csv": farm(3, "Harvest")}
+    for files in [odd | FARM_TABLES] if together else [FARM_TABLES, odd]:
+        upload(app, BOX, files)
+    assert "Alder.csv: it has no column 'Yield', which is the target" in words(app.error)
+    press(upload(app, BOX, {"Alder.csv": farm(3)}), "Replace")
+    assert not app.error and stored().inputs.columns.target == "Yield"
+    assert "a model that predicts 'Yield'" in words(app.markdown)
+
+
+def test_a_broken_name_in_a_table_gets_a_message(page):
+    app, _ = page(RatesSetup(inputs=RatesInputs(origin="tables")))
+    upload(app, BOX, {"a.json": '{"a\\ud800": [[1, 2], [3, 4]], "b": [[1, 2], [3, 5]]}'})
+    assert "a.json: a name in it holds a broken character" in words(app.error)

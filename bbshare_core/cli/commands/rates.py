@@ -92,13 +92,14 @@ def command(
         if chosen or noise or encoding or estimator != "model":
             raise _tables_only(files[0][0])
         standing, warnings = read_fisher(*files[0][:2], chosen_prior)
-        valuation = None
+        valuation, purpose = None, ""
     else:
         study = _study(files, preset, columns, encoding or ())
         study = replace(with_noise(study, noise), estimator=estimator)
         if chosen_prior:
             study = with_prior(study, chosen_prior, "--prior")
         standing, valuation = study.standing, study.valuation
+        purpose = report.target_sentence(study)
         warnings = [*study.notes, *study.warnings, *value_warnings(study)]
 
     plan = None
@@ -116,7 +117,7 @@ def command(
         print_json(report.rates_json(standing, plan, valuation) | {"warnings": warnings})
         return
     if plan:
-        say(f"{report.plan_sentence(plan)} {report.rates_sentence(plan)}")
+        say(f"{report.plan_sentence(plan)} {report.rates_sentence(plan)} {purpose}".strip())
         print_columns(report.plan_columns(plan))
     elif not standing.counts.any():
         say('For a plan, add --total ROWS, or give the rows so far as "counts" in the file.')

@@ -26,6 +26,7 @@ class Study:
     prior: Normal
     estimator: Estimator = "model"
     notes: tuple[str, ...] = ()  # how the rows were prepared, such as what was left out
+    target: str | None = None  # the column that is predicted, if the rows come from tables
 
     @property
     def model(self) -> Model:

@@ -9,7 +9,7 @@ from bbshare_core.rates.bayes.samples import MODELS
 from bbshare_core.rates.bayes.study import Study
 from bbshare_core.rates.changes import setup_of
 from bbshare_core.rates.presets import find_preset
-from bbshare_core.rates.report import percent, plan_sentence, rates_sentence
+from bbshare_core.rates.report import percent, plan_sentence, rates_sentence, target_sentence
 from bbshare_core.rates.setup import RatesInputs, RatesSetup
 from bbshare_core.storage.attachments import DiscardAttachment
 from bbshare_core.ui import state, widgets
@@ -60,7 +60,9 @@ def _answer(setup: RatesSetup) -> tuple[Study | None, Plan | None]:
         candidate = inputs.study_of(setup.inputs)
         study, warnings = candidate, candidate.warnings  # this raises if the model cannot fit
         plan = inputs.plan_of(setup)
-        widgets.lead(f"{plan_sentence(plan)} {rates_sentence(plan)}")
+        widgets.lead(
+            f"{plan_sentence(plan)} {rates_sentence(plan)} {target_sentence(study)}".strip()
+        )
         st.caption(literal(_context(setup.inputs, study)))
         _headline(plan)
     widgets.warnings_box([*warnings, *(plan.warnings if plan else ())])

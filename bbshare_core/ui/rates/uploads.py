@@ -1,20 +1,26 @@
 """The upload of users' own tables, and the choice of their columns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
+from bbshare_core.errors import listing
+from bbshare_core.importing.files.names import versions_note
 from bbshare_core.rates.bayes.samples import MODELS
-from bbshare_core.rates.changes import AddTables, RemoveTable, read_tables
+from bbshare_core.rates.changes import AddTables, RemoveTable, earlier_table, read_tables, setup_of
 from bbshare_core.rates.columns import RATES_ENCODER, common_columns
 from bbshare_core.rates.presets import example_table
 from bbshare_core.rates.setup import ColumnChoice, RatesInputs
-from bbshare_core.rates.tables import open_table
+from bbshare_core.rates.tables import open_table, party_of_file
 from bbshare_core.reports.spreadsheet import csv_bytes
+from bbshare_core.storage.file_store import sha256
 from bbshare_core.tables.features import UserTable
 from bbshare_core.ui import state
 from bbshare_core.ui.file_widgets import encoding_box, file_box
-from bbshare_core.ui.notices import errors_noted, errors_shown
+from bbshare_core.ui.notices import alert, errors_noted, errors_shown
+from bbshare_core.ui.questions import ask
 from bbshare_core.ui.rates import inputs
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import bound, change_button, download_button, lazy_fold
@@ -32,7 +38,7 @@ def uploads(chosen: RatesInputs) -> None:
             with errors_noted():  # a file that cannot be read gets an error, and the rest are kept
                 open_table(name, content, encoding=encoding)
                 readable.append((name, content))
-        state.apply(AddTables(state.files(), readable, encoding))
+        _add(chosen, AddTables(state.files(), readable, encoding))
 
     with box:
         label = "One table per party, named after the party, or one table with a party column"
@@ -53,8 +59,41 @@ def uploads(chosen: RatesInputs) -> None:
                 icon_position="right",
                 size="small",
             )
+    for note in versions_note([party_of_file(table.name) for table in chosen.tables]):
+        alert("warning", note)
     with errors_shown():
         _columns(read_tables(state.files(), chosen.tables), chosen.columns)
+
+
+def _add(chosen: RatesInputs, adding: AddTables) -> None:
+    """Add tables, after asking about any that is named like an earlier one."""
+    versions = [
+        party_of_file(old.name)
+        for name, content in adding.files
+        if (old := earlier_table(chosen.tables, name)) and old.digest != sha256(content)
+    ]
+    if not versions:
+        _store(adding)
+        return
+    shown = listing(dict.fromkeys(versions), 3)
+    ask(
+        f"Replace the table of {shown}?",
+        f"There is already a table for {shown}, with other content. If you keep both, each counts "
+        "as a party of its own, and gets its own share.",
+        {
+            "Replace": partial(_store, replace(adding, replacing=True)),
+            "Keep both": partial(_store, adding),
+        },
+    )
+
+
+def _store(adding: AddTables) -> None:
+    """Store tables, and raise any refusal of them here too: the page's own may be out of view."""
+    if adding.files:
+        state.apply(adding)
+        latest = setup_of(state.workspace().load(state.current_draft().id).deal).inputs
+        if len(latest.tables) > 1:
+            inputs.study_of(latest)
 
 
 def _columns(tables: Sequence[UserTable], columns: ColumnChoice) -> None:
@@ -81,7 +120,8 @@ def _columns(tables: Sequence[UserTable], columns: ColumnChoice) -> None:
         st.selectbox("Model", MODELS, format_func=MODELS.__getitem__, **binding)
         if not is_mean:
             binding = bound("rates target", columns.target, lambda name: choose(target=name))
-            st.selectbox("Target (the column to predict)", names, index=None, **binding)
+            targets = dict.fromkeys(filter(None, [*names, columns.target]))  # a table may lack it
+            st.selectbox("Target (the column to predict)", targets, index=None, **binding)
             binding = bound("rates intercept", columns.intercept, lambda on: choose(intercept=on))
             st.toggle("Intercept", help="The prediction for a row of average features.", **binding)
     features = columns.features
