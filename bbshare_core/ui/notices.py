@@ -28,12 +28,14 @@ _ICONS = {
     "news": "history",
 }
 # Alerts are translucent, so they get the theme's own background. An empty tray is not drawn.
+# Messages go at the top, because a control that the user has scrolled to tends to be at the bottom.
 _STYLE = """<style>
 div:has(> [class*="st-key-pinned-"]) { display: contents; }
 [class*="st-key-pinned-"] {
-  position: fixed; z-index: 1000100; right: 1rem; bottom: 1rem;
-  width: min(36rem, 100vw - 2rem); max-height: 45vh; overflow: auto; overflow-wrap: anywhere;
+  position: fixed; z-index: 1000100; inset: auto 0 1rem; margin-inline: auto;
+  width: min(42rem, 100vw - 2rem); max-height: 45vh; overflow: auto; overflow-wrap: anywhere;
 }
+.st-key-pinned-notices { inset: 3.75rem 0 auto; }
 [class*="st-key-pinned-"]:has([data-testid="stAlert"], [data-testid="stSpinner"]) {
   padding: 0.5rem; border-radius: 0.75rem; background: Canvas; box-shadow: 0 2px 20px #0006;
 }

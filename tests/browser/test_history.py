@@ -175,7 +175,6 @@ def test_a_method_chosen_by_hand_stays_when_labels_are_added(page, start):
     choose_method(page, "knowledge")
     go_to(page, "Parties")
     upload(page, "Add a party or labels", LABELS)
-    answer(page)
     expect(history_button(page, "Undo")).to_contain_text("Upload 'labels.csv'")
     assert (stored().source.label_count, stored().terms.method.name) == (120, "knowledge")
 

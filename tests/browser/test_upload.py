@@ -33,7 +33,7 @@ def test_a_refused_upload_is_corrected_used_and_corrected_again(page, home):
         expect(refusal).to_be_in_viewport()
         expect(page.get_by_role("button", name="Use these predictions")).to_be_disabled()
         assert draft_of(page, home).id == sample
-        page.get_by_text("Keep only the cases that every party has").last.click()
+        page.get_by_text("Keep only the cases that every party has", exact=True).click()
         expect(page.get_by_text("3 parties on 39 cases")).to_be_visible()
         go_to(page, "Payments")
         go_to(page, "Parties")
