@@ -111,7 +111,7 @@ def board_numbers(page):
 
 def download(page, name, folder):
     with page.expect_download() as pending:
-        page.get_by_role("button", name=name).click()
+        page.get_by_test_id("stDownloadButton").get_by_role("button", name=name).click()
     path = folder / pending.value.suggested_filename
     pending.value.save_as(path)
     return path
