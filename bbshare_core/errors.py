@@ -82,6 +82,11 @@ def check_text(place: str, text: str) -> None:
     try:
         text.encode()
     except UnicodeEncodeError as error:
-        shown = text[max(error.start - 20, 0) : error.start + 20].encode(errors="replace").decode()
-        cause = f"'{shown}' holds a broken character, shown here as '?'."
-        raise InputError(place, cause, "Type the text again, or rename its file.") from None
+        raise broken_text(place, error) from None
+
+
+def broken_text(place: str, error: UnicodeEncodeError) -> InputError:
+    """Return the error for text in `place` that could not be encoded."""
+    around = error.object[max(error.start - 20, 0) : error.start + 20]
+    cause = f"'{around.encode(errors='replace').decode()}' holds a broken character, shown as '?'."
+    return InputError(place, cause, "Type the text again, or rename its file.")

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from bbshare_core.errors import InputError
+from bbshare_core.errors import InputError, check_text
 from bbshare_core.importing.columns.label_files import LabelFile, find_label_layout, listed_classes
 from bbshare_core.importing.columns.models import with_weka_classes
 from bbshare_core.importing.columns.reshaping import join_one_hot_labels, pivot_classes
 from bbshare_core.importing.columns.roles import TableLayout, find_layout
 from bbshare_core.importing.columns.scores import sums_to_one
 from bbshare_core.importing.corrections import Corrections, FileCorrections, encoding_remedy
-from bbshare_core.importing.files.names import check_names_in
 from bbshare_core.importing.files.sorting import Holds, InputFile, holds_by_name
 from bbshare_core.importing.report import ColumnReport, FileReport, Remark
 from bbshare_core.importing.submissions import Submission, read_submission, split_by_party
@@ -82,7 +81,7 @@ def read_file(
     try:
         for table in read_tables(file.place, file.load(), header, own.encoding, preview):
             names = {column.name for column in table.columns}
-            check_names_in(file.place, [table.place, table.part, *names])
+            check_text(file.place, ", ".join([table.place, table.part, *sorted(names)]))
             contents.column_names |= names
             contents.report = replace(contents.report, kind=table.kind)
             if table.guessed_encoding:  # noted at once, since it may explain a refusal

@@ -29,11 +29,13 @@ def read_files(
     *,
     alone: bool = False,
     strict: bool = True,
+    remarks: bool = True,
 ) -> Reading:
     """Read as far as the files allow. A refusal is not raised, but becomes the result's `problem`.
 
     `skipped` are notes on files that were left out earlier. `alone` accepts a single party.
-    `strict` refuses a correction that has nothing to apply to.
+    `strict` refuses a correction that has nothing to apply to. Without `remarks`, the predictions'
+    warnings leave out notes that need no checking.
     """
     notes = Notes()
     notes.extend(skipped)
@@ -56,7 +58,7 @@ def read_files(
         names = _new_names(submissions, corrections.rename, alone)
         listed = next((content.classes for content in contents if content.classes), None)
         aligned = align(submissions, label_files, listed, corrections, notes)
-        reading = _finish(aligned, names, corrections, notes)
+        reading = _finish(aligned, names, corrections, notes, remarks)
     except InputError as error:
         reading = Reading((), problem=error.with_traceback(None))
     except MemoryError:
@@ -162,7 +164,11 @@ def _new_names(
 
 
 def _finish(
-    aligned: AlignedPredictions, names: dict[str, str], corrections: Corrections, notes: Notes
+    aligned: AlignedPredictions,
+    names: dict[str, str],
+    corrections: Corrections,
+    notes: Notes,
+    remarks: bool,
 ) -> Reading:
     """Build the predictions, merge parties as requested, and warn of what looks wrong in them."""
     probabilities, parties, predictions = aligned.probabilities, tuple(names.values()), None
@@ -180,8 +186,8 @@ def _finish(
     by_position = {names[party] for party in aligned.cases.by_position}
     notes.extend(plausibility_warnings(probabilities, aligned.labels, parties, by_position))
     if predictions:
-        warnings = notes.without_remarks().warnings(corrections.rename, list(names))
-        predictions = replace(predictions, warnings=warnings)
+        kept = notes if remarks else notes.without_remarks()
+        predictions = replace(predictions, warnings=kept.warnings(corrections.rename, list(names)))
     return Reading(
         (),
         predictions=predictions,

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Remark(str):
-    """A note that leaves nothing to check. It is reported with its file, but not with the deal."""
+    """A note that leaves nothing to check. The dashboard shows it only on its file's card."""
 
 
 @dataclass

@@ -98,7 +98,9 @@ def read_upload(store: FileStore, upload: Upload, progress: Progress = ignore_pr
         InputFile(load=partial(store.get, f.digest, f.place), **f.model_dump(exclude={"digest"}))
         for f in upload.files
     ]
-    return read_files(files, upload.corrections, upload.skipped, progress, strict=False)
+    return read_files(
+        files, upload.corrections, upload.skipped, progress, strict=False, remarks=False
+    )
 
 
 @dataclass(frozen=True)

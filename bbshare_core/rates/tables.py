@@ -11,8 +11,7 @@ from pathlib import PurePath
 import numpy as np
 
 from bbshare_core.arrays import Bools, Floats
-from bbshare_core.errors import InputError, Remedy, listing
-from bbshare_core.importing.files.names import broken_name_error
+from bbshare_core.errors import InputError, Remedy, broken_text, listing
 from bbshare_core.rates.bayes.matrices import (
     check_parameters,
     check_parties,
@@ -44,7 +43,7 @@ def open_table(
     try:
         table = open_user_table(name, content, encoding)
     except UnicodeEncodeError as error:
-        raise broken_name_error(name) from error
+        raise broken_text(name, error) from error
     check_rows([table], name)
     return replace(table, party=party or party_of_file(name))
 

@@ -9,6 +9,7 @@ from bbshare_core.ui.arrival import arrive, keep_link
 from bbshare_core.ui.lesson.panel import lesson_panel
 from bbshare_core.ui.notices import errors_shown, show_notices
 from bbshare_core.ui.retraining.announcing import runs_announced
+from bbshare_core.ui.share_warnings import refused_files_warning
 from bbshare_core.ui.sidebar import deal_switcher
 from bbshare_core.ui.sync.component import history_buttons
 
@@ -34,6 +35,9 @@ with errors_shown():
         if page_is_shown:
             st.title(page.title, anchor=False)
         show_notices()
+        # The other pages that show a deal's numbers say this beside their own warnings.
+        if page.title in ("Audit", "Guarantee", "Retraining", "Advice", "Scenarios"):
+            refused_files_warning()
         announcements = st.container()
     with runs_announced(announcements):
         if page_is_shown:

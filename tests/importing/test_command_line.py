@@ -133,3 +133,9 @@ def test_an_option_with_nothing_to_apply_to_is_refused(cli, tmp_path, option):
     write_all(tmp_path, {"a.json": '[{"id": 1, "pred": "a"}, {"id": 2, "pred": "b"}]'})
     assert cli("inspect", tmp_path).code == 0
     assert cli("inspect", tmp_path, *option).err.startswith(f"error: {option[0]}: ")
+
+
+def test_programs_get_even_the_harmless_notes(cli, tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.csv").write_text("case_id,no,yes\nx,0.2,0.8\ny,0.6,0.4\n")
+    assert "'case_id' was read as" in " ".join(cli("settle", tmp_path, "--json").json["warnings"])

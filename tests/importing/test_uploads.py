@@ -78,7 +78,7 @@ def test_files_that_were_stored_for_a_preview_need_no_more_room(tmp_path):
 
 
 def test_a_file_name_with_a_lone_surrogate_is_refused(tmp_path):
-    with pytest.raises(InputError, match=r"a\?\.csv: its name holds a broken character"):
+    with pytest.raises(InputError, match=r"'a\?\.csv' holds a broken character"):
         with_files_added(FileStore(tmp_path), None, [("a\ud800.csv", FILES["ann.csv"])])
 
 

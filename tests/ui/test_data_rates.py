@@ -167,4 +167,4 @@ def test_a_table_that_names_the_target_differently_is_refused_until_it_is_mended
 def test_a_broken_name_in_a_table_gets_a_message(page):
     app, _ = page(RatesSetup(inputs=RatesInputs(origin="tables")))
     upload(app, BOX, {"a.json": '{"a\\ud800": [[1, 2], [3, 4]], "b": [[1, 2], [3, 5]]}'})
-    assert "a.json: a name in it holds a broken character" in words(app.error)
+    assert "a.json: " in words(app.error) and "holds a broken character" in words(app.error)

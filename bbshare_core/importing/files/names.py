@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from bbshare_core.errors import InputError, listing
+from bbshare_core.errors import InputError, check_text, listing
 
 _MAX_FILE_NAME = 255  # no file system allows more
 # What browsers and file managers add to the name of a second file.
@@ -16,21 +16,7 @@ def check_file_name(name: str) -> None:
     if len(name) > _MAX_FILE_NAME:
         fix = f"Rename the file, with at most {_MAX_FILE_NAME} characters."
         raise InputError(f"{shown[:40]}…", f"its name has {len(name):,} characters.", fix)
-    if shown != name:
-        raise InputError(shown, "its name holds a broken character.", "Rename the file.")
-
-
-def broken_name_error(place: str) -> InputError:
-    """Return the error for a file that holds a name with half of a surrogate pair."""
-    return InputError(place, "a name in it holds a broken character.", "Type that name again.")
-
-
-def check_names_in(place: str, names: Iterable[str]) -> None:
-    """Raise `broken_name_error` if any of the `names` in the file at `place` cannot be stored."""
-    try:
-        "".join(names).encode()
-    except UnicodeError as error:
-        raise broken_name_error(place) from error
+    check_text("file name", name)
 
 
 def base_name(name: str) -> str:
