@@ -3,7 +3,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from bbshare_core import Terms, new_deal, typed_shares
+from bbshare_core import Terms, new_deal, settle, typed_shares
+from bbshare_core.deal.goals import pair_gap
 from bbshare_core.storage.workspace import Workspace
 from tests.browser.steps import (
     board_numbers,
@@ -44,6 +45,40 @@ def test_the_board_is_live_in_a_drag_and_saves_on_release(page, server):
     assert board_numbers(page)["e"] == [0, 900, 200, 1200]
     page.get_by_text("Where the money goes", exact=True).scroll_into_view_if_needed()
     expect(page.locator(".sankey .node-label").first).to_have_text("a $600.00")
+
+
+def test_the_reward_flow_and_the_chosen_pair_are_live_in_a_drag(page, server):
+    terms = open_board(page, server)
+    page.get_by_role("button", name="Rows", exact=True).click()
+    page.get_by_label("One party to compare").select_option("a")
+    page.get_by_label("The other party to compare").select_option("e")
+    expect(page.locator(".gaps")).to_contain_text("20.00 points of share and $666.67 of utility")
+    empty = heatmap(page)
+    grab_and_move(page, "a", 1.2)
+    gap = pair_gap(settle(SHARES, Terms(price=1000, payments={"a": 600})), 4, 0)
+    expect(page.locator(".gaps")).to_contain_text(
+        f"${gap.utility_gap:.2f} of utility: ${gap.ratio / 100:.2f} a point, like every pair."
+    )
+    assert heatmap(page) != empty and terms().payments == {}
+    page.mouse.up()
+    page.locator(".board canvas").press("ArrowRight")
+    expect(page.locator(".tip")).to_have_text("a buys 120 rows' worth from c")
+    page.locator(".board canvas").press("ArrowLeft")
+    page.locator(".board canvas").press("ArrowLeft")
+    expect(page.locator(".tip")).to_have_text("a gets 60 rows' worth of its own, free")
+
+
+def test_a_refusal_ends_with_another_try_or_a_change_to_the_deal(page, server):
+    open_board(page, server)
+    type_amount(page, "b", 10)
+    for end_it in (
+        lambda: page.get_by_role("spinbutton", name="of a, as a number").fill("6"),
+        page.get_by_role("button", name="Undo").click,
+    ):
+        type_amount(page, "a", 601)
+        expect(page.locator(".problem")).to_be_visible()
+        end_it()
+        expect(page.locator(".problem")).to_be_hidden()
 
 
 def test_keys_boxes_buttons_and_undo(page, server):

@@ -36,6 +36,28 @@ def test_following_the_slopes_lands_on_the_servers_next_answer(settlement, data)
     for key, expected in {"flow": after.flow.ravel(), "payoff": after.net_payoffs}.items():
         slopes = np.array(before["slopes"][key]) if before["slopes"] else 0
         np.testing.assert_allclose(before["values"][key] + slopes * ahead, expected, atol=slack)
+    if before["slopes"]:  # a slider that spans only a few minor units has none
+        rows = before["values"]["rewardFlow"] + np.array(before["slopes"]["rewardFlow"]) * ahead
+        cases = settlement.contributions.cases
+        expected = after.allocation.reward_flow.ravel() * cases
+        np.testing.assert_allclose(rows, expected, atol=0.01 + 1e-5 * cases)
+
+
+def test_the_reward_flow_divides_the_bought_rows_by_share_even_if_money_is_netted():
+    sliders = sliders_of(THREE, Terms(price=1000, payments={"a": 160, "b": 69}))
+    flow = picture(sliders, None, netted=True)["values"]["rewardFlow"]
+    assert flow == [200, 310, 490, 100, 155, 245, 0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("scheme", "status", "others"),
+    [("fair", "holds", "like every pair"), ("baseline", "fails", "pairs range from")],
+)
+def test_semi_symmetry_is_judged_when_no_two_shares_are_equal(scheme, status, others):
+    sliders = sliders_of(THREE, Terms(reinvest=True, scheme=scheme, budgets={"a": 0.1}))
+    shown = picture(sliders, None, netted=False)
+    assert {c["title"]: c["status"] for c in shown["checks"]}["Semi-symmetry"] == status
+    assert shown["pair"]["closest"] == (1, 0) and others in shown["pair"]["others"]
 
 
 def test_the_cap_as_shown_is_the_cap():

@@ -12,7 +12,8 @@ class Board {
     this.link = new Link(this);
     this.rows = [];
     this.answers = 0;
-    this.heatmap = new Heatmap(this.find(".plot"), () => this.redraw());
+    this.heatmap = new Heatmap(this.find(".flow"), () => this.redraw());
+    this.pair = new Pair(this.find(".pair"), () => this.redraw());
     this.below = new IntersectionObserver((entries) => (this.chartsInView = entries.at(-1).isIntersecting));
     this.below.observe(this.find(".below"));
     this.inSight = new WeakSet();
@@ -53,7 +54,7 @@ class Board {
 
   saved(request, answer) {
     if (connection.board !== this) connection.problem = answer.problem ?? "";
-    this.report(answer.problem ?? "");
+    this.report(answer.problem ?? "", request.edits.map(([party]) => party));
     if (!answer.problem) {
       this.lastSave = { revision: answer.status.revision, time: Date.now() };
       this.update(request, answer);
@@ -61,12 +62,19 @@ class Board {
     this.redraw();
   }
 
-  report(problem) {
+  // A refusal stays until the deal changes, or until one of its `parties` is given another amount.
+  report(problem, parties = []) {
+    this.refusal = problem ? { parties, revision: connection.status.revision } : null;
     setText(this.find(".problem"), problem);
     this.find(".problem").hidden = !problem;
   }
 
+  retry(party) {
+    if (this.refusal?.parties.includes(party)) this.report("");
+  }
+
   show(data) {
+    if (data.status.revision > this.refusal?.revision) this.report("");
     this.data = data;
     this.money = moneyFormat(data.money);
     this.root.dataset.answers = ++this.answers;
@@ -84,6 +92,7 @@ class Board {
       for (const row of this.rows) this.sight.observe(row.element);
     }
     this.rows.forEach((row, position) => row.describe(data.parties[position], data));
+    this.pair.describe(data);
     const surplus = Boolean(data.worth?.hasSurplus);
     this.find(".heading .utility").hidden = surplus;
     this.find(".heading .surplus").hidden = !surplus;
@@ -123,6 +132,7 @@ class Board {
   }
 
   move(party, amount) {
+    this.retry(party);
     this.link.move(party, amount);
     this.redraw();
   }
@@ -149,7 +159,8 @@ class Board {
     this.rows.forEach((row, party) => {
       if (!dragging || this.inSight.has(row.element)) row.draw(amounts[party], values, data, money);
     });
-    this.heatmap.draw(values.flow, data, money, data.held);
+    this.heatmap.draw(values, data, money);
+    this.pair.draw(values.exactUtility, data.pair, money);
     this.root.ariaBusy = this.link.busy;
   }
 

@@ -11,7 +11,9 @@ from bbshare_core.ui.notices import alert, errors_shown
 from bbshare_core.ui.sync.component import live_component
 from bbshare_core.ui.text import literal
 
-_show = live_component("board", "format.js", "link.js", "sliders.js", "heatmap.js", "board.js")
+_show = live_component(
+    "board", "format.js", "link.js", "sliders.js", "heatmap.js", "pair.js", "board.js"
+)
 
 
 def board() -> None:

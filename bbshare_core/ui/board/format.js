@@ -2,6 +2,12 @@
 
 const counts = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 2 });
+const tenths = new Intl.NumberFormat("en-US", { maximumFractionDigits: 1 });
+
+// One party's part of another's reward need not be a whole number of rows.
+function rowsFormat(rows) {
+  return (rows < 10 ? tenths : counts).format(Math.max(0, rows));
+}
 
 function moneyFormat({ symbol, decimals }) {
   const digits = new Intl.NumberFormat("en-US", {

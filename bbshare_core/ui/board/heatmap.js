@@ -1,11 +1,36 @@
-// Who pays whom, on a canvas, with a tooltip for the pointer and for the arrow keys.
+// The flow of money or of rewards, on a canvas, with a tooltip for the pointer and for the arrow keys.
 
 const HEAT = [108, 99, 217];
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const SMALLEST_LABELLED_ROW = 11;
 
+// The two heatmaps. `key` names the server's matrix, and `most` the top of its scale.
+const FLOWS = {
+  money: {
+    key: "flow",
+    most: "mostFlow",
+    title: "Who pays whom",
+    legend: "the row pays the column",
+    hint: "Drag a slider to see where the money goes.",
+    tip: (payer, payee, amount) => (payee ? `${payer} pays ${payee} ${amount}` : `${payer} does not pay itself`),
+  },
+  rows: {
+    key: "rewardFlow",
+    most: "mostRewardFlow",
+    title: "Whose rows each buys",
+    legend: "buyers are on the left",
+    hint: "Drag a slider to see whose rows it buys.",
+    hasDiagonal: true,
+    format: rowsFormat,
+    tip: (buyer, seller, rows) =>
+      seller ? `${buyer} buys ${rows} rows' worth from ${seller}` : `${buyer} gets ${rows} rows' worth of its own, free`,
+  },
+};
+
 class Heatmap {
-  constructor(plot, redraw) {
+  constructor(card, redraw) {
+    const plot = card.querySelector(".plot");
+    this.card = card;
     this.canvas = plot.querySelector("canvas");
     this.tip = plot.querySelector(".tip");
     this.hint = plot.querySelector(".hint");
@@ -16,6 +41,15 @@ class Heatmap {
       redraw();
     });
     this.observer.observe(plot);
+
+    this.switches = [...card.querySelectorAll(".switch button")];
+    for (const button of this.switches) {
+      button.onclick = () => {
+        this.choose(button.value);
+        redraw();
+      };
+    }
+    this.choose("money");
 
     const point = (cell) => {
       this.cell = cell;
@@ -37,6 +71,16 @@ class Heatmap {
     };
   }
 
+  choose(name) {
+    const { title, legend, hint } = (this.kind = FLOWS[name]);
+    for (const button of this.switches) button.ariaPressed = button.value === name;
+    this.card.dataset.flow = name;
+    setText(this.card.querySelector("h2 span"), title);
+    setText(this.card.querySelector("h2 small"), legend);
+    setText(this.hint, hint);
+    this.canvas.ariaLabel = `Heatmap: ${title}. Use the arrow keys to read each cell.`;
+  }
+
   // Colours and font are read when an answer comes, which a change of theme also brings.
   restyle() {
     const { color, fontFamily } = getComputedStyle(this.canvas);
@@ -44,11 +88,14 @@ class Heatmap {
     this.font = fontFamily;
   }
 
-  draw(flow, data, money, held) {
+  draw(values, data, money) {
     if (!this.width) return;
+    const { kind } = this;
+    const { held } = data;
+    const [flow, most, format] = [values[kind.key], data[kind.most], kind.format ?? money];
     const size = data.parties.length;
     const [left, top] = [Math.min(96, this.width / 5), 24];
-    const height = Math.max(238, Math.min(top + size * 12, 420));
+    const height = Math.max(224, Math.min(top + size * 12, 420));
     const [across, down] = [(this.width - left) / size, (height - top) / size];
     this.grid = { left, top, across, down, size };
     if (this.cell?.some((at) => at >= size)) this.cell = null;
@@ -63,9 +110,9 @@ class Heatmap {
       this.drawNames(pen, data.parties, held);
     }
     pen.clearRect(left - 1, top - 1, this.width, height);
-    this.drawCells(pen, flow, data.mostFlow);
-    this.drawValues(pen, flow, data, money);
-    this.drawTip(pen, flow, data.parties, money);
+    this.drawCells(pen, flow, most);
+    this.drawValues(pen, flow, most, format);
+    this.drawTip(pen, flow, data.parties, format);
     this.hint.hidden = flow.some((amount) => amount > 0) || !data.parties.some(({ cap }) => cap);
   }
 
@@ -93,7 +140,7 @@ class Heatmap {
     flow.forEach((amount, at) => {
       // A square root, so that small amounts can still be told from none.
       const heat = 0.06 + 0.66 * Math.sqrt(Math.max(0, Math.min(1, amount / (most || 1))));
-      this.pixels.data[4 * at + 3] = at % (size + 1) ? 255 * heat : 0;
+      this.pixels.data[4 * at + 3] = this.kind.hasDiagonal || at % (size + 1) ? 255 * heat : 0;
     });
     this.cells.getContext("2d").putImageData(this.pixels, 0, 0);
     pen.imageSmoothingEnabled = false;
@@ -106,18 +153,19 @@ class Heatmap {
   }
 
   // In full where the largest amount fits a cell, else shortened, else left to the tooltip.
-  drawValues(pen, flow, data, money) {
+  drawValues(pen, flow, most, inFull) {
     const { left, top, across, down, size } = this.grid;
     if (down < 14 || across < 26) return;
     const font = `${size <= 6 ? 13 : 11}px ${this.font}`;
     if (this.valueFont !== font) pen.font = this.valueFont = font; // setting it costs a style pass
     pen.fillStyle = this.ink;
     pen.textAlign = "center";
-    const fits = (format) => pen.measureText(format(data.mostFlow)).width <= across - 8;
-    const format = [money, compact.format].find(fits);
+    const fits = (format) => pen.measureText(format(most)).width <= across - 8;
+    const format = [inFull, compact.format].find(fits);
     if (!format) return;
+    const none = inFull(0);
     flow.forEach((amount, at) => {
-      if (amount < 0.5 * 10 ** -data.money.decimals) return;
+      if (amount <= 0 || inFull(amount) === none) return;
       const [x, y] = [left + ((at % size) + 0.5) * across, top + (Math.floor(at / size) + 0.5) * down];
       pen.fillText(format(amount), x - 1, y, across - 4);
     });
@@ -147,7 +195,7 @@ class Heatmap {
     });
   }
 
-  drawTip(pen, flow, parties, money) {
+  drawTip(pen, flow, parties, format) {
     this.tip.hidden = !this.cell;
     if (!this.cell) return;
     const { left, top, across, down, size } = this.grid;
@@ -155,8 +203,8 @@ class Heatmap {
     const [x, y] = [left + column * across, top + row * down];
     pen.strokeStyle = this.ink;
     pen.strokeRect(x, y, across - 1, down - 1);
-    const paid = `pays ${parties[column].name} ${money(flow[row * size + column])}`;
-    setText(this.tip, `${parties[row].name} ${row === column ? "does not pay itself" : paid}`);
+    const other = row === column ? null : parties[column].name;
+    setText(this.tip, this.kind.tip(parties[row].name, other, format(flow[row * size + column])));
     Object.assign(this.tip.style, { left: `${x + across / 2}px`, top: `${y}px` });
   }
 

@@ -54,6 +54,8 @@ class Link {
     const saving = connection.change(() => request);
     this.board.redraw();
     const answer = await saving;
+    // Another tab's change may have caused a refusal, and must not then count as its end.
+    if (answer.problem && !answer.offline) await connection.ask({ action: "status" });
     // An edit made since the request left is newer than the answer, and stays.
     for (const [party, amount] of edits) {
       for (const amounts of [this.edits, this.sent]) if (amounts.get(party) === amount) amounts.delete(party);

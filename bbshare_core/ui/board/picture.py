@@ -7,17 +7,17 @@ are measured here by settling twice, so no formula of the mechanism is in JavaSc
 from math import floor, log10
 from typing import Any
 
-import numpy as np
-
 from bbshare_core.arrays import Floats
 from bbshare_core.charts.style import party_colour
 from bbshare_core.deal.checks import CHECKS
 from bbshare_core.deal.goals import exchange_rate
+from bbshare_core.deal.pairs import closest_pair, uneven_ratios
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.reports.summary import outcome
 from bbshare_core.ui.board.sliders import Sliders
 
 _SLOPE_STEP = 0.01  # of the slider's range
+_ROW_DECIMALS = 2
 
 
 def picture(sliders: Sliders, held: str | None, *, netted: bool) -> dict[str, Any]:
@@ -25,7 +25,6 @@ def picture(sliders: Sliders, held: str | None, *, netted: bool) -> dict[str, An
     settlement = sliders.settlement
     terms, money = settlement.terms, settlement.terms.money
     position = settlement.parties.index(held) if held in settlement.parties else None
-    numbers = _numbers(settlement, netted) | {"rows": settlement.reward_rows.astype(np.float64)}
     fullest = sliders.after(sliders.all_moved(to_most=True)).settlement
     return {
         "sentence": outcome(settlement),
@@ -35,24 +34,41 @@ def picture(sliders: Sliders, held: str | None, *, netted: bool) -> dict[str, An
         "cases": settlement.contributions.cases,
         "parties": _parties(sliders),
         "amounts": _rounded(sliders.amounts, money.decimals),
-        "values": {key: _rounded(values, money.decimals) for key, values in numbers.items()}
-        | {"exactRows": numbers["exactRows"].tolist()},
+        "values": _values(settlement, netted),
         "held": position,
         "slopes": None if position is None else _slopes(sliders, position, netted),
         # These scales stay fixed during a drag.
         "mostFlow": float(fullest.flow.max()),
+        "mostRewardFlow": float(_numbers(fullest, netted=False)["rewardFlow"].max()),
         "mostPayoff": float(max(fullest.payments.max(), fullest.flow.sum(axis=0).max())),
         "checks": _checks(settlement),
+        "pair": _pair(settlement),
+    }
+
+
+def _values(settlement: Settlement, netted: bool) -> dict[str, list[float]]:
+    """Return the numbers to draw. The two heatmaps' are rounded, to keep an answer short."""
+    numbers, decimals = _numbers(settlement, netted), settlement.terms.money.decimals
+    return {
+        "flow": _rounded(numbers["flow"], decimals),
+        "rewardFlow": _rounded(numbers["rewardFlow"], _ROW_DECIMALS),
+        "rows": settlement.reward_rows.tolist(),
+        "exactRows": numbers["exactRows"].tolist(),
+        "payoff": _rounded(numbers["payoff"], decimals),
+        "utility": _rounded(numbers["utility"], decimals),
+        "exactUtility": numbers["exactUtility"].tolist(),
     }
 
 
 def _numbers(settlement: Settlement, netted: bool) -> dict[str, Floats]:
     return {
         "flow": (settlement.netted_flow if netted else settlement.flow).ravel(),
+        "rewardFlow": settlement.allocation.reward_flow.ravel() * settlement.contributions.cases,
         "rows": settlement.rewards * settlement.contributions.cases,
         "exactRows": settlement.rewards * settlement.contributions.cases,  # gains are read at these
         "payoff": settlement.net_payoffs,
         "utility": settlement.utilities,
+        "exactUtility": settlement.utilities,  # two parties are compared by these
     }
 
 
@@ -65,7 +81,7 @@ def _slopes(sliders: Sliders, held: int, netted: bool) -> dict[str, list[float]]
         return None
     here, there = _numbers(sliders.settlement, netted), _numbers(other.settlement, netted)
     return {
-        key: [float(f"{slope:.6g}") if slope else 0 for slope in (there[key] - here[key]) / step]
+        key: [float(f"{x:.6g}") if x else 0 for x in ((there[key] - here[key]) / step).tolist()]
         for key in here
     }
 
@@ -108,6 +124,26 @@ def _note(sliders: Sliders, party: int) -> str:
     return "; ".join(filter(None, [limit, exchange_rate(settlement, party)]))
 
 
+def _pair(settlement: Settlement) -> dict[str, Any]:
+    """Return what the board needs to compare two parties, and the end of its sentence."""
+    others = ", like every pair." if len(settlement.parties) > 2 else "."
+    if uneven := uneven_ratios(settlement):
+        low, high = (settlement.terms.money(ratio / 100) for ratio in uneven)
+        others = f"; pairs range from {low} to {high}."
+    points = (100 * settlement.shares).tolist()
+    return {"closest": closest_pair(settlement), "points": points, "others": others}
+
+
+def _by_gaps(settlement: Settlement) -> dict[str, str]:
+    """Return the check of semi-symmetry for a deal in which no two shares are equal."""
+    return {
+        "meaning": "Utility gaps are in proportion to share gaps, whoever pays.",
+        "status": "fails" if uneven_ratios(settlement) else "holds",
+        "detail": "No two shares are equal, so this compares all pairs: a point of share must "
+        "bring the same utility in each. The term sheet checks only equal shares.",
+    }
+
+
 def _checks(settlement: Settlement) -> list[dict[str, str]]:
     terms, checks = settlement.terms, []
     for key, check in settlement.checks.items():
@@ -127,4 +163,6 @@ def _checks(settlement: Settlement) -> list[dict[str, str]]:
                 "detail": detail,
             }
         )
+        if key == "semi_symmetry" and check.status == "n/a":
+            checks[-1] |= _by_gaps(settlement)
     return checks

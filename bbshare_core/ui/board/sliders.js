@@ -64,7 +64,10 @@ class PartyRow {
       box.toggleAttribute("data-saved", !typing); // then Ctrl+Z is the deal's Undo, not the text's
     };
     setTyping(false);
-    box.oninput = () => setTyping(true);
+    box.oninput = () => {
+      setTyping(true);
+      board.retry(this.party);
+    };
     this.commit = box.onchange = box.onblur = () => {
       if (this.typing && Number.isFinite(box.valueAsNumber)) link.edits.set(this.party, box.valueAsNumber);
       setTyping(false);

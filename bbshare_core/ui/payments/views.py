@@ -1,12 +1,12 @@
 """The tabs below the board. They are updated when a slider is released."""
 
-import numpy as np
 import streamlit as st
 
 from bbshare_core.charts.flows import reward_flow_chart, sankey
 from bbshare_core.charts.parties import grouped_bars
 from bbshare_core.charts.utility import share_utility_chart, utility_chart
 from bbshare_core.deal.goals import both_schemes, pair_gap, utility_lines, utility_per_share
+from bbshare_core.deal.pairs import closest_pair
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.reports.tables import party_columns
 from bbshare_core.ui import navigation, state
@@ -87,11 +87,10 @@ def _utility(settlement: Settlement) -> None:
 
 def _semi_symmetry(settlement: Settlement) -> None:
     parties, money = settlement.parties, settlement.terms.money
-    by_share = settlement.shares.argsort()
-    closest = np.diff(settlement.shares[by_share]).argmin()
+    closest = closest_pair(settlement)
     with st.container(horizontal=True):
-        first = pick_party("One party", "pair first", parties, by_share[closest + 1])
-        second = pick_party("Another", "pair second", parties, by_share[closest])
+        first = pick_party("One party", "pair first", parties, closest[0])
+        second = pick_party("Another", "pair second", parties, closest[1])
     if first == second:
         alert("info", "Choose two different parties.")
         return
