@@ -26,11 +26,13 @@ def surplus_chart(advice: Advice) -> go.Figure:
         market.settlement.terms.money,
     )
     lines = [
-        style.scatter(prices, surpluses[:, party], name=style.label(name))
+        style.scatter(
+            prices, surpluses[:, party], name=style.label(name, market.settlement.parties)
+        )
         | {
             "line_color": style.party_colour(party),
-            "hovertemplate": f"{style.plain(name)}: {style.money_template(money, 'y')} at a price "
-            f"of {style.money_template(money, 'x')}<extra></extra>",
+            "hovertemplate": f"{style.wrapped(name)}: {style.money_template(money, 'y')}<br>"
+            f"at a price of {style.money_template(money, 'x')}<extra></extra>",
         }
         for party, name in enumerate(market.settlement.parties)
     ]

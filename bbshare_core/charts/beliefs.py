@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from bbshare_core.arrays import Floats
-from bbshare_core.charts.style import ACCENT, NEUTRAL, figure, label, party_colour, plain, scatter
+from bbshare_core.charts.style import ACCENT, NEUTRAL, figure, label, party_colour, scatter, wrapped
 from bbshare_core.rates.bayes.normal import Normal
 from bbshare_core.rates.bayes.study import Study
 
@@ -44,13 +44,22 @@ def beliefs_chart(study: Study, shown: Sequence[int], *, zoomed: bool) -> go.Fig
         ),
         ("All together", valuation.joint_posterior, {"color": ACCENT, "width": 3}),
     ]
+    names = [name for name, _, _ in beliefs]
     outlines = [outline(belief, shown) for _, belief, _ in beliefs]
     traces: list[dict[str, Any]] = [
-        scatter(x, y, line=line, name=label(name), hovertemplate=f"{plain(name)}<extra></extra>")
+        scatter(
+            x,
+            y,
+            line=line,
+            name=label(name, names),
+            hovertemplate=f"{wrapped(name)}<extra></extra>",
+        )
         for (name, _, line), (x, y) in zip(beliefs, outlines, strict=True)
     ]
     traces[-1]["fill"] = "toself"
-    titles = [label(study.parameters[parameter], 40) for parameter in shown] + ["Density"]
+    titles = [label(study.parameters[parameter], study.parameters, 40) for parameter in shown] + [
+        "Density"
+    ]
     axes = {}
     fitted = np.hstack(outlines[1:] if zoomed else outlines)
     for name, title, points in zip(("xaxis", "yaxis"), titles, fitted, strict=False):

@@ -72,10 +72,10 @@ def _traces(
                 x[kept],
                 y[kept],
                 mode,
-                name=style.label(names[at], 18),
+                name=style.label(names[at], names, 18),
                 line={"color": colours[at], "width": 3.5 if at == count else 1.5, "shape": shape},
                 showlegend=at == count or count <= style.MOST_NAMED,
-                hovertemplate=f"{style.plain(names[at])}: %{{x:.1%}}, %{{y:.1%}}<extra></extra>",
+                hovertemplate=f"{style.wrapped(names[at])}: %{{x:.1%}}, %{{y:.1%}}<extra></extra>",
             )
         )
     return traces

@@ -1,5 +1,7 @@
 """Charts of where money and rewards go."""
 
+from html import unescape
+
 import numpy as np
 from plotly.graph_objects import Figure
 
@@ -8,6 +10,7 @@ from bbshare_core.charts import style
 from bbshare_core.deal.settlement import Settlement
 
 _NEUTRAL_LINK = "rgba(138,143,152,0.25)"
+_LONGEST_LINE = 20  # letters in a label; on a phone, longer ones would meet in the middle
 
 
 def sankey(settlement: Settlement, *, netted: bool) -> Figure:
@@ -18,14 +21,16 @@ def sankey(settlement: Settlement, *, netted: bool) -> Figure:
     pooled = in_payer @ flow @ in_payee.T
     sources, targets = (positions.tolist() for positions in np.nonzero(pooled))
     totals, parties = [*pooled.sum(axis=1), *pooled.sum(axis=0)], payer_parties + payee_parties
+    labels = [
+        (style.label(name, payers + payees, 16), style.plain(money(total)))
+        for name, total in zip(payers + payees, totals, strict=True)
+    ]
+    is_long = max((len(unescape("".join(label))) for label in labels), default=0) > _LONGEST_LINE
     nodes = {
-        "label": [
-            f"{style.label(name, 16)} {style.plain(money(total))}"
-            for name, total in zip(payers + payees, totals, strict=True)
-        ],
+        "label": [("<br>" if is_long else " ").join(label) for label in labels],
         "color": [style.NEUTRAL if p is None else style.party_colour(p) for p in parties],
         "line": {"width": 0},
-        "pad": 12,
+        "pad": 28 if is_long else 12,
         "thickness": 14,
         "hoverinfo": "none",
     }
@@ -40,7 +45,8 @@ def sankey(settlement: Settlement, *, netted: bool) -> Figure:
     }
     font = {"shadow": "none", "size": 12}
     diagram = {"type": "sankey", "node": nodes, "link": links, "textfont": font}
-    return style.figure([diagram], style.height_for(max(pooled.shape), 330))
+    lines = max(pooled.shape)
+    return style.figure([diagram], style.height_for(lines, 330) + 16 * lines * is_long)
 
 
 def _nodes(names: tuple[str, ...], totals: Floats) -> tuple[list[str], list[int | None], Floats]:
@@ -68,10 +74,10 @@ def reward_flow_chart(settlement: Settlement) -> Figure:
     bars = [
         style.bars(
             rows[buyers, seller].round(3),
-            name=style.label(name, 16),
+            name=style.label(name, settlement.parties, 16),
             marker_color=style.party_colour(seller),
             marker_pattern_shape=["/" if buyer == seller else "" for buyer in buyers],
-            **style.hover(names, f" bought %{{x:,.1f}} rows' worth from {style.plain(name)}"),
+            **style.hover(names, f" bought %{{x:,.1f}} rows' worth from {style.wrapped(name)}"),
         )
         for seller, name in enumerate(settlement.parties)
     ]

@@ -28,10 +28,11 @@ def add_on_scores(report: CurveReport) -> go.Figure:
 def gain_curves(report: CurveReport) -> go.Figure:
     """Return each party's measured gains against rows, its smoothed curve, and its reward."""
     traces, cases = [], max(curve.points[-1].rows for curve in report.parties)
+    names = [curve.party for curve in report.parties]
     along = cases * np.linspace(0, 1, 60) ** 2
     for curve, now in zip(report.parties, report.present, strict=True):
         colour, rows = style.party_colour(curve.position), np.union1d(curve.smoothed.rows, along)
-        shared = {"name": style.label(curve.party), "legendgroup": str(curve.position)}
+        shared = {"name": style.label(curve.party, names), "legendgroup": str(curve.position)}
         line = style.scatter(
             np.sqrt(rows), curve.smoothed.at(rows), line_color=colour, hoverinfo="skip"
         )

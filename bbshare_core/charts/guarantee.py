@@ -10,6 +10,7 @@ from bbshare_core.deal.bound import Bound
 from bbshare_core.deal.money import Money
 
 _ALPHA_AXIS = {"title": "α: weight on reward rows in training", "range": [-0.02, 1.02]}
+_POINT = "ε = %{y:,.3f} at α = %{x:.3f}<extra></extra>"
 _TERMS = {
     "Few rows for the model's size": style.NEUTRAL,
     "Own data differs from the cases": style.ACCENT,
@@ -23,9 +24,9 @@ def epsilon_chart(parties: Sequence[str], bounds: Sequence[Bound]) -> Figure:
         style.scatter(
             bound.alphas(),
             bound.terms(bound.alphas()).sum(axis=0).round(5),
-            name=style.label(name, 16),
+            name=style.label(name, parties, 16),
             line_color=style.party_colour(party),
-            hovertemplate=f"{style.plain(name)}: ε = %{{y:,.3f}} at α = %{{x:.3f}}<extra></extra>",
+            hovertemplate=f"{style.wrapped(name)}: {_POINT}",
         )
         for party, (name, bound) in enumerate(zip(parties, bounds, strict=True))
     ]
@@ -37,14 +38,32 @@ def epsilon_chart(parties: Sequence[str], bounds: Sequence[Bound]) -> Figure:
         showlegend=False,
         **style.hover(parties, ": ε = %{y:,.3f} at α* = %{x:.3f}"),
     )
+    return _against_alpha([*curves, minima], showlegend=len(parties) <= style.MOST_NAMED)
+
+
+def mix_chart(party: int, bound: Bound, alpha: float, epsilon: float) -> Figure:
+    """Return one party's curve of ε, with a diamond at α* and a ring at (`alpha`, `epsilon`)."""
+    colour, alphas = style.party_colour(party), bound.alphas()
+    diamond = {"symbol": "diamond", "size": 13, "color": colour}
+    ring = {"symbol": "circle-open", "size": 20, "color": style.ACCENT, "line": {"width": 3}}
+    traces = [
+        style.scatter(alphas, bound.terms(alphas).sum(axis=0), line={"color": colour, "width": 3}),
+        style.scatter([bound.alpha_star], [bound.epsilon], "markers", marker=diamond),
+        style.scatter([alpha], [epsilon], "markers", marker=ring),
+    ]
+    shared = {"hovertemplate": _POINT, "cliponaxis": False}
+    return _against_alpha([trace | shared for trace in traces], showlegend=False)
+
+
+def _against_alpha(traces: Sequence[style.Trace], *, showlegend: bool) -> Figure:
     limit = {"xref": "paper", "x0": 0, "x1": 1, "y0": 1, "y1": 1}
     return style.figure(
-        [*curves, minima],
+        traces,
         360,
-        showlegend=len(parties) <= style.MOST_NAMED,
+        showlegend=showlegend,
         xaxis=_ALPHA_AXIS,
-        yaxis={"title": "ε", "rangemode": "tozero"},
-        shapes=[_dotted_line("Above ε = 1 the bound promises nothing", "right", **limit)],
+        yaxis={"title": "ε: the most that the error can rise", "rangemode": "tozero"},
+        shapes=[_dotted_line("vacuous above 1", "right", **limit)],
     )
 
 

@@ -18,7 +18,7 @@ _SERIES = ((style.ACCENT, ""), (style.NEUTRAL, ""), (style.ACCENT, "/"), (style.
 def class_heatmap(parties: Sequence[str], classes: Sequence[str], shares: Floats) -> Figure:
     """Return a heat map of `shares` (parties, classes), in which NaN leaves a cell empty."""
     labelled = len(classes) <= _MAX_LABELLED_CLASSES
-    class_names = [style.plain(name) for name in classes]
+    class_names = [style.wrapped(name) for name in classes]
     cells = {
         "type": "heatmap",
         "z": shares.round(4).tolist(),
@@ -30,7 +30,9 @@ def class_heatmap(parties: Sequence[str], classes: Sequence[str], shares: Floats
         "xgap": 2 if labelled else 0,
         "ygap": 2 if labelled else 0,
         "hoverongaps": False,
-        "customdata": [[f"{p}, class {k}" for k in class_names] for p in map(style.plain, parties)],
+        "customdata": [
+            [f"{p}, class {k}" for k in class_names] for p in map(style.wrapped, parties)
+        ],
         "hovertemplate": "%{customdata}: %{z:.1%} of the class<extra></extra>",
     }
     rows, columns = np.nonzero(~np.isnan(shares) & labelled)
@@ -53,12 +55,12 @@ def grouped_bars(
     bars = [
         style.bars(
             values,
-            name=style.label(name),
+            name=style.label(name, series),
             marker={"color": colour, "pattern": {"shape": pattern}},
             text=[style.plain(money(x)) if money else f"{x:,.0f}" for x in np.nan_to_num(values)],
             textposition="outside" if count <= _MAX_LABELLED_BARS else "none",
             cliponaxis=False,
-            customdata=[style.plain(party) for party in parties],
+            customdata=[style.wrapped(party) for party in parties],
             hovertemplate=f"%{{customdata}}: {amount}",
         )
         for (name, values), (colour, pattern) in zip(series.items(), _SERIES, strict=False)
@@ -66,7 +68,7 @@ def grouped_bars(
     shown = np.nan_to_num([*series.values()])
     low, high = min(0.0, shown.min()), max(0.0, shown.max())
     room = 0.3 * (high - low) or 1  # for the labels
-    axis = style.money_axis(money) if money and not low else {"tickformat": ",~r"}
+    axis = style.money_axis(money) if money else {"tickformat": ",~r"}
     return style.figure(
         bars,
         max(style.height_for(len(parties), 330), 90 + 16 * min(count, 40)),

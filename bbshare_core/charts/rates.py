@@ -51,18 +51,18 @@ def convergence_chart(parties: Sequence[str], convergence: Convergence) -> go.Fi
     """Return a chart with a line and a band per party, and a dashed line where it is heading."""
     counts, (low, middle, high) = convergence.counts.tolist(), convergence.band
     traces: list[dict[str, Any]] = []
-    for party, name in enumerate(parties):
+    for party in range(len(parties)):
         outline = [*high[:, party], *low[::-1, party]]
         band = style.scatter(counts + counts[::-1], outline, fill="toself", hoverinfo="skip")
         band["fillcolor"] = style.party_colour(party, 0.16)
         limit = _line(
-            party, name, counts, convergence.reference[:, party], "heads for %{y:.3f} nats"
+            party, parties, counts, convergence.reference[:, party], "heads for %{y:.3f} nats"
         )
         limit["line"] |= {"dash": "dash", "width": 1.5}
         traces += [
             band | {"line": {"width": 0}, "legendgroup": party, "showlegend": False},
             limit | {"showlegend": False},
-            _line(party, name, counts, middle[:, party], "%{y:.3f} nats at %{x:,} rows"),
+            _line(party, parties, counts, middle[:, party], "%{y:.3f} nats at %{x:,} rows"),
         ]
     ticks = {"tickvals": counts, "ticktext": [f"{count:,}" for count in counts]}
     return style.figure(
@@ -98,21 +98,23 @@ def online_chart(parties: Sequence[str], online: OnlineRun, last_round: int) -> 
             axes[f"yaxis{own}"] = {"domain": heights, "anchor": f"x{own}", **scale}
             place = {"xaxis": f"x{own}", "yaxis": f"y{own}", "showlegend": own == 1}
             traces += [
-                _line(party, name, range(last_round + 1), values[: last_round + 1, party], hover)
+                _line(party, parties, range(last_round + 1), values[: last_round + 1, party], hover)
                 | place
-                for party, name in enumerate(parties)
+                for party in range(len(parties))
             ]
     legend = {"orientation": "h", "y": 1.07, "yanchor": "bottom", "x": 0}
     return style.figure(traces, 540, annotations=titles, legend=legend, **axes)
 
 
-def _line(party: int, name: str, x: Sequence[int], y: Floats, hover: str) -> dict[str, Any]:
+def _line(
+    party: int, parties: Sequence[str], x: Sequence[int], y: Floats, hover: str
+) -> dict[str, Any]:
     """Later parties get thinner lines, so that two that coincide can both be seen."""
     return style.scatter(x, y) | {
-        "name": style.label(name),
+        "name": style.label(parties[party], parties),
         "legendgroup": party,
         "line": {"color": style.party_colour(party), "width": max(4 - 1.2 * party, 1.8)},
-        "hovertemplate": f"{style.plain(name)}: {hover}<extra></extra>",
+        "hovertemplate": f"{style.wrapped(parties[party])}: {hover}<extra></extra>",
     }
 
 
@@ -128,7 +130,7 @@ def _bars(
     """Return bars in the parties' colours, and a grey trace that shows their shade as a legend."""
     bars = style.bars(values.astype(np.float64)) | {
         "marker": {"color": [style.party_colour(party, opacity) for party in range(len(parties))]},
-        "customdata": [style.plain(party) for party in parties],
+        "customdata": [style.wrapped(party) for party in parties],
         "texttemplate": f"%{{x:{number}}}",
         "textposition": "outside" if labelled else "none",
         "constraintext": "none",
@@ -149,7 +151,7 @@ def _bar_figure(
         [trace for pair in bars for trace in pair],
         max(340, style.height_for(2 * len(parties))),
         barmode=mode,
-        margin={"l": 8, "r": 40, "t": 28, "b": 8},
+        margin={"l": 8, "r": 64, "t": 28, "b": 8},
         xaxis=xaxis,
         yaxis=style.name_axis(parties, vertical=True),
     ).update_layout(legend_traceorder="normal")

@@ -76,7 +76,7 @@ def score_along(report: Report, title: str, money: Money | None = None) -> go.Fi
     """Return a chart with one line per party, against a payment (given `money`) or the cases."""
     measure = report.measure
     traces = [
-        _series(own, [m.setting for m in own], [m.after for m in own], "lines+markers", measure)
+        _series(own, [m.setting for m in own], [m.after for m in own], "lines+markers", report)
         for own in _by_party(report.measurements)
     ]
     xaxis = style.money_axis(money, title) if money else {"title": title, "tickformat": ","}
@@ -94,7 +94,7 @@ def score_by_method(report: Report) -> go.Figure:
         offset = 0.6 * ((place + 0.5) / len(parties) - 0.5)
         columns = [0, *(1 + methods.index(str(m.setting)) for m in own)]
         intervals = [own[0].before, *(m.after for m in own)]
-        trace = _series(own, [column + offset for column in columns], intervals, "markers", measure)
+        trace = _series(own, [column + offset for column in columns], intervals, "markers", report)
         traces.append(trace | {"customdata": [0, *trace["customdata"]]})
     return style.figure(
         traces,
@@ -122,7 +122,7 @@ def score_and_bound(report: Report) -> go.Figure:
         "hovertemplate": "α = %{x:.2f}: ε = %{y:,.2f}<extra></extra>",
     }
     right_axis = {"overlaying": "y", "side": "right", "showgrid": False, "tickmode": "auto"}
-    measured = _series(results, [m.alpha for m in results], scores, "lines+markers", measure)
+    measured = _series(results, [m.alpha for m in results], scores, "lines+markers", report)
     figure = style.figure(
         [measured | {"name": f"Measured {name}"}, curve],
         320,
@@ -158,17 +158,17 @@ def _series(
     x: Sequence[object],
     intervals: Sequence[Interval],
     mode: str,
-    measure: Measure,
+    report: Report,
 ) -> dict[str, Any]:
-    name, position = own[0].party, own[0].position
+    name, position, measure = own[0].party, own[0].position, report.measure
     return style.scatter(np.array(x), [interval.value for interval in intervals], mode) | {
-        "name": style.label(name),
+        "name": style.label(name, (m.party for m in report.measurements)),
         "error_y": error_bars(intervals, style.party_colour(position, 0.55)),
         "marker": {"color": style.party_colour(position), "size": 9},
         "line": {"color": style.party_colour(position)},
         "customdata": [m.reward_rows for m in own],
         "hovertemplate": (
-            f"{style.plain(name)}<br>%{{y:{_format(measure)}}} with %{{customdata:,}} reward rows"
+            f"{style.wrapped(name)}<br>%{{y:{_format(measure)}}} with %{{customdata:,}} reward rows"
             "<extra></extra>"
         ),
     }

@@ -1,4 +1,4 @@
-"""Charts of shares, their uncertainty, and what cheating would do to them."""
+"""Charts of shares and scores, and of their uncertainty."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -12,15 +12,7 @@ from bbshare_core.assurance.standing import Standing
 from bbshare_core.charts import style
 from bbshare_core.valuation.scoring import Score
 
-# Translucent like `style.HEAT`: blue for a loss, orange for a gain.
-_LOSS_TO_GAIN = [
-    [0, "rgba(0,114,178,0.45)"],
-    [0.499, "rgba(0,114,178,0.06)"],
-    [0.5, "rgba(138,143,152,0.08)"],
-    [0.501, "rgba(213,94,0,0.08)"],
-    [1, "rgba(213,94,0,0.5)"],
-]
-_FULL_COLOUR = 1.0  # the gain, in prices of the ensemble, at the end of every chart's scale
+_LONGEST_ON_POINTS = 10  # letters; longer names would collide, so they go into a legend
 
 
 def interval_bars(
@@ -65,22 +57,28 @@ def share_score_chart(
 ) -> Figure:
     """Return a scatter plot of each party's share against its score, which `title` names."""
     ranks, form = scores.argsort().argsort(), ".1~%" if in_percent else ".3~f"
-    points = style.scatter(
-        scores,
-        shares,
-        "markers+text" if len(parties) <= style.MOST_NAMED else "markers",
-        text=[style.label(name) for name in parties],
-        # Labels alternate above and below, so that those of close points stay readable.
-        textposition=["bottom center" if rank % 2 else "top center" for rank in ranks],
-        cliponaxis=False,
-        marker={"color": style.party_colours(len(parties)), "size": 14},
-        **style.hover(parties, f"<br>Share: %{{y:.1%}}<br>{title}: %{{x:{form}}}"),
-    )
+    named, short = len(parties) <= style.MOST_NAMED, max(map(len, parties)) <= _LONGEST_ON_POINTS
+    points = [
+        style.scatter(
+            [scores[party]],
+            [shares[party]],
+            "markers+text" if named and short else "markers",
+            name=style.label(name, parties),
+            text=[style.label(name, parties)],
+            # Labels alternate above and below, so that those of close points stay readable.
+            textposition="bottom center" if ranks[party] % 2 else "top center",
+            cliponaxis=False,
+            marker={"color": style.party_colour(party), "size": 14},
+            showlegend=named and not short,
+            **style.hover([name], f"<br>Share: %{{y:.1%}}<br>{title}: %{{x:{form}}}"),
+        )
+        for party, name in enumerate(parties)
+    ]
     room = 0.15 * max(float(np.ptp(scores)), 0.05)
     across = {"title": title, "range": [scores.min() - room, scores.max() + room]}
     up = {"title": "Share", "range": [0, 1.15 * shares.max()]}
     return style.figure(
-        [points], 340, xaxis={"tickformat": form} | across, yaxis=style.PERCENT_AXIS | up
+        points, 340, xaxis={"tickformat": form} | across, yaxis=style.PERCENT_AXIS | up
     )
 
 
@@ -119,43 +117,28 @@ def company_chart(standing: Standing, party: int) -> Figure:
 
 def pairs_chart(parties: Sequence[str], fractions: Floats) -> Figure:
     """Return a heat map of `fractions` (parties, parties), in which NaN leaves a cell empty."""
-    texts = [["" if np.isnan(x) else f"{x:.0%}" for x in row] for row in fractions]
-    colours = {"zmin": 0, "zmax": 1, "colorscale": style.HEAT, "hoverongaps": False}
-    chart = _grid(parties, parties, texts, z=fractions.tolist(), **colours)
-    if len(parties) > style.MOST_NAMED:
-        chart.update_traces(visible=False, selector={"type": "scatter"})
-    chart.update_xaxes(side="bottom")  # slanted names then start under their columns
-    return chart.update_layout(height=style.height_for(len(parties) + 3))
-
-
-def method_shares_chart(parties: Sequence[str], methods: Sequence[str], shares: Floats) -> Figure:
-    """Return a coloured table of `shares` (parties, methods)."""
-    texts = [[f"{share:.1%}" for share in row] for row in shares]
-    return _grid(parties, methods, texts, z=shares.tolist(), zmin=0, colorscale=style.HEAT)
-
-
-def gains_chart(
-    rows: Sequence[str], columns: Sequence[str], gains: Floats, texts: Sequence[Sequence[str]]
-) -> Figure:
-    """Return a table of `texts`, coloured by the `gains` (rows, columns) over the price."""
-    scale = {"zmin": -_FULL_COLOUR, "zmax": _FULL_COLOUR, "colorscale": _LOSS_TO_GAIN}
-    return _grid(rows, columns, texts, z=gains.tolist(), **scale)
-
-
-def _grid(
-    rows: Sequence[str], columns: Sequence[str], texts: Sequence[Sequence[str]], **colours: Any
-) -> Figure:
-    hovers = [
-        [style.plain(f"{row}, {title}: {text}") for title, text in zip(columns, line, strict=True)]
-        for row, line in zip(rows, texts, strict=True)
-    ]
-    cells = {"type": "heatmap", "showscale": False, "xgap": 3, "ygap": 3, **colours}
-    down, across = np.indices((len(rows), len(columns))).reshape(2, -1)
-    labels = style.texts_at(across, down, [text for line in texts for text in line])
+    cells = {
+        "type": "heatmap",
+        "z": fractions.tolist(),
+        "zmin": 0,
+        "zmax": 1,
+        "colorscale": style.HEAT,
+        "showscale": False,
+        "xgap": 3,
+        "ygap": 3,
+        "hoverongaps": False,
+        "customdata": [
+            [style.wrapped(f"{row}, {column}") for column in parties] for row in parties
+        ],
+        "hovertemplate": "%{customdata}: %{z:.0%}<extra></extra>",
+    }
+    rows, columns = np.nonzero(~np.isnan(fractions) & (len(parties) <= style.MOST_NAMED))
+    # Names that do not fit side by side slant to the left, where the rows' names leave room.
+    slant = 0 if len(parties) * max(map(len, parties)) <= 32 else -35
     return style.figure(
-        [cells | {"text": hovers, "hoverinfo": "text"}, labels],
-        60 + len(rows) * (36 if len(rows) <= style.MOST_NAMED else 22),
+        [cells, style.texts_at(columns, rows, map("{:.0%}".format, fractions[rows, columns]))],
+        style.height_for(len(parties) + 3),
         showlegend=False,
-        xaxis=style.name_axis(columns) | {"side": "top"},
-        yaxis=style.name_axis(rows, vertical=True),
+        xaxis=style.name_axis(parties, width=16) | {"tickangle": slant},
+        yaxis=style.name_axis(parties, vertical=True, width=16),
     )

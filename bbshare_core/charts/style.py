@@ -5,6 +5,7 @@ duplicates. So charts plot on integer positions, and every name goes through `pl
 """
 
 import html
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -13,6 +14,7 @@ import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
 from bbshare_core.arrays import Floats
+from bbshare_core.charts.names import short_names
 from bbshare_core.deal.money import Money
 
 # Okabe and Ito's colour-blind-safe set, continued from Paul Tol's; legible in both themes.
@@ -21,6 +23,7 @@ PARTY_COLOURS = (
     "#D55E00", "#999933", "#AA4499", "#44AA99", "#A9825A",
 )  # fmt: skip
 MOST_NAMED = 12  # the most parties that a legend or a chart's labels can name
+_HOVER_WIDTH = 44
 NEUTRAL = "#8A8F98"
 ACCENT = "#6C63D9"  # for anything that belongs to no single party
 
@@ -35,6 +38,13 @@ def heat_colour(fraction: float) -> str:
     It is translucent, so that one scale suits both themes and text stays legible on it.
     """
     return f"rgba(108,99,217,{0.04 + 0.56 * fraction:.2f})"
+
+
+def gain_colour(gain: float) -> str:
+    """Return a translucent orange for a gain and blue for a loss, at their fullest from ±1."""
+    if not gain:
+        return "rgba(138,143,152,0.08)"
+    return f"rgba({'213,94,0' if gain > 0 else '0,114,178'},{0.08 + 0.4 * min(abs(gain), 1):.2f})"
 
 
 HEAT = [[0, heat_colour(0)], [1, heat_colour(1)]]
@@ -57,15 +67,14 @@ def plain(text: str) -> str:
     return html.escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
 
 
-def shortened(text: str, width: int) -> str:
-    """Return `text` cut to `width` in the middle, as long names often differ only at the end."""
-    tail = width // 3
-    return text if len(text) <= width else f"{text[: width - tail - 1]}…{text[-tail:]}"
+def wrapped(text: str) -> str:
+    """Return users' text escaped like `plain`, in lines that fit a phone. It is for hover text."""
+    return "<br>".join(map(plain, textwrap.wrap(text, _HOVER_WIDTH)))
 
 
-def label(text: str, width: int = 22) -> str:
-    """Return users' text escaped like `plain`, and shortened to fit a tick or a legend."""
-    return plain(shortened(text, width))
+def label(name: str, among: Iterable[str], width: int = 22) -> str:
+    """Return one of the names `among`, escaped, and shortened so that it is unlike the others."""
+    return plain(short_names(tuple(among), width)[name])
 
 
 def name_axis(names: Sequence[str], *, vertical: bool = False, width: int = 22) -> dict[str, Any]:
@@ -74,7 +83,7 @@ def name_axis(names: Sequence[str], *, vertical: bool = False, width: int = 22) 
     return {
         "tickmode": "array",
         "tickvals": list(range(len(names))),
-        "ticktext": [label(name, width) for name in names],
+        "ticktext": [label(name, names, width) for name in names],
         "range": ends[::-1] if vertical else ends,
         "showgrid": False,
         "zeroline": False,
@@ -96,13 +105,32 @@ def height_for(rows: int, least: int = 260) -> int:
 
 def figure(traces: Sequence[Trace], height: int = 320, **layout: Any) -> go.Figure:
     """Return a figure in the shared style. Traces are dicts with a "type"; `layout` is Plotly's."""
-    base = {
+    base: dict[str, Any] = {
         "height": height,
-        "margin": {"l": 8, "r": 8, "t": 28, "b": 8},
+        "margin": {"l": 8, "r": 34, "t": 28, "b": 8},
+        "modebar": {"orientation": "v"},  # in the right margin, where it covers no label
         "legend": {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0},
         "hoverlabel": {"namelength": -1},
     }
+    for name in ("xaxis", "yaxis"):
+        if "currency" in layout.get(name, {}):  # from `money_axis`, for `config`
+            layout[name] = dict(layout[name])
+            base["meta"] = {"currency": layout[name].pop("currency")}
     return go.Figure(list(traces), base | layout)
+
+
+def config(chart: go.Figure) -> dict[str, Any]:
+    """Return the settings with which to draw a chart: its toolbar, and its currency's symbol.
+
+    Plotly writes a symbol after the minus sign only if it is the locale's, which "$" stands for.
+    """
+    symbol = (chart.layout.meta or {}).get("currency", "")
+    return {
+        "displaylogo": False,
+        "modeBarButtons": [["toImage", "resetScale2d"]],
+        "locale": "en-US",
+        "locales": {"en-US": {"format": {"currency": [symbol, ""]}}},
+    }
 
 
 def scatter(x: ArrayLike, y: ArrayLike, mode: str = "lines", **options: Any) -> Trace:
@@ -124,15 +152,15 @@ def texts_at(x: ArrayLike, y: ArrayLike, texts: Iterable[str]) -> Trace:
 
 def hover(names: Iterable[str], template: str = "") -> Trace:
     """Return the trace options that show each point's name, followed by `template`, on hover."""
-    customdata = [plain(name) for name in names]
+    customdata = [wrapped(name) for name in names]
     return {"customdata": customdata, "hovertemplate": f"%{{customdata}}{template}<extra></extra>"}
 
 
 def money_axis(money: Money, title: str = "") -> dict[str, Any]:
     """Return an axis whose ticks are amounts of money."""
-    return {"title": title, "tickprefix": plain(money.symbol), "tickformat": ",~r"}
+    return {"title": title, "tickformat": "$,~r", "currency": plain(money.symbol)}
 
 
 def money_template(money: Money, field: str) -> str:
-    """Return a hover or text template for the amount in `field`, such as "y"."""
-    return f"{plain(money.symbol)}%{{{field}:,.{money.decimals}f}}"
+    """Return a hover template for the amount in `field`, in a chart with a `money_axis`."""
+    return f"%{{{field}:$,.{money.decimals}f}}"

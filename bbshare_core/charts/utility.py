@@ -15,19 +15,20 @@ def utility_chart(
     `payments` holds the two ends of the payer's range, and `utilities` is (2, parties).
     """
     money, now = settlement.terms.money, float(settlement.payments[payer])
+    amount = style.money_template(money, "y")
     lines = [
         style.scatter(
             [payments[0], now, payments[1]],
             [utilities[0, party], settlement.utilities[party], utilities[1, party]],
             "lines+markers",
-            name=style.label(name),
+            name=style.label(name, settlement.parties),
             line={"color": style.party_colour(party), "width": 3.5 if party == payer else 2},
             marker_size=[1, 9, 1],
-            hovertemplate=f"{style.plain(name)}: {style.money_template(money, 'y')}<extra></extra>",
+            hovertemplate=f"{style.wrapped(name)}: {amount}<extra></extra>",
         )
         for party, name in enumerate(settlement.parties)
     ]
-    title = f"Payment of {style.label(settlement.parties[payer])} (dots mark the current payment)"
+    title = f"Payment of {style.label(settlement.parties[payer], settlement.parties)}"
     return style.figure(
         lines,
         380,
@@ -47,7 +48,7 @@ def share_utility_chart(settlement: Settlement, pair: tuple[int, int]) -> Figure
         settlement.shares,
         settlement.utilities,
         "markers+text",
-        text=[style.label(parties[party]) if party in pair else "" for party in positions],
+        text=[style.label(parties[party], parties) if party in pair else "" for party in positions],
         textposition=["top left" if party == pair[0] else "bottom right" for party in positions],
         cliponaxis=False,
         marker_color=style.party_colours(len(parties)),

@@ -3,18 +3,20 @@
 import numpy as np
 import streamlit as st
 
+from bbshare_core.arrays import Floats
 from bbshare_core.assurance import tables
 from bbshare_core.assurance.audit import Audit, audit, is_quick
 from bbshare_core.assurance.breakdown import comparable_methods
 from bbshare_core.assurance.gaming import SHARPENING_POWER, TRICKS
-from bbshare_core.charts.shares import gains_chart
+from bbshare_core.charts.style import gain_colour
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.storage.allowance import is_shared
 from bbshare_core.ui.contributions.method import change_method
 from bbshare_core.ui.contributions.waiting import progress_bar
+from bbshare_core.ui.html_table import heat_table
 from bbshare_core.ui.notices import alert, errors_noted
 from bbshare_core.ui.text import literal
-from bbshare_core.ui.widgets import chart, lazy_tabs, lead, pick_party, table
+from bbshare_core.ui.widgets import lazy_tabs, lead, pick_party, table
 from bbshare_core.valuation.ensemble import Ensemble
 from bbshare_core.valuation.measures import Measure
 
@@ -90,13 +92,22 @@ def _chosen_parties(settlement: Settlement) -> list[int]:
 def _by_party(report: Audit) -> None:
     method = st.segmented_control("Under", list(report.gains), default=report.method, required=True)
     gains, texts = report.gains[method], tables.gain_texts(report, method)
-    price = report.honest.terms.price
-    chart(
-        gains_chart(report.tested, tables.TRICK_TITLES, gains.money / price, texts),
-        f"Each party's gain under '{method}'",
-        "In points of share, and in money. Orange gains the party money; blue loses it money.",
-        key="gains by party",
-    )
+    caption = "In points of share, and in money. Orange gains the party money; blue loses it money."
+    with st.card(literal(f"Each party's gain under '{method}'"), caption=caption, border=True):
+        colours = _colours(report, gains.money)
+        heat_table("Party", report.tested, tables.TRICK_TITLES, _two_lines(texts), colours)
+
+
+def _two_lines(texts: list[list[str]]) -> list[list[str]]:
+    """Put the money, which is in brackets, under the share."""
+    return [[text.replace(" (", "\n(") for text in row] for row in texts]
+
+
+def _colours(report: Audit, amounts: Floats) -> list[list[str]]:
+    """Every table has the same scale, which ends at the price of the ensemble."""
+    terms = report.honest.terms
+    gains = amounts.round(terms.money.decimals) / terms.price
+    return [[gain_colour(gain) for gain in row] for row in gains]
 
 
 def _by_method(report: Audit) -> None:
@@ -104,23 +115,26 @@ def _by_method(report: Audit) -> None:
     best = [[gains.most_profitable(trick) for trick in TRICKS] for gains in report.gains.values()]
     texts = [[tables.gain_text(*x, terms.money) if x else "no gain" for x in row] for row in best]
     amounts = np.array([[x[1] if x else 0.0 for x in row] for row in best])
-    chart(
-        gains_chart(methods, tables.TRICK_TITLES, amounts / terms.price, texts),
-        "The most money that any party gains under each method",
-        "In points of share, and in money. A larger share that brings no money counts as no gain.",
+    colours = _colours(report, amounts)
+    title = "The most money that any party gains under each method"
+    caption = (
+        "In points of share, and in money. A larger share that brings no money counts as no gain."
     )
+    with st.card(title, caption=caption, border=True):
+        heat_table("Method", methods, tables.TRICK_TITLES, _two_lines(texts), colours)
 
 
 def _newcomers(report: Audit) -> None:
     amounts = np.array([[x.money for x in kinds.values()] for kinds in report.newcomers.values()])
-    gains, texts = amounts / report.honest.terms.price, tables.newcomer_texts(report)
-    chart(
-        gains_chart(list(report.newcomers), tables.NEWCOMER_TITLES, gains, texts),
-        "What a party with no model gets by joining and paying nothing",
+    colours, texts = _colours(report, amounts), _two_lines(tables.newcomer_texts(report))
+    title = "What a party with no model gets by joining and paying nothing"
+    caption = (
         "Its share, and the value of its free rows and its income. It sends the commonest class, "
         "random probabilities, or clusters of similar cases that are named after classes at "
-        "random. The parties' predictions stand in for the features that it would cluster.",
+        "random. The parties' predictions stand in for the features that it would cluster."
     )
+    with st.card(title, caption=caption, border=True):
+        heat_table("Method", list(report.newcomers), tables.NEWCOMER_TITLES, texts, colours)
 
 
 def _absences(report: Audit) -> None:

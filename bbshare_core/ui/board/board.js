@@ -105,6 +105,7 @@ class Board {
     this.root.style.setProperty("--amount", `${Math.max(10, widest)}ch`);
     this.root.style.setProperty("--count", `${counts.format(data.cases).length}ch`);
     setText(this.find(".sentence"), data.sentence);
+    this.find(".sentence").title = data.sentence; // long names can push its end out of sight
     const scrolls = data.parties.length > MOST_ROWS_IN_SIGHT;
     setText(this.find(".count"), scrolls ? `Party and share (${data.parties.length}: scroll)` : "Party and share");
     setText(this.find(".chosen"), data.reinvesting ? "Own money, added to its income" : "Payment");

@@ -94,14 +94,14 @@ class Heatmap {
     const { held } = data;
     const [flow, most, format] = [values[kind.key], data[kind.most], kind.format ?? money];
     const size = data.parties.length;
-    const [left, top] = [Math.min(96, this.width / 5), 24];
+    const [left, top] = [Math.min(100, this.width / 4), 24];
     const height = Math.max(224, Math.min(top + size * 12, 420));
     const [across, down] = [(this.width - left) / size, (height - top) / size];
     this.grid = { left, top, across, down, size };
     if (this.cell?.some((at) => at >= size)) this.cell = null;
 
     // The names in the margins are drawn again only when they would look different.
-    const margins = [this.width, devicePixelRatio, this.ink, held, data.parties.map(({ name }) => name)];
+    const margins = [this.width, devicePixelRatio, this.ink, held, data.parties.map(({ label }) => label)];
     const look = JSON.stringify([...margins, document.fonts.status]);
     const pen = this.pen(height);
     if (look !== this.look) {
@@ -176,7 +176,7 @@ class Heatmap {
     const everyRow = Math.ceil(SMALLEST_LABELLED_ROW / down);
     const everyColumn = Math.ceil(38 / across);
     pen.font = `${down < 16 ? 10.5 : 12}px ${this.font}`;
-    parties.forEach(({ name, colour }, at) => {
+    parties.forEach(({ label, colour }, at) => {
       pen.fillStyle = colour;
       pen.fillRect(left - 6, top + at * down, 3, down - 1);
       pen.fillRect(left + at * across, top - 6, across - 1, 3);
@@ -184,13 +184,13 @@ class Heatmap {
       // Where not all names fit, those shown include the party whose slider is held.
       if ((at - (held ?? 0)) % everyRow === 0) {
         pen.textAlign = "right";
-        pen.fillText(this.fit(pen, name, left - 12), left - 10, top + (at + 0.5) * down);
+        pen.fillText(this.fit(pen, label, left - 12), left - 10, top + (at + 0.5) * down);
       }
       if (at % everyColumn === 0 && at + everyColumn <= parties.length) {
         const crowded = everyColumn > 1;
         pen.textAlign = crowded ? "left" : "center";
         const x = left + (at + (crowded ? 0 : 0.5)) * across;
-        pen.fillText(this.fit(pen, name, everyColumn * across - 4), x, 9);
+        pen.fillText(this.fit(pen, label, everyColumn * across - 4), x, 9);
       }
     });
   }

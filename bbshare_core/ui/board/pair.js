@@ -22,7 +22,7 @@ class Pair {
     const names = parties.map(({ name }) => name);
     if (JSON.stringify(names) !== JSON.stringify(this.names)) {
       this.names = names;
-      for (const menu of this.menus) menu.replaceChildren(...names.map((name) => new Option(name)));
+      for (const menu of this.menus) menu.replaceChildren(...parties.map(({ label }) => new Option(label)));
     }
     const chosen = this.chosen?.map((name) => names.indexOf(name));
     const shown = chosen && !chosen.includes(-1) ? chosen : pair.closest;
@@ -35,7 +35,8 @@ class Pair {
     const [first, second] = this.menus.map(({ selectedIndex }) => selectedIndex);
     const [shareGap, utilityGap] = [pair.points, utilities].map((values) => values[first] - values[second]);
     const [size, amount] = [Math.abs(shareGap), money(Math.abs(utilityGap))];
-    let text = `have equal shares, and their utilities differ by ${amount}.`;
+    let text = `have equal shares, but their utilities differ by ${amount}.`;
+    if (amount === money(0)) text = "have equal shares and equal utilities, whatever each pays.";
     if (first === second) text = "are one party. Choose two.";
     else if (size > SAME_POINTS) {
       const gaps = `${(size < 0.1 ? fewPoints : points).format(size)} points of share and ${amount} of utility`;

@@ -8,6 +8,7 @@ from math import floor, log10
 from typing import Any
 
 from bbshare_core.arrays import Floats
+from bbshare_core.charts.names import short_names, shortened
 from bbshare_core.charts.style import party_colour
 from bbshare_core.deal.checks import CHECKS
 from bbshare_core.deal.goals import exchange_rate
@@ -18,6 +19,7 @@ from bbshare_core.ui.board.sliders import Sliders
 
 _SLOPE_STEP = 0.01  # of the slider's range
 _ROW_DECIMALS = 2
+_NAME_WIDTH = 14  # about the letters that a row has room for
 
 
 def picture(sliders: Sliders, held: str | None, *, netted: bool) -> dict[str, Any]:
@@ -93,9 +95,12 @@ def _rounded(values: Floats, decimals: int) -> list[float]:
 def _parties(sliders: Sliders) -> list[dict[str, Any]]:
     settlement = sliders.settlement
     free_rows, decimals = settlement.free_rows.tolist(), settlement.terms.money.decimals
+    short = short_names(settlement.parties, _NAME_WIDTH)
     return [
         {
             "name": name,
+            # The browser shortens a name to fit, unless it would then read like another.
+            "label": name if short[name] == shortened(name, _NAME_WIDTH) else short[name],
             "colour": party_colour(party),
             "share": f"{settlement.shares[party]:.1%}",
             "cap": round(float(sliders.caps[party]), decimals),

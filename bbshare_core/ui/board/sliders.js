@@ -83,13 +83,13 @@ class PartyRow {
     [...this.note.children].forEach((span, i) => setText(span, clauses[i] ?? ""));
     if (this.note.title !== party.note) this.note.title = party.note;
     this.describeGain(data.worth?.parties.find(({ name }) => name === party.name));
-    const look = JSON.stringify([party.name, party.share, party.cap, party.freeRows, data.cases, label]);
+    const look = JSON.stringify([party.name, party.label, party.share, party.cap, party.freeRows, data.cases, label]);
     if (look === this.look) return;
     this.look = look;
     this.element.style.setProperty("--colour", party.colour);
     // The end of a long name stays in sight, since that is often where names differ.
-    const letters = [...party.name];
-    const cut = letters.length > 10 ? letters.length - 5 : letters.length;
+    const letters = [...party.label];
+    const cut = letters.length > 10 && party.label === party.name ? letters.length - 5 : letters.length;
     this.name.firstChild.textContent = letters.slice(0, cut).join("");
     this.name.lastChild.textContent = letters.slice(cut).join("");
     this.name.title = party.name;

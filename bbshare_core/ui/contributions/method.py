@@ -31,6 +31,7 @@ def method_choice(ensemble: Ensemble) -> None:
             usable_methods(predictions),
             required=True,
             size="large",
+            wrap=True,
             **bound("method", method.name, lambda name: change_method(name=name)),
         )
         for setting in method.definition.settings:

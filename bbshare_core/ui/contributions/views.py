@@ -5,13 +5,15 @@ import streamlit as st
 
 from bbshare_core.assurance.breakdown import ensembles_by_method
 from bbshare_core.assurance.quality import quality
-from bbshare_core.charts.shares import method_shares_chart, quality_chart
+from bbshare_core.charts.shares import quality_chart
+from bbshare_core.charts.style import heat_colour
 from bbshare_core.ui import state
 from bbshare_core.ui.contributions.scores import scores
 from bbshare_core.ui.contributions.uncertainty import uncertainty
 from bbshare_core.ui.contributions.waiting import progress_bar
 from bbshare_core.ui.contributions.why import why_this_share
-from bbshare_core.ui.widgets import cells, chart, lazy_tabs, lead
+from bbshare_core.ui.html_table import heat_table
+from bbshare_core.ui.widgets import chart, lazy_tabs, lead
 from bbshare_core.valuation.ensemble import Ensemble
 from bbshare_core.valuation.methods.registry import METHODS
 
@@ -45,18 +47,17 @@ def _all_methods(ensemble: Ensemble) -> None:
         f"{shares[most_affected].min():.1%} to {shares[most_affected].max():.1%}."
     )
     qualities = {name: measured for name, (_, measured) in results.items() if measured}
-    left, right = cells() if qualities else (st.container(), None)
-    with left:
-        figure = method_shares_chart(parties, list(results), shares)
-        chart(figure, "Shares under each method", "Each column sums to 100%.")
-    if right:
+    with st.card("Shares under each method", caption="Each column sums to 100%.", border=True):
+        texts = [[f"{share:.1%}" for share in row] for row in shares]
+        colours = [map(heat_colour, row) for row in shares / shares.max()]
+        heat_table("Party", parties, list(results), texts, colours)
+    if qualities:
         caption = "With 95% intervals."
         for name, measured in qualities.items():
             if measured.kind != "measured":
                 kind = "only a bound" if measured.is_upper_bound else measured.kind
                 caption += f" The figure for '{name}' is {kind}."
-        with right:
-            chart(quality_chart(qualities), f"Ensemble {measure.noun}", caption)
+        chart(quality_chart(qualities), f"Ensemble {measure.noun}", caption)
 
 
 def _how_it_works(ensemble: Ensemble) -> None:

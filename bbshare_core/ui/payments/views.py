@@ -80,7 +80,8 @@ def _utility(settlement: Settlement) -> None:
     chart(
         utility_chart(settlement, payer, *utility_lines(settlement, payer)),
         f"Every party's utility as {name} pays more",
-        "Other payments stay as they are. Each line rises in proportion to that party's share.",
+        "Dots mark the current payment, and the other payments stay as they are. Each line rises "
+        "in proportion to that party's share.",
         key="utility",
     )
 
