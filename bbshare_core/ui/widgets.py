@@ -1,10 +1,13 @@
 """The pieces that every page is built from."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from math import isnan
+from numbers import Real
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import streamlit as st
 
+from bbshare_core.charts.names import short_names
 from bbshare_core.deal.changes import Change
 from bbshare_core.ui import state
 from bbshare_core.ui.html_table import cell, show_table
@@ -44,9 +47,10 @@ def headline(numbers: Mapping[str, str | tuple[str, str]]) -> None:
 
 def chart(figure: "Figure", title: str, caption: str = "", key: str | None = None) -> None:
     """Show a figure in a card, with a plain-text title and a caption on how to read it."""
+    from bbshare_core.charts.style import config
+
     with st.card(literal(title), caption=literal(caption) or None, border=True):
-        config = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
-        st.plotly_chart(figure, key=f"chart {key or title}", config=config, alt=title)
+        st.plotly_chart(figure, key=f"chart {key or title}", config=config(figure), alt=title)
 
 
 def warnings_box(warnings: Iterable[str]) -> None:
@@ -71,15 +75,21 @@ def numbered(name: str) -> str:
 
 
 def replace_widget(name: str) -> None:
+    """Give the widget whose key is `numbered(name)` a new key, so that it starts afresh."""
     counter = f"{name} replacements"
     st.session_state[counter] = st.session_state.get(counter, 0) + 1
 
 
-def bound(name: str, value: object, apply: Callable[[Any], object]) -> dict[str, Any]:
+def bound(
+    name: str, value: object, apply: Callable[[Any], object], *, required: bool = True
+) -> dict[str, Any]:
     """Return arguments that tie a widget to state kept elsewhere: `st.toggle("On", **bound(...))`.
 
     The widget always shows `value`. An edit calls `apply` before the page is drawn; if that
     refuses it, the message is shown and the widget returns to `value`.
+
+    A number field that is emptied says so and sends nothing; Streamlit would send its minimum. Give
+    `required=False` for one that may be empty, and for a number in a widget that is not a field.
     """
     # A widget that must show another value is replaced. The browser could otherwise send the old
     # value back with its next click, and that would count as an edit.
@@ -87,7 +97,9 @@ def bound(name: str, value: object, apply: Callable[[Any], object]) -> dict[str,
         replace_widget(name)
     key = scoped(numbered(name))
     st.session_state.setdefault(key, value)
-    return {"key": key, "on_change": errors_noted()(lambda: apply(st.session_state[key]))}
+    tie = {"key": key, "on_change": errors_noted()(lambda: apply(st.session_state[key]))}
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    return tie | ({"value": None, "required": True} if required and is_number else {})
 
 
 def change_button(label: str, change: Change, key: str = "", **options: Any) -> None:
@@ -119,22 +131,49 @@ def editable_table(
 
     An edit calls `apply` with the edited cells only. `options` are those of `st.data_editor`.
     """
-    # An editor lays its edits over the data that it is given, so new data needs a new key.
-    key = scoped(f"{numbered(name)} {hash(str(columns))}")
+    # An editor lays all its edits so far over the data that it is given. Replacing it would lose
+    # the cell being typed, so that waits until the rows are others or an edit no longer holds.
+    first = [text if isinstance(text, str) else None for text in next(iter(columns.values()))]
+    rows = hash((*columns, *first))
+    earlier = _edits_in(scoped(f"{numbered(name)} {rows}"))
+    if not all(_same(x, columns[title][row]) for (row, title), x in earlier.items()):
+        replace_widget(name)
+        earlier = {}
+    key = scoped(f"{numbered(name)} {rows}")
 
     @errors_noted()
     def edited() -> None:
-        replace_widget(name)
-        apply({int(row): cells for row, cells in st.session_state[key]["edited_rows"].items()})
+        edits: Edits = {}
+        for (row, title), value in _edits_in(key).items():
+            if (row, title) not in earlier or value != earlier[row, title]:
+                edits.setdefault(row, {})[title] = value
+        if edits:
+            apply(edits)
 
     st.data_editor(columns, key=key, on_change=edited, hide_index=True, **options)
 
 
+def _edits_in(key: str) -> dict[tuple[int, str], Any]:
+    """Return the values that were typed into the data editor with this key, by row and column."""
+    rows = st.session_state.get(key, {}).get("edited_rows", {})
+    return {(int(row), title): x for row, cells in rows.items() for title, x in cells.items()}
+
+
+def _same(typed: object, shown: object) -> bool:
+    """A cleared cell holds None, where the data has NaN or an empty text."""
+    is_empty = shown in (None, "") or (isinstance(shown, float) and isnan(shown))
+    return typed == shown or (typed is None and is_empty)
+
+
+def party_labels(parties: Sequence[str], width: int = 24) -> list[str]:
+    """Return the parties' names, shortened so that they leave room for what is beside them."""
+    return list(short_names(tuple(parties), width).values())
+
+
 def pick_party(label: str, key: str, parties: Sequence[str], default: SupportsIndex = 0) -> int:
     """Let the user pick a party, and return its position. New parties reset the choice."""
-    name = st.selectbox(
-        label, parties, int(default), key=f"{key} {hash(tuple(parties))}", width=380
-    )
+    shown, key = short_names(tuple(parties), 40), f"{key} {hash(tuple(parties))}"
+    name = st.selectbox(label, parties, int(default), shown.__getitem__, key, width=380)
     return parties.index(name)
 
 

@@ -47,9 +47,9 @@ def stake_inputs(gains: DealGains) -> None:
             rows.columns(_WIDTHS, wrap=False)[1:], _STAKES.values(), strict=True
         ):
             column.caption(f"{title}, {currency}" if currency else title)
-        for party in parties:
+        for party, label in zip(parties, widgets.party_labels(parties), strict=True):
             name, *boxes = rows.columns(_WIDTHS, vertical_alignment="center", wrap=False)
-            name.markdown(literal(party))
+            name.markdown(literal(label))
             for box, (kind, title) in zip(boxes, _STAKES.items(), strict=True):
                 box.number_input(
                     f"{title} of {literal(party)}",
@@ -63,6 +63,7 @@ def stake_inputs(gains: DealGains) -> None:
                         f"{kind} {party!r}",
                         getattr(gains.worth, kind).get(party),
                         partial(_set_stake, kind, party),
+                        required=False,
                     ),
                 )
         st.caption(
@@ -132,7 +133,7 @@ def _typed(gains: DealGains) -> None:
 
     widgets.editable_table(
         "typed gains",
-        {"Party": list(source.parties)}
+        {"Party": widgets.party_labels(source.parties)}
         | {
             title: [typed.get(p, {}).get(rows, nan) for p in source.parties]
             for title, rows in sizes.items()

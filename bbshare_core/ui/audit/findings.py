@@ -7,9 +7,10 @@ import streamlit as st
 from bbshare_core.assurance.flags import Flag, blind_spots
 from bbshare_core.deal.changes import SetFlagNote
 from bbshare_core.deal.deal import MAX_NOTE_LENGTH, FlagNote
+from bbshare_core.errors import BBShareError
 from bbshare_core.importing.changes import MergeParties
 from bbshare_core.ui import state
-from bbshare_core.ui.notices import alert, errors_noted
+from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import change_button, scoped
 from bbshare_core.valuation.predictions import Predictions
@@ -52,10 +53,12 @@ def _note_editor(flag: Flag) -> None:
     # A new note gives new keys, which closes the editor and shows the stored text in it.
     key = scoped(f"note {flag.keys[0]} {hash(flag.note)}")
 
-    @errors_noted()
     def save(dismissed: bool) -> None:
         note = FlagNote(st.session_state[f"{key} text"], dismissed)
-        state.apply(SetFlagNote(flag.keys, flag.parties, note))
+        try:
+            state.apply(SetFlagNote(flag.keys, flag.parties, note))
+        except BBShareError as error:
+            st.session_state[f"{key} error"] = str(error)
 
     label = "Edit the note" if flag.note else "Answer or dismiss"
     with (
@@ -69,6 +72,9 @@ def _note_editor(flag: Flag) -> None:
             key=f"{key} text",
             width=420,
         )
+        with st.container():
+            if error := st.session_state.pop(f"{key} error", None):
+                alert("error", error)
         with st.container(horizontal=True):
             st.form_submit_button("Answer, and keep it open", on_click=save, args=(False,))
             st.form_submit_button("Dismiss the flag", on_click=save, args=(True,))

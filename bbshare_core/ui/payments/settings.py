@@ -15,7 +15,7 @@ from bbshare_core.ui import navigation, state
 from bbshare_core.ui.board.sliders import Sliders
 from bbshare_core.ui.notices import errors_noted
 from bbshare_core.ui.text import literal
-from bbshare_core.ui.widgets import Edits, bound, editable_table
+from bbshare_core.ui.widgets import Edits, bound, editable_table, party_labels
 
 _NO_CURRENCY = "None"
 _SPENDING = {
@@ -30,31 +30,30 @@ def settings_bar(settlement: Settlement) -> None:
     """Show the buttons that open the terms, and a link to the method."""
     terms = settlement.terms
     with st.container(horizontal=True, vertical_alignment="center"):
-        price = _popover("Price of the ensemble", terms.money(terms.price), "sell")
-        free = _popover("Free part", f"{100 * terms.free:g}%", "redeem")
-        fee = _popover(
-            "Host's fee", terms.money(terms.host_fee) if terms.host_fee else "none", "receipt"
-        )
-        budgets = _popover("Budgets", scheme_text(settlement), "account_balance_wallet")
-        st.page_link(navigation.page("contributions"), label=f"Method: {method_text(terms.method)}")
-    if price.open:
-        with price:
+        with _popover("Price of the ensemble", terms.money(terms.price), "sell"):
             _price(terms)
-    if free.open:
-        with free:
+        with _popover("Free part", f"{100 * terms.free:g}%", "redeem"):
             _free_part(terms)
-    if fee.open:
-        with fee:
+        fee = terms.money(terms.host_fee) if terms.host_fee else "none"
+        with _popover("Host's fee", fee, "receipt"):
             _host_fee(settlement)
-    if budgets.open:
-        with budgets:
-            _budgets(settlement)
+        _budgets_popover(settlement)
+        st.page_link(navigation.page("contributions"), label=f"Method: {method_text(terms.method)}")
 
 
-def _popover(title: str, value: str, icon: str) -> Any:
-    st.session_state[title] = st.session_state.get(title, False)  # or a new label would close it
+def _popover(title: str, value: str, icon: str, **options: Any) -> Any:
+    """With `on_change`, a new label replaces a popover, and a click on its way is lost."""
     label = f"{title}: {literal(value)}"
-    return st.popover(label, icon=f":material/{icon}:", size="small", key=title, on_change="rerun")
+    return st.popover(label, icon=f":material/{icon}:", size="small", key=title, **options)
+
+
+def _budgets_popover(settlement: Settlement) -> None:
+    """Its table needs pandas, which is slow to import, so it is drawn only while open."""
+    st.session_state["Budgets"] = st.session_state.get("Budgets", False)  # outlives a new label
+    scheme = scheme_text(settlement)
+    with _popover("Budgets", scheme, "account_balance_wallet", on_change="rerun") as popover:
+        if popover.open:
+            _budgets(settlement)
 
 
 def _set_price(price: float) -> None:
@@ -155,7 +154,7 @@ def _budgets(settlement: Settlement) -> None:
     typed = Sliders(state.current_deal()).budgets
     editable_table(
         "budgets",
-        {"Party": list(settlement.parties)}
+        {"Party": party_labels(settlement.parties)}
         | budget_columns(settlement)
         | {"Budget": np.where(np.isfinite(typed), typed, np.nan).tolist()},
         set_budgets,
