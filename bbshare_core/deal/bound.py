@@ -18,6 +18,7 @@ from bbshare_core.arrays import Floats
 from bbshare_core.errors import InputError
 
 DEFAULT_DELTA = 0.05
+MOST_ROWS = 10**15
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,8 @@ class Bound:
 
     def __post_init__(self) -> None:
         for name, valid, wanted in (
-            ("own_rows", 0 <= self.own_rows <= 10**15, "a count from 0 to 10¹⁵"),
-            ("reward_rows", 0 <= self.reward_rows <= 10**15, "a count from 0 to 10¹⁵"),
+            ("own_rows", 0 <= self.own_rows <= MOST_ROWS, "a count from 0 to 10¹⁵"),
+            ("reward_rows", 0 <= self.reward_rows <= MOST_ROWS, "a count from 0 to 10¹⁵"),
             ("vc_dim", isfinite(self.vc_dim) and 0 < self.vc_dim <= 1e30, "a number above 0"),
             ("divergence", 0 <= self.divergence <= 2, "a number from 0 to 2"),
             ("ensemble_error", 0 <= self.ensemble_error <= 1, "a number from 0 to 1"),

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from math import log, sqrt
 from typing import Any
 
 import numpy as np
 
 from bbshare_core.arrays import Floats
-from bbshare_core.deal.bound import DEFAULT_DELTA, Bound
+from bbshare_core.deal.bound import DEFAULT_DELTA, MOST_ROWS, Bound
 from bbshare_core.deal.settlement import Settlement, rows_of
 from bbshare_core.errors import InputError
 from bbshare_core.valuation.ensemble import Ensemble
@@ -19,6 +20,8 @@ PARTY_INPUTS = ("own_rows", "reward_rows", "divergence", "vc_dim")
 # Defaults for inputs that predictions do not reveal: a modest data set and a small model.
 _ASSUMED = {"own_rows": 10_000.0, "divergence": 0.5, "vc_dim": 100.0}
 _ASSUMED_ERROR = 0.1
+_SMALL_VC_DIMS = (20, 10, 5, 3)
+_TIMES_THE_ROWS = (1, 10, 100, 1_000, 10_000)
 
 
 def ensemble_error(ensemble: Ensemble) -> float | None:
@@ -74,6 +77,34 @@ def bound_of(party: str, inputs: Mapping[str, float]) -> Bound:
         return Bound(**given)
     except InputError as error:
         raise InputError(f"party '{party}', {error.place}", error.cause, error.fix) from error
+
+
+@dataclass(frozen=True)
+class SmallModel:
+    """A what-if in which every party has a small model, and `times` as many rows of each kind."""
+
+    vc_dim: int
+    times: int
+
+    def edits(self, bound: Bound) -> dict[str, Any]:
+        """Return the inputs of `bound` that it changes."""
+        rows = {key: self.times * getattr(bound, key) for key in ("own_rows", "reward_rows")}
+        return {"vc_dim": self.vc_dim} | (rows if self.times > 1 else {})
+
+
+def small_model(bounds: Sequence[Bound]) -> SmallModel | None:
+    """Return the largest small model for which no bound is vacuous, with more rows only if needed.
+
+    There is none if the divergence and the ensemble's error alone make a bound vacuous.
+    """
+    most_rows = max(max(bound.own_rows, bound.reward_rows) for bound in bounds)
+    for times, vc_dim in product(_TIMES_THE_ROWS, _SMALL_VC_DIMS):
+        model = SmallModel(vc_dim, times)
+        if times * most_rows > MOST_ROWS:
+            break
+        if not any(replace(bound, **model.edits(bound)).vacuous for bound in bounds):
+            return model
+    return None
 
 
 def epsilon_drops(

@@ -70,9 +70,9 @@ def test_generating_or_typing_starts_a_new_deal_at_the_same_price(open_page, hom
 
 def test_a_bad_input_of_the_bound_is_refused_and_a_good_one_is_kept(open_page, home):
     app = open_page("guarantee")
-    for value in (1e-9, -1.0):
+    for value, mark in ((1e-9, ""), (-1.0, " :orange-badge[edited]")):
         app.session_state["bound inputs"] = True
-        labelled(app.run().number_input, "VC factor c").set_value(value)
+        labelled(app.run().number_input, f"VC factor c{mark}").set_value(value)
         app.session_state["bound inputs"] = True
         app.run()
     assert "vc dim" in app.error[0].value

@@ -1,6 +1,7 @@
 """The bound's inputs: where they come from, and editing them."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -12,9 +13,9 @@ from bbshare_core.deal.guarantee import bound_inputs, bound_of, common_inputs
 from bbshare_core.deal.settlement import settle
 from bbshare_core.simulation.manifest import simulation_of
 from bbshare_core.ui import state
-from bbshare_core.ui.widgets import bound, change_button, editable_table
+from bbshare_core.ui.widgets import bound, change_button, editable_table, party_labels
 
-_COLUMNS = {
+PARTY_COLUMNS = {
     "own_rows": ("Own rows", "%d", "Rows of the party's own training data."),
     "reward_rows": ("Reward rows", "%d", "As settled on the Payments page, unless you edit it."),
     "divergence": ("Divergence", "%.3f", "How unlike the shared cases its data is, from 0 to 2."),
@@ -32,6 +33,39 @@ def bounds_of(deal: Deal) -> list[Bound]:
     return [bound_of(*pair) for pair in zip(deal.source.parties, _inputs(deal), strict=True)]
 
 
+def unedited_bounds(deal: Deal) -> list[Bound]:
+    """Return each party's bound as it would be without the user's edits."""
+    return bounds_of(replace(deal, bound_inputs={}))
+
+
+def estimates_of(deal: Deal) -> list[dict[str, float]]:
+    """Return the inputs that each party goes back to when its own edits are cleared."""
+    return _inputs(_with_common_edits(deal))
+
+
+def _with_common_edits(deal: Deal) -> Deal:
+    return replace(deal, bound_inputs={"": deal.bound_inputs.get("", {})})
+
+
+def marked(label: str, edited: bool) -> str:
+    """Return an input's label, with a badge if the user has edited the input."""
+    return f"{label} :orange-badge[edited]" if edited else label
+
+
+def edited_inputs(deal: Deal) -> list[str]:
+    """Return, for each party, the names of those of its own inputs that the user has edited."""
+    return [
+        ", ".join(label for key, (label, *_) in PARTY_COLUMNS.items() if key in edits)
+        for edits in (deal.bound_inputs.get(party, {}) for party in deal.source.parties)
+    ]
+
+
+def forget_button(deal: Deal, key: str = "") -> None:
+    """Show the button that takes back every edit of the inputs."""
+    cleared = {party: dict.fromkeys(row) for party, row in deal.bound_inputs.items()}
+    change_button("Forget my edits", SetBoundInputs(cleared), key, disabled=not cleared)
+
+
 def origin(deal: Deal) -> str:
     """Say which of the bound's inputs were measured, assumed or edited."""
     if simulation_of(deal):
@@ -39,11 +73,13 @@ def origin(deal: Deal) -> str:
     else:
         text = (
             "Own rows, divergence and VC dimension cannot be read from predictions or shares: "
-            "they are assumed, so enter each party's own under Inputs."
+            "they are assumed, so enter each party's own."
         )
     if not (deal.predictions and deal.predictions.label_count):
         text += " Without labels, the ensemble's error is assumed too."
-    return text + (" You have edited some inputs." if deal.bound_inputs else "")
+    if shared := [_COMMON[key][0] for key in _COMMON if key in deal.bound_inputs.get("", {})]:
+        text += f" Edited under Inputs, for all parties: {', '.join(shared)}."
+    return text
 
 
 def input_editor(deal: Deal) -> None:
@@ -52,18 +88,20 @@ def input_editor(deal: Deal) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for name, (label, step, meaning) in _COMMON.items():
             tie = bound(f"bound {name}", values[name], partial(_edit_common, name))
-            st.number_input(label, step=step, format="%.4g", help=meaning, **tie)
-        cleared = {party: dict.fromkeys(row) for party, row in deal.bound_inputs.items()}
-        change_button("Forget my edits", SetBoundInputs(cleared), disabled=not cleared)
+            title = marked(label, name in deal.bound_inputs.get("", {}))
+            st.number_input(title, step=step, format="%.4g", help=meaning, **tie)
+        forget_button(deal, "forget under inputs")
     inputs, parties = _inputs(deal), deal.source.parties
     editable_table(
         "party bound inputs",
-        {"Party": list(parties)} | {name: [row[name] for row in inputs] for name in _COLUMNS},
-        lambda edits: _edit({parties[row]: cells for row, cells in edits.items()}),
-        disabled=["Party"],
+        {"Party": party_labels(parties)}
+        | {name: [row[name] for row in inputs] for name in PARTY_COLUMNS}
+        | {"Edited": edited_inputs(deal)},
+        lambda edits: edit({parties[row]: cells for row, cells in edits.items()}),
+        disabled=["Party", "Edited"],
         column_config={
             name: st.column_config.NumberColumn(label, format=style, help=meaning, min_value=0)
-            for name, (label, style, meaning) in _COLUMNS.items()
+            for name, (label, style, meaning) in PARTY_COLUMNS.items()
         },
     )
     st.caption("Double-click a number to edit it; clear it to go back to the estimate.")
@@ -81,10 +119,13 @@ def _inputs(deal: Deal) -> list[dict[str, float]]:
 
 
 def _edit_common(name: str, value: float) -> None:
-    _edit({"": {name: value}})
+    edit({"": {name: value}})
 
 
-def _edit(edits: Mapping[str, Mapping[str, float | None]]) -> None:
+def edit(edits: Mapping[str, Mapping[str, float | None]]) -> None:
+    """Store edits of the inputs, as `SetBoundInputs` takes them, or raise if one is not valid."""
     change = SetBoundInputs(edits)
-    bounds_of(change.apply(state.current_deal()))  # raises for a value that is out of range
+    edited = change.apply(state.current_deal())
+    for deal in (edited, _with_common_edits(edited)):  # a party's own edit may hide a bad factor
+        bounds_of(deal)  # raises for a value that is out of range
     state.apply(change)

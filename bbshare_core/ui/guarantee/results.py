@@ -1,58 +1,65 @@
 """The results on the Guarantee page. `bounds` always holds one bound per party."""
 
+from decimal import ROUND_FLOOR, Decimal
+
 import numpy as np
 import streamlit as st
 
 from bbshare_core.charts.guarantee import drop_chart, epsilon_chart, terms_chart
-from bbshare_core.charts.style import shortened
 from bbshare_core.deal.bound import Bound
 from bbshare_core.deal.guarantee import ensemble_bound, epsilon_drops, joint_confidence
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.ui.notices import alert
-from bbshare_core.ui.widgets import cells, chart, headline, lead, pick_party, table
+from bbshare_core.ui.widgets import cells, chart, headline, lead, table
 
 
-def verdict(settlement: Settlement, bounds: list[Bound]) -> None:
-    """Show what the bound promises for the worst party, in a sentence and in cards."""
-    worst = _worst(bounds)
+def verdict(bounds: list[Bound], *, edited: bool) -> None:
+    """Say what the bound promises for the worst party, and whether that rests on edited inputs."""
+    worst, inputs = worst_party(bounds), "your edited inputs" if edited else "these inputs"
     epsilon, chance = bounds[worst].epsilon, joint_confidence(bounds)
     if bounds[worst].vacuous:
         lead(
-            f"The theory promises nothing here. It says that no party's error rises by more than "
-            f"{epsilon:,.2f}, but an error only runs from 0 to 1: the bound is vacuous."
+            f"On {inputs} the theory promises nothing: no party's error rises by more than "
+            f"{epsilon:,.2f}, but an error only runs from 0 to 1. The bound is vacuous."
         )
     elif not chance:
         lead(
-            f"Each party's error rises by at most {epsilon:.3f}, but at this δ nothing is promised "
-            "for all parties at once. Lower δ under Inputs."
+            f"On {inputs} each party's error rises by at most {epsilon:.3f}, but at this δ "
+            "nothing is promised for all parties at once. Lower δ under Inputs."
         )
     else:
         lead(
-            f"On these inputs, with a chance of at least {chance:.0%}, retraining on its reward "
-            f"raises no party's error by more than {epsilon:.3f}, on a scale of 0 to 1."
+            f"On {inputs}, with a chance of at least {_at_least(chance)}, retraining on its "
+            f"reward raises no party's error by more than {epsilon:.3f}, on a scale of 0 to 1."
         )
+
+
+def cards(settlement: Settlement, bounds: list[Bound]) -> None:
+    """Show the worst party's bound, and how many bounds are vacuous."""
+    worst = worst_party(bounds)
+    epsilon, chance = bounds[worst].epsilon, joint_confidence(bounds)
     decimals = 2 if bounds[worst].vacuous else 3
     headline(
         {
             "Worst party's ε": (f"{epsilon:,.{decimals}f}", "The most that its error can rise."),
-            "Worst party": shortened(settlement.parties[worst], 16),
+            "Worst party": settlement.parties[worst],
             "Vacuous for": (
                 f"{sum(bound.vacuous for bound in bounds)} of {len(bounds)} parties",
                 "A bound of 1 or more says nothing. For real networks it is far above 1.",
             ),
-            "Chance that all bounds hold": (f"{chance:.0%}", "At least 1 − parties × δ."),
+            "Chance that all bounds hold": (_at_least(chance), "At least 1 − parties × δ."),
         }
     )
 
 
-def curves(settlement: Settlement, bounds: list[Bound]) -> None:
-    """Show each party's ε against α, and a table of the minima."""
+def curves(settlement: Settlement, bounds: list[Bound], edited: list[str]) -> None:
+    """Show each party's ε against α, and a table of the minima with its `edited` inputs."""
     left, right = cells()
     with left:
         chart(
             epsilon_chart(settlement.parties, bounds),
-            "The bound for each mix of own and reward rows",
-            "The diamond is α*, the mix with the lowest bound. Retraining uses it.",
+            "Every party's bound",
+            "A diamond is α*, the mix of own and reward rows with the lowest bound.",
         )
     with right.card("At each party's best mix", border=True):
         table(
@@ -62,32 +69,32 @@ def curves(settlement: Settlement, bounds: list[Bound]) -> None:
                 "ε": [f"{bound.epsilon:,.3f}" for bound in bounds],
                 "Bound": ["vacuous" if bound.vacuous else "informative" for bound in bounds],
             }
+            | ({"Edited": ["yes" if names else "no" for names in edited]} if any(edited) else {})
         )
 
 
-def one_party(settlement: Settlement, bounds: list[Bound]) -> None:
+def one_party(settlement: Settlement, bounds: list[Bound], party: int) -> None:
     """Show the terms of one chosen party's bound, and how far paying would lower it."""
-    party = pick_party("A closer look at", "bound party", settlement.parties, _worst(bounds))
+    name, bound = settlement.parties[party], bounds[party]
     left, right = cells()
     with left:
-        sampling, divergence, error = bounds[party].terms(np.array([bounds[party].alpha_star]))[
-            :, 0
-        ]
+        sampling, divergence, error = bound.terms(np.array([bound.alpha_star]))[:, 0]
         caption = (
             f"At α*, having few rows adds {sampling:,.3f}, having different data adds "
             f"{divergence:.3f}, and the ensemble's errors add {error:.3f}."
         )
-        chart(terms_chart(bounds[party]), "What makes up its bound", caption)
+        chart(terms_chart(bound), f"What makes up the bound of {name}", caption, key="terms")
     with right:
         if not settlement.max_payments[party]:
-            alert("info", f"{settlement.parties[party]} has every row, so it cannot buy more.")
+            alert("info", f"{name} has every row, so it cannot buy more.")
             return
-        payments, drops = epsilon_drops(settlement, party, bounds[party])
+        payments, drops = epsilon_drops(settlement, party, bound)
         now, money = float(settlement.payments[party]), settlement.terms.money
         chart(
             drop_chart(party, payments, drops, now, money),
             "How far paying lowers its bound",
-            "ε without paying, minus ε at each payment. It can dip just below 0.",
+            "ε without paying, minus ε at each payment, with the rows that the deal then gives. "
+            "It can dip just below 0.",
         )
 
 
@@ -137,5 +144,13 @@ def formulas() -> None:
     st.caption("α* is the true minimum of this curve. The paper's Eq. 2 usually misses it.")
 
 
-def _worst(bounds: list[Bound]) -> int:
+def worst_party(bounds: list[Bound]) -> int:
+    """Return the position of the party with the highest bound."""
     return max(range(len(bounds)), key=lambda party: bounds[party].epsilon)
+
+
+def _at_least(chance: float) -> str:
+    """Return a lower limit on a chance as a percentage. It is rounded down, and never 100%."""
+    percent = min(Decimal(f"{100 * chance:.10f}"), Decimal("99.999999"))
+    last_digit = min(0, (100 - percent).adjusted() - 1)  # keeps two digits of the risk
+    return f"{percent.quantize(Decimal(10) ** last_digit, ROUND_FLOOR).normalize():f}%"
