@@ -55,11 +55,20 @@ def input_notes(
     return notes
 
 
-def verdict(advice: Advice) -> str:
-    """Say at which prices everyone gains and what is suggested, or who cannot be made whole."""
+def verdict(advice: Advice, *, on_floor: bool = False) -> str:
+    """Say at which prices everyone gains and what is suggested, or who cannot be made whole.
+
+    Gains that are only a floor (`on_floor`) cannot show that no terms suit everyone.
+    """
     price, free = price_text(advice, advice.price), free_text(advice.free)
     if not advice.suits_everyone:
-        return f"No terms suit everyone. At best, at {price} with {free}, {_shortfalls(advice)}."
+        best = f"at {price} with {free}, {_shortfalls(advice)}."
+        if on_floor:
+            return (
+                "It is too early to say whether any terms suit everyone: the gains are only a "
+                f"floor. On that floor, at best, {best}"
+            )
+        return f"No terms suit everyone. At best, {best}"
     ranges = advice.price_ranges()
     low, high = next(ends for ends in ranges if ends[0] <= advice.price <= ends[1])
     low = low and min(-to_digits(-low, _RANGE_DIGITS), advice.price)
@@ -108,13 +117,13 @@ def _shortfalls(advice: Advice) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
-def present_verdict(market: Market) -> str:
-    """Say who gains under the stated terms, if all pay their best."""
+def present_verdict(market: Market, *, on_floor: bool = False) -> str:
+    """Say who gains under the stated terms, if all pay their best. See `verdict` for `on_floor`."""
     terms, play = market.settlement.terms, market.stated_play
     start = f"At the present price of {terms.money(terms.price)}, with {free_text(terms.free)},"
     pairs = zip(market.settlement.parties, play.surpluses.tolist(), strict=True)
     if losers := [name for name, surplus in pairs if round(surplus, terms.money.decimals) <= 0]:
-        return f"{start} {listing(losers)} would not gain."
+        return f"{start} {listing(losers)} {'might' if on_floor else 'would'} not gain."
     return f"{start} everyone gains."
 
 

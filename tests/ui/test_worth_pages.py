@@ -58,6 +58,14 @@ def test_wrong_features_are_refused_and_right_ones_are_stored(open_page, stored)
     assert "the features have changed" in text(app.warning)
 
 
+def test_advice_on_a_floor_does_not_rule_out_all_terms(open_page, stored):
+    app = open_page("retraining", replace(DEAL, features=None))
+    press(app, "Retrain without features")
+    stored(SetStake("point_values", NAMES[0], 1), SetStake("costs", NAMES[0], 1e6))
+    go_to(app, "advice")
+    assert "too early to say" in text(app.markdown) and "No terms suit" not in text(app.markdown)
+
+
 def test_a_curve_serves_the_other_pages_until_the_ensemble_changes(open_page, stored):
     app = open_page("retraining", DEAL)
     press(app, "Retrain every party")
@@ -137,12 +145,8 @@ def test_typed_gains_lead_to_a_scenario(open_page, stored):
 
 def test_the_two_terms_are_set_on_payments(open_page, stored):
     app = open_page("payments", TYPED)
-    for popover, label, value in (
-        ("Free part", "Free part, %", 40),
-        ("Host's fee", "Host's fee, in total", 8),
-    ):
-        app.session_state[popover] = True
-        labelled(app.run().number_input, label).set_value(value).run()
+    for label, value in (("Free part, %", 40), ("Host's fee, in total", 8)):
+        labelled(app.number_input, label).set_value(value).run()
     assert (stored().terms.free, stored().terms.host_fee) == (0.4, 8)
     assert other_terms(stored().terms) == ["free part 40%", "host's fee $8.00"]
 

@@ -7,7 +7,7 @@ from bbshare_core.deal.advice import Advice
 from bbshare_core.deal.changes import AddSuggestion
 from bbshare_core.reports import advice_text
 from bbshare_core.ui import navigation, state, widgets
-from bbshare_core.ui.gains import DealGains
+from bbshare_core.ui.gains import DealGains, deal_gains
 from bbshare_core.ui.notices import alert, errors_noted, notify
 from bbshare_core.ui.text import literal
 
@@ -22,7 +22,8 @@ def ask_for_inputs(gains: DealGains) -> None:
 
 def verdict(gains: DealGains, advice: Advice) -> None:
     """Show the advice in a sentence, the button that takes it, and the reasons for doubt."""
-    st.markdown(f"**{literal(advice_text.verdict(advice))}**", anchors=False)
+    sentence = advice_text.verdict(advice, on_floor=_on_floor(gains))
+    st.markdown(f"**{literal(sentence)}**", anchors=False)
     widgets.lead(advice_text.what_changes_hands(advice))
     with st.container(horizontal=True, vertical_alignment="center"):
         if advice.suits_everyone:
@@ -38,6 +39,10 @@ def verdict(gains: DealGains, advice: Advice) -> None:
     notes = advice_text.input_notes(gains.deal, gains.curves, gains.worth.point_values)
     if text := " ".join([*gains.doubts(advice.play.rows), *notes]):
         alert("warning", text)
+
+
+def _on_floor(gains: DealGains) -> bool:
+    return gains.in_use is not None and gains.in_use.curves.model == "floor"
 
 
 @errors_noted()
@@ -69,7 +74,7 @@ def details(advice: Advice) -> None:
     terms = f"At a price of {advice_text.price_text(advice, advice.price)}, with {free}."
     with st.card(f"Under the {name} terms", caption=literal(terms), border=True):
         widgets.table(advice_text.play_columns(market, advice.play, advice_text.money_of(advice)))
-    present = literal(advice_text.present_verdict(market))
+    present = literal(advice_text.present_verdict(market, on_floor=_on_floor(deal_gains())))
     with st.card("Under the present terms", caption=present, border=True):
         widgets.table(
             advice_text.play_columns(market, market.stated_play, market.settlement.terms.money)
