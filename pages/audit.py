@@ -8,6 +8,8 @@ from bbshare_core.ui import navigation, state
 from bbshare_core.ui.audit.findings import findings
 from bbshare_core.ui.audit.summary import summary
 from bbshare_core.ui.audit.trials import results, run_trials
+from bbshare_core.ui.questions import show_question
+from bbshare_core.ui.upload.review import review_submitted
 from bbshare_core.ui.widgets import lead
 
 deal, settlement = state.current_deal(), state.current_settlement()
@@ -26,3 +28,5 @@ else:
     lead("These shares were typed in, so there are no predictions to audit.")
     navigation.link("parties", "Bring the parties' predictions, or pick a sample")
 navigation.link("payments", "Next: who pays whom for more rows")
+review_submitted()
+show_question()

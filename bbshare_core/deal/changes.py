@@ -263,4 +263,4 @@ class SetBoundInputs(Change):
 
     def describe(self, deal: Deal) -> str:
         names = dict.fromkeys(name.replace("_", " ") for row in self.edits.values() for name in row)
-        return f"Change {listing(names)} in the bound"
+        return self.description or f"Change {listing(names)} in the bound"

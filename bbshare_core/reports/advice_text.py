@@ -25,12 +25,17 @@ _RANGE_DIGITS = 3
 
 def money_of(advice: Advice) -> Money:
     """Return the formatter for amounts under the advised terms."""
-    return money_in(advice.market.settlement.terms.currency, advice.price)
+    return _money_at(advice, advice.price)
+
+
+def _money_at(advice: Advice, price: float) -> Money:
+    terms = advice.market.settlement.terms
+    return money_in(terms.currency, price, terms.digits)
 
 
 def price_text(advice: Advice, price: float) -> str:
     """Return a price, without decimals if it has none."""
-    money = money_in(advice.market.settlement.terms.currency, price)
+    money = _money_at(advice, price)
     return (money if price % 1 else replace(money, decimals=0))(price)
 
 

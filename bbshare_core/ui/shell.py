@@ -8,6 +8,7 @@ from bbshare_core.ui import navigation, state, warmup
 from bbshare_core.ui.arrival import arrive, keep_link
 from bbshare_core.ui.lesson.panel import lesson_panel
 from bbshare_core.ui.notices import errors_shown, show_notices
+from bbshare_core.ui.page_style import page_style
 from bbshare_core.ui.retraining.announcing import runs_announced
 from bbshare_core.ui.share_warnings import refused_files_warning
 from bbshare_core.ui.sidebar import deal_switcher
@@ -17,6 +18,7 @@ warmup.wait_for_imports()
 icon, logo = (Path(__file__).with_name(name).read_text() for name in ("icon.svg", "logo.svg"))
 st.set_page_config(page_icon=icon, layout="wide", initial_sidebar_state=232)
 st.logo(logo, icon_image=icon)
+page_style()
 was_clicked = keep_link()
 page = st.navigation(
     {

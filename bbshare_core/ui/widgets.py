@@ -88,8 +88,8 @@ def bound(
     The widget always shows `value`. An edit calls `apply` before the page is drawn; if that
     refuses it, the message is shown and the widget returns to `value`.
 
-    A number field that is emptied says so and sends nothing; Streamlit would send its minimum. Give
-    `required=False` for one that may be empty, and for a number in a widget that is not a field.
+    A widget that is emptied changes nothing; for a number field, Streamlit would send its minimum.
+    Give `required=False` for one that may be empty, and for a number in a widget that is no field.
     """
     # A widget that must show another value is replaced. The browser could otherwise send the old
     # value back with its next click, and that would count as an edit.
@@ -97,7 +97,13 @@ def bound(
         replace_widget(name)
     key = scoped(numbered(name))
     st.session_state.setdefault(key, value)
-    tie = {"key": key, "on_change": errors_noted()(lambda: apply(st.session_state[key]))}
+
+    @errors_noted()
+    def edited() -> None:
+        if (new := st.session_state[key]) is not None or not required:
+            apply(new)
+
+    tie = {"key": key, "on_change": edited}
     is_number = isinstance(value, Real) and not isinstance(value, bool)
     return tie | ({"value": None, "required": True} if required and is_number else {})
 

@@ -273,6 +273,7 @@ def test_a_typed_value_is_kept_when_the_next_click_is_on_another_page(page, star
 def test_merged_copies_keep_their_files(page, start, tmp_path):
     stored = start(FILES | LABELS | {"Twin.csv": FILES["Ash.csv"]}, "audit")
     press(page, "Merge into one party")
+    answer(page)
     assert stored().source.parties == ("Ash + Twin", *NAMES[1:])
     go_to(page, "Hand-over")
     assert "&#39;Twin&#39;" not in download(page, "Term sheet", tmp_path).read_text()

@@ -5,7 +5,7 @@ from bbshare_core.deal.deal import new_deal
 from bbshare_core.storage.workspace import Workspace
 from bbshare_core.valuation.generator import generate_predictions
 from bbshare_core.valuation.predictions import make_predictions
-from tests.browser.steps import go_to, press, settled, visit
+from tests.browser.steps import answer, go_to, press, settled, visit
 
 pytestmark = pytest.mark.browser
 
@@ -28,6 +28,7 @@ def test_a_host_tries_a_method_audits_it_and_merges_a_copy(server, page):
     go_to(page, "Audit")
     expect(page.get_by_text("'**a**' and '東京' are copies")).to_be_visible()
     press(page, "Merge into one party")
+    answer(page)
     expect(page.get_by_role("button", name="Merge '**a**' and '東京'")).to_be_visible()
     press(page, "Use learned")
     expect(page.get_by_text("This deal already uses it.")).to_be_visible()

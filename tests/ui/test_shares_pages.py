@@ -86,6 +86,8 @@ def test_merging_copies_changes_the_deal_and_can_be_undone(open_page, home):
     )
     app = open_page("audit", new_deal("Twice", twice, Terms(price=500, payments={"A": "max"})))
     labelled(app.button, "Merge into one party").click().run()
+    assert stored(app).source.parties == tuple("ABCD")
+    labelled(app.button, "Apply this change").click().run()
     deal = stored(app)
     assert (deal.name, deal.source.parties) == ("Twice", ("A", "B + D", "C"))
     assert (deal.terms.price, deal.terms.payments) == (500, {"A": "max"})

@@ -12,6 +12,7 @@ from bbshare_core.importing.changes import MergeParties
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal
+from bbshare_core.ui.upload.review import submit_button
 from bbshare_core.ui.widgets import change_button, scoped
 from bbshare_core.valuation.predictions import Predictions
 
@@ -82,7 +83,7 @@ def _note_editor(flag: Flag) -> None:
 
 def _merge_button(predictions: Predictions, flag: Flag) -> None:
     everybody = len(flag.parties) == len(predictions.parties)
-    change_button(
+    submit_button(
         "Merge into one party",
         MergeParties(state.files(), flag.parties),
         key=f"merge {predictions.parties.index(flag.parties[0])}",

@@ -113,7 +113,8 @@ def _offers(deal: Deal, bounds: list[Bound]) -> None:
     with st.container(horizontal=True):
         if offer:
             edits = dict(zip(deal.source.parties, map(offer.edits, bounds), strict=True))
-            widgets.change_button("Try a small model", SetBoundInputs(edits), type="primary")
+            change = SetBoundInputs(edits, description="Try a small model in the bound")
+            widgets.change_button("Try a small model", change, type="primary")
         inputs.forget_button(deal)
     if offer:
         rows = f", and {offer.times:,} times its rows" if offer.times > 1 else ""

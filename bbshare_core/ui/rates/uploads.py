@@ -114,12 +114,14 @@ def _columns(tables: Sequence[UserTable], columns: ColumnChoice) -> None:
             names,
             index=None,
             placeholder="None: each table is a party",
-            **bound("rates party", columns.party, lambda name: choose(party=name)),
+            **bound("rates party", columns.party, lambda name: choose(party=name), required=False),
         )
         binding = bound("rates model", columns.model or "linear", lambda model: choose(model=model))
         st.selectbox("Model", MODELS, format_func=MODELS.__getitem__, **binding)
         if not is_mean:
-            binding = bound("rates target", columns.target, lambda name: choose(target=name))
+            binding = bound(
+                "rates target", columns.target, lambda name: choose(target=name), required=False
+            )
             targets = dict.fromkeys(filter(None, [*names, columns.target]))  # a table may lack it
             st.selectbox("Target (the column to predict)", targets, index=None, **binding)
             binding = bound("rates intercept", columns.intercept, lambda on: choose(intercept=on))

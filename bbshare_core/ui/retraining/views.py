@@ -165,9 +165,8 @@ def _topic(listed: Sequence[Run]) -> str:
     return str(st.session_state.setdefault(_key("topic"), usual))
 
 
-def _choose(topic: str | None) -> None:
-    if topic:  # a redraw for new results can leave the browser's control empty
-        st.session_state[_key("topic")] = topic
+def _choose(topic: str) -> None:
+    st.session_state[_key("topic")] = topic
 
 
 def _show(run: Run) -> None:

@@ -147,7 +147,9 @@ def _settings(view: View, file: FileReport) -> None:
             current = next(text for text, header in _HEADER.items() if header is stated.header)
             choose("The first row is", list(_HEADER), current, set_header)
         if file.takes_encoding:
-            tie = bound(f"upload encoding {file.name}", stated.encoding, set_encoding)
+            tie = bound(
+                f"upload encoding {file.name}", stated.encoding, set_encoding, required=False
+            )
             encoding_box("Text encoding", stated.encoding, **tie)
 
 
