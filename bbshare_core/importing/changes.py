@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 from bbshare_core.assurance.copies import merged
 from bbshare_core.deal.changes import Change, ReplaceSource
@@ -198,6 +198,11 @@ class MergeParties(Change):
 
     store: FileStore
     names: tuple[str, ...]
+    is_own: ClassVar[bool] = True
+
+    def target(self, uploads: Uploads) -> Upload | None:
+        """Return the deal's own files, if it was read from files."""
+        return uploads.own
 
     def apply(self, deal: Deal) -> Deal:
         uploads, names = uploads_of(deal), [deal.current_name(name) for name in self.names]

@@ -49,7 +49,7 @@ def test_the_figures_are_those_of_the_smaller_deals_and_explain_the_shares():
 def test_nothing_is_lost_without_one_of_two_copies():
     found = standing(make_predictions(DEAL.probabilities[[0, 2, 2]], DEAL.labels))
     assert found.losses[1:] == pytest.approx([0, 0]) and found.losses[0] > 0.1
-    assert found.alone[1] == found.alone[2] == found.pairs[1, 2]
+    assert found.alone[1:] == pytest.approx([found.pairs[1, 2]] * 2)
 
 
 def test_a_large_deal_leaves_out_the_rules_that_need_every_group():

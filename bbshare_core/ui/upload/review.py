@@ -5,7 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from bbshare_core.importing.changes import AddFiles, RenameParty, ReplaceFile, UploadChange
+from bbshare_core.importing.changes import (
+    AddFiles,
+    MergeParties,
+    RenameParty,
+    ReplaceFile,
+    UploadChange,
+)
 from bbshare_core.importing.effects import Effect, effect_of
 from bbshare_core.importing.uploads import read_upload, uploads_of
 from bbshare_core.storage.workspace import Draft
@@ -14,11 +20,13 @@ from bbshare_core.ui.notices import alert, errors_noted, notify, working
 from bbshare_core.ui.questions import ask, is_asking
 from bbshare_core.ui.widgets import scoped, table
 
+Reviewed = UploadChange | MergeParties
+
 _QUICK_BYTES = 2_000_000  # less than this is read before anybody would look for a spinner
 _MOST_NOTES = 3
 
 
-def submit(change: UploadChange) -> None:
+def submit(change: Reviewed) -> None:
     """Apply `change`, or ask first if it would move shares or money. Call it in a callback.
 
     A callback can show no progress, so a change that may take long waits for `review_submitted`.
@@ -30,7 +38,7 @@ def submit(change: UploadChange) -> None:
         _review_queue()
 
 
-def submit_button(label: str, change: UploadChange, key: str = "", **options: Any) -> None:
+def submit_button(label: str, change: Reviewed, key: str = "", **options: Any) -> None:
     """Show a button that submits `change`. `options` go to `st.button`."""
     on_click = errors_noted()(submit)
     st.button(label, scoped(key or label), on_click=on_click, args=(change,), **options)
@@ -44,8 +52,8 @@ def review_submitted() -> None:
         st.rerun()
 
 
-def _queue() -> list[UploadChange]:
-    queue: list[UploadChange] = st.session_state.setdefault(
+def _queue() -> list[Reviewed]:
+    queue: list[Reviewed] = st.session_state.setdefault(
         f"submitted to {state.current_draft().id}", []
     )
     return queue
@@ -68,7 +76,7 @@ def _latest() -> Draft:
     return state.workspace().load(state.current_draft().id)
 
 
-def _review(change: UploadChange) -> None:
+def _review(change: Reviewed) -> None:
     draft = _latest()
     before = draft.deal
     if state.scenario_id() in (chosen.id for chosen in before.choices.values()):
@@ -94,7 +102,7 @@ def _show_effect(effect: Effect) -> None:
         alert("warning", _few(effect.notes))
 
 
-def _accept(change: UploadChange, revision: int) -> None:
+def _accept(change: Reviewed, revision: int) -> None:
     if _latest().status.revision == revision:
         state.apply(change)
     else:
@@ -102,7 +110,7 @@ def _accept(change: UploadChange, revision: int) -> None:
         submit(change)
 
 
-def _apply(change: UploadChange) -> None:
+def _apply(change: Reviewed) -> None:
     """Store the change, and repeat in view whatever it adds to the report further up the page."""
     old = change.target(uploads_of(_latest().deal))
     state.apply(change)
