@@ -1,12 +1,11 @@
 """Deciding when two spellings name the same class."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from bbshare_core.importing.columns.headers import short_names
-from bbshare_core.tables.cells import plain_name
+from bbshare_core.tables.cells import folded
 from bbshare_core.tables.vocabulary import natural_key
 
 _POSITIVE_OF = {
@@ -20,11 +19,6 @@ _POSITIVE_OF = {
 }
 # The opposite of 1 is 0, not -1, so the earlier pair has the last word.
 OPPOSITES = _POSITIVE_OF | {yes: no for no, yes in reversed(_POSITIVE_OF.items())}
-
-
-def folded(name: str) -> str:
-    """Return a name without differences of letter case, spacing and number format."""
-    return plain_name(" ".join(unicodedata.normalize("NFKC", name).casefold().split()))
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:
@@ -94,4 +88,4 @@ def _match_spellings(names: Sequence[str], known: Sequence[str], distinct: bool)
 
 def _mangled(name: str) -> str:
     """Return a name as R's make.names writes it, where `<=50K` becomes `X..50K`."""
-    return re.sub(r"^x(?=[\d.])", "", re.sub(r"[\W_]", ".", folded(name)))
+    return re.sub(r"^x(?=[\d.])", "", re.sub(r"[\W_]", ".", folded(name))).rstrip(".")

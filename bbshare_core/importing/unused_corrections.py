@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from bbshare_core.errors import InputError, listing
-from bbshare_core.importing.class_names import folded
 from bbshare_core.importing.corrections import (
     EVERY_FILE,
     Corrections,
@@ -11,6 +10,7 @@ from bbshare_core.importing.corrections import (
     UnusedCorrectionError,
 )
 from bbshare_core.importing.file_contents import FileContents
+from bbshare_core.tables.cells import folded
 
 
 def check_corrections_apply(

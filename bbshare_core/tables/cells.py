@@ -1,6 +1,7 @@
 """Reading single cells as numbers, names or missing values, however they were written."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import pyarrow as pa
@@ -40,6 +41,12 @@ def plain_name(name: str) -> str:
     if re.fullmatch(r"-?\d(\.\d+[eE]\+?|[eE]\+)(0?\d|1[0-4])", name) and float(name).is_integer():
         return str(int(float(name)))
     return name
+
+
+def folded(name: str) -> str:
+    """Return a name without its letter case, spacing, width, number format and final full stop."""
+    text = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return plain_name(text.removesuffix(".").rstrip() or text)
 
 
 def detect_decimal_comma(cells: Sequence[str], separator: str) -> tuple[bool, list[str]]:

@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 
 from bbshare_core.arrays import Bools, Ints
 from bbshare_core.errors import InputError, Remedy, listing
-from bbshare_core.importing.class_names import folded
 from bbshare_core.importing.corrections import IGNORE_COLUMN
 from bbshare_core.importing.report import Notes
 from bbshare_core.importing.submissions import CaseIds, Submission
+from bbshare_core.tables.cells import folded
 from bbshare_core.tables.table import text_array
 
 # {what is ignored: an id without it}, tried in this order when the ids do not match as written.

@@ -9,10 +9,11 @@ from bbshare_core.arrays import Floats, Ints
 from bbshare_core.errors import InputError, Remedy, listing
 from bbshare_core.importing.alignment.label_classes import DealClasses
 from bbshare_core.importing.alignment.single_columns import classes_from_labels
-from bbshare_core.importing.class_names import counts_from_zero, distinct_names, folded, match_names
+from bbshare_core.importing.class_names import counts_from_zero, distinct_names, match_names
 from bbshare_core.importing.corrections import encoding_remedy
 from bbshare_core.importing.report import Notes
 from bbshare_core.importing.submissions import Submission
+from bbshare_core.tables.cells import folded
 from bbshare_core.tables.limits import check_deal_limits
 from bbshare_core.tables.vocabulary import natural_key
 

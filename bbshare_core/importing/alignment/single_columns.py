@@ -10,14 +10,13 @@ from bbshare_core.importing.alignment.label_classes import DealClasses, label_ma
 from bbshare_core.importing.class_names import (
     OPPOSITES,
     distinct_names,
-    folded,
     match_names,
     positive_class,
 )
 from bbshare_core.importing.corrections import column_remedy
 from bbshare_core.importing.report import Notes
 from bbshare_core.importing.submissions import Submission
-from bbshare_core.tables.cells import is_missing
+from bbshare_core.tables.cells import folded, is_missing
 from bbshare_core.tables.limits import check_deal_limits
 from bbshare_core.tables.vocabulary import natural_key
 

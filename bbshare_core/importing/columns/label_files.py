@@ -5,13 +5,13 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from bbshare_core.errors import InputError, Remedy, listing
-from bbshare_core.importing.class_names import folded
 from bbshare_core.importing.columns.models import label_values
 from bbshare_core.importing.columns.pool import ColumnPool, id_candidates, label_candidates
 from bbshare_core.importing.columns.reshaping import are_flags, one_hot_labels
 from bbshare_core.importing.columns.roles import TableLayout
 from bbshare_core.importing.corrections import FileCorrections
 from bbshare_core.importing.submissions import Submission, case_ids
+from bbshare_core.tables.cells import folded
 from bbshare_core.tables.table import CodedValues, RawColumn, RawTable
 from bbshare_core.tables.vocabulary import meaning
 from bbshare_core.valuation.predictions import MAX_CLASSES, checked_names

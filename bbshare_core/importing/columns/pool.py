@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from bbshare_core.errors import InputError, listing
-from bbshare_core.importing.class_names import folded
 from bbshare_core.importing.corrections import FileCorrections
 from bbshare_core.importing.report import Remark
+from bbshare_core.tables.cells import folded
 from bbshare_core.tables.table import RawColumn, RawTable
 from bbshare_core.tables.vocabulary import Meaning, meaning, words
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bbshare_core.errors import InputError, Remedy, listing
-from bbshare_core.importing.class_names import folded
 from bbshare_core.importing.columns.confidence import is_top_label, resolve_single_score
 from bbshare_core.importing.columns.models import ModelColumns, hard_label_models, score_models
 from bbshare_core.importing.columns.pool import (
@@ -20,6 +19,7 @@ from bbshare_core.importing.columns.scores import (
     sums_to_one,
 )
 from bbshare_core.importing.corrections import FileCorrections
+from bbshare_core.tables.cells import folded
 from bbshare_core.tables.table import RawColumn, RawTable
 from bbshare_core.tables.vocabulary import meaning
 
