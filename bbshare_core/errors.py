@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 
 
 class BBShareError(Exception):
@@ -71,7 +72,14 @@ def check_known(named: Iterable[str], parties: Collection[str], place: str) -> N
 def check_range(place: str, number: float | None, least: float, most: float) -> None:
     """Raise an `InputError` about `place` if `number` is given and is outside the range."""
     if number is not None and not least <= number <= most:
-        raise InputError(place, f"it is {number:,}.", f"Give a number from {least:,} to {most:,}.")
+        given, low, high = map(_plain_number, (number, least, most))
+        raise InputError(place, f"it is {given}.", f"Give a number from {low} to {high}.")
+
+
+def _plain_number(number: float) -> str:
+    """Write a number without an exponent or a final ".0", unless that would be very long."""
+    is_moderate = 1e-9 <= abs(number) < 1e18 or not number
+    return f"{Decimal(str(number)).normalize():,f}" if is_moderate else str(number)
 
 
 def check_text(place: str, text: str) -> None:

@@ -10,16 +10,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bbshare_core.arrays import Bools, Floats
+from bbshare_core.arrays import Bools, Floats, Ints
 from bbshare_core.assurance.likeness import alike_pairs
 from bbshare_core.errors import InputError, listing
-from bbshare_core.valuation.predictions import Predictions, make_predictions
+from bbshare_core.valuation.predictions import UNLABELLED, Predictions, make_predictions
 from bbshare_core.valuation.signal import case_sample
 
 _SAME = 1e-6  # probabilities that differ by less are equal
 _CLOSE = 0.002  # the squared distance between two parties, over the sum of their variances
 _FEWEST_CASES_FOR_CLOSE = 100
 _COMPARED_CASES = 5_000
+_FEWEST_LABELS = 20
+_BY_LUCK = 0.001
 
 
 @dataclass(frozen=True)
@@ -82,8 +84,40 @@ def merged(predictions: Predictions, names: Sequence[str]) -> tuple[Predictions,
         parties=[joint if name == names[0] else name for name in kept],
         classes=predictions.classes,
         case_ids=predictions.case_ids,
-        warnings=[text for text in predictions.warnings if not _reports_copies(text, names)],
+        warnings=[
+            *(text for text in predictions.warnings if not _reports_copies(text, names)),
+            merge_note(names),
+        ],
     ), joint
+
+
+def merge_note(names: Sequence[str]) -> str:
+    """Return the sentence that tells everyone which parties were merged, and what follows."""
+    return (
+        f"{listing(names)} were merged into one party, with the mean of their predictions. They "
+        "divide its rows and money among themselves."
+    )
+
+
+def label_copies(probabilities: Floats, labels: Ints, parties: Sequence[str]) -> dict[int, str]:
+    """Return a sentence on each party, by position, whose predictions are the labels themselves.
+
+    Only a run of right answers that the best of the other parties would hardly have counts.
+    """
+    known = np.flatnonzero(labels != UNLABELLED)
+    truth = labels[known]
+    exact = [i for i, table in enumerate(probabilities) if (table[known, truth] == 1).all()]
+    if not 0 < len(exact) < len(parties) or len(np.unique(truth)) < 2:
+        return {}
+    others = (table for i, table in enumerate(probabilities) if i not in exact)
+    best = max(float((table[known].argmax(axis=1) == truth).mean()) for table in others)
+    if len(known) < _FEWEST_LABELS or best ** len(known) > _BY_LUCK:
+        return {}
+    return {
+        i: f"'{parties[i]}' is certain and right on all {len(known):,} labelled cases. Ask whether "
+        "its file holds the labels, and not a model's predictions."
+        for i in exact
+    }
 
 
 def _reports_copies(warning: str, names: Sequence[str]) -> bool:

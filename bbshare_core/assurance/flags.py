@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from bbshare_core.arrays import Floats
-from bbshare_core.assurance.copies import copy_groups, describe_copies
+from bbshare_core.assurance.copies import copy_groups, describe_copies, label_copies
 from bbshare_core.deal.deal import Deal, FlagNote
 from bbshare_core.errors import listing
 from bbshare_core.valuation.cache import cached_by_digest
@@ -110,7 +110,10 @@ def _copies(predictions: Predictions) -> tuple[Flag, ...]:
 def _findings(predictions: Predictions) -> tuple[Flag, ...]:
     unskilled = {each.party: _no_signal(predictions, each) for each in without_signal(predictions)}
     by_party = unskilled | dict(_single_class(predictions))
-    return (*(by_party[party] for party in sorted(by_party)), *_leaks(predictions))
+    exact = label_copies(predictions.probabilities, predictions.labels, predictions.parties)
+    copied = [_flag(predictions, "leak", [party], sentence) for party, sentence in exact.items()]
+    leaks = {flag.parties: flag for flag in (*copied, *_leaks(predictions))}
+    return (*(by_party[party] for party in sorted(by_party)), *leaks.values())
 
 
 def _flag(predictions: Predictions, kind: FlagKind, parties: Sequence[int], sentence: str) -> Flag:

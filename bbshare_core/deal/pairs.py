@@ -4,8 +4,11 @@ from math import isclose
 
 import numpy as np
 
+from bbshare_core.deal.checks import CHECKS, Check, CheckText, Status
 from bbshare_core.deal.goals import pair_gap
 from bbshare_core.deal.settlement import Settlement
+
+BY_GAPS = CheckText("Semi-symmetry", "Utility gaps are in proportion to share gaps, whoever pays.")
 
 
 def closest_pair(settlement: Settlement) -> tuple[int, int]:
@@ -22,3 +25,12 @@ def uneven_ratios(settlement: Settlement) -> tuple[float, float] | None:
     if low is None or high is None or isclose(low, high, abs_tol=1e-6 * settlement.terms.price):
         return None
     return low, high
+
+
+def shown_checks(settlement: Settlement) -> list[tuple[CheckText, Check]]:
+    """Return the checks for people to read. Without equal shares, semi-symmetry compares gaps."""
+    shown = {key: (CHECKS[key], check) for key, check in settlement.checks.items()}
+    if settlement.checks["semi_symmetry"].status == "n/a":
+        status: Status = "fails" if uneven_ratios(settlement) else "holds"
+        shown["semi_symmetry"] = BY_GAPS, Check(status, parties=settlement.parties)
+    return list(shown.values())

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from bbshare_core.assurance.copies import merged
+from bbshare_core.assurance.copies import merge_note, merged
 from bbshare_core.deal.deal import checked_name, unused_name
 from bbshare_core.errors import InputError, Remedy
 from bbshare_core.importing.alignment.align import AlignedPredictions, align
@@ -181,6 +181,7 @@ def _finish(
             members = list(dict.fromkeys(names[party] for party in group if party in names))
             if len(members) > 1:
                 predictions, joint = merged(predictions, members)
+                notes.add(merge_note(members))
                 names = {old: joint if new in members else new for old, new in names.items()}
         probabilities, parties = predictions.probabilities, predictions.parties
     by_position = {names[party] for party in aligned.cases.by_position}

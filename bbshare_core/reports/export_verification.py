@@ -45,6 +45,9 @@ class Finding:
 
 def verify(deal: Deal, source: Path | IO[bytes], place: str) -> list[Finding]:
     """Check a package or a whole export, zipped or not. The last finding is about all of it."""
+    if place.lower().endswith((".html", ".csv", ".xlsx")):
+        fix = "Give the zip of all documents, the folder of an export, or a party's package."
+        raise InputError(place, "a single document cannot be checked.", fix)
     with open_bundle(source, place) as bundle:
         names = [name for name in bundle if re.fullmatch(rf"{PACKAGES}/[^/]+\.zip", name)]
         if STATEMENT not in bundle and (names or any(name in bundle for name in SHARED)):

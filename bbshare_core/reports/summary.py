@@ -29,10 +29,19 @@ def outcome(settlement: Settlement) -> str:
     who = f"{s.parties[s.payments.argmax()]} pays" if payers == 1 else f"{payers} parties pay"
     bought = int((s.reward_rows - s.free_rows).sum())
     best = int(s.net_payoffs.argmax())
-    return (
+    sentence = (
         f"{who} {money(s.payments.sum())} for {counted(bought, 'more row')}; "
         f"{s.parties[best]} nets the most, {money(s.net_payoffs[best])}."
     )
+    return " ".join(filter(None, [sentence, paying_for_no_row(s)]))
+
+
+def paying_for_no_row(settlement: Settlement) -> str | None:
+    """Return a sentence on the parties whose payments are too small to buy a row, if any."""
+    s, units = settlement, settlement.terms.money.whole_units
+    amounts = zip(s.parties, s.payments.tolist(), s.reward_rows - s.free_rows, strict=True)
+    names = [name for name, payment, bought in amounts if units(payment) and not bought]
+    return f"The payment of {listing(names)} is too small to buy a row." if names else None
 
 
 def method_text(method: Method | None) -> str:

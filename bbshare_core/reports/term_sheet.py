@@ -9,11 +9,11 @@ from bbshare_core.assurance.flags import flags_of
 from bbshare_core.assurance.intervals import close_call, share_intervals
 from bbshare_core.assurance.quality import against_best_party, quality
 from bbshare_core.deal.agreement import PASSING_ON
-from bbshare_core.deal.checks import CHECKS
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.goals import row_prices
 from bbshare_core.deal.ledger import ledger_of
 from bbshare_core.deal.money import Money
+from bbshare_core.deal.pairs import shown_checks
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.reports.disclosure import disclosures
 from bbshare_core.reports.fingerprints import agreement_digest, input_digest, party_digests
@@ -23,6 +23,7 @@ from bbshare_core.reports.summary import (
     flags_text,
     method_text,
     open_flags_warning,
+    paying_for_no_row,
 )
 from bbshare_core.valuation.scoring import scores_alone
 from bbshare_core.version import __version__
@@ -65,7 +66,8 @@ def term_sheet(deal: Deal) -> bytes:
         flags_text=flags_text(flags),
         open_flags=open_flags_warning(flags),
         disclosures=disclosures(ensemble),
-        descriptions=CHECKS,
+        checks=shown_checks(settlement),
+        no_row=paying_for_no_row(settlement),
         input_digest=input_digest(settlement),
         party_digests=party_digests(settlement),
         version=__version__,

@@ -1,6 +1,7 @@
 """The parts of the Hand-over page."""
 
 from collections.abc import Callable
+from datetime import date
 from functools import partial
 
 import streamlit as st
@@ -79,6 +80,8 @@ def downloads(deal: Deal) -> None:
     everyone, one, host = cells(3, 260)
     with everyone.card("For the meeting", caption="The term sheet prints on A4.", border=True):
         agreement_button(deal.agreement)
+        if (due := deal.agreement.due) and due < date.today():
+            alert("warning", f"The due date, {due.day} {due:%B %Y}, has passed.")
         download_button(
             "Term sheet", document("term-sheet.html"), f"{stem}-term-sheet.html", type="primary"
         )

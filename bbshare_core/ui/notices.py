@@ -78,10 +78,12 @@ def show_notices() -> None:
         ]
     st.session_state.update(notices=[], pinned=pinned)
     st.html(_STYLE)
+    # A bare st.toast stays in the browser, which shows it again when a dialog closes.
+    toasts = st.container(key="pinned-toasts")
     for level, message in new:
         if level in _TOAST_SECONDS and not (level == "success" and "error" in levels):
             icon = f":material/{_ICONS[level]}:"
-            st.toast(literal(message), icon=icon, duration=_TOAST_SECONDS[level])
+            toasts.toast(literal(message), icon=icon, duration=_TOAST_SECONDS[level])
     if pinned:
         with st.container(key="pinned-notices", horizontal=True, wrap=False, gap="xsmall"):
             with st.container(gap="xsmall"):

@@ -147,3 +147,9 @@ def test_merging_keeps_the_position_and_averages_the_predictions():
     assert (fewer.labels == FEW.labels).all()
     with pytest.raises(InputError, match="one party"):
         merged(FEW, FEW.parties)
+
+
+def test_the_labels_sent_as_predictions_are_a_leak_unless_the_task_is_easy():
+    exact = np.eye(5)[HONEST.labels]
+    assert ("leak", "Party 2") in flags_of([TABLE, exact], HONEST.labels)
+    assert ("leak", "Party 2") not in flags_of([0.9 * exact + 0.02, exact], HONEST.labels)

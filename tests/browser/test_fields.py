@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from bbshare_core import Terms, new_deal, typed_shares
 from bbshare_core.storage.workspace import Workspace
-from tests.browser.steps import press, settled, type_in_grid, visit
+from tests.browser.steps import go_to, press, settled, type_in_grid, visit
 
 pytestmark = pytest.mark.browser
 
@@ -58,3 +58,21 @@ def test_the_price_stays_open_for_the_currency_and_an_emptied_field_changes_noth
     field.press("Enter")
     settled(page)
     assert (field.input_value(), chosen().free) == ("", 0.5)
+
+
+def test_an_old_toast_does_not_return_when_a_dialog_closes(page, server):
+    amounts, shares = {"a": 100, "b": 100}, typed_shares({"a": 0.2, "b": 0.3, "c": 0.5})
+    deal = new_deal("Capped", shares, Terms(price=1000, payments=amounts, budgets=amounts))
+    visit(page, f"{server.url}/payments?deal={Workspace(server.home).create(deal, 'me').id}")
+    press(page, "Price of the ensemble")
+    page.get_by_label("Price of the whole ensemble").fill("2000")
+    page.keyboard.press("Enter")
+    toasts = page.get_by_test_id("stToast")
+    expect(toasts).to_have_count(2)
+    page.locator("h1").click()
+    expect(toasts).to_have_count(0, timeout=30_000)
+    go_to(page, "Hand-over")
+    press(page, "Fill in the blanks")
+    page.get_by_label("Host", exact=True).fill("The host")
+    press(page, "Save", exact=True)
+    assert toasts.count() == 0

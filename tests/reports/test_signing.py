@@ -1,5 +1,6 @@
 """What the term sheet holds for signing, and what it keeps to each party's statement."""
 
+import html
 import io
 import re
 import zipfile
@@ -9,11 +10,13 @@ from datetime import date
 import pytest
 
 from bbshare_core import InputError, Terms, new_deal, open_deal, typed_shares
+from bbshare_core.assurance.copies import merged
 from bbshare_core.deal.agreement import PASSING_ON, Agreement
 from bbshare_core.reports.documents import SHARED, documents
 from bbshare_core.reports.package import package_bytes
 from bbshare_core.reports.term_sheet import term_sheet
 from bbshare_core.storage.samples import sample_deal
+from bbshare_core.valuation.generator import generate_predictions
 
 THREE = typed_shares({"Ash": 0.2, "Birch": 0.3, "Cedar": 0.5})
 SHARES = ["--share", "A=1", "--share", "B=3"]
@@ -89,3 +92,29 @@ def test_the_command_line_fills_in_the_term_sheet(cli, tmp_path):
 def test_particulars_have_limits(wrong):
     with pytest.raises(InputError):
         Agreement(**wrong)
+
+
+def test_a_payment_that_buys_no_row_is_pointed_out():
+    def sheet(payment):
+        terms = Terms(price=10**6, currency="USD", payments={"Ash": payment})
+        return html.unescape(term_sheet(new_deal("d", THREE, terms)).decode())
+
+    assert "The payment of 'Ash' is too small to buy a row." in sheet(5)
+    assert "too small" not in sheet(5000)
+
+
+def test_the_term_sheet_checks_semi_symmetry_as_the_board_does():
+    sheet = term_sheet(new_deal("d", THREE, Terms(payments={"Ash": "max"}))).decode()
+    assert re.search(r'in proportion to share gaps[^<]*</td>\s*<td class="holds"', sheet)
+
+
+def test_signers_are_told_of_a_merge():
+    joined, _ = merged(generate_predictions(3, 50, 2), ["Party 1", "Party 3"])
+    sheet = html.unescape(term_sheet(new_deal("d", joined)).decode())
+    assert "'Party 1' and 'Party 3' were merged into one party" in sheet
+
+
+def test_a_single_document_is_not_called_damaged(cli, tmp_path):
+    assert cli("settle", *SHARES, "--save", deal := tmp_path / "d.bbshare").code == 0
+    (sheet := tmp_path / "sheet.html").write_bytes(term_sheet(open_deal(deal)))
+    assert "a single document cannot be checked. Give the zip" in cli("verify", deal, sheet).err

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 
 from bbshare_core.arrays import Floats, Ints
-from bbshare_core.assurance.copies import close_copy_groups, describe_copies
+from bbshare_core.assurance.copies import close_copy_groups, describe_copies, label_copies
 from bbshare_core.tables.table import sample_rows
 from bbshare_core.valuation.measures import RARE
 from bbshare_core.valuation.predictions import UNLABELLED
@@ -26,6 +26,7 @@ def plausibility_warnings(
     sample = probabilities[:, sample_rows(cases, max(200, _SAMPLE_VALUES // classes))]
     for group in close_copy_groups(probabilities, sample):
         yield describe_copies(group, parties)
+    yield from label_copies(probabilities, labels, parties).values()
     count = sample.shape[1]
     if count < _FEWEST_CASES:
         return

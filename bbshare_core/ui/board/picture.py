@@ -10,9 +10,8 @@ from typing import Any
 from bbshare_core.arrays import Floats
 from bbshare_core.charts.names import short_names, shortened
 from bbshare_core.charts.style import party_colour
-from bbshare_core.deal.checks import CHECKS
 from bbshare_core.deal.goals import exchange_rate
-from bbshare_core.deal.pairs import closest_pair, uneven_ratios
+from bbshare_core.deal.pairs import BY_GAPS, closest_pair, shown_checks, uneven_ratios
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.reports.summary import outcome
 from bbshare_core.ui.board.sliders import Sliders
@@ -123,7 +122,7 @@ def _note(sliders: Sliders, party: int) -> str:
     has_budget = cap == sliders.budgets[party]
     if not has_budget and not round(cap, money.decimals):
         return "Already has every row"
-    limit = f"{'Budget' if has_budget else 'Max'} {money(cap)}"
+    limit = f"Budget {money.at_most(cap)}" if has_budget else f"Max {money(cap)}"
     if reinvesting:
         return f"{limit}; pays {money(settlement.payments[party])} with its income"
     return "; ".join(filter(None, [limit, exchange_rate(settlement, party)]))
@@ -139,23 +138,18 @@ def _pair(settlement: Settlement) -> dict[str, Any]:
     return {"closest": closest_pair(settlement), "points": points, "others": others}
 
 
-def _by_gaps(settlement: Settlement) -> dict[str, str]:
-    """Return the check of semi-symmetry for a deal in which no two shares are equal."""
-    return {
-        "meaning": "Utility gaps are in proportion to share gaps, whoever pays.",
-        "status": "fails" if uneven_ratios(settlement) else "holds",
-        "detail": "No two shares are equal, so this compares all pairs: a point of share must "
-        "bring the same utility in each. The term sheet checks only equal shares.",
-    }
-
-
 def _checks(settlement: Settlement) -> list[dict[str, str]]:
     terms, checks = settlement.terms, []
-    for key, check in settlement.checks.items():
-        title, meaning, exemption = CHECKS[key]
+    for text, check in shown_checks(settlement):
+        title, meaning, exemption = text
         everyone = len(check.parties) == len(settlement.parties)
         detail = exemption
-        if check.status != "n/a":
+        if text is BY_GAPS:
+            detail = (
+                "No two shares are equal, so this compares all pairs: a point of share must bring "
+                "the same utility in each."
+            )
+        elif check.status != "n/a":
             detail = (
                 f"Largest deviation: {terms.money(check.deviation * terms.price)}. "
                 f"Concerns {'every party' if everyone else ', '.join(check.parties)}."
@@ -168,6 +162,4 @@ def _checks(settlement: Settlement) -> list[dict[str, str]]:
                 "detail": detail,
             }
         )
-        if key == "semi_symmetry" and check.status == "n/a":
-            checks[-1] |= _by_gaps(settlement)
     return checks

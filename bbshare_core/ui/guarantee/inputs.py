@@ -63,7 +63,8 @@ def edited_inputs(deal: Deal) -> list[str]:
 def forget_button(deal: Deal, key: str = "") -> None:
     """Show the button that takes back every edit of the inputs."""
     cleared = {party: dict.fromkeys(row) for party, row in deal.bound_inputs.items()}
-    change_button("Forget my edits", SetBoundInputs(cleared), key, disabled=not cleared)
+    change = SetBoundInputs(cleared, description="Forget the edits of the bound")
+    change_button("Forget my edits", change, key, disabled=not cleared)
 
 
 def origin(deal: Deal) -> str:

@@ -18,9 +18,10 @@ def verdict(bounds: list[Bound], *, edited: bool) -> None:
     worst, inputs = worst_party(bounds), "your edited inputs" if edited else "these inputs"
     epsilon, chance = bounds[worst].epsilon, joint_confidence(bounds)
     if bounds[worst].vacuous:
+        to_whom = "" if all(bound.vacuous for bound in bounds) else " to the worst party"
         lead(
-            f"On {inputs} the theory promises nothing: no party's error rises by more than "
-            f"{epsilon:,.2f}, but an error only runs from 0 to 1. The bound is vacuous."
+            f"On {inputs} the theory promises nothing{to_whom}: no party's error rises by more "
+            f"than {epsilon:,.2f}, but an error only runs from 0 to 1. The bound is vacuous."
         )
     elif not chance:
         lead(

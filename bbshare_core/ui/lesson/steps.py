@@ -138,8 +138,9 @@ def _bound(deal: Deal) -> LessonAnswer:
     return LessonAnswer(
         2 if epsilon >= 1 else _nearest(epsilon, (0.01, 0.2)),
         f"It is {epsilon:,.0f}, on a scale of 0 to 1: true, but of no use. The network has far "
-        "more weights than the parties have rows. Press “Try a small model” below to see a bound "
-        "that is of use. Either way, the curve suggests a mix, α*, to train with.",
+        "more weights than the parties have rows. Press “Try a small model” below to see how "
+        "small a model, and how many rows, bring it under 1. Either way, the curve suggests a "
+        "mix, α*, to train with.",
     )
 
 
