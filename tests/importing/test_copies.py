@@ -50,11 +50,12 @@ def test_equal_votes_alone_give_no_warning():
     assert not copy_warnings(read(arrays(a=table, b=normalised(table**3, axis=1))))
 
 
-def test_merging_gives_what_merged_gives_and_leaves_no_warning():
+def test_merging_gives_what_merged_gives_and_warns_only_of_the_merge():
     rename = {"dan": "Dan"}
     found = reading(WITH_COPY, merge=(("ann", "dan"),), rename=rename)
     wanted, joint = merged(read(WITH_COPY, rename=rename), ["ann", "Dan"])
-    assert (found.result().digest, found.warnings, wanted.warnings) == (wanted.digest, (), ())
+    assert (found.result().digest, found.warnings) == (wanted.digest, wanted.warnings)
+    assert [text[:27] for text in found.warnings] == ["'ann' and 'Dan' were merged"]
     assert found.deal_names == {"ann": joint, "bob": "bob", "cyd": "cyd", "dan": joint}
     assert summary(found).startswith("3 parties")
 
@@ -86,4 +87,4 @@ def test_merged_drops_only_the_warnings_that_call_its_parties_copies():
         "'ann' and 'dan': The scores were read as percentages.",
     )
     predictions = replace(read(WITH_COPY), warnings=(*dropped, *kept))
-    assert merged(predictions, ["ann", "dan"])[0].warnings == kept
+    assert merged(predictions, ["ann", "dan"])[0].warnings[:-1] == kept

@@ -135,4 +135,4 @@ def test_merging_in_a_deal_without_files_also_drops_the_warning(uploaded, tmp_pa
     before, _ = uploaded(FILES | {"twin.csv": FILES["ann.csv"]})
     deal = MergeParties(FileStore(tmp_path), ("ann", "twin")).apply(replace(before, attachments={}))
     assert deal.source.parties == ("ann + twin", "bob", "cyd")
-    assert not any("'twin'" in warning for warning in deal.source.warnings)
+    assert not any("copies" in warning for warning in deal.source.warnings)

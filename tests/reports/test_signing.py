@@ -115,6 +115,7 @@ def test_signers_are_told_of_a_merge():
 
 
 def test_a_single_document_is_not_called_damaged(cli, tmp_path):
-    assert cli("settle", *SHARES, "--save", deal := tmp_path / "d.bbshare").code == 0
-    (sheet := tmp_path / "sheet.html").write_bytes(term_sheet(open_deal(deal)))
+    deal, sheet = tmp_path / "d.bbshare", tmp_path / "sheet.html"
+    assert cli("settle", *SHARES, "--save", deal).code == 0
+    sheet.write_bytes(term_sheet(open_deal(deal)))
     assert "a single document cannot be checked. Give the zip" in cli("verify", deal, sheet).err
