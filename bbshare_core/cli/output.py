@@ -1,11 +1,14 @@
 """Printing for people and for programs. Users' text is never read as markup or escape codes."""
 
 import json
+import os
 import re
+import shlex
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 
 from bbshare_core.errors import BBShareError, InputError
+from bbshare_core.importing.proposals import Proposal
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -24,8 +27,25 @@ def warn(warnings: Iterable[str]) -> None:
 def error_text(error: BBShareError) -> str:
     """Return the error's message, followed by its remedies as command-line flags."""
     remedies = error.remedies if isinstance(error, InputError) else ()
+    if proposals := [remedy for remedy in remedies if isinstance(remedy, Proposal)]:
+        return "\n".join([str(error), *map(proposal_text, proposals)])
     flags = [f"--{remedy.option.replace('_', '-')} {remedy.value}".strip() for remedy in remedies]
     return f"{error} Use {' or '.join(flags)}." if flags else str(error)
+
+
+def proposal_text(proposal: Proposal) -> str:
+    """Return a proposal's title, what it gives, and on a line of their own the options for it."""
+    options = " ".join(map(_quoted, proposal.options()))
+    outcome = (
+        f" That gives {proposal.outcome[0].lower()}{proposal.outcome[1:]}"
+        if proposal.outcome
+        else ""
+    )
+    return f"- {proposal.title}.{outcome}\n    Use {options}"
+
+
+def _quoted(word: str) -> str:
+    return shlex.quote(word) if os.name != "nt" or word.startswith("--") else f'"{word}"'
 
 
 def print_json(value: object) -> None:

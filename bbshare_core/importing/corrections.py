@@ -50,6 +50,16 @@ class FileCorrections:
         if self.encoding is not None:
             check_encoding("encoding", self.encoding)
 
+    def over(self, other: "FileCorrections") -> "FileCorrections":
+        """Return these corrections, falling back on the `other` ones for what they leave open."""
+        return FileCorrections(
+            {**other.columns, **self.columns},
+            self.classes or other.classes,
+            self.scale or other.scale,
+            other.header if self.header is None else self.header,
+            self.encoding or other.encoding,
+        )
+
 
 @dataclass(frozen=True)
 class Corrections:
@@ -75,15 +85,7 @@ class Corrections:
         Of the latter, only the encoding also applies to files of labels and of class names.
         """
         own, every = (self.files.get(key, FileCorrections()) for key in (name, EVERY_FILE))
-        if not holds_predictions:
-            every = FileCorrections(encoding=every.encoding)
-        return FileCorrections(
-            {**every.columns, **own.columns},
-            own.classes or every.classes,
-            own.scale or every.scale,
-            every.header if own.header is None else own.header,
-            own.encoding or every.encoding,
-        )
+        return own.over(every if holds_predictions else FileCorrections(encoding=every.encoding))
 
 
 def encoding_remedy(file: str) -> Remedy:

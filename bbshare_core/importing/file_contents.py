@@ -6,13 +6,16 @@ from dataclasses import dataclass, field, replace
 from bbshare_core.errors import InputError, check_text
 from bbshare_core.importing.columns.label_files import LabelFile, find_label_layout, listed_classes
 from bbshare_core.importing.columns.models import with_weka_classes
+from bbshare_core.importing.columns.other_roles import other_roles
 from bbshare_core.importing.columns.reshaping import join_one_hot_labels, pivot_classes
 from bbshare_core.importing.columns.roles import TableLayout, find_layout
 from bbshare_core.importing.columns.scores import sums_to_one
 from bbshare_core.importing.corrections import Corrections, FileCorrections, encoding_remedy
 from bbshare_core.importing.files.sorting import Holds, InputFile, holds_by_name
+from bbshare_core.importing.proposals import Proposal
 from bbshare_core.importing.report import ColumnReport, FileReport, Remark
 from bbshare_core.importing.submissions import Submission, read_submission, split_by_party
+from bbshare_core.importing.trials import TRIAL_BYTES
 from bbshare_core.tables.formats import read_tables
 from bbshare_core.tables.json_tables import NoTableError
 from bbshare_core.tables.limits import check_deal_limits
@@ -33,6 +36,8 @@ class FileContents:
     classes: tuple[str, ...] | None = None
     parties: list[str] = field(default_factory=list)  # including dropped ones
     column_names: set[str] = field(default_factory=set)
+    keeps_table: bool = False
+    table: RawTable | None = None  # the one that the report describes
 
     def note(self, *notes: str) -> None:
         """Add notes to the report."""
@@ -44,6 +49,7 @@ class FileContents:
             self.note(*table.notes, *layout.notes)
         if self.submissions:
             return
+        self.table = table if self.keeps_table else None
         roles = layout.roles() if layout else {}
         classes = {
             column: name
@@ -59,6 +65,13 @@ class FileContents:
             self.report, form=table.form, rows=len(table.rows), columns=tuple(columns)
         )
 
+    def other_roles(self) -> list[Proposal]:
+        """Return likely readings of the table in which its columns have other roles."""
+        roles = {column.name: column.role for column in self.report.columns}
+        predicts = self.file.holds == "predictions"
+        found = other_roles(self.table, roles, predicts=predicts) if self.table else ()
+        return [proposal.for_file(self.file.name) for proposal in found]
+
 
 def read_file(
     file: InputFile, corrections: Corrections, party_files: int, earlier: Sequence[Submission]
@@ -68,7 +81,8 @@ def read_file(
     `party_files` is the number of files of predictions, and `earlier` is what those read so far
     hold.
     """
-    contents = FileContents(file, FileReport(file.name, file.place, file.holds))
+    report = FileReport(file.name, file.place, file.holds)
+    contents = FileContents(file, report, keeps_table=file.size * party_files <= 2 * TRIAL_BYTES)
     own = corrections.for_file(file.name, file.holds == "predictions")
     header = False if file.holds == "classes" and own.header is None else own.header
 
@@ -102,6 +116,9 @@ def read_file(
             return contents
         if STATE_ENCODING in error.remedies:  # the other files may be in other encodings
             error.remedies = (encoding_remedy(file.name),)
+        error.remedies = tuple(
+            x.for_file(file.name) if isinstance(x, Proposal) else x for x in error.remedies
+        )
         contents.report = replace(contents.report, problem=error.with_traceback(None))
     return contents
 
@@ -181,7 +198,7 @@ def _read_predictions(
         table = join_one_hot_labels(pivot_classes(table))
     contents.report = replace(contents.report, holds="predictions")
     contents.describe(table)  # so that the columns are shown even if their layout is refused
-    layout = find_layout(table, own)
+    layout = find_layout(table, own, must_predict=contents.file.stated and not table.part)
     if not layout.models:
         _add_labels(contents, table, layout)
         contents.note("It holds no predictions, and was read as true labels.")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from bbshare_core.assurance.copies import merge_note, merged
 from bbshare_core.deal.deal import checked_name, unused_name
@@ -13,8 +14,10 @@ from bbshare_core.importing.columns.label_files import LabelFile
 from bbshare_core.importing.corrections import Corrections
 from bbshare_core.importing.file_contents import FileContents, read_file
 from bbshare_core.importing.files.sorting import InputFile
+from bbshare_core.importing.proposals import by_title
 from bbshare_core.importing.report import FileReport, Notes, PartyReport, Reading
 from bbshare_core.importing.submissions import Submission
+from bbshare_core.importing.trials import TRIAL_BYTES, Attempt, with_offers
 from bbshare_core.importing.unused_corrections import check_corrections_apply
 from bbshare_core.progress import Progress, ignore_progress
 from bbshare_core.tables.limits import LimitError, check_bytes, check_deal_limits
@@ -37,6 +40,21 @@ def read_files(
     `strict` refuses a correction that has nothing to apply to. Without `remarks`, the predictions'
     warnings leave out notes that need no checking.
     """
+    read = partial(_read_once, files, tuple(skipped), alone=alone, strict=strict, remarks=remarks)
+    is_small = sum(file.size for file in files) <= TRIAL_BYTES
+    return with_offers(read(corrections, progress), corrections, read if is_small else None)
+
+
+def _read_once(
+    files: Sequence[InputFile],
+    skipped: Sequence[str],
+    corrections: Corrections,
+    progress: Progress = ignore_progress,
+    *,
+    alone: bool,
+    strict: bool,
+    remarks: bool,
+) -> Attempt:
     notes = Notes()
     notes.extend(skipped)
     contents: list[FileContents] = []
@@ -66,7 +84,8 @@ def read_files(
         reading = Reading((), problem=problem)
     reports = tuple(_file_reports(contents, aligned, corrections.rename, notes))
     warnings = notes.warnings(corrections.rename, list(reading.deal_names))
-    return replace(reading, files=reports, notes=notes.general(), warnings=warnings)
+    reading = replace(reading, files=reports, notes=notes.general(), warnings=warnings)
+    return Attempt(reading, lambda: {each.file.name: each.other_roles() for each in contents})
 
 
 def _read_each(
@@ -158,7 +177,7 @@ def _new_names(
             "Give the prediction files of at least 2 parties. A file that is named like labels "
             "counts as a party once you give it a party name."
         )
-        raise InputError("predictions", cause, fix)
+        raise InputError("predictions", cause, fix, Remedy("column", "NAME=party"))
     new = [checked_name(rename[name], "party") if name in rename else name for name in old]
     return dict(zip(old, checked_names(new, len(new), "party names"), strict=True))
 
@@ -196,6 +215,7 @@ def _finish(
         cases=aligned.cases.count,
         labelled=int((aligned.labels != UNLABELLED).sum()),
         deal_names=names,
+        proposals=tuple(by_title(notes.proposals)),
     )
 
 

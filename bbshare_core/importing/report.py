@@ -10,6 +10,7 @@ import numpy as np
 from bbshare_core.arrays import Floats, Ints
 from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.files.sorting import Holds
+from bbshare_core.importing.proposals import Proposal
 from bbshare_core.valuation.contributions import Source
 from bbshare_core.valuation.measures import ACCURACY, AUC, has_rare_class
 from bbshare_core.valuation.predictions import UNLABELLED, Predictions
@@ -27,6 +28,7 @@ class Notes:
     """Sentences on what was inferred, each about certain parties or files, or the whole deal."""
 
     subjects: dict[str, list[str]] = field(default_factory=dict)  # by the note's text
+    proposals: list[Proposal] = field(default_factory=list)  # that some of the notes suggest
 
     def add(self, text: str, subject: str | None = None) -> None:
         """Record a note about the party or file called `subject`, or else about the whole deal."""
@@ -143,6 +145,7 @@ class Reading:
     cases: int = 0
     labelled: int = 0
     deal_names: Mapping[str, str] = field(default_factory=dict)
+    proposals: tuple[Proposal, ...] = ()  # other readings that its warnings suggest
 
     @property
     def parties(self) -> list[PartyReport]:

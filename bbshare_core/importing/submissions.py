@@ -26,6 +26,7 @@ class CaseIds:
 
     text: pa.Array
     is_index: bool  # whether they come from a column that a tool added, and not one called an id
+    column: RawColumn | None = None
 
     @cached_property
     def counts_from(self) -> int | None:
@@ -62,6 +63,9 @@ class Submission:
     flag_header: str = ""  # the header of hard labels that are all 0 or 1, which may name a class
     labels_may_be_predicted: bool = False  # whether their header could also mean predicted labels
     guessed_encoding: str | None = None
+    scale_stated: bool = False
+    predicted: RawColumn | None = None  # its own predicted label, beside its scores
+    spare: tuple[RawColumn, ...] = ()  # the file's unused columns, if it is the only party there
 
     @cached_property
     def width(self) -> int:
@@ -123,6 +127,9 @@ def read_submission(
         flag_header=_flag_header(model),
         labels_may_be_predicted=bool(layout.label and meaning(layout.label.header) != "truth"),
         guessed_encoding=table.guessed_encoding,
+        scale_stated=scale is not None,
+        predicted=_at(layout.predicted, positions) if layout.predicted else None,
+        spare=() if layout.party else layout.spare,
     )
     if not model.scores:
         return submission
@@ -131,7 +138,9 @@ def read_submission(
         kept = [i for i, column in enumerate(columns) if not _is_blank(column, positions)]
         if 0 < len(kept) < len(columns):
             columns, classes = tuple(columns[i] for i in kept), tuple(classes[i] for i in kept)
-    score_cells = ScoreCells(place, columns, positions, submission.rows)
+    score_cells = ScoreCells(
+        place, columns, positions, submission.rows, _other_columns(table, layout)
+    )
     scores, scale, notes = to_probabilities(score_cells, scale, renormalize)
     names = tuple(column.name for column in columns)
     return replace(
@@ -148,7 +157,22 @@ def case_ids(table: RawTable, column: RawColumn | None, positions: Ints) -> Case
     if column.is_numeric and pc.any(pc.match_substring_regex(text, r"\.0*$|[eE]\+")).as_py():
         text = text_array([plain_name(cell) for cell in text.to_pylist()])
     is_index = not column.header or meaning(column.header) == "index"
-    return CaseIds(text if len(positions) == len(text) else text.take(positions), is_index)
+    text = text if len(positions) == len(text) else text.take(positions)
+    return CaseIds(text, is_index, replace(column, cells=text))
+
+
+def _at(column: RawColumn, positions: Ints) -> RawColumn:
+    is_whole = len(positions) == len(column.cells)
+    return column if is_whole else replace(column, cells=column.cells.take(positions))
+
+
+def _other_columns(table: RawTable, layout: TableLayout) -> str:
+    """Return a sentence on the roles of the columns that are not scores."""
+    roles = layout.roles()
+    named = {c.vector or c.name: roles.get(c, "not used") for c in table.columns}
+    others = [f"'{name}' ({role})" for name, role in named.items() if role != "class"]
+    more = f" and {len(others) - 12:,} more" if len(others) > 12 else ""
+    return f"Its other columns: {', '.join(others[:12])}{more}." if others else ""
 
 
 def _flag_header(model: ModelColumns) -> str:

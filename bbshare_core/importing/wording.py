@@ -28,3 +28,11 @@ def class_mapping(file: FileReport, most: int = 12) -> str:
             pairs.append(f"{column.name} (its confidence)")
     more = f" and {len(pairs) - most:,} more" if len(pairs) > most else ""
     return ", ".join(pairs[:most]) + more
+
+
+def preview(reading: Reading, most: int = 6) -> str:
+    """Return the summary of a reading, and each party's accuracy if there are labels."""
+    scored = [party for party in reading.parties if party.accuracy is not None]
+    scores = ", ".join(f"{party.name} {party.accuracy:.0%}" for party in scored[:most])
+    more = f" and {len(scored) - most} more" if len(scored) > most else ""
+    return summary(reading) + (f" Accuracy: {scores}{more}." if scored else "")

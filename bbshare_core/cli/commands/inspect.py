@@ -5,7 +5,7 @@ from typing import Any
 
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.options import Json
-from bbshare_core.cli.output import error_text, print_json, say
+from bbshare_core.cli.output import error_text, print_json, proposal_text, say
 from bbshare_core.importing.report import FileReport, Reading, report_on_stored
 from bbshare_core.importing.wording import class_mapping, summary
 
@@ -31,6 +31,8 @@ def _print(reading: Reading) -> None:
         say()
     for note in reading.notes:
         say(f"warning: {note}")
+    for proposal in reading.proposals:
+        say(proposal_text(proposal))
     if not reading.problem:
         say(summary(reading))
 
@@ -56,7 +58,7 @@ def _facts(file: FileReport) -> Iterator[tuple[str, str]]:
     for note in file.notes:
         yield "warning", note
     if file.problem:
-        yield "refused", error_text(file.problem)
+        yield "refused", str(file.problem)
 
 
 def _document(reading: Reading) -> dict[str, Any]:

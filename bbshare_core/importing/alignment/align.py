@@ -9,13 +9,22 @@ from bbshare_core.arrays import Floats, Ints
 from bbshare_core.errors import InputError, Remedy, listing
 from bbshare_core.importing.alignment.cases import MatchedCases, match_cases
 from bbshare_core.importing.alignment.classes import Names, match_classes
+from bbshare_core.importing.alignment.evidence import (
+    ReadParty,
+    check_against_labels,
+    check_own_file,
+    check_units,
+)
+from bbshare_core.importing.alignment.keys import check_keys
 from bbshare_core.importing.alignment.label_classes import DealClasses, class_indices
+from bbshare_core.importing.alignment.odd_classes import check_class_names
 from bbshare_core.importing.alignment.single_columns import flags_as_scores, single_column_class
 from bbshare_core.importing.alignment.true_labels import (
     LabelSource,
     combine_labels,
     labels_from_file,
 )
+from bbshare_core.importing.class_names import match_names
 from bbshare_core.importing.columns.label_files import LabelFile
 from bbshare_core.importing.corrections import Corrections
 from bbshare_core.importing.report import Notes
@@ -43,6 +52,7 @@ def align(
     notes: Notes,
 ) -> AlignedPredictions:
     """Match the parties' cases, classes and labels. `listed` is from a file of class names."""
+    check_keys([*submissions, *label_files])
     cases = match_cases(submissions, corrections.common_cases, notes)
     label_map = corrections.label_map
     class_names = [name for submission in submissions for name in submission.class_names]
@@ -55,22 +65,80 @@ def align(
     _check_map_applies(label_map, sources, submissions)
     mapped = (label_map.get(name, name) for source in sources for name in source.values.present)
     label_names = [name for name in dict.fromkeys(mapped) if name]
-    submissions = [_with_mapped_labels(s, label_map, label_names) for s in submissions]
+    true_names = {name for source in sources for name in source.values.names}
+    for_votes = {old: new for old, new in label_map.items() if new or old not in true_names}
+    submissions = [_with_mapped_labels(s, for_votes, label_names) for s in submissions]
     rows = dict(zip(flags_as_scores(submissions, label_names), cases.rows, strict=True))
     classes, columns = match_classes(rows, label_names, listed, notes)
     check_deal_limits("predictions", len(rows), cases.count, len(classes.names))
 
     probabilities = np.zeros((len(rows), cases.count, len(classes.names)))
-    column_classes = {}
-    for (own, positions), table in zip(rows.items(), probabilities, strict=True):
-        if own.hard:
-            _fill_from_labels(table, own, positions, classes, corrections.hard_labels, notes)
-            continue
-        names = columns.get(own) or (single_column_class(own, classes.names, bool(columns), notes),)
-        _fill_from_scores(table, own, positions, [classes.names.index(name) for name in names])
-        column_classes[own.party] = names
+    parties = _fill(probabilities, rows, columns, classes, corrections, notes)
+    column_classes = {party.sent.party: party.columns for party in parties if party.columns}
+    tables = {party.sent: party.table for party in parties}
+    check_class_names(tables, column_classes, classes.names, sources, label_map)
+    for party in parties:
+        check_own_file(party)
+    answered = np.ones(cases.count, dtype=bool)
+    for party in parties:
+        answered &= party.table.any(axis=1) if party.sent.hard else True
+    if not answered.any():
+        raise InputError("predictions", "no case is answered by everyone.", "Ask for more answers.")
     labels = combine_labels(sources, probabilities, cases, classes, label_map, notes)
+    check_units(parties, labels, notes)
+    check_against_labels(parties, labels, _indexed(label_names, classes.names), notes)
+    if not answered.all():
+        notes.add(
+            f"As requested, only the {answered.sum():,} cases that everyone answered were kept."
+        )
+        probabilities, labels, cases = (
+            probabilities[:, answered],
+            labels[answered],
+            cases.only(answered),
+        )
     return AlignedPredictions(probabilities, labels, cases, classes.names, column_classes)
+
+
+def _fill(
+    probabilities: Floats,
+    rows: Mapping[Submission, Ints],
+    columns: Mapping[Submission, Names],
+    classes: DealClasses,
+    corrections: Corrections,
+    notes: Notes,
+) -> list[ReadParty]:
+    """Fill `probabilities` (parties, cases, classes). A case that is not answered stays at 0."""
+    parties = {}
+    tables = dict(zip(rows, probabilities, strict=True))
+
+    def is_doubtful(own: Submission) -> bool:
+        """Such a party comes last, so that the others can suggest what its labels mean."""
+        return own.hard is not None and not set(own.hard.names) <= set(classes.names)
+
+    for own in sorted(rows, key=is_doubtful):
+        names: Names = ()
+        if own.hard:
+            place, values = own.place, own.hard.take(rows[own])
+            chosen, found = class_indices(
+                values, classes, place, "predicted label", {}, probabilities
+            )
+            notes.extend(found, own.party)
+            _fill_from_labels(tables[own], own, rows[own], chosen, corrections, notes)
+        else:
+            names = columns.get(own) or (
+                single_column_class(own, classes.names, bool(columns), notes),
+            )
+            _fill_from_scores(tables[own], own, rows[own], list(map(classes.names.index, names)))
+        parties[own] = ReadParty(own, rows[own], tables[own], names, classes.names)
+    return [parties[own] for own in rows]
+
+
+def _indexed(labels: Sequence[str], classes: Names) -> dict[str, str]:
+    """Return the class of each label, if the labels were taken for the positions of columns."""
+    numbers = [name for name in labels if name != "-1"]
+    if len(match_names(numbers, classes)) == len(numbers) or not all(map(str.isdecimal, numbers)):
+        return {}
+    return {name: classes[int(name)] for name in numbers if int(name) < len(classes)}
 
 
 def _check_map_applies(
@@ -90,7 +158,7 @@ def _with_mapped_labels(
     hard = submission.hard
     if hard is None or set(hard.names) <= {*label_map.values(), *labels}:
         return submission
-    return replace(submission, hard=hard.renamed(label_map.get(n) or n for n in hard.names))
+    return replace(submission, hard=hard.renamed(label_map.get(n, n) for n in hard.names))
 
 
 def _fill_from_scores(table: Floats, own: Submission, rows: Ints, classes: list[int]) -> None:
@@ -103,27 +171,26 @@ def _fill_from_scores(table: Floats, own: Submission, rows: Ints, classes: list[
 
 
 def _fill_from_labels(
-    table: Floats, own: Submission, rows: Ints, classes: DealClasses, top_only: bool, notes: Notes
+    table: Floats, own: Submission, rows: Ints, chosen: Ints, stated: Corrections, notes: Notes
 ) -> None:
-    """Fill one party's `table` from its predicted labels. `top_only` ignores a confidence."""
-    assert own.hard is not None
-    chosen, inferred = class_indices(own.hard.take(rows), classes, own.place, "predicted label", {})
-    notes.extend(inferred, own.party)
-    if (chosen == UNLABELLED).any():
-        place = f"{own.place}, row {listing(own.rows[rows][chosen == UNLABELLED].tolist())}"
-        raise InputError(place, "there is no predicted label.", "Give every case a prediction.")
-    cases = np.arange(len(rows))
-    if own.scores is not None and len(classes.names) == 2:
+    """Fill one party's `table` from its `chosen` classes, and its confidence if it gave one."""
+    blank = chosen == UNLABELLED
+    if blank.any() and (blank.all() or not stated.common_cases):
+        place = f"{own.place}, row {listing(own.rows[rows][blank].tolist())}"
+        fix = "Give every case a prediction, or keep only the cases that every party has."
+        raise InputError(place, "there is no predicted label.", fix, Remedy("common_cases"))
+    cases, rows, chosen = np.flatnonzero(~blank), rows[~blank], chosen[~blank]
+    if own.scores is not None and table.shape[1] == 2:
         confidence = own.scores[rows, 0]
         table[cases, chosen], table[cases, 1 - chosen] = confidence, 1 - confidence
         note = f"Column '{own.columns[0]}' was read as the probability of the predicted class."
         notes.add(note, own.party)
         if (confidence < 0.5).any():
             notes.add("Some confidences are under 0.5. Are there more than two classes?", own.party)
-    elif own.scores is not None and not top_only:
+    elif own.scores is not None and not stated.hard_labels:
         raise InputError(
             f"{own.place}, column '{own.columns[0]}'",
-            f"it gives only the confidence in the top label, and with {len(classes.names)} "
+            f"it gives only the confidence in the top label, and with {table.shape[1]} "
             "classes that leaves the other probabilities unknown.",
             "Ask for the full table, with one column per class, or use only the top label.",
             Remedy("hard_labels"),

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -41,6 +41,11 @@ class MatchedCases:
     def names(self) -> list[str]:
         """Return the ids, or numbers from 0 if there are none."""
         return self.ids.text.to_pylist() if self.ids else list(map(str, range(self.count)))
+
+    def only(self, kept: Bools) -> "MatchedCases":
+        """Return only the `kept` cases, under the names that they have."""
+        ids = CaseIds(text_array(self.names()).filter(kept), is_index=False)
+        return replace(self, ids=ids, rows=tuple(rows[kept] for rows in self.rows))
 
 
 def match_cases(submissions: Sequence[Submission], keep_common: bool, notes: Notes) -> MatchedCases:
@@ -181,7 +186,7 @@ def _refuse_repeated_ids(
             fix = "Give each case its own id, or have the column ignored."
             raise InputError(place, cause, fix, IGNORE_COLUMN)
         fix = "Give each case once, or keep only the cases that every party has once."
-        raise InputError(place, cause, fix, Remedy("common_cases"))
+        raise InputError(place, cause, fix, Remedy("common_cases"), Remedy("column", "NAME=id"))
 
 
 def _missing_ids_error(

@@ -10,10 +10,8 @@ from bbshare_core.errors import InputError, Remedy, listing
 from bbshare_core.importing.alignment.label_classes import DealClasses
 from bbshare_core.importing.alignment.single_columns import classes_from_labels
 from bbshare_core.importing.class_names import counts_from_zero, distinct_names, match_names
-from bbshare_core.importing.corrections import encoding_remedy
 from bbshare_core.importing.report import Notes
 from bbshare_core.importing.submissions import Submission
-from bbshare_core.tables.cells import folded
 from bbshare_core.tables.limits import check_deal_limits
 from bbshare_core.tables.vocabulary import natural_key
 
@@ -29,7 +27,6 @@ def match_classes(
     labels, and `listed` are those in a file of class names.
     """
     submissions = list(rows)
-    _refuse_misread_encodings(submissions)
     full = [submission for submission in submissions if submission.width]
     if not full:
         classes = classes_from_labels(submissions, labels, listed)
@@ -41,6 +38,15 @@ def match_classes(
         fitting = (s for s in full if s.width == len(listed) and not s.classes_stated)
         named |= {s: listed for s in fitting if counts_from_zero(s.classes or ())}
     named = _without_default_headers(named, labels)
+    shown = {s: _shown_by_own_labels(s) for s in full if not s.classes_stated}
+    if all(counts_from_zero(own) and not s.classes_stated for s, own in named.items()):
+        # Only numbers name the columns so far, so the files' own predicted labels may do it.
+        own_names = {s: _with_rest(own, s.width, labels) for s, own in shown.items() if own}
+        for submission, own in own_names.items():
+            if own and (not labels or match_names(own, labels)):
+                named[submission] = own
+                notes.add(_shown_note(submission, own), submission.party)
+        named = _without_default_headers(named, labels)
     if not named:
         numbers = tuple(map(str, range(Counter(s.width for s in full).most_common(1)[0][0])))
         _check_widths(full, numbers)
@@ -50,11 +56,16 @@ def match_classes(
     names, named = _unite_spellings(named, notes)
     unnamed = [submission for submission in full if submission not in named]
     _check_widths(unnamed, names)
-    _refuse_unrelated_classes(named, labels)
-    orders = {s: _likeliest_order(s, names, named, rows) for s in unnamed}
-    for submission, order in orders.items():
+    orders = {}
+    for own_file in unnamed:
+        order = _likeliest_order(own_file, names, named, rows)
         note = f"Its class columns have no names, and were taken for {listing(order)}, in order."
-        notes.add(note, submission.party)
+        found = match_names(list((seen := shown.get(own_file, {})).values()), names, distinct=True)
+        if seen and len(found) == len(seen):
+            order = _with_rest({i: found[name] for i, name in seen.items()}, len(names), order)
+            note = _shown_note(own_file, order)
+        orders[own_file] = order
+        notes.add(note, own_file.party)
     order_agreed = names in named.values() and all(order == names for order in orders.values())
     for submission, own in named.items():
         has = set(own)
@@ -76,19 +87,32 @@ def _naming_error(submission: Submission, cause: str) -> InputError:
     return InputError(submission.place, cause, fix, Remedy("classes", "PARTY=A,B,..."))
 
 
-def _refuse_misread_encodings(submissions: Sequence[Submission]) -> None:
-    """Refuse a guessed encoding that gives other accented names than a file in another encoding."""
-    accented = {s: {folded(n) for n in s.class_names if not n.isascii()} for s in submissions}
-    for guessed in (s for s in submissions if s.guessed_encoding):
-        for other in (s for s in submissions if s.guessed_encoding != guessed.guessed_encoding):
-            ours, theirs = accented[guessed] - accented[other], accented[other] - accented[guessed]
-            if ours and theirs:
-                cause = (
-                    f"read as {guessed.guessed_encoding}, it has class {listing(sorted(ours))}, "
-                    f"where '{other.party}' has {listing(sorted(theirs))}."
-                )
-                fix = "State the encoding that it was saved in."
-                raise InputError(guessed.place, cause, fix, encoding_remedy(guessed.file))
+def _shown_by_own_labels(submission: Submission) -> dict[int, str]:
+    """Return the class of each column that is ever the top one, if the file itself proves it."""
+    if submission.predicted is None or submission.scores is None:
+        return {}
+    scores, values = submission.scores, submission.predicted.values
+    top = scores.argmax(axis=1)
+    is_clear = (scores == scores.max(axis=1, keepdims=True)).sum(axis=1) == 1
+    pairs = np.unique((top * len(values.names) + values.codes)[is_clear])
+    columns, codes = np.divmod(pairs, len(values.names))
+    shown = {int(i): values.names[code] for i, code in zip(columns, codes, strict=True)}
+    return shown if len(set(shown.values()) & set(values.present)) == len(pairs) else {}
+
+
+def _with_rest(shown: Mapping[int, str], width: int, known: Sequence[str]) -> Names:
+    """Return the classes `shown`, and the other `known` ones in the gaps, if these fill them."""
+    matched = match_names(list(shown.values()), known).values()
+    rest = [name for name in known if name not in matched] if len(shown) < width else []
+    if len(shown) + len(rest) != width:
+        return ()
+    return tuple(shown.get(column) or rest.pop(0) for column in range(width))
+
+
+def _shown_note(submission: Submission, order: Names) -> str:
+    assert submission.predicted is not None
+    column = submission.predicted.name
+    return f"Its predicted label, '{column}', shows that its class columns are {listing(order)}."
 
 
 def _without_default_headers(
@@ -149,17 +173,6 @@ def _check_widths(unnamed: Iterable[Submission], names: Names) -> None:
                 f"the deal has {len(names)} classes, so it is not known which is which. "
                 "scikit-learn writes no column for a class that it never saw.",
             )
-
-
-def _refuse_unrelated_classes(named: Mapping[Submission, Names], labels: Sequence[str]) -> None:
-    """Refuse a party that shares no class with another party or with the labels."""
-    holders = Counter(name for own in named.values() for name in own)
-    labelled = set(match_names(labels, list(holders)).values())
-    for submission, own in named.items():
-        is_alone = len(named) > 1 and all(holders[name] == 1 for name in own)
-        if is_alone and len(labelled) > 1 and labelled.isdisjoint(own):
-            cause = f"none of its classes, {listing(own)}, is a label or another party's class."
-            raise _naming_error(submission, cause)
 
 
 def _likeliest_order(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from bbshare_core.importing.class_names import (
     positive_class,
 )
 from bbshare_core.importing.corrections import column_remedy
+from bbshare_core.importing.proposals import propose
 from bbshare_core.importing.report import Notes
 from bbshare_core.importing.submissions import Submission
 from bbshare_core.tables.cells import folded, is_missing
@@ -82,7 +84,8 @@ def classes_from_labels(
         cause = f"the files name only one class, '{known[0]}'." if known else "no class is named."
         fix = "Name both classes. If there is a single probability column, put its class last."
         raise InputError(place, cause, fix, Remedy("classes", "A,B"))
-    return DealClasses(tuple(sorted(known, key=natural_key)), are_named=True, order_agreed=False)
+    names = sorted(known, key=natural_key)
+    return DealClasses(tuple(names), are_named=True, order_agreed=False, have_columns=False)
 
 
 def single_column_class(
@@ -96,14 +99,19 @@ def single_column_class(
     place = f"{submission.place}, column '{column}'"
     if len(classes) != 2:
         cause = f"one column serves two classes, and there are {len(classes)}: {listing(classes)}."
-        raise InputError(place, cause, "Give one column of probabilities per class.")
+        fix = "Give one column of probabilities per class."
+        raise InputError(place, cause, fix, Remedy("column", "NAME=prediction"))
     own = submission.class_names[-1:]
     found = match_names(own, classes)
     must_match = from_headers and not all(folded(name) in OPPOSITES for name in classes)
     if own and not found and (submission.classes_stated or must_match):
         cause = f"'{own[0]}' is neither of the classes, {listing(classes)}."
         remedy = column_remedy(column, "class:NAME")
-        raise InputError(place, cause, "Say which class the column is for.", remedy)
+        proposals = [
+            propose(f"Read it as the probability of '{pair[1]}'", submission.file, classes=pair)
+            for pair in permutations(classes, 2)
+        ]
+        raise InputError(place, cause, "Say which class the column is for.", *proposals, remedy)
     name = found[own[0]] if found else positive_class(classes)
     if not submission.classes_stated:
         other = classes[1 - classes.index(name)]

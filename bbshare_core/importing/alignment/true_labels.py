@@ -32,6 +32,12 @@ class LabelSource:
     is_label_file: bool = True
     party: int | None = None  # the party's index, if the column may hold its predicted labels
 
+    @property
+    def count(self) -> int:
+        """The number of cases that it labels."""
+        counts = np.bincount(self.values.codes, minlength=len(self.values.names))
+        return int(counts[np.isin(self.values.names, self.values.present)].sum())
+
 
 def labels_from_file(
     file: LabelFile, cases: MatchedCases, classes: Sequence[str], notes: Notes
@@ -80,7 +86,7 @@ def combine_labels(
     given = {}
     for source in sources:
         given[source], found = class_indices(
-            source.values, classes, source.place, "label", label_map
+            source.values, classes, source.place, "label", label_map, probabilities
         )
         notes.extend(found)
     for source in [s for s in sources if _holds_own_predictions(s, given, probabilities)]:

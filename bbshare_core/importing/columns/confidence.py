@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from bbshare_core.importing.columns.models import ModelColumns
 from bbshare_core.importing.columns.pool import ColumnPool
 from bbshare_core.importing.columns.scores import follows_scores
 from bbshare_core.importing.corrections import column_remedy
+from bbshare_core.importing.proposals import propose
 from bbshare_core.tables.table import RawColumn
 from bbshare_core.tables.vocabulary import meaning, words
 
@@ -49,7 +51,13 @@ def resolve_single_score(
     if not follows_scores(hard, model.scores):
         cause = f"it may be the probability of one class, or the confidence in '{hard.name}'."
         as_confidence = column_remedy(score.name, "confidence")
-        raise InputError(place, cause, "Say which of the two it is.", as_class, as_confidence)
+        title = "Read it as the confidence in the predicted label"
+        proposals = [propose(title, columns={score.name: "confidence"})] + [
+            propose(f"Read it as the probability of '{pair[1]}'", classes=pair)
+            for pair in permutations(names, 2)
+        ]
+        fix = "Say which of the two it is."
+        raise InputError(place, cause, fix, *proposals, as_class, as_confidence)
     if len(names) < 2:
         return model
     top = names[hard.values.codes[np.nanargmax(score.numbers)]]

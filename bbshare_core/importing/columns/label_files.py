@@ -10,6 +10,8 @@ from bbshare_core.importing.columns.pool import ColumnPool, id_candidates, label
 from bbshare_core.importing.columns.reshaping import are_flags, one_hot_labels
 from bbshare_core.importing.columns.roles import TableLayout
 from bbshare_core.importing.corrections import FileCorrections
+from bbshare_core.importing.proposals import propose
+from bbshare_core.importing.report import Remark
 from bbshare_core.importing.submissions import Submission, case_ids
 from bbshare_core.tables.cells import folded
 from bbshare_core.tables.table import CodedValues, RawColumn, RawTable
@@ -24,6 +26,7 @@ class LabelFile:
         assert layout.label is not None
         self.file, self.place, self.rows = file, table.place, table.rows
         self.ids = case_ids(table, layout.id, np.arange(len(table.rows)))
+        self.spare = layout.spare
         self.values = label_values(layout.label)
         # The header of a single column of text may really be the first label.
         is_plain_list = len(table.columns) == 1 and table.kind == "delimited"
@@ -60,14 +63,23 @@ def find_label_layout(
     label = pool.stated_once("label") or pool.claim_first(label_candidates(pool))
     if label is None and len(pool.free) == 1:
         label = pool.claim_first(pool.free)
-    case = pool.stated_once("id") or pool.claim_first(id_candidates(pool, None))
+    case = pool.stated_id() or pool.claim_first(id_candidates(pool, None))
     label = label or _unnamed_label(pool, submissions)
     if label.is_fractional:
         place = f"{table.place}, column '{label.name}'"
         raise InputError(place, "it holds fractions, not labels.", "Give each case's true class.")
     notes = pool.role_note(case, "id", "the case's id")
     notes += pool.role_note(label, "label", "the label")
-    return TableLayout(case, label, notes=tuple(notes) if len(table.columns) > 1 else ())
+    notes += map(
+        Remark, pool.unused_note([c for c in table.columns if c not in pool.free or c is label])
+    )
+    return TableLayout(
+        case,
+        label,
+        notes=tuple(notes) if len(table.columns) > 1 else (),
+        id_parts=tuple(pool.stated_as("id")),
+        spare=pool.spare([label]),
+    )
 
 
 def listed_classes(table: RawTable) -> tuple[str, ...]:
@@ -86,11 +98,17 @@ def _unnamed_label(pool: ColumnPool, submissions: Sequence[Submission]) -> RawCo
     rest = [c for c in pool.free if meaning(c.header) != "metadata" and not c.is_empty]
     if len(rest) == 1:
         return rest[0]
-    if len(rest) > 1 and are_flags(rest):
-        numbers = list(map(str, range(len(rest)))) if rest[0].vector else []
-        return one_hot_labels(pool.table, rest, [c.entry for c in rest if c.entry] or numbers)
     headers = {folded(name) for submission in submissions for name in submission.columns}
     classes = {folded(name) for submission in submissions for name in submission.class_names}
+    named = [column for column in rest if folded(column.header) in headers | classes]
+    # Flags for classes that no party has belong to the labels if no case then has two labels.
+    flags = [column for column in rest if are_flags([column])]
+    if flags and (sum(column.numbers for column in flags) > np.ones(1)).any():
+        flags = named if len(named) > 1 else rest
+    if len(flags) > 1 and are_flags(flags) and (flags == rest or len(named) > 1):
+        pool.claim(flags)
+        numbers = list(map(str, range(len(flags)))) if flags[0].vector else []
+        return one_hot_labels(pool.table, flags, [c.entry for c in flags if c.entry] or numbers)
     alike = [column for column in rest if folded(column.header) in headers]
     if not alike:
         worded = [c for c in rest if not c.is_numeric and c.distinct <= MAX_CLASSES]
@@ -99,5 +117,11 @@ def _unnamed_label(pool: ColumnPool, submissions: Sequence[Submission]) -> RawCo
         names = listing(column.name for column in pool.table.columns)
         cause = f"it is not clear which of {names} holds the labels."
         fix = "Call that column 'label', or say which one it is."
-        raise InputError(pool.table.place, cause, fix, Remedy("column", "FILE:NAME=label"))
+        likely = [c for c in rest if not c.is_fractional and 2 * c.distinct <= len(c.cells)]
+        proposals = [
+            propose(f"Read '{column.name}' as the labels", columns={column.name: "label"})
+            for column in likely[:4]
+        ]
+        remedy = Remedy("column", "FILE:NAME=label")
+        raise InputError(pool.table.place, cause, fix, *proposals, remedy)
     return alike[0]

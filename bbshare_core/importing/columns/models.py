@@ -11,7 +11,12 @@ from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.class_names import match_names
 from bbshare_core.importing.columns import headers
 from bbshare_core.importing.columns.pool import ColumnPool
-from bbshare_core.importing.columns.scores import Group, header_stem, move_together, sums_to_one
+from bbshare_core.importing.columns.scores import (
+    Group,
+    header_stem,
+    predict_one_target,
+    sums_to_one,
+)
 from bbshare_core.tables.table import CodedValues, RawColumn
 from bbshare_core.tables.vocabulary import meaning, names_output
 
@@ -39,9 +44,17 @@ def score_models(
 ) -> list[ModelColumns]:
     """Return the models that these groups of scores belong to. `classes` are the user's names."""
     first, place = groups[0], pool.table.place
-    is_corrected = classes or not set(pool.stated).isdisjoint(first)
-    if len(groups) == 1 and not is_corrected and _are_binary_models(first, label):
-        return [ModelColumns(headers.model_name(column.header), (column,)) for column in first]
+    if set(first) <= set(pool.stated_as("prediction")) or (
+        len(groups) == 1 and set(pool.stated).isdisjoint(first) and are_binary_models(first, label)
+    ):
+        if classes and len(classes) > 2:
+            cause = f"{len(classes)} classes were named, but each of its models has one column."
+            raise InputError(place, cause, "Name two classes, with that of the columns last.")
+        names = [headers.model_name(column.name) for column in first]
+        pairs = zip(names, first, strict=True)
+        return [
+            ModelColumns(name, (c,), classes, classes_stated=bool(classes)) for name, c in pairs
+        ]
     models = []
     for group in groups:
         name, found = _model_and_classes(group, len(groups) > 1, label)
@@ -95,14 +108,14 @@ def _is_weka(column: RawColumn) -> bool:
     return has_weka_header and all(re.match(r"\d+:.", name) for name in column.values.present)
 
 
-def _are_binary_models(group: Group, label: RawColumn | None) -> bool:
+def are_binary_models(group: Group, label: RawColumn | None) -> bool:
     """Return whether each column is one model's P(class 1), as in `y, forest, boosting`."""
     if len(group) < 2 or label is None or len(label.values.present) != 2 or sums_to_one(group):
         return False
     names = headers.classes_in_headers([column.header for column in group])
     if group[0].vector or names is None or match_names(label.values.present, names):
         return False
-    return move_together(group)
+    return predict_one_target(group, label)
 
 
 def _model_and_classes(
@@ -128,6 +141,8 @@ def _model_and_classes(
 
 def _single_class(column: RawColumn) -> tuple[str] | None:
     """Return the class that a single column is named after. pandas calls any single column `0`."""
+    if "%" in column.header:  # a unit is no part of a class's name
+        column = replace(column, header=re.sub(r"[\s_]*[(\[]?(in )?%[)\]]?", "", column.header))
     split = headers.split_header(column.header)
     if split and names_output(split[0]):
         return None if meaning(split[1]) else (split[1],)

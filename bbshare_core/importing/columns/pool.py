@@ -3,12 +3,13 @@
 from collections.abc import Collection, Sequence
 
 import numpy as np
+import pyarrow.compute as pc
 
 from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.corrections import FileCorrections
 from bbshare_core.importing.report import Remark
 from bbshare_core.tables.cells import folded
-from bbshare_core.tables.table import RawColumn, RawTable
+from bbshare_core.tables.table import RawColumn, RawTable, text_array
 from bbshare_core.tables.vocabulary import Meaning, meaning, words
 
 # By role, the meanings of a header that leave no doubt about it.
@@ -44,6 +45,21 @@ class ColumnPool:
             raise InputError(self.table.place, cause, "Choose one.")
         return columns[0] if columns else None
 
+    def stated_id(self) -> RawColumn | None:
+        """Return the stated id. Several columns are joined, in the order of their headers."""
+        columns = sorted(self.stated_as("id"), key=lambda column: folded(column.header))
+        return _joined(columns) if len(columns) > 1 else next(iter(columns), None)
+
+    def spare(self, used: Collection[RawColumn]) -> tuple[RawColumn, ...]:
+        """Return the unused columns of words or whole numbers, which may yet be evidence."""
+        return tuple(c for c in self.named_like(None, "key", "id", "index") if c not in used)[:12]
+
+    def unused_note(self, used: Collection[RawColumn]) -> list[str]:
+        """Return a note that names every column without a role, if there are any."""
+        columns = [c for c in self.table.columns if c not in used and c not in self.stated]
+        names = dict.fromkeys(column.vector or column.name for column in columns)
+        return [f"Columns not used: {listing(names, most=len(names))}."] if names else []
+
     def named_like(self, *kinds: Meaning | None) -> list[RawColumn]:
         """Return the free columns of words or whole numbers whose headers have these meanings."""
         columns = [c for c in self.free if not (c.vector or c.is_fractional or c.is_empty)]
@@ -60,10 +76,33 @@ class ColumnPool:
 
     def role_note(self, column: RawColumn | None, usual_name: str, role: str) -> list[str]:
         """Return a note on a column's inferred role, unless it has the usual name for it."""
-        if column is None or column in self.stated or folded(column.header) == usual_name:
+        if column is None or column not in self.table.columns or column in self.stated:
+            return []
+        if folded(column.header) == usual_name:
             return []
         note = f"Column '{column.name}' was read as {role}."
         return [Remark(note) if meaning(column.header) in _PLAIN_MEANINGS[usual_name] else note]
+
+
+def _joined(columns: Sequence[RawColumn]) -> RawColumn:
+    name = " / ".join(column.name for column in columns)
+    texts = [text_array(column.values.names).take(column.values.codes) for column in columns]
+    return RawColumn(name, pc.binary_join_element_wise(*texts, " / "), name)
+
+
+def unique_key(columns: Sequence[RawColumn]) -> list[RawColumn]:
+    """Return as many of the first columns as it takes to tell all rows apart, or else none.
+
+    A column that tells no more rows apart is passed over.
+    """
+    key: list[RawColumn] = []
+    distinct = 0
+    for column in columns[:8]:
+        if (count := _joined([*key, column]).distinct) > distinct:
+            key, distinct = [*key, column], count
+        if distinct == len(column.cells):
+            return key
+    return []
 
 
 def id_candidates(pool: ColumnPool, party: RawColumn | None) -> list[RawColumn]:

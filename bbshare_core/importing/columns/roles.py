@@ -3,9 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from bbshare_core.errors import InputError, Remedy, listing
 from bbshare_core.importing.columns.confidence import is_top_label, resolve_single_score
-from bbshare_core.importing.columns.models import ModelColumns, hard_label_models, score_models
+from bbshare_core.importing.columns.models import (
+    ModelColumns,
+    are_binary_models,
+    hard_label_models,
+    score_models,
+)
 from bbshare_core.importing.columns.pool import (
     ColumnPool,
     id_candidates,
@@ -20,8 +27,10 @@ from bbshare_core.importing.columns.scores import (
 )
 from bbshare_core.importing.corrections import FileCorrections
 from bbshare_core.tables.cells import folded
-from bbshare_core.tables.table import RawColumn, RawTable
-from bbshare_core.tables.vocabulary import meaning
+from bbshare_core.tables.table import RawColumn, RawTable, sample_rows
+from bbshare_core.tables.vocabulary import meaning, word_set
+
+_ANSWERS = word_set("true false yes no y n t f")
 
 
 @dataclass(frozen=True)
@@ -33,11 +42,15 @@ class TableLayout:
     party: RawColumn | None = None
     models: tuple[ModelColumns, ...] = ()
     notes: tuple[str, ...] = ()
+    id_parts: tuple[RawColumn, ...] = ()  # the columns that were stated to make up the id
+    predicted: RawColumn | None = None  # the predicted label beside a model's scores
+    spare: tuple[RawColumn, ...] = ()  # unused columns of words or whole numbers
 
     def roles(self) -> dict[RawColumn, str]:
         """Return the role of each column that is used."""
         singles = ((self.id, "id"), (self.label, "label"), (self.party, "party"))
         roles = {column: role for column, role in singles if column}
+        roles |= dict.fromkeys(self.id_parts, "id")
         for model in self.models:
             roles |= dict.fromkeys(model.scores, "confidence" if model.hard else "class")
             if model.hard:
@@ -45,8 +58,13 @@ class TableLayout:
         return roles
 
 
-def find_layout(table: RawTable, corrections: FileCorrections) -> TableLayout:
-    """Return the layout of a table of predictions, inferring whatever the user did not state."""
+def find_layout(
+    table: RawTable, corrections: FileCorrections, *, must_predict: bool = False
+) -> TableLayout:
+    """Return the layout of a table of predictions, inferring whatever the user did not state.
+
+    With `must_predict`, a lone column of labels is the predicted label, whatever it is called.
+    """
     pool = ColumnPool(table, corrections)
     predicted = pool.stated_as("prediction") or pool.named_like("prediction")
     groups = _score_groups(pool, predicted[0] if predicted else None)
@@ -54,13 +72,16 @@ def find_layout(table: RawTable, corrections: FileCorrections) -> TableLayout:
     predicted = [column for column in predicted if column not in scores]
     pool.claim({*scores, *predicted})
     party = pool.stated_once("party") or pool.claim_first(party_candidates(pool))
-    case = pool.stated_once("id") or pool.claim_first(id_candidates(pool, party))
+    case = pool.stated_id() or pool.claim_first(id_candidates(pool, party))
     first_group = groups[0] if groups else ()
     if groups and not predicted:
         predicted = _predicted_among_labels(pool, first_group)
         pool.claim(predicted)
     label = pool.stated_once("label") or pool.claim_first(label_candidates(pool, first_group))
 
+    if label is None and len(groups) == 1:
+        targets = [c for c in pool.named_like(None) if are_binary_models(first_group, c)]
+        label = pool.claim_first(targets if len(targets) == 1 else [])
     if groups:
         models = score_models(pool, groups, label, corrections.classes)
         if len(models) == len(first_group) == 1 and not pool.stated_as("class"):
@@ -73,6 +94,8 @@ def find_layout(table: RawTable, corrections: FileCorrections) -> TableLayout:
     else:
         if not predicted:
             predicted, label = _split_hard_labels(pool, label)
+        if must_predict and not predicted and label and label not in pool.stated:
+            predicted, label = [label], None
         pool.claim(predicted)
         # Several columns of whole numbers may be counts of votes, which the scale stage judges.
         counts = tuple(c for c in pool.free if c.is_whole and meaning(c.header) in (None, "score"))
@@ -85,7 +108,8 @@ def find_layout(table: RawTable, corrections: FileCorrections) -> TableLayout:
         fix = "Give one column per class, or say which column is the predicted label."
         raise InputError(table.place, cause, fix, Remedy("column", "NAME=prediction"))
     label = label or pool.claim_first(_labels_by_value(pool, models, bool(predicted)))
-    return _with_notes(TableLayout(case, label, party, tuple(models)), pool)
+    own_choice = _own_choice(predicted, models, pool)
+    return _completed(TableLayout(case, label, party, tuple(models), predicted=own_choice), pool)
 
 
 def _score_groups(pool: ColumnPool, predicted: RawColumn | None) -> list[Group]:
@@ -93,6 +117,8 @@ def _score_groups(pool: ColumnPool, predicted: RawColumn | None) -> list[Group]:
     if confidence := pool.stated_once("confidence"):
         return [(confidence,)]
     stated = pool.stated_as("class")
+    if scores := [column for column in pool.stated_as("prediction") if column.is_fractional]:
+        return [tuple(scores)]
     if pool.stated_as("prediction") and not stated:
         return []
     possible = [c for c in pool.table.columns if pool.stated.get(c, "class").startswith("class")]
@@ -146,7 +172,9 @@ def _labels_by_value(
         known = ["0", "1", *(model.classes or ())]
     classes, found = set(map(folded, known)), []
     first_output = min(columns.index(c) for m in models for c in (*m.scores[:1], m.hard) if c)
-    for column in pool.named_like(None):
+    # A column such as `correct` holds either the true class, or whether the model was right.
+    worded = [c for c in pool.named_like("metadata") if folded(c.cell(0)) not in _ANSWERS]
+    for column in [*pool.named_like(None), *(c for c in worded if not c.is_numeric)]:
         names = set(map(folded, column.values.present)) if column.distinct <= 1001 else set()
         is_adjacent = columns.index(column) + 1 == first_output or len(pool.free) == 1
         fits = names <= classes or (model.hard and not column.is_numeric and names > classes)
@@ -163,13 +191,31 @@ def _is_choice_of(column: RawColumn, model: ModelColumns) -> bool:
     return folded(column.header) == folded(model.name) != "" or follows_scores(column, model.scores)
 
 
-def _with_notes(layout: TableLayout, pool: ColumnPool) -> TableLayout:
+def _own_choice(
+    predicted: Sequence[RawColumn], models: Sequence[ModelColumns], pool: ColumnPool
+) -> RawColumn | None:
+    """Return a predicted label that says more about the classes than a column's position does."""
+    if len(models) != 1 or models[0].hard:
+        return None
+    scores = models[0].scores
+    rows = sample_rows(len(pool.table.rows))
+    top = np.column_stack([column.numbers[rows] for column in scores]).argmax(axis=1)
+    for column in sorted(predicted, key=lambda column: column.is_numeric):
+        offsets = column.numbers[rows] - top if column.is_whole else np.array([np.nan])
+        is_position = len(scores) > 1 and max((offsets == 0).mean(), (offsets == 1).mean()) > 0.95
+        if not is_position:
+            return column
+    return None
+
+
+def _completed(layout: TableLayout, pool: ColumnPool) -> TableLayout:
+    """Return the layout with its unused columns, and with notes on those and on inferred roles."""
+    used = layout.roles()
     notes = pool.role_note(layout.id, "id", "the case's id")
     notes += pool.role_note(layout.label, "label", "the true label")
     notes += pool.role_note(layout.party, "party", "the party")
-    used = layout.roles() | pool.stated
-    if unused := dict.fromkeys(c.vector or c.name for c in pool.table.columns if c not in used):
-        notes.append(f"Columns not used: {listing(unused)}.")
+    notes += pool.unused_note(used)
     if len(layout.models) > 1:
         notes.append(f"Each of its {len(layout.models)} models was read as a party.")
-    return replace(layout, notes=tuple(notes))
+    parts = tuple(pool.stated_as("id"))
+    return replace(layout, notes=tuple(notes), id_parts=parts, spare=pool.spare(used))

@@ -77,14 +77,25 @@ def follows_scores(labels: RawColumn, group: Group) -> bool:
     return bool(consistent >= 0.95 * len(rows) and len(pairs) <= 2 * len(np.unique(codes)))
 
 
-def move_together(group: Group) -> bool:
-    """Return whether the columns rise and fall together, as several models' P(class 1) do."""
-    values = _sample(group)
+def predict_one_target(group: Group, target: RawColumn) -> bool:
+    """Return whether each column could be a model's probability of the same one of two classes.
+
+    They all rise and fall together, or else some clearly follow the target and none opposes those.
+    """
+    if not all(map(in_unit_range, group)):
+        return False
+    values = _sample(group, 2000)
     centred = values - values.mean(axis=0)
-    return all(map(_in_unit_range, group)) and bool((centred.T @ centred > -1e-9).all())
+    truth = target.values.codes[sample_rows(len(target.cells), 2000)] == target.values.codes[0]
+    truth = truth - truth.mean()
+    errors = np.sqrt((centred**2).sum(axis=0) * truth.var())
+    directions = np.sign(truth @ centred)[np.abs(truth @ centred) > 2.5 * errors + 1e-9]
+    are_together = meaning(target.header) and (centred.T @ centred > -1e-9).all()
+    return bool(are_together) or len(set(directions)) == 1
 
 
-def _in_unit_range(column: RawColumn) -> bool:
+def in_unit_range(column: RawColumn) -> bool:
+    """Return whether most of a column's numbers are from 0 to 1."""
     values = _sample([column])
     return bool(((values >= 0) & (values <= 1)).mean() >= 0.75)
 
@@ -186,9 +197,9 @@ def _groups_by_name(candidates: Sequence[RawColumn]) -> list[Group]:
         if not column.vector
         and (kind := meaning(column.header)) in ("score", "confidence", "prediction")
         and (column.is_fractional or kind != "prediction")
-        and (words(column.header) != ["p"] or _in_unit_range(column))
+        and (words(column.header) != ["p"] or in_unit_range(column))
     ]
-    singles = [c for c in singles if _in_unit_range(c)] or singles
+    singles = [c for c in singles if in_unit_range(c)] or singles
     singles = [c for c in singles if words(c.header) == ["prediction", "score"]] or singles
     singles = [c for c in singles if meaning(c.header) != "confidence"] or singles
     return [tuple(singles)] if singles else []
@@ -213,7 +224,7 @@ def _fractional_group(columns: Sequence[RawColumn]) -> list[Group]:
             return bool(column.header) and first - 1 <= position <= last + 1
         if not column.is_numeric:
             return False
-        is_faulty = not np.isfinite(column.numbers).all() and _in_unit_range(column)
+        is_faulty = not np.isfinite(column.numbers).all() and in_unit_range(column)
         return first < position < last or (is_faulty and bool(column.header))
 
     return [tuple(column for position, column in enumerate(columns) if belongs(position, column))]

@@ -9,11 +9,15 @@ from bbshare_core.arrays import Bools, Floats, Ints
 from bbshare_core.errors import InputError, Remedy, listing
 from bbshare_core.importing.columns.scores import Group
 from bbshare_core.importing.corrections import IGNORE_COLUMN, Scale
+from bbshare_core.importing.proposals import propose
+from bbshare_core.tables.table import RawColumn
 from bbshare_core.tables.vocabulary import words
 from bbshare_core.valuation.votes import softmax
 
 _SUM_TOLERANCE = 0.01 + 1e-9
 _NOISE = 1e-6  # what single-precision arithmetic leaves
+_AS_PERCENT = propose("Read the scores as percentages", scale="percent")
+_AS_LOGITS = propose("Read the scores as logits", scale="logits")
 _CONVERSION_NOTES = {
     "percent": "The scores were read as percentages.",
     "log-probabilities": "The scores were read as log-probabilities, and converted.",
@@ -29,8 +33,9 @@ class ScoreCells:
     columns: Group
     positions: Ints  # of the party's rows in the columns
     rows: Ints  # their numbers in the file
+    other_columns: str = ""  # a sentence on the roles of the table's other columns
 
-    def refuse_any(self, bad: Bools, fault: str, fix: str) -> None:
+    def refuse_any(self, bad: Bools, fault: str, fix: str, *remedies: Remedy) -> None:
         """Raise `InputError` for the first cell that is `bad` (rows, columns), if there is one."""
         if not bad.any():
             return
@@ -41,7 +46,7 @@ class ScoreCells:
         if bad.sum() > 1:
             cause += f" ({bad.sum():,} cells have this fault)"
         place = f"{self.place}, row {self.rows[row]}, column '{column.name}'"
-        raise InputError(place, f"{cause}.", fix)
+        raise InputError(place, f"{cause}.", fix, *remedies)
 
 
 def to_probabilities(
@@ -58,7 +63,7 @@ def to_probabilities(
     cells.refuse_any(np.isnan(values), "is not a number", fix)
     cells.refuse_any(values == np.inf, "is not a finite number", fix)
     with np.errstate(over="ignore", invalid="ignore"):
-        scale = stated or _detect_scale(values, set(words(cells.columns[0].header)))
+        scale = stated or _detect_scale(values, _unit_words(cells.columns[0]))
         notes = [_CONVERSION_NOTES[scale]] if scale in _CONVERSION_NOTES and not stated else []
         if scale == "log-probabilities":
             fault = "is above 0, so it is not a log-probability"
@@ -76,14 +81,28 @@ def to_probabilities(
             values = values.clip(0) / (100 if scale == "percent" else 1)
         if values.shape[1] == 1:
             too_large = values > 1 + _SUM_TOLERANCE
-            cells.refuse_any(too_large, "is above 1", "Give probabilities from 0 to 1.")
+            other_scales = (_AS_PERCENT, _AS_LOGITS) if too_large.sum() > 1 and not stated else ()
+            fix = "Give probabilities from 0 to 1."
+            cells.refuse_any(too_large, "is above 1", fix, *other_scales)
             return values.clip(0, 1), scale, notes
         step = _rounding_step(cells, values, scale)
         return values, scale, notes + _normalise(cells, values, step, renormalize)
 
 
+def _unit_words(column: RawColumn) -> set[str]:
+    """Return the words of a header, with one spelling for each unit that it states."""
+    found = set(words(column.header))
+    says_percent = "%" in column.header or found & {"percent", "percentage", "pct"}
+    is_converted = any(cell.endswith("%") for cell in column.sample[:20])
+    found -= {"percent"}
+    found |= {"percent"} if says_percent and not is_converted else set()
+    return found | (
+        {"logit"} if found & {"logits", "logodds"} or found >= {"log", "odds"} else set()
+    )
+
+
 def _detect_scale(values: Floats, header_words: set[str]) -> Scale:
-    says_logits = bool(header_words & {"logit", "logits"})
+    says_logits = "logit" in header_words
     if values.shape[1] == 1:
         return "logits" if says_logits else _detect_single_scale(values[:, 0], header_words)
     sample = values[:: max(1, len(values) // 2000)]
@@ -103,8 +122,10 @@ def _detect_scale(values: Floats, header_words: set[str]) -> Scale:
 def _detect_single_scale(values: Floats, header_words: set[str]) -> Scale:
     inside = (values >= -_NOISE) & (values <= 1 + _NOISE)
     low, high = values.min(), values.max()
+    if "percent" in header_words and low >= 0:
+        return "percent"
     if _most(inside, 0.74) or (~inside).sum() < 2:
-        return "percent" if header_words & {"percent", "pct"} and high > 1 else "probabilities"
+        return "probabilities"
     if high <= 0:
         return "logits" if high < -0.7 and "log" not in header_words else "log-probabilities"
     if low < 0:
@@ -178,20 +199,21 @@ def _refuse_non_probabilities(cells: ScoreCells, values: Floats, sums: Floats, o
     are_rescaled = np.ptp(sums) <= 0.02 * sums.max() and len(sums) > 2 and (values % 1 != 0).any()
     are_votes = np.ptp(sums) == 0 and values.max() > 1
     if many_off and not (are_rescaled or are_votes):
-        span = f"the sums range from {sums.min():.3g} to {sums.max():.3g}"
+        cause = (
+            f"{listing(column.name for column in cells.columns)} were taken for one model's "
+            f"classes, but {off.sum():,} of {len(off):,} rows do not sum to 1: the sums range "
+            f"from {sums.min():.3g} to {sums.max():.3g}. {cells.other_columns}"
+        ).strip()
         if _most(values.max(axis=1) > 1 + _SUM_TOLERANCE, 0.2):
-            names = listing(column.name for column in cells.columns)
-            cause = f"the scores in {names} are not probabilities: {span}."
             fix = "Export probabilities, or say that they are logits or which columns to ignore."
-            raise InputError(cells.place, cause, fix, Remedy("scale", "logits"), IGNORE_COLUMN)
-        doubt = " (or a class's column is missing)" if sums.max() <= 1 + _SUM_TOLERANCE else ""
-        raise InputError(
-            cells.place,
-            f"these are multi-label scores{doubt}: {off.sum():,} of {len(off):,} rows do not "
-            f"sum to 1, and {span}.",
-            "bbshare needs exactly one class per case, so give probabilities that sum to 1, or "
-            "make a separate deal for each label.",
+            remedies = _AS_LOGITS, Remedy("scale", "logits"), IGNORE_COLUMN
+            raise InputError(cells.place, cause, fix, *remedies)
+        doubt = "Is a class's column missing? " if sums.max() <= 1 + _SUM_TOLERANCE else ""
+        fix = (
+            f"{doubt}Say what the columns are. If they are multi-label scores, make a separate "
+            "deal for each label, since bbshare needs exactly one class per case."
         )
+        raise InputError(cells.place, cause, fix, IGNORE_COLUMN)
     if (hopeless := (sums == 0) | np.isinf(sums)).any():
         place = f"{cells.place}, row {listing(cells.rows[hopeless].tolist())}"
         cause = f"the probabilities sum to {sums[hopeless][0]:g}, so they cannot be renormalised."

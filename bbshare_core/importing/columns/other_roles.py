@@ -1,0 +1,86 @@
+"""What else a table's columns could be, for when their inferred roles led to a refusal."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import permutations
+
+import numpy as np
+
+from bbshare_core.importing.columns.pool import unique_key
+from bbshare_core.importing.columns.scores import in_unit_range
+from bbshare_core.importing.proposals import Proposal, propose
+from bbshare_core.tables.table import RawColumn, RawTable
+from bbshare_core.tables.vocabulary import meaning
+from bbshare_core.valuation.predictions import MAX_PARTIES
+
+BY_KEY = "Match the cases by these columns"
+_MOST_COLUMNS = 8  # of words or whole numbers, that are tried in each role
+
+
+def other_roles(table: RawTable, roles: Mapping[str, str], *, predicts: bool) -> Iterator[Proposal]:
+    """Yield likely readings of a table. `roles` are those that were inferred, by column."""
+    single = [c for c in table.columns if not c.vector and meaning(c.header) != "metadata"]
+    scores = [column for column in single if column.is_fractional]
+    names = [c for c in single if not c.is_fractional and not c.is_empty and c.distinct > 1]
+    free = [c for c in names if roles.get(c.name, "ignore") in ("id", "ignore")][:_MOST_COLUMNS]
+    classes = [c for c in names if 2 * c.distinct <= max(4, len(c.cells))][:_MOST_COLUMNS]
+    if len(key := unique_key(sorted(free, key=lambda column: -column.distinct))) > 1:
+        yield propose(BY_KEY, columns={column.name: "id" for column in key})
+    if predicts:
+        yield from _long_table(free)
+        yield from _without_one_column(scores)
+        yield from _one_model_per_column(scores, classes)
+    yield from _predicted_label(scores, classes, roles, predicts)
+
+
+def _long_table(free: Sequence[RawColumn]) -> Iterator[Proposal]:
+    for case, party in permutations(free, 2):
+        if party.distinct <= min(case.distinct, MAX_PARTIES) and len(unique_key([case, party])) > 1:
+            title = f"Read each value of '{party.name}' as a party"
+            yield propose(title, columns={case.name: "id", party.name: "party"})
+            return
+
+
+def _adds_up(scores: Sequence[RawColumn]) -> bool:
+    sums = sum(np.nan_to_num(column.numbers[:200]).clip(-1e9, 1e9) for column in scores)
+    return bool(np.quantile(np.abs(sums - 1), 0.8) < 0.011)
+
+
+def _without_one_column(scores: Sequence[RawColumn]) -> Iterator[Proposal]:
+    for odd in scores if 2 < len(scores) < 50 and not _adds_up(scores) else ():
+        if _adds_up([column for column in scores if column is not odd]):
+            title = "Leave out the column without which the others sum to 1"
+            yield propose(title, columns={odd.name: "ignore"})
+
+
+def _one_model_per_column(
+    scores: Sequence[RawColumn], classes: Sequence[RawColumn]
+) -> Iterator[Proposal]:
+    scores = list(filter(in_unit_range, scores))
+    if not 1 < len(scores) <= MAX_PARTIES or _adds_up(scores):
+        return
+    title = "Read each column of scores as a party with two classes"
+    models = {column.name: "prediction" for column in scores}
+    targets = [column for column in classes if len(column.values.present) == 2]
+    for target in targets[:3]:
+        columns = models | {target.name: "label"}
+        yield propose(f"{title}, with '{target.name}' as the true label", columns=columns)
+    if not targets:
+        yield propose(title, columns=models)
+
+
+def _predicted_label(
+    scores: Sequence[RawColumn],
+    classes: Sequence[RawColumn],
+    roles: Mapping[str, str],
+    predicts: bool,
+) -> Iterator[Proposal]:
+    """Yield the reading of a column of classes as the party's own choice, not as the truth."""
+    if not classes or len(scores) > 1 or "prediction" in roles.values():
+        return
+    column = min(classes, key=lambda c: (roles.get(c.name) != "label", c.is_numeric))
+    chosen = {column.name: "prediction"}
+    if not scores and predicts:
+        yield propose("Read the column of classes as the party's predictions", columns=chosen)
+    elif scores and (scores[0].numbers >= 0.99 / column.distinct).all():
+        title = "Read the columns as a predicted label and the confidence in it"
+        yield propose(title, columns=chosen | {scores[0].name: "confidence"})

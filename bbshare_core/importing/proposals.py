@@ -1,0 +1,106 @@
+"""Other ways to read the files, each as the exact corrections that would bring it about."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from bbshare_core.errors import InputError, Remedy, listing
+from bbshare_core.importing.corrections import EVERY_FILE, Corrections, FileCorrections
+
+SWITCHES = {
+    "renormalize": "Renormalise rows whose sum is far from 1",
+    "common_cases": "Keep only the cases that every party has",
+    "hard_labels": "Use the top label, without its confidence",
+}
+
+
+@dataclass(frozen=True)
+class Proposal(Remedy):
+    """A remedy that leaves nothing to fill in. A command prints it, and a page makes it a button.
+
+    Proposals with the same `title` do the same to different files, and are offered as one.
+    """
+
+    option: str = "proposal"
+    title: str = ""
+    corrections: Corrections = Corrections()  # noqa: RUF009
+    keeps: bool = False  # whether it only confirms the reading that is in doubt
+    outcome: str = ""  # what was read when it was tried
+
+    def for_file(self, name: str) -> "Proposal":
+        """Return the proposal with its corrections to no particular file applied to this one."""
+        files = {name if k == EVERY_FILE else k: own for k, own in self.corrections.files.items()}
+        return replace(self, corrections=replace(self.corrections, files=files))
+
+    def then(self, other: "Proposal") -> "Proposal":
+        """Return one proposal that carries out this one and the `other`."""
+        lowered = other.title[0].lower() + other.title[1:]
+        is_said = other.title in self.title or lowered in self.title
+        title = self.title if is_said else f"{self.title}, and {lowered}"
+        return replace(self, title=title, corrections=added(self.corrections, other.corrections))
+
+    def options(self) -> Iterator[str]:
+        """Yield the command-line arguments that state it."""
+        for name, own in self.corrections.files.items():
+            for column, role in own.columns.items():
+                yield from ("--column", f"{name}:{column}={role}")
+            if own.classes:
+                csv.writer(line := io.StringIO(), lineterminator="").writerow(own.classes)
+                yield from ("--classes", f"{name}={line.getvalue()}")
+            if own.scale:
+                yield from ("--scale", f"{name}={own.scale}")
+        for label, name in self.corrections.label_map.items():
+            yield from ("--label-map", f"{label}={name}")
+        yield from (f"--{x.replace('_', '-')}" for x in SWITCHES if getattr(self.corrections, x))
+
+    def details(self) -> Iterator[str]:
+        """Yield what exactly it states, in words."""
+        for name, own in self.corrections.files.items():
+            parts = [f"'{column}' as {role}" for column, role in own.columns.items()]
+            parts += [f"classes {listing(own.classes)}"] if own.classes else []
+            yield f"{name}: {', '.join([*parts, *filter(None, [own.scale])])}."
+        if pairs := [f"{a} → {b or 'none'}" for a, b in self.corrections.label_map.items()]:
+            yield f"Labels: {', '.join(pairs)}."
+
+
+def propose(title: str, *files: str, keeps: bool = False, **stated: Any) -> Proposal:
+    """Return the proposal to set fields of `FileCorrections`, by default of the file being read."""
+    own = dict.fromkeys(files or [EVERY_FILE], FileCorrections(**stated))
+    return Proposal(title=title, corrections=Corrections(files=own), keeps=keeps)
+
+
+def propose_map(title: str, pairs: Mapping[str, str], *, keeps: bool = False) -> Proposal:
+    """Return the proposal to read each label in `pairs` as the class beside it."""
+    return Proposal(title=title, corrections=Corrections(label_map=dict(pairs)), keeps=keeps)
+
+
+def proposals_in(error: InputError | None) -> list[Proposal]:
+    """Return the proposals among an error's remedies."""
+    return [remedy for remedy in (error.remedies if error else ()) if isinstance(remedy, Proposal)]
+
+
+def switches_in(error: InputError) -> list[Proposal]:
+    """Return a proposal for each of an error's remedies that only has to be switched on."""
+    names: list[Any] = [remedy.option for remedy in error.remedies if remedy.option in SWITCHES]
+    on: Any = True
+    return [Proposal(title=SWITCHES[name], corrections=Corrections(**{name: on})) for name in names]
+
+
+def by_title(proposals: Iterable[Proposal]) -> list[Proposal]:
+    """Return the proposals, with those of one title joined."""
+    joined: dict[str, Proposal] = {}
+    for each in proposals:
+        joined[each.title] = joined[each.title].then(each) if each.title in joined else each
+    return list(joined.values())
+
+
+def added(first: Corrections, second: Corrections) -> Corrections:
+    """Return the `first` corrections with what a proposal can state in the `second` on top."""
+    files = dict(first.files)
+    for name, own in second.files.items():
+        files[name] = own.over(files.get(name, FileCorrections()))
+    switches = {name: getattr(first, name) or getattr(second, name) for name in SWITCHES}
+    label_map = {**first.label_map, **second.label_map}
+    return replace(first, files=files, label_map=label_map, **switches)

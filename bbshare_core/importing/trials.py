@@ -1,0 +1,91 @@
+"""Trying the proposals for a refusal, so that only those that lead to a reading are offered."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from bbshare_core.errors import InputError
+from bbshare_core.importing.corrections import Corrections
+from bbshare_core.importing.proposals import Proposal, added, by_title, proposals_in, switches_in
+from bbshare_core.importing.report import Reading
+from bbshare_core.importing.wording import preview
+
+TRIAL_BYTES = 5_000_000  # more than this takes too long to read again for each proposal
+_MOST_TRIALS = 16
+_MOST_STEPS = 4  # one proposal may uncover the next question
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One reading of the files, and what else their tables could be taken for."""
+
+    reading: Reading
+    other_roles: Callable[[], dict[str, list[Proposal]]]  # by file
+
+
+def with_offers(
+    first: Attempt, stated: Corrections, read: Callable[[Corrections], Attempt] | None
+) -> Reading:
+    """Return the reading, with the proposals that work as the first remedies of its problem.
+
+    `read` reads the files again. Without it, the proposals are offered untried.
+    """
+    problem, offers, trials = first.reading.problem, [], 0
+    if problem is None:
+        return first.reading
+
+    def follow(proposal: Proposal) -> Proposal | None:
+        nonlocal trials
+        for _ in range(min(_MOST_STEPS, _MOST_TRIALS - trials) if read else 0):
+            assert read is not None
+            trials += 1
+            attempt = read(added(stated, proposal.corrections))
+            if attempt.reading.problem is None:
+                return replace(proposal, outcome=preview(attempt.reading))
+            if (further := _next_step(attempt, proposal)) is None:
+                break
+            proposal = further
+        return None if read else proposal
+
+    candidates = list(_candidates(first))
+    for candidate in [*candidates, *switches_in(problem)] if candidates else ():
+        is_new = all(not offer.title.startswith(candidate.title) for offer in offers)
+        if is_new and (offer := follow(candidate)):
+            offers.append(offer)
+    offers.sort(key=lambda offer: offer.keeps)
+    for file in first.reading.files:
+        if file.problem and file.problem is not problem:
+            _offer(file.problem, ())
+    _offer(problem, offers)
+    return first.reading
+
+
+def _offer(problem: InputError, offers: Sequence[Proposal]) -> None:
+    others = (remedy for remedy in problem.remedies if not isinstance(remedy, Proposal))
+    problem.remedies = (*offers, *others)
+
+
+def _candidates(attempt: Attempt) -> Iterator[Proposal]:
+    """Yield the problem's own proposals, and other roles for columns if it doubts their roles.
+
+    Roles are first changed in every file that allows it, since parties often use the same tool.
+    """
+    reading, problem = attempt.reading, attempt.reading.problem
+    assert problem is not None
+    problems = [file.problem for file in reading.files if file.problem] or [problem]
+    yield from by_title(proposal for each in problems for proposal in proposals_in(each))
+    if any(remedy.option == "column" for remedy in problem.remedies):
+        roles = attempt.other_roles()
+        blamed = [file.name for file in reading.files if reading.refuses(file)]
+        everyone = [] if any(file.problem for file in reading.files) else list(roles)
+        for names in (everyone, blamed) if everyone != blamed else (blamed,):
+            yield from by_title(proposal for name in names for proposal in roles.get(name, ()))
+
+
+def _next_step(attempt: Attempt, so_far: Proposal) -> Proposal | None:
+    """Return `so_far` with the likeliest answer to the next question, if it has an answer."""
+    assert attempt.reading.problem is not None
+    steps = [*_candidates(attempt), *switches_in(attempt.reading.problem)]
+    steps = [step for step in steps if step.title == so_far.title or not step.keeps]
+    steps.sort(key=lambda step: step.title != so_far.title)
+    further = (so_far.then(step) for step in steps)
+    return next((each for each in further if each.corrections != so_far.corrections), None)
