@@ -11,6 +11,7 @@ from bbshare_core.deal.deal import Deal, checked_name
 from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.corrections import FileCorrections
 from bbshare_core.importing.files.sorting import Holds
+from bbshare_core.importing.proposals import Proposal, added
 from bbshare_core.importing.report import Reading
 from bbshare_core.importing.uploads import (
     Sent,
@@ -182,6 +183,19 @@ class SetCorrections(UploadChange):
 
     def edit(self, upload: Upload) -> Upload:
         return upload.corrected(**self.values)
+
+
+@dataclass(frozen=True)
+class TakeProposal(UploadChange):
+    """Add the corrections of one of the readings that were offered."""
+
+    proposal: Proposal
+
+    def edit(self, upload: Upload) -> Upload:
+        return upload.edited(corrections=added(upload.corrections, self.proposal.corrections))
+
+    def describe(self, deal: Deal) -> str:
+        return self.proposal.title
 
 
 @dataclass(frozen=True)

@@ -173,11 +173,15 @@ def _new_names(
     old = [submission.party for submission in submissions]
     if len(old) < (1 if alone else 2):
         cause = f"only one party was found, '{old[0]}'." if old else "no party was found."
+        if old and (spare := listing(column.name for column in submissions[0].spare)):
+            cause += f" A column that was not used may name parties: {spare}."
         fix = (
             "Give the prediction files of at least 2 parties. A file that is named like labels "
             "counts as a party once you give it a party name."
         )
-        raise InputError("predictions", cause, fix, Remedy("column", "NAME=party"))
+        raise InputError(
+            "predictions", cause, fix, Remedy("column", "NAME=party" if old else "NAME=prediction")
+        )
     new = [checked_name(rename[name], "party") if name in rename else name for name in old]
     return dict(zip(old, checked_names(new, len(new), "party names"), strict=True))
 

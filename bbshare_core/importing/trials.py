@@ -29,7 +29,7 @@ def with_offers(
 
     `read` reads the files again. Without it, the proposals are offered untried.
     """
-    problem, offers, trials = first.reading.problem, [], 0
+    problem, trials = first.reading.problem, 0
     if problem is None:
         return first.reading
 
@@ -46,11 +46,14 @@ def with_offers(
             proposal = further
         return None if read else proposal
 
+    offers: list[Proposal] = []
     candidates = list(_candidates(first))
     for candidate in [*candidates, *switches_in(problem)] if candidates else ():
         is_new = all(not offer.title.startswith(candidate.title) for offer in offers)
         if is_new and (offer := follow(candidate)):
-            offers.append(offer)
+            same = [other for other in offers if other.corrections == offer.corrections]
+            offers = [other for other in offers if other not in same]
+            offers.append(min([*same, offer], key=lambda each: len(each.title)))
     offers.sort(key=lambda offer: offer.keeps)
     for file in first.reading.files:
         if file.problem and file.problem is not problem:

@@ -60,8 +60,8 @@ def align(
     for index, own in enumerate(submissions):
         if own.labels:
             values, by_position = own.labels.take(cases.rows[index]), own.party in cases.by_position
-            party = index if own.labels_may_be_predicted else None
-            sources.append(LabelSource(own.party, own.place, values, by_position, False, party))
+            maybe = index if own.labels_may_be_predicted else None
+            sources.append(LabelSource(own.party, own.place, values, by_position, False, maybe))
     _check_map_applies(label_map, sources, submissions)
     mapped = (label_map.get(name, name) for source in sources for name in source.values.present)
     label_names = [name for name in dict.fromkeys(mapped) if name]
@@ -79,24 +79,27 @@ def align(
     check_class_names(tables, column_classes, classes.names, sources, label_map)
     for party in parties:
         check_own_file(party)
-    answered = np.ones(cases.count, dtype=bool)
-    for party in parties:
-        answered &= party.table.any(axis=1) if party.sent.hard else True
-    if not answered.any():
-        raise InputError("predictions", "no case is answered by everyone.", "Ask for more answers.")
     labels = combine_labels(sources, probabilities, cases, classes, label_map, notes)
     check_units(parties, labels, notes)
     check_against_labels(parties, labels, _indexed(label_names, classes.names), notes)
-    if not answered.all():
-        notes.add(
-            f"As requested, only the {answered.sum():,} cases that everyone answered were kept."
-        )
-        probabilities, labels, cases = (
-            probabilities[:, answered],
-            labels[answered],
-            cases.only(answered),
-        )
-    return AlignedPredictions(probabilities, labels, cases, classes.names, column_classes)
+    aligned = AlignedPredictions(probabilities, labels, cases, classes.names, column_classes)
+    return _only_answered(aligned, [party.table for party in parties if party.sent.hard], notes)
+
+
+def _only_answered(
+    aligned: AlignedPredictions, votes: Sequence[Floats], notes: Notes
+) -> AlignedPredictions:
+    """Leave out the cases for which any of these tables (cases, classes) has no predicted label."""
+    kept = np.all([table.any(axis=1) for table in votes], axis=0)
+    if kept.all():
+        return aligned
+    if not kept.any():
+        raise InputError("predictions", "no case is answered by everyone.", "Ask for more answers.")
+    notes.add(f"As requested, only the cases that everyone answered were kept ({kept.sum():,}).")
+    probabilities, labels = aligned.probabilities[:, kept], aligned.labels[kept]
+    return replace(
+        aligned, probabilities=probabilities, labels=labels, cases=aligned.cases.only(kept)
+    )
 
 
 def _fill(

@@ -5,19 +5,20 @@ from functools import partial
 import streamlit as st
 
 from bbshare_core.errors import listing
-from bbshare_core.importing.changes import ListCorrection, SetCorrections, UploadChange
+from bbshare_core.importing.changes import (
+    ListCorrection,
+    SetCorrections,
+    TakeProposal,
+    UploadChange,
+)
 from bbshare_core.importing.corrections import LabelMapRemedy
+from bbshare_core.importing.proposals import SWITCHES, Proposal, proposals_in
 from bbshare_core.ui.notices import errors_noted
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.upload.review import submit, submit_button
 from bbshare_core.ui.upload.session import View
 from bbshare_core.ui.widgets import bound
 
-_SWITCHES = {
-    "renormalize": "Renormalise rows whose sum is far from 1",
-    "common_cases": "Keep only the cases that every party has",
-    "hard_labels": "Use the top label, without its confidence",
-}
 # The controls on a file's card that carry out the other remedies.
 _CARD_CONTROLS = {
     "column": "“Read as” or “Class” in its table of columns",
@@ -35,16 +36,23 @@ def remedies(view: View) -> None:
     offered = {remedy.option: remedy for remedy in problem.remedies} if problem else {}
 
     def switch(field: str, on: bool) -> None:
-        description = f"Switch {'on' if on else 'off'} “{_SWITCHES[field]}”"
+        description = f"Switch {'on' if on else 'off'} “{SWITCHES[field]}”"
         submit(view.change(SetCorrections, {field: on}, description=description))
 
-    for field, label in _SWITCHES.items():
-        if (on := getattr(corrections, field)) or field in offered:
+    proposals = proposals_in(problem)
+    for position, proposal in enumerate([*proposals, *view.reading.proposals]):
+        _proposal(
+            view, proposal, is_likeliest=bool(problem) and not position and not proposal.keeps
+        )
+    for field, label in SWITCHES.items():
+        if (on := getattr(corrections, field)) or (field in offered and not proposals):
             st.toggle(label, **bound(f"upload {field}", on, partial(switch, field)))
     if isinstance(remedy := offered.get("label_map"), LabelMapRemedy):
-        _ask_for_classes(view, remedy)
+        with st.expander("Choose the classes yourself") if proposals else st.container():
+            _ask_for_classes(view, remedy)
     if controls := [text for option, text in _CARD_CONTROLS.items() if option in offered]:
-        st.caption(f"On the file's card below, use {', or '.join(controls)}.")
+        start = "For another reading, on the" if proposals else "On the"
+        st.caption(f"{start} file's card below, use {', or '.join(controls)}.")
     if corrections.label_map:
         pairs = ", ".join(f"{a} → {b or _NO_LABEL}" for a, b in corrections.label_map.items())
         forget = view.change(SetCorrections, {"label_map": {}}, description="Forget the mapping")
@@ -53,6 +61,24 @@ def remedies(view: View) -> None:
         names = listing(corrections.rename.get(name, name) for name in group)
         change = view.change(ListCorrection, "merge", group, False, description=f"Separate {names}")
         _in_force(f"{names} are merged into one party.", "Separate them", change)
+
+
+def _proposal(view: View, proposal: Proposal, *, is_likeliest: bool) -> None:
+    """Draw one way to read the files, with what it would give and a button that takes it."""
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        with st.container(gap="xxsmall"):
+            st.markdown(
+                f"**{literal(proposal.title)}.** {literal(proposal.outcome)}", anchors=False
+            )
+            details = list(proposal.details())
+            more = f" And {len(details) - 3} more files." if len(details) > 4 else ""
+            st.caption(literal(" ".join(details[:3] if more else details) + more))
+        submit_button(
+            "Read it this way",
+            view.change(TakeProposal, proposal),
+            key=f"upload take {proposal.title}",
+            type="primary" if is_likeliest else "secondary",
+        )
 
 
 def _in_force(text: str, label: str, withdrawal: UploadChange) -> None:
