@@ -27,10 +27,12 @@ def warn(warnings: Iterable[str]) -> None:
 def error_text(error: BBShareError) -> str:
     """Return the error's message, followed by its remedies as command-line flags."""
     remedies = error.remedies if isinstance(error, InputError) else ()
-    if proposals := [remedy for remedy in remedies if isinstance(remedy, Proposal)]:
-        return "\n".join([str(error), *map(proposal_text, proposals)])
-    flags = [f"--{remedy.option.replace('_', '-')} {remedy.value}".strip() for remedy in remedies]
-    return f"{error} Use {' or '.join(flags)}." if flags else str(error)
+    others = [remedy for remedy in remedies if not isinstance(remedy, Proposal)]
+    flags = " or ".join(f"--{x.option.replace('_', '-')} {x.value}".strip() for x in others)
+    if proposals := [proposal_text(remedy) for remedy in remedies if isinstance(remedy, Proposal)]:
+        last = [f"Any other reading takes {flags}."] if flags else []
+        return "\n".join([str(error), *proposals, *last])
+    return f"{error} Use {flags}." if flags else str(error)
 
 
 def proposal_text(proposal: Proposal) -> str:

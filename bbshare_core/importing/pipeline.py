@@ -7,7 +7,7 @@ from functools import partial
 
 from bbshare_core.assurance.copies import merge_note, merged
 from bbshare_core.deal.deal import checked_name, unused_name
-from bbshare_core.errors import InputError, Remedy
+from bbshare_core.errors import InputError, Remedy, listing
 from bbshare_core.importing.alignment.align import AlignedPredictions, align
 from bbshare_core.importing.alignment.plausibility import plausibility_warnings
 from bbshare_core.importing.columns.label_files import LabelFile

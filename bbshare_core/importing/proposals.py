@@ -48,7 +48,7 @@ class Proposal(Remedy):
                 yield from ("--column", f"{name}:{column}={role}")
             if own.classes:
                 csv.writer(line := io.StringIO(), lineterminator="").writerow(own.classes)
-                yield from ("--classes", f"{name}={line.getvalue()}")
+                yield from ("--classes", f"{name}={line.getvalue()}".removeprefix("="))
             if own.scale:
                 yield from ("--scale", f"{name}={own.scale}")
         for label, name in self.corrections.label_map.items():
@@ -60,7 +60,7 @@ class Proposal(Remedy):
         for name, own in self.corrections.files.items():
             parts = [f"'{column}' as {role}" for column, role in own.columns.items()]
             parts += [f"classes {listing(own.classes)}"] if own.classes else []
-            yield f"{name}: {', '.join([*parts, *filter(None, [own.scale])])}."
+            yield f"{name or 'Every file'}: {', '.join([*parts, *filter(None, [own.scale])])}."
         if pairs := [f"{a} → {b or 'none'}" for a, b in self.corrections.label_map.items()]:
             yield f"Labels: {', '.join(pairs)}."
 

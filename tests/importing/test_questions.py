@@ -63,13 +63,13 @@ def answered(cli, *paths):
         ("openml-correct-column", [0.9333, 0.8667], None),
         ("oof-named-target", [0.95, 1.0], None),
         ("isic-truth-weights", [0.9333, 0.8], None),
-        ("crowd-task-worker-label", [0.9333, 0.8, 0.8333], "may name parties"),
+        ("crowd-task-worker-label", [0.9333, 0.8, 0.8333], "'task' looks like a key"),
         ("glue-index-labels", [0.9333, 0.95], "which number is which"),
     ],
 )
 def test_a_small_input(cli, folder, accuracies, cause):
-    error = cli("inspect", INPUTS / folder, "--json").json["error"]
-    assert cause in error if cause else error is None
+    asked = cli("inspect", INPUTS / folder)
+    assert cause in asked.err if cause else asked.code == 0
     report = answered(cli, INPUTS / folder)
     found = [party["accuracy"] for file in report["files"] for party in file["parties"]]
     assert found == pytest.approx(accuracies, abs=1e-4)
@@ -310,7 +310,8 @@ def disturbed(seed):
         columns = {
             "predicted": {"predicted": x.top, "probability": list(map(str, p.tolist()))},
             "ids": {"id": x.ids} | columns,
-            "key": {"ward": np.arange(len(p)) // 2, "bed": np.arange(len(p)) % 2} | columns,
+            "key": {"ward": np.arange(len(p)) // 2 + 100, "bed": ["A", "B"] * (len(p) // 2)}
+            | columns,
             "single": {"score": p[:, 1]},
         }.get(layout, columns)
         return csv(pd.DataFrame(columns).iloc[rows], header=layout != "bare")

@@ -6,6 +6,7 @@ from typing import Any
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.options import Json
 from bbshare_core.cli.output import error_text, print_json, proposal_text, say
+from bbshare_core.importing.proposals import proposals_in
 from bbshare_core.importing.report import FileReport, Reading, report_on_stored
 from bbshare_core.importing.wording import class_mapping, summary
 
@@ -58,7 +59,8 @@ def _facts(file: FileReport) -> Iterator[tuple[str, str]]:
     for note in file.notes:
         yield "warning", note
     if file.problem:
-        yield "refused", str(file.problem)
+        is_long = proposals_in(file.problem)  # they are printed at the end
+        yield "refused", str(file.problem) if is_long else error_text(file.problem)
 
 
 def _document(reading: Reading) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from bbshare_core.errors import InputError, Remedy, listing
 from bbshare_core.importing.alignment.fit import best_pairs, fit_by_label
 from bbshare_core.importing.class_names import match_names
 from bbshare_core.importing.corrections import LabelMapRemedy
-from bbshare_core.importing.proposals import Proposal, propose_map
+from bbshare_core.importing.proposals import Proposal, propose, propose_map
 from bbshare_core.tables.cells import is_missing
 from bbshare_core.tables.table import CodedValues, sample_rows
 from bbshare_core.tables.vocabulary import natural_key
@@ -121,8 +121,18 @@ def label_map_error(
         pairs = dict(zip(labels, classes.names, strict=True))
         if all(proposal.corrections.label_map != pairs for proposal in proposals):
             proposals = (*proposals, propose_map("Pair them with the classes in order", pairs))
+    if not classes.are_named and not all(map(str.isdecimal, labels)):
+        proposals = tuple(_as_names(proposal, classes.names) for proposal in proposals)
     remedies = (*proposals, LabelMapRemedy(labels=labels, classes=classes.names))
     if classes.are_named:
         return InputError(place, cause, "Say which class each label means.", *remedies)
     fix = "Say which class each label means, or name the class columns."
     return InputError(place, cause, fix, *remedies, Remedy("classes", "A,B,..."))
+
+
+def _as_names(proposal: Proposal, numbers: Sequence[str]) -> Proposal:
+    """Turn a mapping of words onto all the unnamed columns into names for those columns."""
+    words = {number: word for word, number in proposal.corrections.label_map.items()}
+    if set(words) != set(numbers):
+        return proposal
+    return propose(proposal.title, classes=tuple(words[number] for number in numbers))

@@ -1,7 +1,7 @@
 """Asking about a class name that only one party uses, before it becomes a class of the deal."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -25,12 +25,12 @@ def check_class_names(
     columns: Mapping[str, Names],
     classes: Names,
     sources: Sequence[LabelSource],
-    stated: Collection[str],
+    stated: Mapping[str, str],
 ) -> None:
     """Raise `InputError` for names that neither another party nor the labels have.
 
     `tables` has each party's probabilities (cases, classes), and `columns` the classes of its
-    columns. `stated` are the labels that the user mapped.
+    columns. `stated` is the user's map from labels to classes.
     """
     groups: dict[frozenset[str], list[Submission]] = defaultdict(list)
     for own, table in tables.items():
@@ -42,7 +42,7 @@ def check_class_names(
     for has in sorted(groups, key=lambda g: (not groups[g][0].guessed_encoding, len(groups[g]))):
         members, others = groups[has], [names for names in groups if names != has]
         outside = [s for s in sources if all(s.owner != member.party for member in members)]
-        labelled = _classes_in(outside or ([] if others else sources), classes)
+        labelled = _classes_in(outside or ([] if others else sources), classes, stated)
         odd = [n for n in classes if n in has and n not in labelled.union(*others, stated)]
         shared = frozenset.intersection(*others) if others else labelled
         lacking = [name for name in classes if name in shared and name not in has]
@@ -56,9 +56,12 @@ def check_class_names(
         _check_votes(tables, classes, sources, stated)
 
 
-def _classes_in(sources: Sequence[LabelSource], classes: Names) -> frozenset[str]:
-    found = (match_names(source.values.present, classes).values() for source in sources)
-    return frozenset().union(*found)
+def _classes_in(
+    sources: Sequence[LabelSource], classes: Names, stated: Mapping[str, str]
+) -> frozenset[str]:
+    """Return the classes that occur among the labels, after the `stated` mapping."""
+    labels = ([stated.get(name, name) for name in source.values.present] for source in sources)
+    return frozenset(name for own in labels for name in match_names(own, classes).values())
 
 
 def _likeliest_pairs(
@@ -106,10 +109,10 @@ def _check_votes(
     tables: Mapping[Submission, Floats],
     classes: Names,
     sources: Sequence[LabelSource],
-    stated: Collection[str],
+    stated: Mapping[str, str],
 ) -> None:
     """Ask about a predicted label that the true labels never have, and that may mean no answer."""
-    labelled = _classes_in(sources, classes) - {"-1"}
+    labelled = _classes_in(sources, classes, stated) - {"-1"}
     count = max((source.count for source in sources), default=0)
     for own, table in tables.items() if len(labelled) > 1 else ():
         for name, rate in zip(classes, table.mean(axis=0), strict=True):

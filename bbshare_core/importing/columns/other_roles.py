@@ -30,6 +30,10 @@ def other_roles(table: RawTable, roles: Mapping[str, str], *, predicts: bool) ->
         yield from _without_one_column(scores)
         yield from _one_model_per_column(scores, classes)
     yield from _predicted_label(scores, classes, roles, predicts)
+    for column in names if predicts and scores else ():
+        if roles.get(column.name) == "label" and meaning(column.header) is None:
+            title = "Leave out the column that only its values made the true label"
+            yield propose(title, columns={column.name: "ignore"})
 
 
 def _long_table(free: Sequence[RawColumn]) -> Iterator[Proposal]:
