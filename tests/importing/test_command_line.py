@@ -62,7 +62,7 @@ def test_corrections_repair_a_file_that_cannot_be_inferred(cli, folder):
 
 def test_a_single_column_for_the_first_class(cli, tmp_path):
     write_all(tmp_path, each(BINARY, lambda x: csv({"label": x.truth, "p": x.p[:, 0]})))
-    assert "only at chance, or worse" in cli("inspect", tmp_path).out
+    assert "if 'p' were the probability of 'no'" in cli("inspect", tmp_path).err
     for fix in (["--column", "p=class:no"], ["--classes", "yes,no"]):
         assert min(parties(cli("inspect", tmp_path, *fix, "--json").json).values()) > 0.8
 
