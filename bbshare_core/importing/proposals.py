@@ -53,6 +53,8 @@ class Proposal(Remedy):
                 yield from ("--scale", f"{name}={own.scale}")
         for label, name in self.corrections.label_map.items():
             yield from ("--label-map", f"{label}={name}")
+        for name in self.corrections.drop:
+            yield from ("--drop", name)
         yield from (f"--{x.replace('_', '-')}" for x in SWITCHES if getattr(self.corrections, x))
 
     def details(self) -> Iterator[str]:
@@ -103,4 +105,5 @@ def added(first: Corrections, second: Corrections) -> Corrections:
         files[name] = own.over(files.get(name, FileCorrections()))
     switches = {name: getattr(first, name) or getattr(second, name) for name in SWITCHES}
     label_map = {**first.label_map, **second.label_map}
-    return replace(first, files=files, label_map=label_map, **switches)
+    drop = tuple(dict.fromkeys([*first.drop, *second.drop]))
+    return replace(first, files=files, label_map=label_map, drop=drop, **switches)

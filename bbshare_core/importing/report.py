@@ -122,6 +122,11 @@ class FileReport:
         """Whether the user can state a text encoding."""
         return self.kind in ("delimited", "json", None)
 
+    @property
+    def id_text(self) -> str:
+        """The name of the id column, or of each of several. It is blank if there is none."""
+        return " + ".join(column.name for column in self.columns if column.role == "id")
+
     def column_for(self, role: str) -> str | None:
         """Return the name of the first column that has this role, if any does."""
         return next((column.name for column in self.columns if column.role == role), None)

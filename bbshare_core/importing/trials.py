@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from bbshare_core.errors import InputError
+from bbshare_core.importing.columns.scores import names_features
 from bbshare_core.importing.corrections import Corrections
 from bbshare_core.importing.proposals import Proposal, added, by_title, proposals_in, switches_in
 from bbshare_core.importing.report import Reading
@@ -76,9 +77,12 @@ def _candidates(attempt: Attempt) -> Iterator[Proposal]:
     assert problem is not None
     problems = [file.problem for file in reading.files if file.problem] or [problem]
     yield from by_title(proposal for each in problems for proposal in proposals_in(each))
+    blamed = [file.name for file in reading.files if reading.refuses(file)]
+    for name in filter(names_features, blamed):
+        title = f"Leave out '{name}', which is named like features, not predictions"
+        yield Proposal(title=title, corrections=Corrections(drop=(name,)))
     if any(remedy.option == "column" for remedy in problem.remedies):
         roles = attempt.other_roles()
-        blamed = [file.name for file in reading.files if reading.refuses(file)]
         everyone = [] if any(file.problem for file in reading.files) else list(roles)
         for names in (everyone, blamed) if everyone != blamed else (blamed,):
             yield from by_title(proposal for name in names for proposal in roles.get(name, ()))

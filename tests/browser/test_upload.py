@@ -1,6 +1,7 @@
 """Uploading, correcting and replacing prediction files, as a host does."""
 
 import re
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -77,3 +78,15 @@ def test_names_stay_text_and_a_class_is_renamed_in_the_table(page, server):
     page.locator("#portal textarea").fill("bee")
     page.keyboard.press("Enter")
     expect(page.get_by_text("in 2 classes: '<i>a</i>' and 'bee'")).to_be_visible()
+
+
+def test_a_doubtful_reading_is_a_question_with_a_preview(server, page):
+    folder = Path(__file__).parents[1] / "importing/inputs/one-column-rare-class-first"
+    visit(page, f"{server.url}/")
+    page.locator("input[type=file]").first.set_input_files(sorted(folder.iterdir()))
+    expect(page.get_by_text("Accuracy: A 97%, B 93%")).to_be_visible()
+    expect(page.get_by_role("button", name="Use these predictions")).to_be_disabled()
+    page.get_by_role("button", name="Read it this way").first.click()
+    expect(page.get_by_role("button", name="Undo")).to_contain_text("Take the classes")
+    press(page, "Use these predictions")
+    expect(page.get_by_text("2 parties each sent")).to_be_visible()

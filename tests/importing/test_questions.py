@@ -193,6 +193,11 @@ QUESTIONS = {
         BITS,
         "'late' (not used)",
     ),
+    "a table of features among the predictions": (
+        clean() | {"features.csv": csv(np.random.default_rng(0).normal(size=(40, 5)))},
+        THREE,
+        "Leave out 'features'",
+    ),
     "labels among features": (
         each(DIGITS, lambda x: csv(x.p))
         | {"labels.csv": csv({"kind": DIGITS["ann"].y, "rooms": [0, 1] * 20})},

@@ -52,7 +52,7 @@ def _facts(file: FileReport) -> Iterator[tuple[str, str]]:
     if file.holds != "predictions":
         yield "holds", "true labels" if file.holds == "labels" else "the names of the classes"
     if any(column.role != "ignore" for column in file.columns):
-        yield "id", file.column_for("id") or "none"
+        yield "id", file.id_text or "none"
         yield "label", file.column_for("label") or "none"
     if mapping := class_mapping(file):
         yield "classes", mapping

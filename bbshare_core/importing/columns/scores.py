@@ -186,7 +186,7 @@ def _groups_by_name(candidates: Sequence[RawColumn]) -> list[Group]:
         group
         for stem, group in _groups_by_stem(candidates).items()
         if _has_fractions(group)
-        and (names_output(stem) or (group[0].vector and not _names_features(stem)))
+        and (names_output(stem) or (group[0].vector and not names_features(stem)))
     ]
     if groups:
         named = [group for group in groups if names_output(header_stem(group[0]))] or groups
@@ -205,13 +205,14 @@ def _groups_by_name(candidates: Sequence[RawColumn]) -> list[Group]:
     return [tuple(singles)] if singles else []
 
 
-def _names_features(stem: str) -> bool:
+def names_features(stem: str) -> bool:
+    """Return whether the name of a file or of a group of columns refers to a model's inputs."""
     return not {"x", "feature", "features", "embedding", "embeddings"}.isdisjoint(words(stem))
 
 
 def _fractional_group(columns: Sequence[RawColumn]) -> list[Group]:
     """Return all the columns with fractions, and any others that may be faulty class columns."""
-    columns = [column for column in columns if not _names_features(column.vector)]
+    columns = [column for column in columns if not names_features(column.vector)]
     fractional = [c for c in columns if c.is_fractional and meaning(c.header) != "metadata"]
     if not fractional:
         return []

@@ -7,6 +7,7 @@ import streamlit as st
 from bbshare_core.errors import BBShareError, counted
 from bbshare_core.importing.changes import DiscardFiles, SetCorrections
 from bbshare_core.importing.files.names import versions_note
+from bbshare_core.importing.proposals import proposals_in
 from bbshare_core.importing.report import FileReport, PartyReport, Reading
 from bbshare_core.importing.uploads import Uploads, uploads_of
 from bbshare_core.importing.waiting import suggested_name
@@ -104,7 +105,10 @@ def _own(view: View, *, applied: bool) -> None:
 
 
 def _verdict(view: View, consequence: str) -> None:
-    if view.reading.problem:
+    if proposals_in(view.reading.problem):
+        alert("warning", str(view.reading.problem))
+        st.caption(f"{consequence} Choose how to read the files.")
+    elif view.reading.problem:
         alert("error", str(view.reading.problem))
         st.caption(f"{consequence} Correct, replace or drop a file below.")
     else:
@@ -132,13 +136,14 @@ def _rows(reading: Reading, file: FileReport, measure: Measure) -> list[dict[str
     """Return a row for each party in the file, or one for the file if it has no party."""
     status = counted(len(notes), "note") if (notes := to_check(file.notes)) else "read"
     if reading.problem:
-        status = "refused" if reading.refuses(file) else "on hold"
+        stopped = "in question" if proposals_in(reading.problem) else "refused"
+        status = stopped if reading.refuses(file) else "on hold"
     what = {"labels": "(true labels)", "classes": "(class names)"}.get(file.holds, file.name)
     return [
         {
             "Party": party.name if party else what,
             "Status": status,
-            "Id column": file.column_for("id") or "–",
+            "Id column": file.id_text or "–",
             "Label column": file.column_for("label") or "–",
             "Classes": class_mapping(file, 3) or "–",
             "Scale": party.scale if party else "–",

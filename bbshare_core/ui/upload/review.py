@@ -13,6 +13,7 @@ from bbshare_core.importing.changes import (
     UploadChange,
 )
 from bbshare_core.importing.effects import Effect, effect_of
+from bbshare_core.importing.proposals import proposals_in
 from bbshare_core.importing.uploads import read_upload, uploads_of
 from bbshare_core.storage.workspace import Draft
 from bbshare_core.ui import state
@@ -122,7 +123,11 @@ def _apply(change: Reviewed) -> None:
         notify("info", "Nothing changed: what you uploaded is here already.")
     elif reading.problem:
         kept = " Until then, the deal keeps the predictions that it had." if change.is_own else ""
-        notify("error", f"{reading.problem}{kept}")
+        if proposals_in(reading.problem):
+            question = "There is a question about the files. Answer it below the file box."
+            notify("info", question + kept)
+        else:
+            notify("error", f"{reading.problem}{kept}")
     elif old and reading.predictions:
         known = read_upload(change.store, old).warnings
         if added := tuple(note for note in reading.predictions.warnings if note not in known):
