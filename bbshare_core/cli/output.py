@@ -1,12 +1,11 @@
 """Printing for people and for programs. Users' text is never read as markup or escape codes."""
 
 import json
-import os
 import re
-import shlex
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 
+from bbshare_core.cli.proposals import proposal_text
 from bbshare_core.errors import BBShareError, InputError
 from bbshare_core.importing.proposals import Proposal
 
@@ -33,21 +32,6 @@ def error_text(error: BBShareError) -> str:
         last = [f"Any other reading takes {flags}."] if flags else []
         return "\n".join([str(error), *proposals, *last])
     return f"{error} Use {flags}." if flags else str(error)
-
-
-def proposal_text(proposal: Proposal) -> str:
-    """Return a proposal's title, what it gives, and on a line of their own the options for it."""
-    options = " ".join(map(_quoted, proposal.options()))
-    outcome = (
-        f" That gives {proposal.outcome[0].lower()}{proposal.outcome[1:]}"
-        if proposal.outcome
-        else ""
-    )
-    return f"- {proposal.title}.{outcome}\n    Use {options}"
-
-
-def _quoted(word: str) -> str:
-    return shlex.quote(word) if os.name != "nt" or word.startswith("--") else f'"{word}"'
 
 
 def print_json(value: object) -> None:

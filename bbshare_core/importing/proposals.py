@@ -1,7 +1,5 @@
 """Other ways to read the files, each as the exact corrections that would bring it about."""
 
-import csv
-import io
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -40,22 +38,6 @@ class Proposal(Remedy):
         is_said = other.title in self.title or lowered in self.title
         title = self.title if is_said else f"{self.title}, and {lowered}"
         return replace(self, title=title, corrections=added(self.corrections, other.corrections))
-
-    def options(self) -> Iterator[str]:
-        """Yield the command-line arguments that state it."""
-        for name, own in self.corrections.files.items():
-            for column, role in own.columns.items():
-                yield from ("--column", f"{name}:{column}={role}")
-            if own.classes:
-                csv.writer(line := io.StringIO(), lineterminator="").writerow(own.classes)
-                yield from ("--classes", f"{name}={line.getvalue()}".removeprefix("="))
-            if own.scale:
-                yield from ("--scale", f"{name}={own.scale}")
-        for label, name in self.corrections.label_map.items():
-            yield from ("--label-map", f"{label}={name}")
-        for name in self.corrections.drop:
-            yield from ("--drop", name)
-        yield from (f"--{x.replace('_', '-')}" for x in SWITCHES if getattr(self.corrections, x))
 
     def details(self) -> Iterator[str]:
         """Yield what exactly it states, in words."""

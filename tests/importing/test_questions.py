@@ -11,6 +11,7 @@ from hypothesis import given, settings
 
 from bbshare_core import InputError, read_predictions
 from bbshare_core.cli.inputs import Inputs
+from bbshare_core.cli.proposals import options_for
 from bbshare_core.importing import pipeline
 from bbshare_core.importing.proposals import proposals_in
 from tests.importing.samples import (
@@ -227,7 +228,10 @@ def test_the_first_answer_gives_the_right_reading(cli, tmp_path, monkeypatch, na
 def test_large_files_get_the_answers_untried(monkeypatch):
     monkeypatch.setattr(pipeline, "TRIAL_BYTES", 0)
     first, keep = proposals_in(reading(QUESTIONS["one column for the other class"][0]).problem)
-    assert (list(first.options()), first.outcome) == (["--classes", "bob=yes,no"], "")
+    assert (list(options_for(first.corrections)), first.outcome) == (
+        ["--classes", "bob=yes,no"],
+        "",
+    )
     assert keep.keeps
 
 
@@ -235,7 +239,9 @@ def test_named_columns_that_the_labels_contradict_are_kept_with_a_warning_and_an
     found = reading(with_bob(BOB.frame().rename(columns={"cat": "dog", "dog": "cat"})))
     np.testing.assert_allclose(found.result().probabilities[1], BOB.p[:, [0, 2, 1]])
     assert "if its columns were 'bird', 'cat' and 'dog'" in warnings_text(found.result())
-    assert [list(x.options()) for x in found.proposals] == [["--classes", "bob=bird,cat,dog"]]
+    assert [list(options_for(x.corrections)) for x in found.proposals] == [
+        ["--classes", "bob=bird,cat,dog"]
+    ]
 
 
 @pytest.mark.parametrize("header", ["p{}", "V{}", "{}"])

@@ -84,7 +84,10 @@ def test_a_renamed_party_that_turns_out_to_be_labels(uploaded):
 def test_an_encoding_is_stated_on_the_card(uploaded):
     czech = parties(("kočka", "pes", "pták"))
     app = uploaded(clean(czech) | {"bob.csv": csv(czech["bob"].frame()).encode("cp1250")})
-    assert "--" not in app.error[0].value and labelled(app.button, "Use these predictions").disabled
+    assert any(
+        "state the encoding" in each.value and "--" not in each.value for each in app.warning
+    )
+    assert labelled(app.button, "Use these predictions").disabled
     labelled(app.selectbox, "Check or correct a file").select("bob").run()
     labelled(app.selectbox, "Text encoding").select("cp1250").run()
     press(app, "Use these predictions")

@@ -5,7 +5,8 @@ from typing import Any
 
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.options import Json
-from bbshare_core.cli.output import error_text, print_json, proposal_text, say
+from bbshare_core.cli.output import error_text, print_json, say
+from bbshare_core.cli.proposals import proposal_text
 from bbshare_core.importing.proposals import proposals_in
 from bbshare_core.importing.report import FileReport, Reading, report_on_stored
 from bbshare_core.importing.wording import class_mapping, summary
