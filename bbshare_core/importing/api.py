@@ -8,7 +8,8 @@ from bbshare_core.deal.deal import checked_name, unused_name
 from bbshare_core.errors import InputError
 from bbshare_core.importing.corrections import EVERY_FILE, Corrections, FileCorrections
 from bbshare_core.importing.files.containers import Found, find_in_path
-from bbshare_core.importing.files.sorting import InputFile, classify_files
+from bbshare_core.importing.files.sorting import InputFile, classify_files, harmless_notes
+from bbshare_core.importing.report import Remark
 from bbshare_core.valuation.predictions import Predictions
 
 
@@ -51,10 +52,10 @@ def find_files(
         inside = [
             f for f in find_in_path(path) if not (f.depth and Path(f.place).resolve() in others)
         ]
-        own = classify_files(inside)[0]
+        own, skipped = classify_files(inside)
         if not own:
             fix = "Give CSV, xlsx, Parquet, JSON or NumPy files."
-            raise InputError(str(path), "it holds no prediction file.", fix)
+            raise InputError(str(path), " ".join(["it holds no prediction file.", *skipped]), fix)
         if name is not None:
             parties = [file for file in own if file.holds == "predictions" or len(own) == 1]
             if len(parties) != 1:
@@ -74,11 +75,11 @@ def find_files(
             used.add(files[position].name)
     if labels:
         files.append(_label_file(Path(labels), used))
-    return files, skipped
+    return files, [*skipped, *map(Remark, harmless_notes(found))]
 
 
 def _label_file(path: Path, taken: set[str]) -> InputFile:
-    inside = find_in_path(path)
+    inside = [file for file in find_in_path(path) if not file.is_hidden]
     if len(inside) != 1 or path.is_dir():
         raise InputError(str(path), "it is not a single file of labels.", "Give the file itself.")
     file = inside[0]

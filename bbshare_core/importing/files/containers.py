@@ -6,10 +6,11 @@ A zip's members are only ever read into memory, so their paths serve as names an
 import io
 import os
 import re
+import struct
 import unicodedata
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -26,13 +27,21 @@ from bbshare_core.tables.limits import (
 from bbshare_core.tables.vocabulary import natural_key, word_set
 
 TABLE_SUFFIXES = word_set(
-    "csv tsv tab txt dat out xlsx xlsm xls ods parquet pq json jsonl ndjson npy npz"
+    "csv tsv tab txt dat out xlsx xlsm xls ods parquet pq json jsonl ndjson npy npz arff"
+)
+# What operating systems, editors and version control leave beside people's files.
+_LITTER = re.compile(
+    r"(?i)\._.*|~\$.*|\.~lock\..*|\..*\.crc|\.git(ignore|attributes|keep|hub)?|\.ds_store"
+    r"|\.ipynb_checkpoints|__macosx|__pycache__|thumbs\.db|desktop\.ini"
 )
 
 
 @dataclass(frozen=True)
 class Found:
-    """A file that was found, before it is known whose it is or what it holds."""
+    """A file that was found, before it is known whose it is or what it holds.
+
+    A folder that is empty, or hidden and not searched, counts as a file, so that it can be named.
+    """
 
     path: tuple[str, ...]  # its folders, then its own name
     place: str  # its path, for messages
@@ -50,6 +59,21 @@ class Found:
         """The file's suffix in lower case, without the dot. A final `.gz` does not count."""
         return PurePosixPath(self.path[-1].lower().removesuffix(".gz")).suffix[1:]
 
+    @property
+    def inner_path(self) -> tuple[str, ...]:
+        """Its path within the folder or zip that was given, or its name if it was given itself."""
+        return self.path[-max(self.depth, 1) :]
+
+    @property
+    def is_hidden(self) -> bool:
+        """Whether it was found under a hidden name, or in a folder that has one."""
+        return self.depth > 0 and any(map(_is_hidden, self.inner_path))
+
+    @property
+    def is_litter(self) -> bool:
+        """Whether it is a file that some system keeps for itself, and so is nobody's data."""
+        return self.depth > 0 and any(map(_LITTER.fullmatch, self.inner_path))
+
 
 def file_stem(file_name: str) -> str:
     """Return a file's name without the suffix of a table or a zip."""
@@ -66,9 +90,15 @@ def find_in_path(path: Path) -> list[Found]:
             return list(_unzip(_on_disk(path, parts, 0)))
         found: list[Found] = []
         for folder, folders, names in os.walk(path, onerror=_raise, followlinks=True):
+            within = Path(folder).relative_to(path).parts
+            unopened = [(*within, name) for name in (*folders, *names) if _is_hidden(name)]
+            for inner in [within] if within and not (folders or names) else unopened:
+                found.append(
+                    Found((*parts, *inner), str(path.joinpath(*inner)), 0, bytes, len(inner))
+                )
             folders[:] = [name for name in folders if not _is_hidden(name)]
             for name in (name for name in names if not _is_hidden(name)):
-                inner = Path(folder, name).relative_to(path).parts
+                inner = (*within, name)
                 found += _unzip(_on_disk(Path(folder, name), (*parts, *inner), len(inner)))
                 check_file_count(str(path), len(found))
     except (OSError, ValueError) as error:
@@ -99,7 +129,7 @@ def _on_disk(path: Path, parts: tuple[str, ...], depth: int) -> Found:
 
 def _unzip(file: Found, is_nested: bool = False) -> Iterator[Found]:
     """Yield a zip's members, or any other file itself. A zip in a zip is opened, but no deeper."""
-    if file.suffix != "zip":
+    if file.suffix != "zip" or file.is_hidden:
         yield file
         return
     try:
@@ -107,11 +137,11 @@ def _unzip(file: Found, is_nested: bool = False) -> Iterator[Found]:
     except ZIP_FAULTS as error:
         raise damaged(file.place, "not a whole zip") from error
     size = 0
-    members = checked_members(file.place, archive)
+    members = checked_members(file.place, archive) + _empty_folders(archive)
+    if not members and file.depth:
+        yield file
     for member in sorted(members, key=lambda member: natural_key(member.filename)):
-        parts = [p for p in re.split(r"[/\\]", _member_name(member)) if p not in ("", ".", "..")]
-        if not parts or any(map(_is_hidden, parts)):
-            continue
+        parts = _member_path(member) or ["unnamed"]
         place = "/".join((file.place, *parts))
         path = (*file.path[:-1], file.stem, *parts)
         load = partial(_read_member, archive, member, place)
@@ -122,12 +152,36 @@ def _unzip(file: Found, is_nested: bool = False) -> Iterator[Found]:
             yield found
 
 
-def _member_name(member: zipfile.ZipInfo) -> str:
-    """Return a member's name. macOS and Linux write UTF-8 names without marking them as such."""
-    with suppress(UnicodeError):
-        if not member.flag_bits & 0x800:
-            return member.filename.encode("cp437").decode()
-    return member.filename
+def _empty_folders(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    """Return the entries of the folders that hold nothing."""
+    entries = sorted(archive.infolist(), key=lambda entry: entry.filename)
+    following = [*(entry.filename for entry in entries[1:]), ""]
+    return [
+        entry
+        for entry, name in zip(entries, following, strict=False)
+        if entry.filename.endswith("/") and not name.startswith(entry.filename)
+    ]
+
+
+def _member_path(member: zipfile.ZipInfo) -> list[str]:
+    """Return a member's folders and name. Some Windows programs separate them by backslashes."""
+    name = member.orig_filename
+    if not member.flag_bits & 0x800:  # the name is not marked as UTF-8
+        raw = name.encode("cp437")
+        try:
+            name = (_unicode_name(member, raw) or raw).decode()  # as macOS and Linux write it
+        except UnicodeError:
+            # In East Asian code pages, a backslash can be the second byte of a character.
+            name = re.sub(rb"(?<=[\x81-\xfe])\\", b"_", raw).decode("cp437")
+    return [part for part in re.split(r"[/\\]", name) if part not in ("", ".", "..")]
+
+
+def _unicode_name(member: zipfile.ZipInfo, raw: bytes) -> bytes | None:
+    """Return the UTF-8 name in Info-ZIP's Unicode Path field, if it belongs to the name `raw`."""
+    field = re.search(
+        rb"(?s)up(..)\x01" + re.escape(struct.pack("<I", zlib.crc32(raw))), member.extra
+    )
+    return field and member.extra[field.end() :][: int.from_bytes(field[1], "little") - 5]
 
 
 def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, place: str) -> bytes:
@@ -139,7 +193,7 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, place: str) 
 
 
 def _is_hidden(name: str) -> bool:
-    return name.startswith((".", "~$", "__")) or name.lower() in ("thumbs.db", "desktop.ini")
+    return name.startswith(".") or bool(_LITTER.fullmatch(name))
 
 
 def _raise(error: OSError) -> None:

@@ -26,6 +26,9 @@ _FILLERS = word_set(
 )
 _GENERIC_WORDS = _PREDICTION_WORDS | _FILLERS | {"y", "ensemble"}
 _CLASS_LISTS = word_set("classes class_names classnames label_names")
+_PROSE = re.compile(rb"[A-Za-z]+ [A-Za-z]+ [A-Za-z]+|[\x80-\xff]{24}")
+_PROBABILITY = re.compile(rb"(?<![\w.])0[.,]\d+(?![\d.])|\de-\d")
+_MOST_OTHER_NAMES = 50
 
 
 @dataclass(frozen=True)
@@ -45,16 +48,18 @@ class InputFile:
 def classify_files(
     found: Sequence[Found], taken: Collection[str] = ()
 ) -> tuple[list[InputFile], list[str]]:
-    """Return the files that matter, with names that are not `taken`, and notes on those skipped."""
-    kept = [file for file in found if not _is_document(file)]
-    output_folders = {
-        file.path[:-1] for file in kept if _is_output(file) and file.suffix in TABLE_SUFFIXES
-    }
-    skipped = [file for file in kept if file.depth and _is_by_product(file, output_folders)]
-    kept = [file for file in kept if file not in skipped]
-    notes = []
-    if names := listing(dict.fromkeys(file.path[-1] for file in skipped)):
-        notes.append(f"These files were skipped, as they do not look like predictions: {names}.")
+    """Return the files that matter, with names that are not `taken`, and notes on those skipped.
+
+    The notes leave out documents and system files, which `harmless_notes` names.
+    """
+    kept = [file for file in found if not _is_harmless(file)]
+    reasons = _reasons_to_skip(kept)
+    notes = [
+        f"These files were skipped, as {reason}: {_names(skipped)}. {advice}"
+        for reason, advice in dict.fromkeys(reasons.values())
+        if (skipped := [file for file in reasons if reasons[file][0] == reason])
+    ]
+    kept = [file for file in kept if file not in reasons]
     _refuse_spark_parts(kept)
     parties = [file for file in kept if holds_by_name(file.stem) == "predictions"]
     party_names = dict(zip(parties, _party_names(parties), strict=True))
@@ -70,6 +75,12 @@ def classify_files(
             InputFile(name, file.place, file.size, file.load, holds, False, folder, file.depth > 0)
         )
     return files, notes
+
+
+def harmless_notes(found: Sequence[Found]) -> list[str]:
+    """Return a note that names the documents and system files, if there are any."""
+    skipped = list(filter(_is_harmless, found))
+    return [f"Documents and system files were skipped: {_names(skipped)}."] if skipped else []
 
 
 def holds_by_name(stem: str) -> Holds:
@@ -88,9 +99,62 @@ def deal_name(given: Sequence[str]) -> str:
     return " ".join(name.split())[:MAX_NAME_LENGTH] or UNNAMED_DEAL
 
 
-def _is_document(file: Found) -> bool:
-    is_text = file.suffix in ("", "txt", "md", "rst", "cff")
-    return is_text and not DOCUMENTS.isdisjoint(words(file.stem)[:1])
+def _names(files: Sequence[Found]) -> str:
+    """List every file that may be a table, and the first of any others, such as images."""
+    tables = [f for f in files if f.suffix in TABLE_SUFFIXES | {"zip"} and not f.is_litter]
+    paths = dict.fromkeys("/".join(file.inner_path) for file in (*tables, *files))
+    return listing(paths, len(tables) + _MOST_OTHER_NAMES).encode(errors="replace").decode()
+
+
+def _reasons_to_skip(files: Sequence[Found]) -> dict[Found, tuple[str, str]]:
+    """Return the files in folders and zips that are not read, each with a reason and advice."""
+    tables = [file for file in files if file.suffix in TABLE_SUFFIXES and not file.is_hidden]
+    output_folders = {file.path[:-1] for file in tables if _is_output(file)}
+    others = {file for file in files if file.depth and _is_by_product(file, output_folders)}
+    parties = [f for f in tables if f not in others and holds_by_name(f.stem) == "predictions"]
+    if any(file.suffix != "arff" for file in parties):  # then ARFF is likely Weka's training data
+        others |= {file for file in parties if file.depth and file.suffix == "arff"}
+    advice, reasons = "To use one, give it as a separate file.", {}
+    for file in files:
+        if file.is_hidden:
+            reasons[file] = "they are hidden", advice
+        elif file.suffix == "zip":
+            reasons[file] = (
+                "they are zips that are empty or nested too deeply",
+                "Unpack them first.",
+            )
+        elif file in others:
+            reasons[file] = "they do not look like predictions", advice
+    return reasons
+
+
+def _is_harmless(file: Found) -> bool:
+    """Return whether a file is a system's own, or a document by both its name and its content."""
+    if file.is_litter or file.is_hidden or not _is_named_like_document(file):
+        return file.is_litter
+    if file.suffix not in ("", "txt"):
+        return file.suffix in ("md", "rst", "cff")
+    lines = _first_lines(file)
+    is_prose = len(lines) < 5 or any(map(_PROSE.search, lines))
+    return is_prose and not _holds_probabilities(file)
+
+
+def _is_named_like_document(file: Found) -> bool:
+    return not DOCUMENTS.isdisjoint(words(file.stem)[:1])
+
+
+def _holds_probabilities(file: Found) -> bool:
+    """Return whether most lines of a file hold a probability. A party may be called Notice."""
+    lines = _first_lines(file)
+    return sum(bool(_PROBABILITY.search(line)) for line in lines) > max(1, 0.6 * len(lines))
+
+
+def _first_lines(file: Found) -> list[bytes]:
+    """Return the first lines that are not blank, or none if the file cannot be read."""
+    try:
+        return list(filter(bytes.strip, file.load()[:65_536].replace(b"\0", b"").splitlines()))
+    except InputError:
+        return []
 
 
 def _is_output(file: Found) -> bool:
@@ -99,7 +163,12 @@ def _is_output(file: Found) -> bool:
 
 def _is_by_product(file: Found, output_folders: Collection[tuple[str, ...]]) -> bool:
     """Return whether a file is something else that a training run left in its folder."""
-    if file.suffix not in TABLE_SUFFIXES or is_auxiliary(file.stem):
+    if file.suffix not in TABLE_SUFFIXES:
+        return True
+    if _is_named_like_document(file) and (file.suffix == "txt" or is_auxiliary(file.stem)):
+        if not _holds_probabilities(file):
+            return True
+    elif is_auxiliary(file.stem):
         return True
     in_run_folder = file.depth > 1 and file.path[:-1] in output_folders and len(output_folders) > 1
     return in_run_folder and not _is_output(file) and holds_by_name(file.stem) == "predictions"
