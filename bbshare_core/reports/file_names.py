@@ -9,7 +9,10 @@ _RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 def safe_file_name(text: str) -> str:
     """Return the letters and digits of `text`, in any script, joined by hyphens.
 
-    Different texts can give the same name.
+    Letters keep their combining marks, such as the vowel signs of Indic scripts. Different texts
+    can give the same name.
     """
-    stem = re.sub(r"\W+", "-", unicodedata.normalize("NFKC", text))[:50].strip("-") or "unnamed"
+    text = unicodedata.normalize("NFKC", text)
+    marks = "".join({sign for sign in text if unicodedata.category(sign) in ("Mn", "Mc")})
+    stem = "-".join(re.findall(rf"\w[\w{marks}]*", text))[:50].strip("-") or "unnamed"
     return f"{stem}-" if _RESERVED.fullmatch(stem) else stem

@@ -86,7 +86,7 @@ def test_the_ledger_files_balance_and_hold_no_formula(deal):
 
 @given(st.text())
 def test_file_names_are_safe(text):
-    assert re.fullmatch(r"\w[\w-]{0,50}", safe_file_name(text))
+    assert re.fullmatch(r"\w([\w-]|[^\x00-\xff\s]){0,50}", safe_file_name(text))
 
 
 def test_names_that_collide_as_files_get_packages_of_their_own():
