@@ -101,11 +101,21 @@ def _detect_separator(lines: list[str]) -> str:
         if width == 1 or (separator == " " and not _spaces_separate_columns(even)):
             continue
         cells = [cell.strip() for row in even[-10:] for cell in row[:50]]
-        clean = sum(is_number(cell) or not re.search(r"[,;\t|]|\d \d", cell) for cell in cells)
+        clean = sum(_is_whole_cell(cell, separator) for cell in cells)
         score = len(even) / len(rows) + clean / len(cells) - (0.3 if separator == " " else 0)
         if score > best_score + 0.05:
             best, best_score = separator, score
     return best
+
+
+def _is_whole_cell(cell: str, separator: str) -> bool:
+    """Return whether a cell looks like one value, and not like several or like a part of one.
+
+    Anything may stand between brackets, or in a cell that was quoted to protect the separator.
+    """
+    if is_number(cell) or (separator in cell and separator != " "):
+        return True
+    return not re.search(r"[,;\t|\[\]{}]|\d \d", re.sub(r"(?s)^[\[{(].*[\]})]$|\[\w*\]", "", cell))
 
 
 def _is_one_column_with_commas(lines: list[str]) -> bool:

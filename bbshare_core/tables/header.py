@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import multimode
 
 from bbshare_core.errors import InputError
@@ -15,6 +15,11 @@ from bbshare_core.tables.vocabulary import meaning, names_output
 HEAD_ROWS = 120  # how many rows are examined
 Row = Sequence[str]
 _COMMENT = re.compile(r"#( |#|$)|```|//|={3}")
+_TYPE = re.compile(
+    r"(?i)<?(continuous|discrete|nominal|numeric|categor(y|ical)|factor|fct|string|str|text|chr"
+    r"|character|object|time|bool(ean)?|integer|double|dbl|(int|float)\d*)>?"
+)
+_FLAGS = re.compile(r"((class|meta|weight|ignore|[cmwi]|\S+=(\\ |\S)*)( |$))*")  # Orange's roles
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,8 @@ def find_header(place: str, head: Sequence[Row], has_header: bool | None) -> Tab
     tops = (p for p in filled[:30] if not _is_title(head[p], head[p + 1 : p + 12], width, numeric))
     top = next(tops, filled[0])  # the header, or else the first row of data
     notes = ["The text above the table was skipped."] if any(map(any, head[:top])) else []
+    if has_header is not False and (typed := _typed_header(head, top)):
+        return replace(typed, notes=(*notes, *typed.notes))
     body = [head[position] for position in filled if position > top]
     width = max(width, len(head[top]))
     above = head[top - 1] if top else []
@@ -73,14 +80,41 @@ def find_header(place: str, head: Sequence[Row], has_header: bool | None) -> Tab
         notes.append(f"The header was taken to span {start - top} rows.")
     elif all(is_number(cell) for cell in head[top]):
         notes.append("The first row holds only whole numbers, and was read as the header.")
-    names, label_column = _join_header_rows(head[top:start], above, width)
+    names = _join_header_rows(head[top:start], above, width)
     if _omits_row_names(head[top], body, width):
         names = ["", *names[:-1]]
     elif len(head[top]) < width and not _last_name_spans_scores(head[top], body):
         cause = f"the header has {len(head[top])} cells, but the rows below it have {width}."
         fix = "Give every column a name. With decimal commas, separate the cells by semicolons."
         raise InputError(f"{place}, row {top + 1}", cause, fix)
-    return TableHeader(start, tuple(map(_clean_name, names)), tuple(notes), label_column)
+    return TableHeader(start, tuple(map(_clean_name, names)), tuple(notes))
+
+
+def _typed_header(head: Sequence[Row], top: int) -> TableHeader | None:
+    """Return the header at `top` if its second row gives the columns' types, and else None.
+
+    A type is a word such as `string`, or a list of the column's values. A third row may give
+    roles, where `class` marks the true label.
+    """
+    names, width = head[top], len(head[top])
+    if len(head) < top + 4 or any(_used_width(row) > width for row in head[top:]):
+        return None
+    types, flags = padded(head[top + 1], width), padded(head[top + 2], width)
+    has_flags = all(map(_FLAGS.fullmatch, flags)) and any(len(flag) > 1 for flag in flags)
+    start = top + 2 + has_flags
+
+    def is_type(cell: str, below: Row) -> bool:
+        listed = {plain_name(name.replace("\\ ", " ")) for name in re.split(r"(?<!\\) ", cell)}
+        values = {plain_name(value) for value in below if not is_missing(value)}
+        is_known = _TYPE.fullmatch(cell) or (len(listed) > 1 and values and values <= listed)
+        return cell not in values and bool(is_known or (has_flags and not _is_value(cell)))
+
+    if not any(types) or not all(map(is_type, types, _columns(head[start:], width))):
+        return None
+    cleaned = tuple(map(_clean_name, names))
+    labels = [name for name, flag in zip(cleaned, flags, strict=True) if "class" in flag.split()]
+    notes = (f"The header was taken to span {start - top} rows.",)
+    return TableHeader(start, cleaned, notes, labels[0] if has_flags and labels else "")
 
 
 def _clean_name(name: str) -> str:
@@ -193,15 +227,12 @@ def _continues_header(head: Sequence[Row], position: int, numeric: Sequence[int]
         return False
     if _count_words(row, numeric):
         return not any(cell.startswith("#") for cell in row)  # a spreadsheet's error is data
-    return set(row) <= {"", "-"} or any(meaning(cell) or cell == "meta" for cell in row)
+    return set(row) <= {"", "-"} or any(map(meaning, row))
 
 
-def _join_header_rows(rows: Sequence[Row], above: Row, width: int) -> tuple[list[str], str]:
-    """Return one name per column, and the column that an Orange header marks as the class."""
+def _join_header_rows(rows: Sequence[Row], above: Row, width: int) -> list[str]:
+    """Return one name per column."""
     stack = [padded(row, width) for row in rows]
-    if len(stack) == 3 and set(stack[1]) & {"continuous", "discrete", "string", "c", "d", "s"}:
-        flagged = (name for name, flag in zip(stack[0], stack[2], strict=True) if flag == "class")
-        return stack[0], next(flagged, "")
     best = max(stack[::-1], key=_likeness_to_names)
     stack = [padded(above, width), *stack]
     level = stack.index(best, 1)
@@ -213,7 +244,7 @@ def _join_header_rows(rows: Sequence[Row], above: Row, width: int) -> tuple[list
         if name and group and repeats[name] > 1:
             name = f"{group} ({name})"
         names.append(name or next((row[position] for row in stack[:0:-1] if row[position]), ""))
-    return names, ""
+    return names
 
 
 def _likeness_to_names(row: Row) -> tuple[bool, int, int]:
