@@ -12,12 +12,18 @@ import pyarrow as pa
 
 from bbshare_core.errors import InputError, listing
 from bbshare_core.storage.versioned import damaged
+from bbshare_core.tables.dates import dates_as_text
 from bbshare_core.tables.limits import check_bytes, check_deal_limits, check_shape, empty_error
+from bbshare_core.tables.named_scores import (
+    ListColumn,
+    join_parallel,
+    may_list_classes,
+    vector_columns,
+)
 from bbshare_core.tables.table import RawColumn, RawTable, text_array, with_unique_names
-from bbshare_core.tables.vectors import vector_columns
 from bbshare_core.valuation.predictions import UNLABELLED, checked_names, default_party_names
 
-_CLASS_KEYS = ("classes", "classes_", "class_names", "target_names", "label_names")
+CLASS_KEYS = ("classes", "classes_", "class_names", "target_names", "label_names")
 _PARTY_KEYS = ("parties", "models", "party_names", "model_names")
 
 
@@ -44,34 +50,45 @@ def tables_from_arrays(
     There are several parties if an array has the shape (parties, cases, classes).
     """
     arrays = {key: array for key, array in given.items() if array.ndim}
-    classes, parties = _pop_names(arrays, _CLASS_KEYS), _pop_names(arrays, _PARTY_KEYS)
+    class_key, classes = _pop_names(arrays, CLASS_KEYS)
+    party_key, parties = _pop_names(arrays, _PARTY_KEYS)
     for key, array in arrays.items():
         if array.shape[1:2] == (1,) and key != "probabilities":
             arrays[key] = array[:, 0]
     stacks = [key for key, array in arrays.items() if array.ndim > 2]
-    stacks = ["probabilities"] if "probabilities" in stacks else stacks
+    stacks = [key for key in stacks if key == "probabilities" or "probabilities" not in arrays]
+    unused = [k for k, a in given.items() if not a.ndim or (k in arrays and arrays[k].ndim > 2)]
+    unused = [key for key in unused if key not in stacks]
+    arrays = {key: array for key, array in arrays.items() if key not in unused}
     if not arrays or len(stacks) > 1 or any(array.ndim > 3 for array in arrays.values()):
         cause = f"it holds arrays of shape {listing(a.shape for a in given.values()) or '()'}."
         fix = "Give one array of shape (cases, classes) or (parties, cases, classes)."
         raise InputError(place, cause, fix)
-    main = arrays.pop(stacks[0]) if stacks else max(arrays.values(), key=lambda a: a.ndim)
+    main = arrays.pop(stacks[0]) if stacks else max(arrays.values(), key=lambda a: a.ndim == 2)
     count = main.shape[1 if stacks else 0]
     if classes and main.ndim > 1:
         classes = checked_names(classes, main.shape[-1], f"{place}, classes")
     if main.ndim > 1 and "probabilities" in given and "labels" in arrays:
         classes = classes or tuple(map(str, range(main.shape[-1])))
         arrays["labels"] = _label_names(place, arrays["labels"], classes)
-    shared = []
+    unused += [party_key] if parties and not stacks else []
+    unused += [class_key] if classes and main.ndim == 1 else []
     for key, array in arrays.items():
-        if array.ndim > 2:
-            continue
         if len(array) != count:
             cause = f"it has {len(array):,} rows for {count:,} cases."
             raise InputError(f"{place}, array '{key}'", cause, "Give one row per case.")
-        shared += _columns(place, key, array, classes)
-    roles = {"id": "case_ids", "label": "labels"} if "probabilities" in given else {}
     rows = np.arange(count) + 1
-    table = RawTable(place, with_unique_names(shared), rows, form, declared_roles=roles)
+    joined, notes = join_parallel(place, rows, [] if class_key else _as_lists(arrays))
+    shared = [
+        column
+        for key, array in arrays.items()
+        for column in (joined[key] if key in joined else _columns(place, key, array, classes))
+    ]
+    roles = {"id": "case_ids", "label": "labels"} if "probabilities" in given else {}
+    notes += unused_note("Arrays", unused)
+    table = RawTable(
+        place, with_unique_names(shared), rows, form, notes=tuple(notes), declared_roles=roles
+    )
     if not stacks:
         yield table
         return
@@ -80,6 +97,25 @@ def tables_from_arrays(
         own = _columns(place, stacks[0] or "probabilities", matrix, classes)
         columns = with_unique_names([*shared, *own])
         yield replace(table, place=f"{place}, party '{name}'", columns=columns, part=name)
+
+
+def unused_note(what: str, names: Sequence[str]) -> tuple[str, ...]:
+    """Return a note that names the parts of a file that were not used, if there are any."""
+    return (f"{what} not used: {listing(map(_text, names), most=100)}.",) if names else ()
+
+
+def _as_lists(arrays: Mapping[str, np.ndarray]) -> list[ListColumn]:
+    """Return the matrices as lists, if one of them may name the classes of each case's scores."""
+    matrices = {key: array for key, array in arrays.items() if array.ndim == 2}
+    if not any(
+        a.dtype.kind in "US" or (a.dtype.kind in "iu" and may_list_classes(key))
+        for key, a in matrices.items()
+    ):
+        return []
+    return [
+        ListColumn(key, np.full(len(array), array.shape[1]), RawColumn(key, _cells(array.ravel())))
+        for key, array in matrices.items()
+    ]
 
 
 def _check_header(place: str, file: IO[bytes], are_cases: bool) -> None:
@@ -110,12 +146,14 @@ def _read_array(place: str, file: IO[bytes]) -> np.ndarray:
         raise damaged(place, "an array is cut short") from error
 
 
-def _pop_names(arrays: dict[str, np.ndarray], keys: Sequence[str]) -> tuple[str, ...] | None:
-    """Remove and return the first list of names that `arrays` has under one of `keys`."""
+def _pop_names(
+    arrays: dict[str, np.ndarray], keys: Sequence[str]
+) -> tuple[str, tuple[str, ...] | None]:
+    """Remove the first list of names that `arrays` has under one of `keys`; return key and list."""
     for key in keys:
         if key in arrays and arrays[key].ndim == 1:
-            return tuple(RawColumn(key, _cells(arrays.pop(key))).text.to_pylist())
-    return None
+            return key, tuple(RawColumn(key, _cells(arrays.pop(key))).text.to_pylist())
+    return "", None
 
 
 def _label_names(place: str, labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:
@@ -147,8 +185,12 @@ def _columns(
 
 
 def _cells(array: np.ndarray) -> pa.Array:
-    if array.dtype.kind in "fiub":
-        return pa.array(array.astype(np.float64 if array.dtype.kind == "f" else np.int64))
+    if kind := {"f": np.float64, "i": np.int64, "b": np.int64, "u": np.uint64}.get(
+        array.dtype.kind
+    ):
+        return pa.array(array.astype(kind))
+    if array.dtype.kind in "Mm":
+        return text_array(dates_as_text(array))
     return text_array([_text(cell) for cell in array.tolist()])
 
 

@@ -10,6 +10,7 @@ from dataclasses import replace
 from bbshare_core.errors import InputError
 from bbshare_core.storage.npz import ZIP_FAULTS
 from bbshare_core.storage.versioned import damaged
+from bbshare_core.tables.arff import ARFF_START, read_arff
 from bbshare_core.tables.arrays import read_npy, read_npz
 from bbshare_core.tables.delimited import read_delimited
 from bbshare_core.tables.json_tables import read_json
@@ -83,6 +84,8 @@ def _read_by_format(
     start = comments.end() if (comments := _LEADING_COMMENTS.match(text)) else 0
     if _JSON_START.match(text[start : start + 4001]):
         tables = read_json(place, text[start:].rstrip(b"`\n") if start else text, are_cases)
+    elif ARFF_START.match(text):
+        tables = [read_arff(place, text, are_cases)]
     else:
         tables = [read_delimited(place, text, header, check_head)]
     return (replace(table, guessed_encoding=guess) for table in tables)

@@ -1,17 +1,17 @@
 """Reading JSON and JSON Lines: rows, columns, pandas' orientations, and bbshare's NPZ keys."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from bbshare_core.errors import InputError
-from bbshare_core.tables.arrays import tables_from_arrays
+from bbshare_core.tables.arrays import CLASS_KEYS, tables_from_arrays, unused_note
 from bbshare_core.tables.limits import check_deal_limits, check_shape
-from bbshare_core.tables.table import RawColumn, RawTable, text_array, with_unique_names
-from bbshare_core.tables.vectors import vector_columns
+from bbshare_core.tables.table import RawTable, with_unique_names
+from bbshare_core.tables.vectors import by_key, value_columns
 from bbshare_core.tables.vocabulary import meaning, names_output
 
 
@@ -83,35 +83,70 @@ def _from_document(place: str, document: Any) -> Iterator[RawTable]:
 
 
 def _from_object(place: str, document: dict[str, Any]) -> Iterator[RawTable]:
+    """Yield the tables in an object, each with a note on any keys that were not used."""
+    used, tables = _find_tables(place, document)
+    is_pandas_table = document.keys() == {"schema", "data"}
+    notes = () if is_pandas_table else unused_note("Keys", [k for k in document if k not in used])
+    for table in tables:
+        yield replace(table, notes=(*table.notes, *notes))
+
+
+def _find_tables(
+    place: str, document: dict[str, Any]
+) -> tuple[Collection[str], Iterable[RawTable]]:
+    """Return the keys of an object that hold tables, and those tables."""
     lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
     mappings = {key: value for key, value in document.items() if isinstance(value, dict)}
     records = {key: value for key, value in lists.items() if isinstance(value[0], dict)}
     if {"columns", "data"} <= lists.keys():  # pandas' "split" orientation
-        rows = _array(place, "data", lists["data"])
-        if rows.shape[1:] != (len(lists["columns"]),):
+        rows = lists["data"]
+        if not all(isinstance(row, list) and len(row) == len(lists["columns"]) for row in rows):
             raise _no_table(place)
         columns = {"": lists["index"]} if len(lists.get("index", ())) == len(rows) else {}
-        columns |= dict(zip(map(str, lists["columns"]), rows.T.tolist(), strict=True))
-        yield _from_columns(place, columns)
-    elif len(records) == len(lists) == 1:
-        yield _from_rows(place, *records.values())
-    elif len(records) == len(lists) > 1:
-        for key, own_rows in records.items():
-            yield replace(_from_rows(f"{place}, '{key}'", own_rows), part=key)
-    elif len(lists) == len(document) and _is_keyed_by_case(lists):
-        yield _from_columns(place, {"id": list(lists), "probabilities": list(lists.values())})
-    elif records:
-        yield _from_columns(place, {key: cells for key, cells in lists.items() if key != "classes"})
-    elif lists:
-        yield from tables_from_arrays(place, {key: _array(place, key, lists[key]) for key in lists})
-    elif len(mappings) == len(document) > 1:
-        yield _from_nested_objects(place, mappings)
-    elif len(mappings) == 1 and (len(document) == 1 or names_output(*mappings)):
-        yield from _from_document(place, *mappings.values())
-    elif not mappings and all(any(map(str.isdigit, key)) for key in document):
-        yield _from_columns(place, {"id": list(document), "": list(document.values())})
-    else:
-        raise _no_table(place)
+        used = ["columns", "data", *(["index"] if columns else [])]
+        columns |= zip(map(str, lists["columns"]), map(list, zip(*rows, strict=True)), strict=True)
+        return used, [_from_columns(place, columns)]
+    class_key = next((key for key in CLASS_KEYS if key in lists and key not in records), None)
+    if len(records) == len(lists.keys() - {class_key}) == 1:
+        (rows,) = records.values()
+        named = [_with_classes(row, lists[class_key]) for row in rows] if class_key else rows
+        return records if named == rows else lists, [_from_rows(place, named)]
+    if len(records) == len(lists) > 1 and not all(map(_is_distribution, records.values())):
+        parts = records.items()
+        return records, (replace(_from_rows(f"{place}, '{k}'", own), part=k) for k, own in parts)
+    if len(lists) == len(document) and (records == lists or _is_keyed_by_case(lists)):
+        columns = {"id": list(lists), "probabilities": list(lists.values())}
+        return lists, [_from_columns(place, columns)]
+    if records or any(map(_is_ranking, (cells[0] for cells in lists.values()))):
+        columns = {key: cells for key, cells in lists.items() if key not in CLASS_KEYS}
+        return columns, [_from_columns(place, columns)]
+    if lists:
+        return lists, tables_from_arrays(place, {k: _array(place, k, lists[k]) for k in lists})
+    if len(mappings) == len(document) > 1:
+        return mappings, [_from_nested_objects(place, mappings)]
+    if len(mappings) == 1 and (len(document) == 1 or names_output(*mappings)):
+        return mappings, _from_document(place, *mappings.values())
+    if not mappings and all(any(map(str.isdigit, key)) for key in document):
+        return document, [_from_columns(place, {"id": list(document), "": list(document.values())})]
+    raise _no_table(place)
+
+
+def _with_classes(row: Any, classes: list[Any]) -> Any:
+    """Return a row in which each list with one number per class has the classes as its keys."""
+
+    def named(cell: Any) -> Any:
+        fits = isinstance(cell, list) and len(cell) == len(set(map(str, classes))) == len(classes)
+        return dict(zip(map(str, classes), cell, strict=True)) if fits else cell
+
+    return {key: named(cell) for key, cell in row.items()} if isinstance(row, dict) else row
+
+
+def _is_distribution(items: list[Any]) -> bool:
+    """Return whether objects are one case's classes, whose scores sum to 1, and not cases."""
+    if not _is_ranking(items) or any(meaning(key) == "id" for key in items[0]):
+        return False
+    total = sum(cell for item in items for cell in item.values() if isinstance(cell, float))
+    return len(items) > 1 and 0.98 < total < 1.02
 
 
 def _is_keyed_by_case(inner: Mapping[str, Any]) -> bool:
@@ -120,6 +155,10 @@ def _is_keyed_by_case(inner: Mapping[str, Any]) -> bool:
     if any(meaning(key) in ("id", "label", "truth") for key in inner):
         return False
     if isinstance(first, dict) and any(meaning(key) in ("label", "prediction") for key in first):
+        return True
+    if isinstance(first, dict) and any(
+        meaning(key) == "score" and isinstance(cell, list) for key, cell in first.items()
+    ):
         return True
     rows = [list(row.values()) if isinstance(row, dict) else row for row in inner.values()]
     if not all(isinstance(cell, int | float) for row in rows[:20] for cell in row):
@@ -140,46 +179,26 @@ def _from_rows(place: str, rows: Sequence[Any]) -> RawTable:
     rows = [{"scores": row} if _is_ranking(row) else row for row in rows]
     if not all(isinstance(row, dict) for row in rows):
         raise InputError(place, "its rows are not all objects.", "Write every row the same way.")
-    return _from_columns(place, _by_key(place, rows))
-
-
-def _by_key(place: str, rows: Sequence[dict[str, Any]]) -> dict[str, list[Any]]:
-    """Return one list per key of these objects, with None where an object lacks the key."""
-    keys = list(dict.fromkeys(key for row in rows for key in row))
-    check_shape(place, len(rows), len(keys))
-    return {key: [row.get(key) for row in rows] for key in keys}
+    return _from_columns(place, by_key(place, rows))
 
 
 def _is_ranking(cell: Any) -> bool:
-    """Return whether a cell is `[{"label": "cat", "score": 0.9}, ...]`, as from Hugging Face."""
-    if not isinstance(cell, list) or not cell:
-        return False
-    return all(isinstance(item, dict) and item.keys() == {"label", "score"} for item in cell)
+    """Return whether a cell is a list of objects, such as `[{"label": "cat", "score": 0.9}]`."""
+    return isinstance(cell, list) and bool(cell) and all(isinstance(item, dict) for item in cell)
 
 
 def _from_columns(place: str, given: Mapping[str, Sequence[Any]]) -> RawTable:
     lengths = {len(cells) for cells in given.values()}
     if len(lengths) != 1:
         raise InputError(place, "its lists differ in length.", "Give each list one entry per case.")
-    columns = []
-    for name, cells in given.items():
-        if cells and all(map(_is_ranking, cells)):
-            pairs = ([(_text(item["label"]), item["score"]) for item in cell] for cell in cells)
-            cells = [dict(sorted(pair, key=lambda item: item[0])) for pair in pairs]
-        if all(isinstance(cell, dict) and "values" not in cell for cell in cells):
-            entries = _by_key(place, cells)
-            arrays = [text_array(list(map(_text, entry))) for entry in entries.values()]
-            columns += vector_columns(_text(name), arrays, list(map(_text, entries)))
-        else:
-            columns.append(RawColumn(_text(name).strip(), text_array(list(map(_text, cells)))))
-    return RawTable(place, with_unique_names(columns), np.arange(lengths.pop()) + 1)
-
-
-def _text(cell: Any) -> str:
-    if cell is None:
-        return ""
-    text = json.dumps(cell) if isinstance(cell, list | dict) else str(cell)
-    return text if text.isascii() else text.encode(errors="replace").decode()
+    rows = np.arange(lengths.pop()) + 1
+    names = [name.encode(errors="replace").decode() for name in given]
+    columns = [
+        column
+        for name, cells in zip(names, given.values(), strict=True)
+        for column in value_columns(place, rows, name, cells)
+    ]
+    return RawTable(place, with_unique_names(columns), rows)
 
 
 def _array(place: str, key: str, nested: list[Any]) -> np.ndarray:
@@ -190,4 +209,5 @@ def _array(place: str, key: str, nested: list[Any]) -> np.ndarray:
         raise InputError(where, "its lists differ in length.", fix) from error
     if not array.size:
         raise _no_table(place)
-    return array
+    is_rounded = array.dtype.kind == "f" and all(isinstance(cell, int) for cell in nested)
+    return np.array(nested, dtype=object) if is_rounded else array
