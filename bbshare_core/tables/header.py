@@ -102,6 +102,8 @@ def _typed_header(head: Sequence[Row], top: int) -> TableHeader | None:
     types, flags = padded(head[top + 1], width), padded(head[top + 2], width)
     has_flags = all(map(_FLAGS.fullmatch, flags)) and any(len(flag) > 1 for flag in flags)
     start = top + 2 + has_flags
+    if width == 1 and not has_flags:  # a lone word such as `text` may be a rare class
+        return None
 
     def is_type(cell: str, below: Row) -> bool:
         listed = {plain_name(name.replace("\\ ", " ")) for name in re.split(r"(?<!\\) ", cell)}

@@ -76,10 +76,10 @@ def is_spark_vector(keys: Sequence[str]) -> bool:
     return set(keys) - {"type", "size", "indices", "length", "vectorType"} == {"values"}
 
 
-def field_header(parent: str, key: str) -> str:
-    """Return the header of a nested field: `parent.key`, unless that hides what the key means."""
+def field_header(parent: str, key: str, *, is_nested: bool) -> str:
+    """Return the header of an object's field: `parent.key`, unless that hides a plain label."""
     header = f"{parent}.{key}" if parent else key
-    return key if meaning(key) == "label" and not meaning(header) else header
+    return key if meaning(key) == "label" and not (is_nested or meaning(header)) else header
 
 
 def may_list_classes(header: str) -> bool:
@@ -122,38 +122,39 @@ def join_parallel(
     """
     replaced: dict[str, list[RawColumn]] = {}
     notes = []
-    for scores in (column for column in lists if column.are_scores):
+    for position, scores in enumerate(lists):
+        # Of several lists of names, the best has the most alike header, and then is the nearest.
         ranked = [
-            (_parent(names) != _parent(scores), names.entries.is_numeric, position)
-            for position, names in enumerate(lists)
-            if _names_classes(names, scores) and _fits(names, scores)
+            (-_shared_words(names, scores), names.entries.is_numeric, abs(position - other), other)
+            for other, names in enumerate(lists)
+            if scores.are_scores and _names_classes(names, scores) and _fits(names, scores)
         ]
         if ranked:
-            names = lists[min(ranked)[2]]
+            names = lists[min(ranked)[-1]]
             replaced[names.name] = []
             replaced[scores.name] = _by_class(place, rows, scores.name, names, scores)
             notes.append(f"In each row, '{names.name}' names the classes of '{scores.name}'.")
     return replaced, notes
 
 
-def _parent(column: ListColumn) -> str:
-    """Return the header of the object that a list is nested in, or nothing if it is not nested."""
-    return column.name.rpartition(".")[0]
+def _shared_words(one: ListColumn, other: ListColumn) -> int:
+    return len(set(words(one.name)) & set(words(other.name)))
 
 
 def _names_classes(names: ListColumn, scores: ListColumn) -> bool:
     """Return whether a list holds classes, and not other scores or a one-hot true label."""
     entries = names.entries
-    if not entries.is_numeric:
-        return not entries.is_empty
+    if not entries.is_numeric:  # unlike a text's words, the classes are the same in every row
+        are_same = (names.lengths == len(entries.values.names)).mean() > 0.5
+        return not entries.is_empty and bool(are_same or may_list_classes(entries.header))
     if names.are_scores or not may_list_classes(entries.header) or names.repeats.mean() > 0.5:
         return False
     if meaning(entries.header) != "label" or not set(entries.values.names) <= {"0", "1"}:
         return True
     # [1, 0] may be a one-hot label, so both the headers and the order must say otherwise.
-    are_named_so = "labels" in words(names.name) and (_parent(names) or scores.name == "scores")
+    are_named_so = "labels" in words(names.name) and ("." in names.name or scores.name == "scores")
     is_constant = bool((entries.values.codes[2:] == entries.values.codes[:-2]).all())
-    return bool(are_named_so) and (scores.descends or is_constant)
+    return are_named_so and (scores.descends or is_constant)
 
 
 def _fits(names: ListColumn, scores: ListColumn) -> bool:

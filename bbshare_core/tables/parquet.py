@@ -120,8 +120,11 @@ def _flatten(place: str, rows: Ints, name: str, cells: pa.Array) -> list[RawColu
             plain = [RawColumn(key, _numbers_or_text(field)) for key, field in fields.items()]
             if is_vector(plain):
                 return vector_columns(name, [column.cells for column in plain], list(fields))
-        nested = (_flatten(place, rows, field_header(name, key), f) for key, f in fields.items())
-        return [column for columns in nested for column in columns]
+        columns = []
+        for key, field in fields.items():
+            header = field_header(name, key, is_nested=pa.types.is_nested(field.type))
+            columns += _flatten(place, rows, header, field)
+        return columns
     if pa.types.is_map(kind):
         cells = cells.cast(pa.list_(pa.struct([kind.key_field, kind.item_field])))
     if isinstance(cells.type, _LISTS) and pa.types.is_struct(cells.type.value_type):

@@ -67,11 +67,12 @@ def value_columns(place: str, rows: Ints, name: str, cells: Sequence[Any]) -> li
         plain = [_plain_column(key, values) for key, values in fields.items()]
         if is_vector(plain):
             return vector_columns(name, [c.cells for c in plain], [c.header for c in plain])
-        return [
-            column
-            for key, values in fields.items()
-            for column in value_columns(place, rows, field_header(name, _text(key)), values)
-        ]
+        columns = []
+        for key, values in fields.items():
+            is_nested = any(isinstance(value, list | dict) for value in values)
+            header = field_header(name, _text(key), is_nested=is_nested)
+            columns += value_columns(place, rows, header, values)
+        return columns
     if any(filled) and all(isinstance(cell, list | tuple) for cell in filled):
         items = [_as_object(item) for cell in filled for item in cell]
         if all(items):
@@ -147,14 +148,14 @@ def _parse(text: str) -> Any:
 
 def _join_parallel_lists(table: RawTable) -> RawTable:
     """Give each list of scores the names that another list in the same row has for them."""
-    numbers = [column for column in table.columns if _mostly(column, _is_list)]
+    numbers = [column for column in table.columns if _mostly(column, _is_list_or_tuple)]
     worded = [
         c for c in table.columns if numbers and c not in numbers and _mostly(c, _is_word_list)
     ]
     if not worded and not any(may_list_classes(column.header) for column in numbers):
         return table
     lists = []
-    for column in (*numbers, *worded):
+    for column in (c for c in table.columns if c in numbers or c in worded):
         if column in numbers:
             cells = _number_lists(column)
         else:
@@ -164,6 +165,10 @@ def _join_parallel_lists(table: RawTable) -> RawTable:
     replaced, notes = join_parallel(table.place, table.rows, lists)
     columns = [new for column in table.columns for new in replaced.get(column.name, [column])]
     return replace(table, columns=with_unique_names(columns), notes=(*table.notes, *notes))
+
+
+def _is_list_or_tuple(cell: str) -> bool:
+    return _is_list(f"[{cell[1:-1]}]" if cell[0] + cell[-1] == "()" else cell)
 
 
 def _is_word_list(cell: str) -> bool:

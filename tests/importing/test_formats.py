@@ -274,6 +274,29 @@ def test_named_scores_keyed_by_case(form):
     assert_same(read(clean() | {"bob.csv": json.dumps(document)}), THREE)
 
 
+@pytest.mark.parametrize("writer", ["jsonl", "parquet", "csv"])
+@pytest.mark.parametrize("is_nested", [True, False])
+def test_each_models_scores_go_with_its_own_names(writer, is_nested):
+    rows = [{"id": case, "truth": truth} for case, truth in zip(ANN.ids, ANN.truth, strict=True)]
+    for name, x in THREE.items():
+        for row, (names, scores) in zip(rows, ranked(x), strict=True):
+            flat = {f"{name}_scores": scores, f"{name}_labels": names}
+            row |= {name: {"labels": names, "scores": scores}} if is_nested else flat
+    assert_same(read({"all": WRITERS[writer](rows)}), THREE)
+
+
+def test_names_and_scores_printed_as_tuples():
+    rows = records(BOB, lambda n, s: {"classes": tuple(n), "probs": tuple(s)})
+    assert_same(read(clean() | {"bob.csv": csv(rows)}), THREE)
+
+
+def test_a_list_of_words_does_not_name_the_classes():
+    def write(x):
+        return csv({"y": x.y, "tokens": [["the", i, "end"] for i in x.ids], "probs": x.p.tolist()})
+
+    assert_same(read(each(DIGITS, write)), DIGITS)
+
+
 def test_records_beside_one_list_of_classes():
     rows = [{"id": i, "probs": p[::-1].tolist()} for i, p in zip(BOB.ids, BOB.p, strict=True)]
     document = {"classes": BOB.classes[::-1], "predictions": rows}
