@@ -9,7 +9,6 @@ from bbshare_core.errors import InputError
 from bbshare_core.importing.corrections import EVERY_FILE, Corrections, FileCorrections
 from bbshare_core.importing.files.containers import Found, find_in_path
 from bbshare_core.importing.files.sorting import InputFile, classify_files, harmless_notes
-from bbshare_core.importing.report import Remark
 from bbshare_core.valuation.predictions import Predictions
 
 
@@ -75,7 +74,7 @@ def find_files(
             used.add(files[position].name)
     if labels:
         files.append(_label_file(Path(labels), used))
-    return files, [*skipped, *map(Remark, harmless_notes(found))]
+    return files, [*skipped, *harmless_notes(found)]
 
 
 def _label_file(path: Path, taken: set[str]) -> InputFile:

@@ -13,12 +13,13 @@ from bbshare_core.importing.columns.scores import sums_to_one
 from bbshare_core.importing.corrections import Corrections, FileCorrections, encoding_remedy
 from bbshare_core.importing.files.sorting import Holds, InputFile, holds_by_name
 from bbshare_core.importing.proposals import Proposal
-from bbshare_core.importing.report import ColumnReport, FileReport, Remark
+from bbshare_core.importing.report import ColumnReport, FileReport
 from bbshare_core.importing.submissions import Submission, read_submission, split_by_party
 from bbshare_core.importing.trials import TRIAL_BYTES
 from bbshare_core.tables.formats import read_tables
 from bbshare_core.tables.json_tables import NoTableError
 from bbshare_core.tables.limits import check_deal_limits
+from bbshare_core.tables.remarks import Remark
 from bbshare_core.tables.table import RawTable
 from bbshare_core.tables.text import STATE_ENCODING, guess_note
 from bbshare_core.tables.vocabulary import is_auxiliary, meaning, names_output, words

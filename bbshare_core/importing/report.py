@@ -11,16 +11,13 @@ from bbshare_core.arrays import Floats, Ints
 from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.files.sorting import Holds
 from bbshare_core.importing.proposals import Proposal
+from bbshare_core.tables.remarks import Remark
 from bbshare_core.valuation.contributions import Source
 from bbshare_core.valuation.measures import ACCURACY, AUC, has_rare_class
 from bbshare_core.valuation.predictions import UNLABELLED, Predictions
 
 if TYPE_CHECKING:
     from bbshare_core.tables.table import FileKind
-
-
-class Remark(str):
-    """A note that leaves nothing to check. The dashboard shows it only on its file's card."""
 
 
 @dataclass

@@ -78,7 +78,7 @@ def _candidates(attempt: Attempt) -> Iterator[Proposal]:
     problems = [file.problem for file in reading.files if file.problem] or [problem]
     yield from by_title(proposal for each in problems for proposal in proposals_in(each))
     blamed = [file.name for file in reading.files if reading.refuses(file)]
-    for name in filter(names_features, blamed):
+    for name in (name for name in blamed if len(name) > 1 and names_features(name)):
         title = f"Leave out '{name}', which is named like features, not predictions"
         yield Proposal(title=title, corrections=Corrections(drop=(name,)))
     if any(remedy.option == "column" for remedy in problem.remedies):

@@ -15,7 +15,14 @@ from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.corrections import Corrections
 from bbshare_core.importing.files.containers import Found, file_stem, find_in_upload
 from bbshare_core.importing.files.names import check_file_name, namesake
-from bbshare_core.importing.files.sorting import Holds, InputFile, classify_files, deal_name
+from bbshare_core.importing.files.sorting import (
+    Holds,
+    InputFile,
+    classify_files,
+    deal_name,
+    harmless_notes,
+    restored_notes,
+)
 from bbshare_core.importing.report import Reading
 from bbshare_core.progress import Progress, ignore_progress
 from bbshare_core.storage.attachments import attachment
@@ -99,7 +106,12 @@ def read_upload(store: FileStore, upload: Upload, progress: Progress = ignore_pr
         for f in upload.files
     ]
     return read_files(
-        files, upload.corrections, upload.skipped, progress, strict=False, remarks=False
+        files,
+        upload.corrections,
+        restored_notes(upload.skipped),
+        progress,
+        strict=False,
+        remarks=False,
     )
 
 
@@ -163,7 +175,7 @@ def with_files_added(
         raise InputError(_PLACE, f"there are {count:,}.", f"Give at most {MAX_PARTIES} parties.")
     _check_room(store, files)
     added = [_stored(store, file, f"{len(upload.files)}/{file.folder}") for file in files]
-    notes = tuple(dict.fromkeys([*upload.skipped, *skipped]))
+    notes = tuple(dict.fromkeys([*upload.skipped, *skipped, *harmless_notes(found)]))
     return upload.edited(files=(*upload.files, *added), skipped=notes)
 
 

@@ -14,6 +14,7 @@ import pyarrow as pa
 from bbshare_core.arrays import Bools, Ints
 from bbshare_core.errors import InputError
 from bbshare_core.tables.limits import check_shape
+from bbshare_core.tables.remarks import Remark
 from bbshare_core.tables.table import RawColumn
 from bbshare_core.tables.vocabulary import meaning, names_output, word_set, words
 from bbshare_core.valuation.predictions import MAX_CLASSES
@@ -121,7 +122,7 @@ def join_parallel(
     The columns are keyed by the name of the list that they replace. A list of names gets none.
     """
     replaced: dict[str, list[RawColumn]] = {}
-    notes = []
+    notes: list[str] = []
     for position, scores in enumerate(lists):
         # Of several lists of names, the best has the most alike header, and then is the nearest.
         ranked = [
@@ -133,7 +134,9 @@ def join_parallel(
             names = lists[min(ranked)[-1]]
             replaced[names.name] = []
             replaced[scores.name] = _by_class(place, rows, scores.name, names, scores)
-            notes.append(f"In each row, '{names.name}' names the classes of '{scores.name}'.")
+            notes.append(
+                Remark(f"In each row, '{names.name}' names the classes of '{scores.name}'.")
+            )
     return replaced, notes
 
 

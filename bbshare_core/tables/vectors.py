@@ -30,8 +30,6 @@ from bbshare_core.tables.named_scores import (
 from bbshare_core.tables.table import RawColumn, RawTable, text_array, with_unique_names
 from bbshare_core.tables.vocabulary import names_output
 
-__all__ = ["by_key", "split_vectors", "value_columns", "vector_columns"]
-
 _OPEN, _CLOSE = r"^(?:[\w.]*\()?[\[{(]+\s*", r"\s*[\]})]+(?:,[^\[\]]*\))?$"
 _NUMBERS = re.compile(r"(?:[\d.eE+-]+|nan|-?inf)(?:[,;\s]+(?:[\d.eE+-]+|nan|-?inf))*")
 _FRACTIONS = re.compile(r"(?:\d*\.\d+(?:[eE][+-]?\d+)?[,;\s]+)+\d*\.\d+(?:[eE][+-]?\d+)?")

@@ -17,11 +17,11 @@ from pyarrow import parquet
 from bbshare_core import new_deal, read_predictions
 from bbshare_core.errors import InputError
 from bbshare_core.importing.api import find_files
-from bbshare_core.importing.report import Remark
 from bbshare_core.reports.documents import export_files
 from bbshare_core.reports.export_verification import verify
 from bbshare_core.reports.file_names import safe_file_name
 from bbshare_core.tables import limits
+from bbshare_core.tables.remarks import Remark
 from tests.importing.samples import (
     BINARY,
     BITS,

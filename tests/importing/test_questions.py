@@ -76,6 +76,12 @@ def test_a_small_input(cli, folder, accuracies, cause):
     assert found == pytest.approx(accuracies, abs=1e-4)
 
 
+def test_arff_files_with_the_truth_under_correct(cli):
+    report = answered(cli, *sorted((INPUTS / "openml-arff").iterdir()))
+    found = [file["parties"][0]["accuracy"] for file in report["files"]]
+    assert found == pytest.approx([0.9333, 0.8667], abs=1e-4)
+
+
 def test_a_vote_that_is_never_a_label_may_mean_no_answer(cli):
     assert "It may mean no answer" in cli("inspect", INPUTS / "abstain-minus-one").err
     assert answered(cli, INPUTS / "abstain-minus-one")["classes"] == ["0", "1"]
@@ -101,6 +107,7 @@ def visits(x, shuffle=False):
     return frame.sample(frac=1, random_state=0) if shuffle else frame
 
 
+DATES = pd.date_range("2024-01-01", periods=40)
 ROLLED = [1, 2, 0]
 # {what happened: (the files, the parties that they hold, words of the question)}
 QUESTIONS = {
@@ -161,6 +168,12 @@ QUESTIONS = {
         each(THREE, lambda x: csv(visits(x).assign(label=x.truth)).replace("pupil", "id")),
         THREE,
         "repeats id",
+    ),
+    "dates as the key, in another order": (
+        each(THREE, lambda x: csv(x.frame().drop(columns="id").assign(date=DATES)))
+        | {"bob.csv": csv(pd.DataFrame(BOB.columns() | {"date": DATES})[::-1])},
+        THREE,
+        "'date' looks like a key",
     ),
     "a feature between the classes": (
         with_bob(

@@ -11,9 +11,9 @@ from bbshare_core.importing.columns.reshaping import are_flags, one_hot_labels
 from bbshare_core.importing.columns.roles import TableLayout
 from bbshare_core.importing.corrections import FileCorrections
 from bbshare_core.importing.proposals import propose
-from bbshare_core.importing.report import Remark
 from bbshare_core.importing.submissions import Submission, case_ids
 from bbshare_core.tables.cells import folded
+from bbshare_core.tables.remarks import Remark
 from bbshare_core.tables.table import CodedValues, RawColumn, RawTable
 from bbshare_core.tables.vocabulary import meaning
 from bbshare_core.valuation.predictions import MAX_CLASSES, checked_names
@@ -98,6 +98,9 @@ def _unnamed_label(pool: ColumnPool, submissions: Sequence[Submission]) -> RawCo
     rest = [c for c in pool.free if meaning(c.header) != "metadata" and not c.is_empty]
     if len(rest) == 1:
         return rest[0]
+    if not rest:
+        fix = "Fill in each known case's true class, or leave the file out."
+        raise InputError(pool.table.place, "it holds no labels.", fix)
     headers = {folded(name) for submission in submissions for name in submission.columns}
     classes = {folded(name) for submission in submissions for name in submission.class_names}
     named = [column for column in rest if folded(column.header) in headers | classes]

@@ -7,13 +7,14 @@ import pyarrow.compute as pc
 
 from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.corrections import FileCorrections
-from bbshare_core.importing.report import Remark
 from bbshare_core.tables.cells import folded
+from bbshare_core.tables.remarks import Remark
 from bbshare_core.tables.table import RawColumn, RawTable, text_array
 from bbshare_core.tables.vocabulary import Meaning, meaning, words
 
 # By role, the meanings of a header that leave no doubt about it.
 _PLAIN_MEANINGS = {"id": ("id", "key"), "label": ("truth", "label"), "party": ("party",)}
+_TIMES = ("date", "time", "timestamp")  # of the case, which makes a key, or of the prediction
 
 
 class ColumnPool:
@@ -52,7 +53,9 @@ class ColumnPool:
 
     def spare(self, used: Collection[RawColumn]) -> tuple[RawColumn, ...]:
         """Return the unused columns of words or whole numbers, which may yet be evidence."""
-        return tuple(c for c in self.named_like(None, "key", "id", "index") if c not in used)[:12]
+        times = [c for c in self.named_like("metadata") if folded(c.header) in _TIMES]
+        columns = [*self.named_like(None, "key", "id", "index"), *times]
+        return tuple(column for column in columns if column not in used)[:12]
 
     def unused_note(self, used: Collection[RawColumn]) -> list[str]:
         """Return a note that names every column without a role, if there are any."""

@@ -10,8 +10,8 @@ import numpy as np
 from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.columns.headers import classes_in_headers
 from bbshare_core.tables.limits import check_shape
+from bbshare_core.tables.named_scores import vector_columns
 from bbshare_core.tables.table import RawColumn, RawTable, text_array, with_unique_names
-from bbshare_core.tables.vectors import vector_columns
 from bbshare_core.tables.vocabulary import meaning, names_output
 
 

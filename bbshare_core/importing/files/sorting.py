@@ -9,6 +9,7 @@ from typing import Literal
 from bbshare_core.deal.deal import MAX_NAME_LENGTH, unused_name
 from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.files.containers import TABLE_SUFFIXES, Found, file_stem
+from bbshare_core.tables.remarks import Remark
 from bbshare_core.tables.vocabulary import DOCUMENTS, is_auxiliary, word_set, words
 
 Holds = Literal["predictions", "labels", "classes"]
@@ -29,6 +30,7 @@ _CLASS_LISTS = word_set("classes class_names classnames label_names")
 _PROSE = re.compile(rb"[A-Za-z]+ [A-Za-z]+ [A-Za-z]+|[\x80-\xff]{24}")
 _PROBABILITY = re.compile(rb"(?<![\w.])0[.,]\d+(?![\d.])|\de-\d")
 _MOST_OTHER_NAMES = 50
+_HARMLESS = "Documents and system files were skipped"
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,12 @@ def classify_files(
 def harmless_notes(found: Sequence[Found]) -> list[str]:
     """Return a note that names the documents and system files, if there are any."""
     skipped = list(filter(_is_harmless, found))
-    return [f"Documents and system files were skipped: {_names(skipped)}."] if skipped else []
+    return [Remark(f"{_HARMLESS}: {_names(skipped)}.")] if skipped else []
+
+
+def restored_notes(stored: Sequence[str]) -> list[str]:
+    """Return notes on skipped files that were stored as plain text, with the harmless ones marked."""
+    return [Remark(note) if note.startswith(_HARMLESS) else note for note in stored]
 
 
 def holds_by_name(stem: str) -> Holds:

@@ -13,7 +13,8 @@ from bbshare_core.importing.changes import (
     ResetFile,
 )
 from bbshare_core.importing.corrections import SCALES, FileCorrections
-from bbshare_core.importing.report import FileReport, PartyReport, Remark
+from bbshare_core.importing.report import FileReport, PartyReport
+from bbshare_core.tables.remarks import Remark
 from bbshare_core.ui.file_widgets import encoding_box, file_box
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal

@@ -14,6 +14,7 @@ from bbshare_core.importing.waiting import suggested_name
 from bbshare_core.importing.wording import class_mapping, summary
 from bbshare_core.paths import SAMPLE_DATA
 from bbshare_core.storage.attachments import DiscardAttachment
+from bbshare_core.tables.remarks import Remark
 from bbshare_core.ui import state
 from bbshare_core.ui.file_widgets import file_box
 from bbshare_core.ui.notices import alert
@@ -120,7 +121,8 @@ def _verdict(view: View, consequence: str) -> None:
         notes = tuple(note for note in notes if note not in state.current_deal().source.warnings)
     if len(notes) > _MOST_NOTES:  # the others show with their files
         notes = (*reading.notes, "There are more notes on single files: check each one below.")
-    show_notes([*notes, *versions_note([party.name for party in reading.parties])])
+    remarks = [x for x in reading.notes if isinstance(x, Remark) and x not in notes]
+    show_notes([*notes, *remarks, *versions_note([party.name for party in reading.parties])])
 
 
 def _overview(view: View) -> None:
