@@ -182,6 +182,11 @@ QUESTIONS = {
         THREE,
         "Its other columns: 'id' (id)",
     ),
+    "logits against a reference class": (
+        with_bob({"id": BOB.ids} | {k: np.log(v / BOB.p[:, 0]) for k, v in BOB.columns().items()}),
+        THREE,
+        "'bird' is named after a class",
+    ),
     "positive logits": (
         with_bob({"id": BOB.ids, **{k: np.log(v) + 9 for k, v in BOB.columns().items()}}),
         THREE,
@@ -328,7 +333,8 @@ def disturbed(seed):
         elif fault == "rows":
             rows = rng.permutation(rows)
         elif fault == "scale":
-            logits = np.log(p) - np.log(p[:, :1]) + (0 if layout == "single" else 1)
+            offsets = -np.log(p[:, :1]) if layout == "single" else rng.normal(size=(len(p), 1))
+            logits = np.log(p) + offsets
             p = [100 * p, np.log(p), logits][rng.integers(3)]
         columns = dict(zip(x.classes, p.T, strict=True))
         columns = {

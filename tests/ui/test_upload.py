@@ -4,7 +4,7 @@ import pytest
 
 from bbshare_core.importing.changes import AddFiles, MergeParties
 from bbshare_core.storage.workspace import Workspace
-from tests.importing.samples import THREE, as_bytes, clean, csv, each, parties
+from tests.importing.samples import THREE, as_bytes, clean, csv, each, parties, zipped
 from tests.ui.widgets import labelled
 
 
@@ -103,3 +103,9 @@ def test_a_merge_is_shown_and_can_be_separated(uploaded, home):
     press(app, "Separate them")
     press(app, "Apply this change")
     assert source(app).parties == ("ann", "bob", "cyd")
+
+
+def test_a_skipped_readme_is_named_without_alarm(uploaded):
+    app = uploaded({"all.zip": zipped(clean() | {"README.md": "# Our files"})})
+    assert any("README" in caption.value for caption in app.caption)
+    assert not any("README" in warning.value for warning in app.warning)

@@ -14,6 +14,7 @@ from bbshare_core.arrays import Floats, Ints
 from bbshare_core.errors import InputError, Remedy, listing
 from bbshare_core.importing.alignment.fit import better_order, labelled_sample
 from bbshare_core.importing.class_names import counts_from_zero, match_names
+from bbshare_core.importing.corrections import IGNORE_COLUMN
 from bbshare_core.importing.proposals import Proposal, by_title, propose, propose_map
 from bbshare_core.importing.report import Notes
 from bbshare_core.importing.submissions import Submission
@@ -69,6 +70,7 @@ def check_own_file(party: ReadParty) -> None:
     sent = party.sent
     if sent.classes_stated or not party.columns:
         return
+    _check_unused_classes(party)
     _check_confidence(party)
     if sent.predicted is None:
         return
@@ -89,6 +91,24 @@ def check_own_file(party: ReadParty) -> None:
         title, ignored = "Use the scores, and not the predicted labels", {name: "ignore"}
         keep = propose(title, sent.file, keeps=True, columns=ignored)
         raise InputError(sent.place, cause, "Say which is right.", *renamed, keep, _NAME_CLASSES)
+
+
+def _check_unused_classes(party: ReadParty) -> None:
+    """Ask about an unused column of numbers that is named after a class that the party lacks."""
+    sent, lacking = party.sent, [name for name in party.classes if name not in party.columns]
+    numeric = {column.header: column.name for column in sent.spare if column.is_numeric}
+    names = [numeric[header] for header in match_names(list(numeric), lacking)]
+    if names and sent.classes:
+        scores = dict.fromkeys([*sent.columns, *names], "class")
+        ignored = dict.fromkeys(names, "ignore")
+        raise InputError(
+            sent.place,
+            f"column {listing(names)} is named after a class, but does not look like its scores.",
+            "Say whether it holds them.",
+            propose("Read it as that class's scores", sent.file, columns=scores),
+            propose("Leave it out", sent.file, keeps=True, columns=ignored),
+            IGNORE_COLUMN,
+        )
 
 
 def _check_confidence(party: ReadParty) -> None:

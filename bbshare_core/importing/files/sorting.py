@@ -86,7 +86,7 @@ def harmless_notes(found: Sequence[Found]) -> list[str]:
 
 
 def restored_notes(stored: Sequence[str]) -> list[str]:
-    """Return notes on skipped files that were stored as plain text, with the harmless ones marked."""
+    """Return notes on skipped files that were stored as plain text, marking harmless ones."""
     return [Remark(note) if note.startswith(_HARMLESS) else note for note in stored]
 
 
