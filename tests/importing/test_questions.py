@@ -286,6 +286,19 @@ def test_a_predicted_label_may_have_another_threshold():
     assert_same(read(with_bob(x.frame().assign(pred=eager), BINARY)), BINARY)
 
 
+def test_folds_and_percentiles_that_differ_between_files_are_no_keys():
+    def write(x):
+        ranks = x.p[:, 1].argsort().argsort()
+        return csv({"part": (ranks * 7) % 8, "percentile": ranks // 2, "score": x.p[:, 1]})
+
+    assert_same(read(apart(BITS, write)), BITS)
+
+
+def test_minus_1_is_a_class_where_the_labels_have_it():
+    made = parties(("-1", "0", "1"))
+    assert_same(read(apart(made, lambda x: csv({"pred": x.top}))), made, hard=True)
+
+
 def test_weak_and_constant_models_beside_a_target_of_any_name():
     y, rng = BITS["ann"].y, np.random.default_rng(0)
     scores = {"good": BITS["ann"].p[:, 1], "noise": rng.random(40), "prior": np.full(40, 0.3)}

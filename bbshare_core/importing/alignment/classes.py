@@ -42,8 +42,10 @@ def match_classes(
     if all(counts_from_zero(own) and not s.classes_stated for s, own in named.items()):
         # Only numbers name the columns so far, so the files' own predicted labels may do it.
         own_names = {s: _with_rest(own, s.width, labels) for s, own in shown.items() if own}
+        # Where all parties agree and nothing else has names, the classes stay numbers.
+        is_needed = len(own_names) < len(submissions) or len(set(own_names.values())) > 1
         for submission, own in own_names.items():
-            if own and (not labels or match_names(own, labels)):
+            if own and (match_names(own, labels) if labels else is_needed):
                 named[submission] = own
                 notes.add(_shown_note(submission, own), submission.party)
         named = _without_default_headers(named, labels)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import product
 
+import numpy as np
 import pyarrow.compute as pc
 
 from bbshare_core.errors import InputError, Remedy
@@ -15,7 +16,7 @@ from bbshare_core.tables.cells import folded
 from bbshare_core.tables.table import RawColumn
 
 Rows = Submission | LabelFile
-_FEWEST_VALUES = 10  # fewer, such as the numbers of folds, may be dealt out anew in each file
+_FEWEST_VALUES = 21  # fewer, such as the numbers of folds, may be dealt out anew in each file
 
 
 def check_keys(files: Sequence[Rows]) -> None:
@@ -25,7 +26,9 @@ def check_keys(files: Sequence[Rows]) -> None:
     witnesses = [*by_order[:1], *[file for file in files if _has_ids(file)][:1]]
     for file, other in product(by_order, witnesses):
         for ours, theirs in product(file.spare, _columns(other)) if file is not other else ():
-            if _are_one_key(ours, theirs) and not ours.text.equals(theirs.text):
+            if ours.text.equals(theirs.text) or not _are_one_key(ours, theirs):
+                continue
+            if not _ranks_scores(ours, file):
                 cause = (
                     f"its column '{ours.name}' looks like a key, and differs in order or length "
                     f"from '{theirs.name}' in '{other.file}', so rows cannot be matched by order."
@@ -33,6 +36,17 @@ def check_keys(files: Sequence[Rows]) -> None:
                 fix = "Say which columns identify a case, or give every file a column called id."
                 remedies = _proposals(files, ours)
                 raise InputError(file.place, cause, fix, *remedies, Remedy("column", "NAME=id"))
+
+
+def _ranks_scores(column: RawColumn, file: Rows) -> bool:
+    """Return whether a column only rises or falls with a party's score, as a percentile does."""
+    if not isinstance(file, Submission) or file.scores is None or not column.is_numeric:
+        return False
+    for numbers in (column.numbers, -column.numbers):
+        for scores in (file.scores[:, -1], file.scores.max(axis=1)):
+            if (np.diff(numbers[np.lexsort((numbers, scores))]) >= 0).all():
+                return True
+    return False
 
 
 def _has_ids(file: Rows) -> bool:
@@ -49,7 +63,7 @@ def _are_one_key(first: RawColumn, second: RawColumn) -> bool:
     rows = min(len(first.cells), len(second.cells))
     fewer, more = sorted((first, second), key=lambda column: column.distinct)
     if (
-        fewer.distinct < max(3, min(_FEWEST_VALUES, rows // 2))
+        fewer.distinct < max(3, min(_FEWEST_VALUES, rows // 4))
         or 2 * fewer.distinct < more.distinct
     ):
         return False

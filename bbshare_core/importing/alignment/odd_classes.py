@@ -112,7 +112,7 @@ def _check_votes(
     stated: Mapping[str, str],
 ) -> None:
     """Ask about a predicted label that the true labels never have, and that may mean no answer."""
-    labelled = _classes_in(sources, classes, stated) - {"-1"}
+    labelled = _classes_in(sources, classes, stated)
     count = max((source.count for source in sources), default=0)
     for own, table in tables.items() if len(labelled) > 1 else ():
         for name, rate in zip(classes, table.mean(axis=0), strict=True):

@@ -30,11 +30,15 @@ def plausibility_warnings(
     count = sample.shape[1]
     if count < _FEWEST_CASES:
         return
-    for party, agreement in _agreement_with_others(sample):
+    agreements = dict(_agreement_with_others(sample))
+    # Where others agree well, a little more than chance is still what shuffled rows would give.
+    best, chance = max(agreements.values(), default=0), _chance_level(count)
+    by_luck = min(max(chance, best / 2), 1.8 * chance)
+    for party, agreement in agreements.items():
         finding = f"'{parties[party]}' agrees with the other parties only at chance, or worse."
-        if parties[party] in by_position and agreement < _chance_level(count):
+        if parties[party] in by_position and agreement < by_luck:
             yield f"{finding} It has no ids, so its rows or its classes may be in another order."
-        elif agreement < -_chance_level(count) or (count >= 100 and agreement < 0.02):
+        elif agreement < -chance or (count >= 100 and agreement < 0.02):
             yield f"{finding} Check its ids, and which class each column is for."
     if _labels_are_at_chance(probabilities, labels):
         yield (
