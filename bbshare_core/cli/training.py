@@ -2,7 +2,7 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +13,7 @@ from bbshare_core import paths
 from bbshare_core.cli.output import print_columns, print_json, say, warn
 from bbshare_core.cli.progress import progress_bar
 from bbshare_core.deal.money import Money
+from bbshare_core.errors import InputError, Remedy, listing
 from bbshare_core.importing.files.containers import read_path
 from bbshare_core.jobs.progress import ProgressTimer
 from bbshare_core.jobs.runner import Runner
@@ -30,6 +31,10 @@ Alpha = Annotated[
 ]
 Ignore = Annotated[
     list[str] | None, Option(metavar="COLUMN", help="A column to leave out. Repeat it for more.")
+]
+Keep = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN", help="A column to use although it looks like an id or free text."),
 ]
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="The text encoding of your tables. Default: detected.")
@@ -69,6 +74,21 @@ def read_table_file(path: Path, encoding: str | None) -> UserTable:
     return table
 
 
+def renaming_encoding(error: InputError, option: str) -> InputError:
+    """Return the error of a file whose encoding is set by `option`, with that as its remedy."""
+    remedies = (
+        Remedy(option, "NAME") if remedy.option == "encoding" else remedy
+        for remedy in error.remedies
+    )
+    return InputError(error.place, error.cause, error.fix, *remedies)
+
+
+def say_features(columns: Sequence[str] | None) -> None:
+    """Print the names of the columns that are used as features, if there are any."""
+    if columns:
+        say(f"Features: {listing(columns, most=40)}. Leave one out with --ignore COLUMN.")
+
+
 def measure_to_print(
     chosen: Measure | None, usual: Measure, yardstick: Yardstick | None, *, as_json: bool
 ) -> Measure:
@@ -93,9 +113,18 @@ def measure_fields(measure: Measure, yardstick: Yardstick) -> dict[str, object]:
 
 
 def print_answer(
-    report: Report, question: Question, money: Money, notes: list[str], *, as_json: bool
+    report: Report,
+    question: Question,
+    money: Money,
+    notes: list[str],
+    *,
+    as_json: bool,
+    features: Sequence[str] | None = None,
 ) -> None:
-    """Print a run's answer as text or JSON, with `notes` on its inputs as warnings."""
+    """Print a run's answer as text or JSON, with `notes` on its inputs as warnings.
+
+    `features` names the columns that were used, if the run read a user's tables.
+    """
     answer = report.answer
     cautions = [*notes, *filter(None, [report.fallback]), *wording.cautions(report, question)]
     remarks = [*filter(None, [wording.vacuous_note(report)]), *answer.notes]
@@ -103,11 +132,13 @@ def print_answer(
         key = "points" if question.sweep else "parties"
         records = _records(report, question)
         fields = measure_fields(report.measure, answer.yardstick) if answer.yardstick else {}
+        fields["features"] = features
         print_json(
             {key: records, "test_rows": answer.test_rows, **fields, "warnings": cautions + remarks}
         )
         return
     warn(cautions)
+    say_features(features)
     say(wording.summary(report, question, money))
     print_columns(wording.answer_columns(report, question, money), left=2)
     for line in (wording.how_to_read(report, question), *remarks):

@@ -9,15 +9,16 @@ import numpy as np
 from bbshare_core.arrays import Ints
 from bbshare_core.datasets.dataset import Dataset, Singles
 from bbshare_core.datasets.networks import Network
-from bbshare_core.errors import InputError, counted, listing
+from bbshare_core.errors import InputError, Remedy, counted, listing
 from bbshare_core.storage.npz import read_arrays
 from bbshare_core.storage.versioned import Document, damaged, parse_document
+from bbshare_core.tables.encoder import FeatureEncoder
 from bbshare_core.tables.features import (
     MAX_FEATURES,
     MAX_VALUES,
-    FeatureEncoder,
     UserTable,
     column_named,
+    read_column,
     require_columns,
 )
 from bbshare_core.valuation.predictions import MAX_CLASSES, MAX_PARTIES, checked_names
@@ -31,7 +32,6 @@ NETWORK_ENCODER = FeatureEncoder(
     max_categories=50,
     full_rank=False,
     strict_numbers=False,
-    collapse_spaces=False,
 )
 
 _LABEL_NAMES = ("label", "class", "target", "y", "outcome")
@@ -55,6 +55,7 @@ class LabelledTable:
     classes: tuple[str, ...]
     owners: Ints  # (rows,): a position in `parties`; all 0 without a party column
     parties: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()  # those that gave the features; they are not stored
 
     def standardised(self, training_rows: Ints) -> Dataset:
         """Return the data set, scaled by the mean and spread of `training_rows` alone."""
@@ -102,50 +103,102 @@ def guess_label_and_party(columns: Sequence[str]) -> tuple[str, str | None]:
 
 
 def encode_table(
-    table: UserTable, label: str, party: str | None = None, ignored: Collection[str] = ()
+    table: UserTable,
+    label: str,
+    party: str | None = None,
+    ignored: Collection[str] = (),
+    kept: Collection[str] = (),
 ) -> tuple[LabelledTable, list[str]]:
-    """Return `table` as features and labels, with a note on everything that was left out.
+    """Return `table` as features and labels, with a note on everything that was inferred.
 
-    `label`, `party` and `ignored` name the columns that are not features.
+    `label`, `party` and `ignored` name the columns that are not features. `kept` names those that
+    are, even if they would be left out by default.
     """
-    keys = [label] if party is None else [label, party]
-    require_columns([table], [*keys, *ignored])
-    if label == party:
-        raise InputError(table.name, f"'{label}' is both label and party.", "Choose two columns.")
-    table, notes = complete_rows(table, keys)
+    table, keys, notes = _labelled_rows(table, label, party)
     classes, labels = _categories(table, label, "classes", MAX_CLASSES)
     parties: tuple[str, ...] = ()
     owners = np.zeros(len(labels), np.int64)
     if party is not None:
         parties, owners = _categories(table, party, "parties", MAX_PARTIES)
-    features, feature_notes = feature_matrix([table], [*keys, *ignored])
-    return LabelledTable(features, labels, classes, owners, parties), notes + feature_notes
+    columns, column_notes = feature_columns([table], keys, ignored, kept, party)
+    features, cell_notes = feature_matrix([table], columns)
+    encoded = LabelledTable(features, labels, classes, owners, parties, columns)
+    return encoded, notes + column_notes + cell_notes
 
 
-def complete_rows(table: UserTable, keys: Sequence[str]) -> tuple[UserTable, list[str]]:
-    """Return the rows that have a value in all the columns `keys`, and a note on any others."""
-    kept = table.frame[np.all([NETWORK_ENCODER.texts([table], key) != "" for key in keys], axis=0)]
-    if len(kept) < MIN_ROWS:
+def usual_features(table: UserTable, label: str, party: str | None) -> tuple[str, ...]:
+    """Return the columns that `encode_table` uses as features by default."""
+    table, keys, _ = _labelled_rows(table, label, party)
+    return NETWORK_ENCODER.default_columns([table], keys, party)[0]
+
+
+def _labelled_rows(
+    table: UserTable, label: str, party: str | None
+) -> tuple[UserTable, list[str], list[str]]:
+    """Return the rows that have a label and a party, the names of those columns, and notes."""
+    keys = [label] if party is None else [label, party]
+    require_columns([table], keys)
+    if label == party:
+        raise InputError(table.name, f"'{label}' is both label and party.", "Choose two columns.")
+    table, notes = complete_rows(table, keys)
+    return table, keys, notes
+
+
+def complete_rows(
+    table: UserTable, keys: Sequence[str], known: Collection[str] = ()
+) -> tuple[UserTable, list[str]]:
+    """Return the rows that have a name in all the columns `keys`, spelled in one way, and notes.
+
+    `known` lists the names that are certain to exist.
+    """
+    frame, notes = table.frame.copy(deep=False), []
+    complete = np.ones(len(frame), dtype=bool)
+    for key in keys:
+        names, name_notes = read_column([table], key).names(known)
+        frame[key] = names
+        complete &= names != ""
+        notes += name_notes
+    if complete.sum() < MIN_ROWS:
         raise InputError(
             table.name,
-            f"it has only {counted(len(kept), 'row')} with a value in {listing(keys)}.",
+            f"it has only {counted(int(complete.sum()), 'row')} with a value in {listing(keys)}.",
             f"Give at least {MIN_ROWS}.",
         )
-    lost = len(table.frame) - len(kept)
-    notes = [f"Left out: {counted(lost, 'row')} with a blank in {listing(keys)}."] if lost else []
-    return replace(table, frame=kept), notes
+    if lost := int((~complete).sum()):
+        notes.append(f"Left out: {counted(lost, 'row')} with a blank in {listing(keys)}.")
+    return replace(table, frame=frame).take(complete), notes
+
+
+def feature_columns(
+    tables: Sequence[UserTable],
+    taken: Collection[str],
+    ignored: Collection[str] = (),
+    kept: Collection[str] = (),
+    party: str | None = None,
+) -> tuple[tuple[str, ...], list[str]]:
+    """Return the columns that a network learns from, and notes on those that were left out.
+
+    Those in `taken` have another role. `ignored` and `kept` are the user's corrections.
+    """
+    require_columns(tables[:1], ignored)
+    require_columns(tables, kept)
+    if twice := [column for column in kept if column in taken or column in ignored]:
+        cause = "it is chosen as a feature, but is also left out or has another role."
+        raise InputError(f"column {listing(twice)}", cause, "Give each column only one role.")
+    columns, notes = NETWORK_ENCODER.default_columns(tables, {*taken, *ignored}, party, kept)
+    if not columns:
+        cause = " ".join(["no column is left to learn from.", *notes])
+        remedies = [Remedy("keep", "COLUMN")] if notes else []
+        raise InputError(tables[0].name, cause, "Add or choose feature columns.", *remedies)
+    return columns, notes
 
 
 def feature_matrix(
-    tables: Sequence[UserTable], taken: Collection[str] = ()
+    tables: Sequence[UserTable], columns: Sequence[str]
 ) -> tuple[Singles, list[str]]:
-    """Return a network's inputs (rows, features) from the columns outside `taken`, with notes."""
-    columns, column_notes = NETWORK_ENCODER.default_columns(tables, taken)
-    if not columns:
-        raise InputError(tables[0].name, "no column is left to learn from.", "Add feature columns.")
-    features, cell_notes = NETWORK_ENCODER.encode(tables, columns)
-    matrix = np.stack([values for _, values in features], axis=1, dtype=np.float32)
-    return matrix, column_notes + cell_notes
+    """Return a network's inputs (rows, features) from `columns`, and notes on their cells."""
+    features, notes = NETWORK_ENCODER.encode(tables, columns)
+    return np.stack([values for _, values in features], axis=1, dtype=np.float32), notes
 
 
 def read_stored_table(content: bytes) -> LabelledTable:
@@ -178,7 +231,7 @@ def _categories(
     table: UserTable, column: str, noun: str, most: int
 ) -> tuple[tuple[str, ...], Ints]:
     """Return a column's distinct values in order (numbers by size), and each row's position."""
-    texts = NETWORK_ENCODER.texts([table], column)
+    texts = read_column([table], column).texts
     values = sorted(set(texts), key=lambda text: (len(text) if text.isdecimal() else 0, text))
     if not 2 <= len(values) <= min(most, len(texts) // 2):
         raise InputError(

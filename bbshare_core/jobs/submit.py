@@ -105,7 +105,7 @@ def submit_own_gain(
     files: Mapping[str, bytes],
     notes: Sequence[str],
 ) -> str:
-    """Queue a measurement of one party's gain from `own_gain_files`, and return its run's id."""
+    """Queue a measurement of one party's gain from `own_inputs`, and return its run's id."""
     title = "Your own gain" + (", over α" if question.sweep else "")
     fields = {"kind": "own gain", "title": title, "question": question, "notes": notes}
     return _submit(workspace, draft, files, None, **fields)

@@ -11,12 +11,12 @@ from bbshare_core.deal.deal import Deal, unused_name
 from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.files.names import check_file_name, namesake
 from bbshare_core.rates.bayes.matrices import MAX_PARTIES
-from bbshare_core.rates.columns import aligned, suggest_columns
+from bbshare_core.rates.columns import suggest_columns
 from bbshare_core.rates.setup import RatesInputs, RatesSetup, StoredTable
 from bbshare_core.rates.tables import check_rows, open_table, party_of_file
 from bbshare_core.storage.attachments import attachment, with_attachment
 from bbshare_core.storage.file_store import FileStore
-from bbshare_core.tables.features import UserTable
+from bbshare_core.tables.features import UserTable, aligned
 
 _FIELD_NAMES = {"origin": "source of rows", "targets": "target shares", "total": "total rows"}
 

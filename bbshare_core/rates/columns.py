@@ -1,14 +1,15 @@
 """Decide which columns are the party, the target and the features, unless the user chose."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from statistics import mode
 
 from bbshare_core.errors import InputError, Remedy, listing
 from bbshare_core.rates.bayes.matrices import MAX_PARAMETERS, MAX_PARTIES
 from bbshare_core.rates.bayes.samples import Model
 from bbshare_core.rates.setup import ColumnChoice
-from bbshare_core.tables.features import FeatureEncoder, UserTable, column_named, require_columns
+from bbshare_core.tables.encoder import FeatureEncoder, count_values
+from bbshare_core.tables.features import UserTable, column_named, require_columns, spelled_as
 
 _PARTY_NAMES = ("party", "partner", "organisation", "organization")
 _TARGET_NAMES = ("target", "y", "label", "outcome")
@@ -20,7 +21,6 @@ RATES_ENCODER = FeatureEncoder(
     max_categories=MAX_PARAMETERS,
     full_rank=True,
     strict_numbers=True,
-    collapse_spaces=True,
 )
 
 
@@ -36,24 +36,18 @@ class ColumnRoles:
     notes: list[str]
 
 
-def aligned(tables: Sequence[UserTable]) -> list[UserTable]:
-    """Return the tables with their column names spelled as in the first table."""
-    names, result = list(tables[0].frame.columns), []
-    for table in tables:
-        columns = [_spelled_as(name, names) for name in table.frame.columns]
-        if len(set(columns)) == len(columns):
-            table = replace(table, frame=table.frame.set_axis(columns, axis="columns"))
-        result.append(table)
-    return result
-
-
 def common_columns(tables: Sequence[UserTable]) -> list[str]:
     """Return the names of the columns that every table has."""
     return [name for name in tables[0].frame.columns if all(name in t.frame for t in tables)]
 
 
-def assign_roles(tables: Sequence[UserTable], columns: ColumnChoice) -> ColumnRoles:
-    """Complete the choice of `columns`. The party and the target are guessed only by name."""
+def assign_roles(
+    tables: Sequence[UserTable], columns: ColumnChoice, ignored: Collection[str] = ()
+) -> ColumnRoles:
+    """Complete the choice of `columns`. The party and the target are guessed only by name.
+
+    The columns in `ignored` are not features.
+    """
     names = common_columns(tables)
     columns = _respelled(columns, names)
     party = columns.party or (column_named(names, _PARTY_NAMES) if len(tables) == 1 else None)
@@ -90,9 +84,12 @@ def assign_roles(tables: Sequence[UserTable], columns: ColumnChoice) -> ColumnRo
             "it is chosen twice.",
             "Give each column only one role: party, target or feature.",
         )
+    ignored = [spelled_as(name, names) for name in ignored]
+    require_columns(tables, [name for name in ignored if not _having(tables, name)])
     features, notes = columns.features, list[str]()
     if features is None:
-        features, notes = RATES_ENCODER.default_columns(tables, (party, target))
+        features, notes = RATES_ENCODER.default_columns(tables, (party, target, *ignored), party)
+    features = tuple(name for name in features if name not in ignored)
     model = columns.model or ("logistic" if _is_binary(tables, target) else "linear")
     return ColumnRoles(model, target, features, party, columns.intercept and predicts, notes)
 
@@ -127,28 +124,22 @@ def _usual_columns(tables: Sequence[UserTable]) -> list[str]:
     return [name for name in usual if all(name in table.frame for table in named_alike)]
 
 
-def _spelled_as(name: str, names: Sequence[str]) -> str:
-    """Return the one of `names` that matches `name` apart from capitals and spaces, or `name`."""
-    alike = [other for other in names if other.casefold().split() == name.casefold().split()]
-    return alike[0] if len(alike) == 1 else name
-
-
 def _respelled(columns: ColumnChoice, names: Sequence[str]) -> ColumnChoice:
     return columns.edited(
-        party=columns.party and _spelled_as(columns.party, names),
-        target=columns.target and _spelled_as(columns.target, names),
-        features=columns.features and [_spelled_as(name, names) for name in columns.features],
+        party=columns.party and spelled_as(columns.party, names),
+        target=columns.target and spelled_as(columns.target, names),
+        features=columns.features and [spelled_as(name, names) for name in columns.features],
     )
 
 
 def _is_binary(tables: Sequence[UserTable], column: str | None) -> bool:
-    return column is not None and RATES_ENCODER.count_values(_having(tables, column), column) == 2
+    return column is not None and count_values(_having(tables, column), column) == 2
 
 
 def _likely_party(table: UserTable) -> str | None:
     """Return the first text column with few values. The last is skipped: it may be the target."""
     for name in table.frame.columns[:-1]:
-        few = 2 <= RATES_ENCODER.count_values([table], name) <= MAX_PARTIES
+        few = 2 <= count_values([table], name) <= MAX_PARTIES
         if few and not RATES_ENCODER.holds_numbers([table], name):
             return name
     return None

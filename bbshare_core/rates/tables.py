@@ -4,7 +4,7 @@ With an intercept, features are measured from their average over all parties. Th
 the prediction for an average row, and is nearly independent of the slopes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -20,9 +20,9 @@ from bbshare_core.rates.bayes.matrices import (
 from bbshare_core.rates.bayes.normal import Normal
 from bbshare_core.rates.bayes.samples import PartySample
 from bbshare_core.rates.bayes.study import Study
-from bbshare_core.rates.columns import RATES_ENCODER, ColumnRoles, aligned, assign_roles
+from bbshare_core.rates.columns import RATES_ENCODER, ColumnRoles, assign_roles
 from bbshare_core.rates.setup import ColumnChoice
-from bbshare_core.tables.features import Texts, UserTable, open_user_table
+from bbshare_core.tables.features import Texts, UserTable, aligned, open_user_table, read_column
 from bbshare_core.valuation.predictions import checked_names
 
 INTERCEPT = "Intercept"
@@ -58,17 +58,19 @@ def check_rows(tables: Sequence[UserTable], place: str) -> None:
         )
 
 
-def study_from_tables(tables: Sequence[UserTable], columns: ColumnChoice) -> Study:
-    """Return the study of the tables' complete rows, under a wide prior on their scale."""
+def study_from_tables(
+    tables: Sequence[UserTable], columns: ColumnChoice, ignored: Collection[str] = ()
+) -> Study:
+    """Return the study of the tables' complete rows, under a wide prior on their scale.
+
+    The columns in `ignored` are not features.
+    """
     check_rows(tables, "tables")
     tables = aligned(tables)
-    roles = assign_roles(tables, columns)
-    owners = _owners(tables, roles.party)
+    roles = assign_roles(tables, columns, ignored)
+    owners, party_notes = _owners(tables, roles.party)
     parties = [party for party in dict.fromkeys(owners) if party]
-    if roles.model == "mean":  # categories cannot be averaged
-        features = {column: RATES_ENCODER.numbers(tables, column) for column in roles.features}
-    else:
-        features = dict(RATES_ENCODER.encode(tables, roles.features)[0])
+    features, feature_notes = _features(tables, roles)
     parameters = (INTERCEPT, *features) if roles.intercept else tuple(features)
     check_parties(len(parties), f"party column '{roles.party}'" if roles.party else "tables")
     check_parameters(len(parameters), "features", Remedy("feature", "COLUMN"))
@@ -83,17 +85,31 @@ def study_from_tables(tables: Sequence[UserTable], columns: ColumnChoice) -> Stu
         x = np.column_stack([np.ones(len(x)), x - x.mean(axis=0)])
     samples = [PartySample(p, roles.model, x[owners == p], y[owners == p]) for p in parties]
     reading_notes = dict.fromkeys(note for table in tables for note in table.notes)
-    notes = (*reading_notes, *roles.notes, *target_notes, *row_notes)
+    notes = (*reading_notes, *party_notes, *roles.notes, *feature_notes, *target_notes, *row_notes)
     prior = _default_prior(x, y, roles)
-    return Study(parameters, tuple(samples), prior, notes=notes, target=roles.target)
+    return Study(
+        parameters, tuple(samples), prior, notes=notes, target=roles.target, columns=roles.features
+    )
 
 
-def _owners(tables: Sequence[UserTable], column: str | None) -> Texts:
-    """Return each row's party, from the party column or else from its table."""
+def _owners(tables: Sequence[UserTable], column: str | None) -> tuple[Texts, list[str]]:
+    """Return each row's party, from the party column or else from its table, and notes."""
     if column is not None:
-        return RATES_ENCODER.texts(tables, column)
+        return read_column(tables, column).names()
     names = checked_names((table.party for table in tables), len(tables), "party names")
-    return np.repeat(np.array(names, dtype=object), [len(table.frame) for table in tables])
+    return np.repeat(np.array(names, dtype=object), [len(table.frame) for table in tables]), []
+
+
+def _features(
+    tables: Sequence[UserTable], roles: ColumnRoles
+) -> tuple[dict[str, Floats], list[str]]:
+    """Return each feature's values by its name, and notes on how they were read."""
+    if roles.model != "mean":
+        features, notes = RATES_ENCODER.encode(tables, roles.features)
+        return dict(features), notes
+    read = {c: RATES_ENCODER.numbers(tables, c) for c in roles.features}  # categories have no mean
+    notes = [note for _, own in read.values() for note in own]
+    return {column: numbers for column, (numbers, _) in read.items()}, notes
 
 
 def _target(tables: Sequence[UserTable], roles: ColumnRoles, rows: int) -> tuple[Floats, list[str]]:
@@ -102,11 +118,11 @@ def _target(tables: Sequence[UserTable], roles: ColumnRoles, rows: int) -> tuple
         return np.zeros(rows), []
     place = f"target '{roles.target}'"
     if roles.model == "linear":
-        y = RATES_ENCODER.numbers(tables, roles.target)
+        y, notes = RATES_ENCODER.numbers(tables, roles.target)
         if len(np.unique(y[~np.isnan(y)])) < 2:
             raise InputError(place, "it is constant or empty.", "Choose a column that varies.")
-        return y, []
-    words = RATES_ENCODER.texts(tables, roles.target)
+        return y, notes
+    words, notes = read_column(tables, roles.target).names()
     levels = sorted(set(words) - {""})
     if len(levels) != 2:
         raise InputError(
@@ -115,8 +131,9 @@ def _target(tables: Sequence[UserTable], roles: ColumnRoles, rows: int) -> tuple
             + (f" ({listing(levels)})." if levels else "."),
             "Give a column of two values, such as 0 and 1, or choose linear regression.",
         )
-    notes = [f"The model predicts the chance that '{roles.target}' is '{levels[1]}'."]
-    return np.where(words == "", np.nan, words == levels[1]), [] if levels == ["0", "1"] else notes
+    if levels != ["0", "1"]:
+        notes.append(f"The model predicts the chance that '{roles.target}' is '{levels[1]}'.")
+    return np.where(words == "", np.nan, words == levels[1]), notes
 
 
 def _dropped_rows(parties: Sequence[str], owners: Texts, complete: Bools) -> list[str]:

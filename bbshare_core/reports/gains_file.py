@@ -18,11 +18,17 @@ def gains_csv(curves: Sequence[PartyCurve]) -> bytes:
     return csv_bytes([_COLUMNS, *lines])
 
 
-def read_gains(place: str, content: bytes, parties: Sequence[str], cases: int) -> Gains:
-    """Return the gains in a table file of any format, for a deal with these parties and cases."""
+def read_gains(
+    place: str, content: bytes, parties: Sequence[str], cases: int, encoding: str | None = None
+) -> Gains:
+    """Return the gains in a table file of any format, for a deal with these parties and cases.
+
+    The `encoding` of a text file is detected unless it is given.
+    """
     from bbshare_core.tables.formats import read_tables  # imports Arrow, which is slow
 
-    tables = [table.without_blank_rows() for table in read_tables(place, content, has_lists=False)]
+    read = read_tables(place, content, encoding=encoding, has_lists=False)
+    tables = [table.without_blank_rows() for table in read]
     named = [{column.name.strip().lower(): column for column in t.columns} for t in tables]
     columns = next((own for own in named if own.keys() >= set(_COLUMNS)), None)
     if columns is None:

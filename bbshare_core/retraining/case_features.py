@@ -1,16 +1,17 @@
 """Read the shared cases' features from a host's table or array, and match them to the cases."""
 
-from dataclasses import replace
+from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import PurePath
 
 import numpy as np
 
 from bbshare_core.arrays import Ints, read_only
-from bbshare_core.datasets.labelled_table import NETWORK_ENCODER, feature_matrix
+from bbshare_core.datasets.labelled_table import NETWORK_ENCODER, feature_columns, feature_matrix
 from bbshare_core.errors import InputError, counted, listing
 from bbshare_core.importing.alignment.cases import find_ids
 from bbshare_core.importing.report import Notes
-from bbshare_core.tables.features import UserTable
+from bbshare_core.tables.features import UserTable, read_column
 from bbshare_core.tables.table import text_array
 from bbshare_core.tables.vocabulary import meaning
 from bbshare_core.valuation.features import Features
@@ -18,24 +19,54 @@ from bbshare_core.valuation.predictions import Predictions
 
 _FEWEST_LABELS = 20  # with fewer, a feature may equal the label by chance
 _COMPARED_CASES = 500
+_SPELLINGS = 10  # the most that a column of labels is taken to have for each class
+
+
+@dataclass(frozen=True)
+class MatchedFeatures:
+    """The features of a deal's cases, and how they were taken from a table."""
+
+    features: Features
+    columns: tuple[str, ...]  # those in use
+    usual: tuple[str, ...]  # those that are in use by default
+    offered: tuple[str, ...]  # those that can be chosen
+    notes: list[str]
 
 
 def match_features(table: UserTable, predictions: Predictions) -> tuple[Features, list[str]]:
-    """Return the features of the deal's cases, and a note on everything that was inferred.
+    """Return the default features of the deal's cases, and notes on what was inferred."""
+    matched = match_columns(table, predictions)
+    return matched.features, matched.notes
 
-    Rows of other cases are ignored. A column that gives away the label is left out.
+
+def match_columns(
+    table: UserTable,
+    predictions: Predictions,
+    ignored: Collection[str] = (),
+    kept: Collection[str] = (),
+) -> MatchedFeatures:
+    """Return the features of the deal's cases, without the columns `ignored` and with `kept`.
+
+    Rows of other cases are ignored. A column that gives away the label is always left out.
     """
     id_column, rows, notes = _rows_of_cases(table, predictions)
-    cases = replace(table, frame=table.frame.iloc[rows])
+    cases = table.take(rows)
     answers = [
         c for c in cases.frame.columns if c != id_column and _is_label(cases, c, predictions)
     ]
     if answers:
         notes.append(f"Not used as features (they hold the true label): {listing(answers)}.")
-    values, column_notes = feature_matrix([cases], [*filter(None, [id_column]), *answers])
+    taken = [*filter(None, [id_column]), *answers]
+    columns, column_notes = feature_columns([cases], taken, ignored, kept)
+    values, cell_notes = feature_matrix([cases], columns)
     _refuse_predictions(table.name, values, predictions)
-    features = Features(PurePath(table.name).name, read_only(values), predictions.case_ids)
-    return features, [*table.notes, *notes, *column_notes]
+    return MatchedFeatures(
+        Features(PurePath(table.name).name, read_only(values), predictions.case_ids),
+        columns,
+        NETWORK_ENCODER.default_columns([cases], taken)[0] if ignored or kept else columns,
+        tuple(column for column in cases.frame.columns if column not in taken),
+        [*table.notes, *notes, *column_notes, *cell_notes],
+    )
 
 
 def _rows_of_cases(
@@ -60,7 +91,7 @@ def _rows_of_cases(
             )
         note = "It has no ids, so its rows are taken to be the cases in the predictions' order."
         return None, np.arange(predictions.cases), [note]
-    place, ids = f"{table.name}, column '{column}'", NETWORK_ENCODER.texts([table], column)
+    place, ids = f"{table.name}, column '{column}'", read_column([table], column).texts
     if len(missing := np.flatnonzero(rows < 0)):
         raise InputError(
             place,
@@ -76,7 +107,7 @@ def _rows_of_cases(
 
 
 def _find(table: UserTable, column: str, predictions: Predictions) -> tuple[Ints, list[str]]:
-    notes, ids = Notes(), text_array(NETWORK_ENCODER.texts([table], column).tolist())
+    notes, ids = Notes(), text_array(read_column([table], column).texts.tolist())
     return find_ids(text_array(predictions.case_ids), ids, notes), list(notes.general())
 
 
@@ -86,9 +117,13 @@ def _is_label(cases: UserTable, column: str, predictions: Predictions) -> bool:
     labels = predictions.labels[known]
     if len(labels) < _FEWEST_LABELS or labels.min() == labels.max():
         return meaning(column) in ("truth", "label")
-    codes = cases.frame[column].factorize()[0][known]
-    pairs = np.unique(codes * len(predictions.classes) + labels)
-    return len(pairs) == len(np.unique(codes)) == len(np.unique(labels))
+    if cases.frame[column].iloc[known].nunique() > _SPELLINGS * len(predictions.classes):
+        return False
+    names = read_column([cases], column).names(predictions.classes)[0][known]
+    if (names != "").sum() >= _FEWEST_LABELS and len(set(names)) > len(set(labels.tolist())):
+        names, labels = names[names != ""], labels[names != ""]  # it may lack some labels
+    pairs = set(zip(names.tolist(), labels.tolist(), strict=True))
+    return len(pairs) == len(set(names)) == len(set(labels.tolist())) > 1
 
 
 def _refuse_predictions(place: str, values: np.ndarray, predictions: Predictions) -> None:

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,19 +13,28 @@ from bbshare_core.datasets.labelled_table import (
     TABLE_FILE,
     LabelledTable,
     complete_rows,
+    feature_columns,
     feature_matrix,
     guess_label_and_party,
     read_stored_table,
 )
 from bbshare_core.deal.bound import Bound
-from bbshare_core.errors import InputError, listing
+from bbshare_core.errors import InputError, Remedy, listing
 from bbshare_core.retraining.question import Question, RunAnswer
 from bbshare_core.retraining.trials import Publish, RewardTrial, along_alpha, run_trials
 from bbshare_core.simulation.divergence import divergence_of, divergence_task
 from bbshare_core.simulation.splits import held_out_rows
 from bbshare_core.simulation.tasks import Learner, Trainer
 from bbshare_core.storage.npz import open_zip, read_member
-from bbshare_core.tables.features import MAX_VALUES, UserTable, open_user_table, require_columns
+from bbshare_core.tables.features import (
+    MAX_VALUES,
+    UserTable,
+    aligned,
+    open_user_table,
+    read_column,
+    require_columns,
+    spelled_as,
+)
 from bbshare_core.valuation.measures import ACCURACY, AUC, Measure, has_rare_class
 from bbshare_core.valuation.predictions import MAX_CLASSES
 
@@ -34,10 +43,25 @@ _ROLES = ("own", "reward", "test")  # stored in the table in place of parties
 _REWARD = "reward.csv"
 
 
-def open_reward(name: str, content: bytes) -> UserTable:
-    """Read a party's reward from its package, or from the table that was taken out of it."""
+@dataclass(frozen=True)
+class OwnInputs:
+    """A party's tables, prepared for `own_gain`."""
+
+    files: dict[str, bytes]
+    columns: tuple[str, ...]  # those that are features
+    notes: list[str]  # on how the tables were read
+
+
+def open_reward(name: str, content: bytes, encoding: str | None = None) -> UserTable:
+    """Read a party's reward from its package, or from the table that was taken out of it.
+
+    `encoding` applies only to a table that is not UTF-8, since bbshare itself writes that.
+    """
     if not name.lower().endswith(".zip"):
-        return open_user_table(name, content)
+        with suppress(UnicodeDecodeError):
+            if "\0" not in content.decode():
+                encoding = None
+        return open_user_table(name, content, encoding)
     with open_zip(io.BytesIO(content), name, "a package", 8 * MAX_VALUES) as package:
         if _REWARD not in package.namelist():
             raise InputError(name, f"it holds no {_REWARD}.", "Give your party's own package.")
@@ -47,6 +71,7 @@ def open_reward(name: str, content: bytes) -> UserTable:
 
 def unshared_columns(training: UserTable, cases: UserTable) -> list[str]:
     """Return the columns of the training table that the shared cases lack."""
+    cases = aligned([training, cases])[1]
     return [column for column in training.frame.columns if column not in cases.frame]
 
 
@@ -56,46 +81,59 @@ def guess_label(training: UserTable, cases: UserTable) -> str:
     return guess_label_and_party(candidates)[0]
 
 
-def own_gain_files(
+def own_features(
+    training: UserTable, label: str, cases: UserTable, reward: UserTable
+) -> tuple[list[str], tuple[str, ...]]:
+    """Return the columns that can be features, and those of them that are by default."""
+    training, cases = aligned([training, cases])
+    taken = {label, _id_column(reward)}
+    offered = [c for c in training.frame.columns if c not in taken and c in cases.frame]
+    return offered, NETWORK_ENCODER.default_columns([training, cases], taken)[0]
+
+
+def own_inputs(
     training: UserTable,
     label: str,
     cases: UserTable,
     reward: UserTable,
     test: UserTable | None = None,
     ignored: Collection[str] = (),
-) -> tuple[dict[str, bytes], list[str]]:
-    """Return the files that `own_gain` takes, and notes on how the tables were read.
+    kept: Collection[str] = (),
+) -> OwnInputs:
+    """Prepare a party's tables for `own_gain`.
 
     `cases` has the shared cases' ids and features. Without a `test` table, some of the `training`
-    rows are held out. `ignored` names columns that are not features.
+    rows are held out. `ignored` names columns that are not features, and `kept` columns that are,
+    even if they would be left out by default.
     """
-    id_column = "case_id" if "case_id" in reward.frame else "id"
+    id_column = _id_column(reward)
     classes, soft_labels = _soft_labels(reward, id_column)
-    require_columns([training], [label, *ignored])
-    features = [c for c in training.frame.columns if c not in {label, id_column, *ignored}]
-    require_columns([cases], [*features, id_column])
-    own, notes = complete_rows(training, [label])
-    if test is None:
+    require_columns([training], [label, *ignored, *kept])
+    training, cases, *tests = aligned([training, cases, *filter(None, [test])])
+    _require_features(training, [cases, *tests], {label, id_column, *ignored})
+    own, notes = complete_rows(training, [label], classes)
+    if tests:
+        require_columns(tests, [label])
+        test, test_notes = complete_rows(tests[0], [label], classes)
+        notes += [f"Test table: {note}" for note in test_notes]
+    else:
         order = np.random.RandomState(0).permutation(len(own.frame))
-        parts = np.split(order, [held_out_rows(len(order))])
-        test, own = (replace(own, frame=own.frame.iloc[rows]) for rows in parts)
+        test, own = map(own.take, np.split(order, [held_out_rows(len(order))]))
         notes.append(
             f"{len(test.frame):,} of your own rows were held out as the test set. They cannot show "
             "a gain on cases unlike yours; for that, give a test table."
         )
-    else:
-        require_columns([test], [label, *features])
-        test, test_notes = complete_rows(test, [label])
-        notes += test_notes
     tables = [own, _rewarded_cases(cases, reward, id_column), test]
-    values, feature_notes = feature_matrix([replace(t, frame=t.frame[features]) for t in tables])
+    extra = [c for table in tables for c in table.frame.columns if c not in own.frame]
+    columns, column_notes = feature_columns(tables, {label, id_column, *extra}, ignored, kept)
+    values, cell_notes = feature_matrix(tables, columns)
     unused = np.zeros(len(soft_labels), np.int64)  # reward rows have soft labels instead
     labels = np.concatenate([_labels(own, label, classes), unused, _labels(test, label, classes)])
     roles = np.arange(len(_ROLES), dtype=np.int64).repeat([len(t.frame) for t in tables])
     table, buffer = LabelledTable(values, labels, classes, roles, _ROLES), io.BytesIO()
     np.save(buffer, soft_labels)
     files = {TABLE_FILE: table.to_bytes(), SOFT_LABELS_FILE: buffer.getvalue()}
-    return files, notes + feature_notes
+    return OwnInputs(files, columns, notes + column_notes + cell_notes)
 
 
 def own_gain(
@@ -125,31 +163,47 @@ def own_default_measure(files: Mapping[str, bytes]) -> Measure:
     return AUC if has_rare_class(rates) else ACCURACY
 
 
+def _id_column(reward: UserTable) -> str:
+    return "case_id" if "case_id" in reward.frame else "id"
+
+
+def _require_features(
+    training: UserTable, others: Collection[UserTable], taken: Collection[str]
+) -> None:
+    """Raise an `InputError` if another table lacks a column that the training table would use."""
+    shared = [c for c in training.frame.columns if all(c in other.frame for other in others)]
+    needed, _ = NETWORK_ENCODER.default_columns([training], {*taken, *shared})
+    try:
+        require_columns(others, needed)
+    except InputError as error:
+        fix = f"{error.fix} Add what it lacks, or leave that out of the features."
+        raise InputError(error.place, error.cause, fix, Remedy("ignore", "COLUMN")) from error
+
+
 def _soft_labels(reward: UserTable, id_column: str) -> tuple[tuple[str, ...], Floats]:
     """Return the reward's classes and its probabilities (rows, classes)."""
     require_columns([reward], [id_column])
     if reward.frame.empty:
         raise InputError(reward.name, "it holds no rows.", "There is no gain to measure.")
-    table = reward.frame.drop(columns=id_column)
-    try:
-        values = table.to_numpy(np.float64, na_value=np.nan)
-    except (TypeError, ValueError):
-        values = np.full(table.shape, np.nan)
+    classes = tuple(column for column in reward.frame.columns if column != id_column)
+    values = np.array([read_column([reward], name).numbers for name in classes], ndmin=2).T
     sums = values.sum(axis=1, keepdims=True)
     if not (
-        2 <= table.shape[1] <= MAX_CLASSES and (values >= 0).all() and np.allclose(sums, 1, 0, 0.01)
+        2 <= len(classes) <= MAX_CLASSES and (values >= 0).all() and np.allclose(sums, 1, 0, 0.01)
     ):
         raise InputError(
             reward.name,
             "its rows are not probabilities that sum to 1.",
             f"Give the {_REWARD} of your package: an id column, and one column per class.",
         )
-    return tuple(table.columns), values / sums
+    return classes, values / sums
 
 
 def _rewarded_cases(cases: UserTable, reward: UserTable, id_column: str) -> UserTable:
     """Return the rows of `cases` that the reward covers, in the reward's order."""
-    known, ids = (NETWORK_ENCODER.texts([table], id_column) for table in (cases, reward))
+    own_id = spelled_as(id_column, list(cases.frame.columns))
+    require_columns([cases], [own_id])
+    known, ids = read_column([cases], own_id).texts, read_column([reward], id_column).texts
     rows = {case: row for row, case in enumerate(known)}
     if len(rows) < len(known):
         raise InputError(cases.name, "an id is repeated.", "Give each case one row.")
@@ -159,12 +213,12 @@ def _rewarded_cases(cases: UserTable, reward: UserTable, id_column: str) -> User
             f"it lacks the rewarded cases {listing(missing)}.",
             "Give the features of all shared cases, under the ids that the host used.",
         )
-    return replace(cases, frame=cases.frame.iloc[[rows[case] for case in ids]])
+    return cases.take(np.array([rows[case] for case in ids]))
 
 
 def _labels(table: UserTable, column: str, classes: tuple[str, ...]) -> Ints:
     """Return each row's label as a position in `classes`."""
-    texts = NETWORK_ENCODER.texts([table], column)
+    texts = read_column([table], column).texts
     positions = {name: position for position, name in enumerate(classes)}
     for position, name in enumerate(classes):
         with suppress(ValueError):  # in a label column, the class "01" or "1.0" reads as 1

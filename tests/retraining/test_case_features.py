@@ -88,8 +88,8 @@ def test_the_sample_holds_what_its_table_gives():
 
 @pytest.mark.parametrize("digits", [1, 6], ids=["read as categories", "left out"])
 def test_a_note_names_the_text_that_keeps_a_column_from_being_numbers(digits):
-    bracketed = [f"({-x:.{digits}f})" if x < 0 else f"{x:.{digits}f}" for x in VALUES[:, 0]]
+    bounded = [f"<{x:.{digits}f}" if x < 0 else f"{x:.{digits}f}" for x in VALUES[:, 0]]
     stages = np.resize(["1", "2", "3a", "3b"], len(IDS))
-    _, notes = read(FRAME.assign(id=IDS, balance=bracketed, stage=stages))
-    first = next(text for text in bracketed if "(" in text)
+    _, notes = read(FRAME.assign(id=IDS, balance=bounded, stage=stages))
+    first = next(text for text in bounded if "<" in text)
     assert f"Not read as numbers, because of text such as '{first}': 'balance'." in notes

@@ -7,7 +7,7 @@ import pytest
 from bbshare_core.datasets.labelled_table import NETWORK_ENCODER
 from bbshare_core.errors import InputError
 from bbshare_core.rates.columns import RATES_ENCODER
-from bbshare_core.tables.features import UserTable, column_named, require_columns
+from bbshare_core.tables.features import UserTable, column_named, read_column, require_columns
 
 
 def table(name="t.csv", **columns):
@@ -29,7 +29,7 @@ def test_each_model_has_its_own_default_columns():
         )
     ]
     network, _ = NETWORK_ENCODER.default_columns(tables, ["y"])
-    assert network == ("ward_id", "patientId", "dose", "year", "soil")
+    assert network == ("ward_id", "dose", "year", "soil")
     assert RATES_ENCODER.default_columns(tables, ["y"])[0] == ("dose",)
 
 
@@ -55,7 +55,7 @@ def test_text_among_numbers_is_a_blank_or_an_error():
 
 def test_whole_numbers_read_alike_with_and_without_blanks():
     tables = [table(code=[1, 2]), table(code=[1.0, np.nan, 2.5])]
-    assert NETWORK_ENCODER.texts(tables, "code").tolist() == ["1", "2", "1", "", "2.5"]
+    assert read_column(tables, "code").texts.tolist() == ["1", "2", "1", "", "2.5"]
 
 
 def test_columns_are_found_by_name_or_reported_missing():

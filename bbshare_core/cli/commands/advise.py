@@ -9,9 +9,11 @@ from bbshare_core.cli import options
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.output import print_columns, print_json, say, warn
 from bbshare_core.cli.terms import takes_terms, with_options
+from bbshare_core.cli.training import renaming_encoding
 from bbshare_core.deal.advice import advise
 from bbshare_core.deal.gain_curve import gain_curve
 from bbshare_core.deal.surplus import market_of, stakes_of
+from bbshare_core.errors import InputError
 from bbshare_core.importing.files.containers import read_path
 from bbshare_core.reports import advice_text
 from bbshare_core.reports.gains_file import read_gains
@@ -32,6 +34,9 @@ def command(
         list[str] | None,
         Option(metavar="NAME=AMOUNT", help="What taking part costs a party. Default: 0."),
     ] = None,
+    gains_encoding: Annotated[
+        str | None, Option(metavar="NAME", help="The text encoding of --gains. Default: detected.")
+    ] = None,
     share: options.Shares = None,
     cases: options.Cases = None,
     as_json: options.Json = False,
@@ -42,7 +47,12 @@ def command(
     costs = options.named_numbers("--cost", cost)
     deal, notes = with_options(inputs.load_or_type(share, cases, beside=gains), **terms)
     parties = deal.source.parties
-    measured = read_gains(str(gains), read_path(gains), parties, deal.source.cases)
+    try:
+        measured = read_gains(
+            str(gains), read_path(gains), parties, deal.source.cases, gains_encoding
+        )
+    except InputError as error:
+        raise renaming_encoding(error, "gains_encoding") from error
     curves = {name: gain_curve(own.items()) for name, own in measured.items()}
     market = market_of(deal, stakes_of(parties, curves, values, costs))
     notes += advice_text.input_notes(deal, curves, values)

@@ -12,6 +12,7 @@ from bbshare_core.cli.training import (
     Alpha,
     Encoding,
     Ignore,
+    Keep,
     Seeds,
     measure_fields,
     measure_to_print,
@@ -28,7 +29,7 @@ from bbshare_core.retraining.own_gain import (
     open_reward,
     own_default_measure,
     own_gain,
-    own_gain_files,
+    own_inputs,
 )
 from bbshare_core.retraining.own_predictions import compare_own
 from bbshare_core.retraining.question import DEFAULT_SEEDS, Question
@@ -66,6 +67,7 @@ def command(
         Option(metavar="FILE", help="A labelled table to test on. Default: a fifth of yours."),
     ] = None,
     ignore: Ignore = None,
+    keep: Keep = None,
     encoding: Encoding = None,
     seeds: Seeds = DEFAULT_SEEDS,
     alpha: Alpha = None,
@@ -78,7 +80,8 @@ def command(
     Give three tables to train a stand-in for your model, or --before and --after to score yours.
     """
     chosen = None if measure is None else measure_named(measure)
-    if before and after and not (training or test or label_column or sweep or alpha is not None):
+    trains = training or test or label_column or keep or sweep or alpha is not None
+    if before and after and not trains:
         _compare(_read_both(before, after, labels, encoding), chosen, as_json=as_json)
         return
     if before or after or labels or not (training and cases and reward):
@@ -92,17 +95,19 @@ def command(
     question = Question(sweep, seeds=seeds, alpha=alpha)
     own, shared = read_table_file(training, encoding), read_table_file(cases, encoding)
     label = label_column or guess_label(own, shared)
-    rewarded = open_reward(str(reward), read_path(reward))
+    rewarded = open_reward(str(reward), read_path(reward), encoding)
     warn(rewarded.notes)
     tested = read_table_file(test, encoding) if test else None
-    files, notes = own_gain_files(own, label, shared, rewarded, tested, ignore or ())
+    inputs = own_inputs(own, label, shared, rewarded, tested, ignore or (), keep or ())
+    files, notes = inputs.files, inputs.notes
     if label_column is None:
         notes.insert(0, f"The label column is taken to be '{label}'; see --label-column.")
     with resumable(training.resolve(), reward.resolve(), question) as runner:
         answer = own_gain(files, question, runner)
         usual = own_default_measure(files)
         shown = measure_to_print(chosen, usual, answer.yardstick, as_json=as_json)
-    print_answer(report_in(answer, shown), question, Terms().money, notes, as_json=as_json)
+    report = report_in(answer, shown)
+    print_answer(report, question, Terms().money, notes, as_json=as_json, features=inputs.columns)
 
 
 def _read_both(before: Path, after: Path, labels: Path | None, encoding: str | None) -> Predictions:

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from bbshare_core.cli.options import Json, named_numbers, named_path
 from bbshare_core.cli.output import print_columns, print_json, say, warn
+from bbshare_core.cli.training import Ignore, say_features
 from bbshare_core.errors import InputError, check_known, listing
 from bbshare_core.importing.files.containers import read_path
 from bbshare_core.rates import report
@@ -46,6 +47,7 @@ def command(
         list[str] | None,
         Option(metavar="COLUMN", help="Repeat it for more. Default: all other numeric columns."),
     ] = None,
+    ignore: Ignore = None,
     party_column: Annotated[
         str | None, Option(metavar="COLUMN", help="The column that names each row's party.")
     ] = None,
@@ -87,19 +89,19 @@ def command(
     noise, shares = named_numbers("--noise-sd", noise_sd), named_numbers("--share", share)
     chosen_prior = read_prior(*_read(prior)[:2]) if prior else None
 
-    chosen = columns != ColumnChoice()
+    chosen = columns != ColumnChoice() or bool(ignore)
     if len(files) == 1 and not preset and holds_fisher(*files[0][:2], columns_chosen=chosen):
         if chosen or noise or encoding or estimator != "model":
             raise _tables_only(files[0][0])
         standing, warnings = read_fisher(*files[0][:2], chosen_prior)
-        valuation, purpose = None, ""
+        valuation, purpose, features = None, "", None
     else:
-        study = _study(files, preset, columns, encoding or ())
+        study = _study(files, preset, columns, ignore or (), encoding or ())
         study = replace(with_noise(study, noise), estimator=estimator)
         if chosen_prior:
             study = with_prior(study, chosen_prior, "--prior")
         standing, valuation = study.standing, study.valuation
-        purpose = report.target_sentence(study)
+        purpose, features = report.target_sentence(study), study.columns
         warnings = [*study.notes, *study.warnings, *value_warnings(study)]
 
     plan = None
@@ -114,7 +116,8 @@ def command(
     if plan and save_plan:
         write_atomically(save_plan, csv_bytes(report.plan_rows(plan)))
     if as_json:
-        print_json(report.rates_json(standing, plan, valuation) | {"warnings": warnings})
+        fields = report.rates_json(standing, plan, valuation)
+        print_json(fields | {"features": features, "warnings": warnings})
         return
     if plan:
         say(f"{report.plan_sentence(plan)} {report.rates_sentence(plan)} {purpose}".strip())
@@ -122,6 +125,7 @@ def command(
     elif not standing.counts.any():
         say('For a plan, add --total ROWS, or give the rows so far as "counts" in the file.')
     _print_worth(standing, valuation.shapley.tolist() if valuation else None)
+    say_features(features)
     warn(warnings)
 
 
@@ -131,7 +135,11 @@ def _read(argument: str) -> _File:
 
 
 def _study(
-    files: Sequence[_File], preset: str | None, columns: ColumnChoice, encoding: Sequence[str]
+    files: Sequence[_File],
+    preset: str | None,
+    columns: ColumnChoice,
+    ignored: Sequence[str],
+    encoding: Sequence[str],
 ) -> Study:
     if bool(files) == bool(preset):
         raise InputError(
@@ -140,7 +148,7 @@ def _study(
             "Give tables, a JSON file of Fisher information, or --preset laboratories.",
         )
     if preset:
-        if columns != ColumnChoice() or encoding:
+        if columns != ColumnChoice() or ignored or encoding:
             raise _tables_only("--preset")
         return preset_study(preset)
     if columns.model == "mean" and columns.target:
@@ -157,7 +165,7 @@ def _study(
         open_table(name, content, party, encodings.get(party, default))
         for (name, content, _), party in zip(files, parties, strict=True)
     ]
-    return study_from_tables(tables, columns)
+    return study_from_tables(tables, columns, ignored)
 
 
 def _tables_only(place: str) -> InputError:

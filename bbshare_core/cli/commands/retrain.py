@@ -1,5 +1,6 @@
 """`bbshare retrain`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,7 +11,17 @@ from bbshare_core.cli import options
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.output import print_columns, print_json, say, warn
 from bbshare_core.cli.terms import takes_terms, with_options
-from bbshare_core.cli.training import Alpha, Seeds, measure_to_print, print_answer, resumable
+from bbshare_core.cli.training import (
+    Alpha,
+    Ignore,
+    Keep,
+    Seeds,
+    measure_to_print,
+    print_answer,
+    renaming_encoding,
+    resumable,
+    say_features,
+)
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.settlement import settle
 from bbshare_core.errors import InputError
@@ -32,6 +43,12 @@ def command(
     inputs: Inputs,
     features: Annotated[
         Path | None, Option(metavar="FILE", help="The shared cases' features, with their ids.")
+    ] = None,
+    ignore: Ignore = None,
+    keep: Keep = None,
+    features_encoding: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The text encoding of --features. Default: detected."),
     ] = None,
     save_gains: Annotated[
         Path | None, Option(metavar="FILE.csv", help="Save each party's curve, for advise.")
@@ -60,9 +77,15 @@ def command(
     deal, notes = with_options(inputs.load(beside=features), **terms)
     if save_gains:
         _check_gains_can_be_saved(deal, question, save_gains)
+    columns = None
     if features:
-        deal, feature_notes = _with_features(deal, features)
+        deal, columns, feature_notes = _with_features(
+            deal, features, features_encoding, ignore or (), keep or ()
+        )
         notes += feature_notes
+    elif ignore or keep or features_encoding:
+        cause = "none was given, so --ignore, --keep and --features-encoding have no table."
+        raise InputError("--features", cause, "Give the table, or leave those options out.")
     identity = [options.named_path(text)[1].resolve() for text in inputs.paths]
     if add_on or not simulation_of(deal):
         notes += _unused_settings(question)
@@ -71,7 +94,8 @@ def command(
             answer = train_add_ons(deal, settlement.reward_rows.tolist(), runner, party)
             _save_gains(answer, deal, save_gains)
         shares = settlement.contributions
-        _print_add_ons(answer, deal, [*shares.warnings, *shares.cautions, *notes], as_json=as_json)
+        notes = [*shares.warnings, *shares.cautions, *notes]
+        _print_add_ons(answer, deal, columns, notes, as_json=as_json)
         return
     chosen = deal.measure if terms["measure"] else None
     with resumable(*identity, deal.terms, question) as runner:
@@ -81,14 +105,22 @@ def command(
     print_answer(report_in(answer, measure), question, deal.terms.money, notes, as_json=as_json)
 
 
-def _with_features(deal: Deal, path: Path) -> tuple[Deal, list[str]]:
-    from bbshare_core.retraining.case_features import match_features
+def _with_features(
+    deal: Deal, path: Path, encoding: str | None, ignored: Sequence[str], kept: Sequence[str]
+) -> tuple[Deal, Sequence[str], list[str]]:
+    """Return the deal with the features in `path`, the names of their columns, and notes."""
+    from bbshare_core.retraining.case_features import match_columns
 
     if simulation_of(deal):
         raise InputError("--features", "a simulation has its own.", "Use --add-on instead.")
     predictions = check_add_ons(replace(deal, features=None))
-    features, notes = match_features(open_user_table(str(path), read_path(path)), predictions)
-    return replace(deal, features=features), [f"{path.name}: {note}" for note in notes]
+    try:
+        table = open_user_table(str(path), read_path(path), encoding)
+    except InputError as error:
+        raise renaming_encoding(error, "features_encoding") from error
+    matched = match_columns(table, predictions, ignored, kept)
+    notes = [f"{path.name}: {note}" for note in matched.notes]
+    return replace(deal, features=matched.features), matched.columns, notes
 
 
 def _unused_settings(question: Question) -> list[str]:
@@ -117,7 +149,9 @@ def _save_gains(answer: RunAnswer, deal: Deal, path: Path | None) -> None:
         write_atomically(path, gains_csv(CurveReport(answer.curves, deal).parties))
 
 
-def _print_add_ons(answer: RunAnswer, deal: Deal, notes: list[str], *, as_json: bool) -> None:
+def _print_add_ons(
+    answer: RunAnswer, deal: Deal, columns: Sequence[str] | None, notes: list[str], *, as_json: bool
+) -> None:
     assert answer.curves
     report, method = CurveReport(answer.curves, deal), deal.terms.method
     warnings = [*notes, *report.cautions, *answer.notes]
@@ -130,11 +164,13 @@ def _print_add_ons(answer: RunAnswer, deal: Deal, notes: list[str], *, as_json: 
                 "method": method.name if method else None,
                 "test_rows": answer.curves.scored,
                 "labelled_rows": answer.curves.labels,
+                "features": columns,
                 "warnings": warnings,
             }
         )
         return
     warn(warnings)
+    say_features(columns)
     say(report.summary)
     if method:
         say(f"The rows and the shares are those of the method '{method.name}'.")

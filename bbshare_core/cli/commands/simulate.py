@@ -11,10 +11,12 @@ from bbshare_core.cli.output import print_json, print_table, say, warn
 from bbshare_core.cli.training import (
     Encoding,
     Ignore,
+    Keep,
     measure_fields,
     measure_to_print,
     read_table_file,
     resumable,
+    say_features,
 )
 from bbshare_core.datasets.catalogue import CATALOGUE, TABLE
 from bbshare_core.datasets.labelled_table import (
@@ -69,6 +71,7 @@ def command(
     label_column: Annotated[str | None, Option(metavar="COLUMN", help="Each row's label.")] = None,
     party_column: Annotated[str | None, Option(metavar="COLUMN", help="Each row's party.")] = None,
     ignore: Ignore = None,
+    keep: Keep = None,
     encoding: Encoding = None,
     measure: options.MeasureName = None,
     as_json: options.Json = False,
@@ -76,7 +79,7 @@ def command(
     """Split a data set between parties, train each, and save their predictions as a deal."""
     _check_free(out)
     chosen = None if measure is None else measure_named(measure)
-    table, notes = _table(dataset, label_column, party_column, ignore or [], encoding)
+    table, notes = _table(dataset, label_column, party_column, ignore or [], keep or [], encoding)
     owners = table.parties if table else ()
     if not split and table and not owns:
         split = "column" if owners else "dirichlet"
@@ -116,10 +119,13 @@ def command(
     if shown not in yardstick.measures_of(outcomes.values()):
         shown, notes = ACCURACY, [*notes, fallback_note(shown, yardstick)]
     solo = {name: outcomes[task] for name, task in zip(predictions.parties, solos, strict=True)}
+    columns = table.columns if table else None
     if as_json:
-        print_json(_fields(read_simulation(files), solo, shown, yardstick) | {"warnings": notes})
+        fields = _fields(read_simulation(files), solo, shown, yardstick)
+        print_json(fields | {"features": columns, "warnings": notes})
         return
     warn(notes)
+    say_features(columns)
     scores = {name: score_interval(shown, outcome.tests) for name, outcome in solo.items()}
     _print(read_simulation(files), scores, shown, yardstick)
     say(f"Saved in {out}. Give that folder to `bbshare settle` or `bbshare retrain`.")
@@ -136,12 +142,17 @@ def _check_free(out: Path) -> None:
 
 
 def _table(
-    dataset: str, label: str | None, party: str | None, ignored: list[str], encoding: str | None
+    dataset: str,
+    label: str | None,
+    party: str | None,
+    ignored: list[str],
+    kept: list[str],
+    encoding: str | None,
 ) -> tuple[LabelledTable | None, list[str]]:
     """Return the table that --dataset names, and notes on it, or None for a built-in data set."""
     path = Path(dataset)
     if dataset in CATALOGUE or not (path.suffix or path.is_file()):
-        if label or party or ignored or encoding or dataset == TABLE:
+        if label or party or ignored or kept or encoding or dataset == TABLE:
             raise InputError(f"--dataset {dataset}", "it is not a table.", "Give a table's path.")
         return None, []
     table, guesses = read_table_file(path, encoding), []
@@ -149,9 +160,9 @@ def _table(
     likely_label, likely_party = guess_label_and_party(columns)
     if label is None:
         guesses.append(f"The label column is taken to be '{likely_label}'; see --label-column.")
-    if party is None and likely_party and likely_party not in (label, *ignored):
+    encoded, notes = encode_table(table, label or likely_label, party, ignored, kept)
+    if party is None and likely_party in encoded.columns:
         guesses.append(f"'{likely_party}' is used as a feature; see --party-column.")
-    encoded, notes = encode_table(table, label or likely_label, party, ignored)
     return encoded, guesses + notes
 
 

@@ -27,6 +27,7 @@ class Study:
     estimator: Estimator = "model"
     notes: tuple[str, ...] = ()  # how the rows were prepared, such as what was left out
     target: str | None = None  # the column that is predicted, if the rows come from tables
+    columns: tuple[str, ...] | None = None  # those that are features, likewise
 
     @property
     def model(self) -> Model:

@@ -9,7 +9,7 @@ import streamlit as st
 from bbshare_core.reports.gains_file import read_gains
 from bbshare_core.storage.worth import SetStake, TypeGains, UseTypedGains
 from bbshare_core.ui import navigation, state, widgets
-from bbshare_core.ui.file_widgets import file_box
+from bbshare_core.ui.file_widgets import encoding_box, file_box
 from bbshare_core.ui.gains import DealGains
 from bbshare_core.ui.text import literal
 
@@ -129,7 +129,9 @@ def _typed(gains: DealGains) -> None:
         )
 
     def load(files: list[tuple[str, bytes]]) -> None:
-        state.apply(TypeGains(read_gains(*files[0], source.parties, source.cases), afresh=True))
+        encoding = st.session_state.get("gains encoding")
+        loaded = read_gains(*files[0], source.parties, source.cases, encoding)
+        state.apply(TypeGains(loaded, afresh=True))
 
     widgets.editable_table(
         "typed gains",
@@ -148,3 +150,4 @@ def _typed(gains: DealGains) -> None:
         "party is enough."
     )
     file_box("Or load a table with the columns party, rows and points", "gains file", load)
+    encoding_box("Text encoding", key="gains encoding", width=200)

@@ -128,7 +128,7 @@ def _columns(tables: Sequence[UserTable], columns: ColumnChoice) -> None:
             st.toggle("Intercept", help="The prediction for a row of average features.", **binding)
     features = columns.features
     if features is None:
-        features, _ = RATES_ENCODER.default_columns(tables, taken)
+        features, _ = RATES_ENCODER.default_columns(tables, taken, columns.party)
     shown = [name for name in features if name in free]
     st.multiselect(
         "Measurements to average" if is_mean else "Features (the columns to predict it from)",

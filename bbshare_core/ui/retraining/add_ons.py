@@ -3,21 +3,26 @@
 import streamlit as st
 
 from bbshare_core.charts import gains as charts
-from bbshare_core.deal.changes import SetFeatures
 from bbshare_core.deal.deal import Deal
 from bbshare_core.errors import counted
 from bbshare_core.jobs.runs import Run
 from bbshare_core.jobs.submit import submit_add_ons
 from bbshare_core.reports.gains_file import gains_csv
 from bbshare_core.retraining import wording
-from bbshare_core.retraining.add_on import check_add_ons
 from bbshare_core.retraining.curve_report import CurveReport
 from bbshare_core.retraining.curves import AGREEMENT
-from bbshare_core.tables.features import open_user_table
+from bbshare_core.retraining.feature_table import (
+    AddFeatureTable,
+    ChooseFeatures,
+    FeatureTable,
+    RemoveFeatures,
+    feature_table_of,
+)
 from bbshare_core.ui import state, widgets
-from bbshare_core.ui.file_widgets import file_box
+from bbshare_core.ui.file_widgets import encoding_box, file_box
 from bbshare_core.ui.gains import latest_curves
-from bbshare_core.ui.notices import alert, notify
+from bbshare_core.ui.notices import alert, errors_shown, notify
+from bbshare_core.ui.retraining.uploads import FEATURES_HINT
 from bbshare_core.ui.text import literal
 
 _FEATURES_HELP = (
@@ -45,6 +50,8 @@ def add_on_form() -> str | None:
     if not (deal.features or deal.simulation):
         _features_box("The shared cases' features")
         st.caption(f"{_FEATURES_HELP} Without them, a run finds only a floor on each gain.")
+    with errors_shown():
+        _choose_columns(deal)
     row = st.container(horizontal=True, vertical_alignment="center")
     label = "Retrain every party" if deal.features else "Retrain without features"
     clicked = row.button(
@@ -58,6 +65,19 @@ def add_on_form() -> str | None:
     return submit_add_ons(state.workspace(), state.current_draft()) if clicked else None
 
 
+def _choose_columns(deal: Deal) -> None:
+    """Show the features by name, with the notes on their table, if that was uploaded here."""
+    if table := feature_table_of(deal):
+        binding = widgets.bound(
+            "feature columns",
+            list(table.columns),
+            lambda chosen: state.apply(ChooseFeatures(state.files(), chosen)),
+        )
+        st.multiselect("Features", table.offered, help=FEATURES_HINT, **binding)
+        if table.notes:
+            st.caption(literal(" ".join(table.notes)))
+
+
 def _stored_features(deal: Deal) -> None:
     assert deal.features
     name, count = deal.features.name, counted(deal.features.values.shape[1], "column")
@@ -65,22 +85,25 @@ def _stored_features(deal: Deal) -> None:
         f"Features: {literal(name)}", icon=":material/table:", key=widgets.scoped("features")
     ):
         st.caption(f"They are stored with the deal, as {count} of numbers. {_FEATURES_HELP}")
+        if FeatureTable().format not in deal.attachments:
+            st.caption("To see their names and choose among them, upload their table here.")
         _features_box("Replace them")
-        widgets.change_button("Remove the features", SetFeatures(None))
+        widgets.change_button("Remove the features", RemoveFeatures())
 
 
 def _features_box(label: str) -> None:
+    box = st.container()
+    encoding = encoding_box("Text encoding", key="case features encoding", width=200)
+
     def take(files: list[tuple[str, bytes]]) -> None:
-        from bbshare_core.retraining.case_features import match_features
+        state.apply(AddFeatureTable(state.files(), *files[0], encoding))
+        notify(
+            "success",
+            f"The features of all {state.current_deal().source.cases:,} cases were added.",
+        )
 
-        predictions = check_add_ons(SetFeatures(None).apply(state.current_deal()))
-        features, notes = match_features(open_user_table(*files[0]), predictions)
-        state.apply(SetFeatures(features))
-        notify("success", f"The features of all {predictions.cases:,} cases were added.")
-        if notes:
-            notify("info", f"{features.name}: {' '.join(notes)}")
-
-    file_box(label, "case features", take)
+    with box:
+        file_box(label, "case features", take)
 
 
 def show_add_ons(run: Run, report: CurveReport) -> None:

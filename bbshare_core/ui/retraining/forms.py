@@ -2,11 +2,13 @@
 
 import streamlit as st
 
+from bbshare_core.errors import listing
 from bbshare_core.jobs.submit import submit_own_gain, submit_retraining
-from bbshare_core.retraining.own_gain import guess_label, own_gain_files, unshared_columns
+from bbshare_core.retraining.own_gain import guess_label, own_features, own_inputs, unshared_columns
 from bbshare_core.retraining.question import DEFAULT_SEEDS, MAX_SEEDS, Question
 from bbshare_core.ui import state, widgets
-from bbshare_core.ui.retraining.uploads import uploaded_table
+from bbshare_core.ui.retraining.uploads import choose_features, remembered, uploaded_table
+from bbshare_core.ui.text import literal
 
 _BUTTONS = {
     None: "Retrain every party",
@@ -60,18 +62,24 @@ def own_gain_form() -> str | None:
     if not (training and cases and reward):
         return None
     columns = list(training.frame.columns)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        guess = columns.index(guess_label(training, cases))
-        label = st.selectbox("Label column", columns, guess, width=200)
-        others = [column for column in columns if column != label]
-        unshared = [column for column in unshared_columns(training, cases) if column != label]
-        ignored = st.multiselect("Leave out", others, unshared, width=260)
+    guess = columns.index(guess_label(training, cases))
+    label = st.selectbox("Label column", columns, guess, width=200)
+    given = training, label, cases, reward
+    ignored, kept = choose_features(*remembered("own features", own_features, *given))
+    unshared = tuple(column for column in unshared_columns(training, cases) if column != label)
+    inputs = remembered("own inputs", own_inputs, *given, test, (*ignored, *unshared), kept)
+    tables = filter(None, [training, cases, reward, test])
+    notes = [f"{table.name}: {note}" for table in tables for note in table.notes]
+    if unshared:
+        notes.append(f"Not used as features (the shared cases lack them): {listing(unshared)}.")
+    notes += inputs.notes
+    st.caption(literal(" ".join(notes)))
+    with st.container(horizontal=True, vertical_alignment="center"):
         clicked = st.button("Measure my gain", type="primary", icon=":material/play_arrow:")
         question = _settings("own", "alpha" if st.toggle("Sweep α") else None, None)
     if not clicked:
         return None
-    files, notes = own_gain_files(training, label, cases, reward, test, ignored)
-    return submit_own_gain(state.workspace(), state.current_draft(), question, files, notes)
+    return submit_own_gain(state.workspace(), state.current_draft(), question, inputs.files, notes)
 
 
 def _settings(key: str, sweep: str | None, party: str | None) -> Question:

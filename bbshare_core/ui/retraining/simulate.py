@@ -13,6 +13,7 @@ from bbshare_core.datasets.labelled_table import (
     LabelledTable,
     encode_table,
     guess_label_and_party,
+    usual_features,
 )
 from bbshare_core.errors import listing
 from bbshare_core.jobs.submit import submit_simulation
@@ -21,7 +22,7 @@ from bbshare_core.simulation.splits import default_cases, default_ownership, par
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import errors_shown
 from bbshare_core.ui.retraining.background import follow_simulations
-from bbshare_core.ui.retraining.uploads import uploaded_table
+from bbshare_core.ui.retraining.uploads import choose_features, remembered, uploaded_table
 from bbshare_core.ui.text import literal
 from bbshare_core.valuation.predictions import MAX_PARTIES
 
@@ -83,25 +84,21 @@ def _own_table() -> LabelledTable | None:
         return None
     columns = list(upload.frame.columns)
     label, party = guess_label_and_party(columns)
-    left, middle, right = st.columns(3)
+    left, right = st.columns(2)
     label = left.selectbox("Label column", columns, columns.index(label))
-    party = middle.selectbox(
+    party = right.selectbox(
         "Party column",
         columns,
         columns.index(party) if party else None,
         placeholder="None: split the rows",
     )
-    ignored = right.multiselect("Leave out", [c for c in columns if c not in (label, party)])
-    choice = upload, label, party, ignored
-    if st.session_state.get("encoded for") != choice:
-        st.session_state["encoded"] = encode_table(*choice)
-        st.session_state["encoded for"] = choice
-    encoded: tuple[LabelledTable, list[str]] = st.session_state["encoded"]
-    table, notes = encoded
+    usual = remembered("usual features", usual_features, upload, label, party)
+    choice = choose_features([c for c in columns if c not in (label, party)], usual)
+    table, notes = remembered("encoded", encode_table, upload, label, party, *choice)
     rows, features = table.features.shape
     size = f"{rows:,} rows, {features:,} features and {len(table.classes)} classes."
     kept = "The new deal holds this table, and so does any deal file saved from it."
-    st.caption(literal(" ".join([size, *notes, kept])))
+    st.caption(literal(" ".join([size, *upload.notes, *notes, kept])))
     return table
 
 
