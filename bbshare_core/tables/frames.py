@@ -4,9 +4,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from bbshare_core.tables.formats import read_tables
+from bbshare_core.tables.quantities import thousands_mark_by_size
 from bbshare_core.tables.spellings import is_missing_mark
 from bbshare_core.tables.table import RawColumn
 from bbshare_core.tables.text import guess_note
@@ -49,6 +51,12 @@ def _typed_values(column: RawColumn) -> Any:
 
 
 def _must_stay_text(column: RawColumn) -> bool:
-    """Return whether numbers would lose something: 007 and 07 are two codes, and % is a unit."""
+    """Return whether the column's numbers would lose something that its text says.
+
+    007 and 07 are two codes, % is a unit, and 1.200 beside 950 is no fraction.
+    """
     pattern = r"^0\d|%$" if column.is_whole else "%$"
-    return bool(pc.any(pc.match_substring_regex(column.text, pattern)).as_py())
+    if pc.any(pc.match_substring_regex(column.text, pattern)).as_py():
+        return True
+    is_written = pa.types.is_string(column.cells.type) and column.is_fractional
+    return is_written and bool(thousands_mark_by_size([c.lstrip("+-") for c in column.sample]))

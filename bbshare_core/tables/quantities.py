@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from math import nan
@@ -16,13 +16,16 @@ _CURRENCY_CODES = word_set(
     "usd eur gbp jpy chf cad aud nzd cny rmb inr brl mxn sek nok dkk pln czk huf zar krw sgd hkd "
     "kr rs rp zł kč 円 元"
 )
-_MULTIPLES = word_set("k mn bn thousand million billion 万")
+_MULTIPLES = {"k": 3, "thousand": 3, "万": 4, "mn": 6, "million": 6, "bn": 9, "billion": 9}
+_MONEY_MULTIPLES = _MULTIPLES | {"m": 6, "b": 9}  # powers of ten, as in $1.2M
 # Only these may follow a whole number without a space. Other letters make it a code, such as 3B.
 _UNITS = word_set(
     "% ‰ ° °c °f y mo wk d h min s ms t kg g mg μg mcg lb oz km m cm mm μm nm mi ft in m2 m3 ha "
     "l dl cl ml gal kw kwh mah hz khz mhz ghz kpa hpa bar psi mmhg bpm rpm mph kph kcal cal iu "
     "ppm db kb mb gb tb px pc 歳 岁"
 )
+_CAPITAL_UNITS = word_set("y c f v w l")  # as in 54Y, if they follow many different numbers
+_MOST_CODES = 12
 _SYNONYMS = {
     "usd": "$", "us$": "$", "dollar": "$", "eur": "€", "euro": "€", "gbp": "£", "percent": "%",
     "year": "y", "yr": "y", "yo": "y", "month": "mo", "week": "wk", "day": "d", "hour": "h",
@@ -107,8 +110,10 @@ def _split(cell: str) -> _Written | None:
     is_capital = len(match["after"] or "") == 1 and match["after"].isupper()
     is_listed = after.partition("/")[0] in _UNITS or after in _MULTIPLES
     is_known = bool(before) or not after or _is_currency(after) or (is_listed and not is_capital)
-    unit = " ".join(dict.fromkeys(filter(None, [before, after])))
     digits, exponent = match["digits"].removesuffix("."), match["exponent"] or ""
+    if before and after in _MONEY_MULTIPLES and not exponent:
+        after, exponent = "", f"e{_MONEY_MULTIPLES[after]}"
+    unit = " ".join(dict.fromkeys(filter(None, [before, after])))
     return _Written(
         -1 if signs == "-" else sign, digits, exponent, unit, is_known, bool(match["gap"])
     )
@@ -136,7 +141,9 @@ def _real_units(written: Mapping[str, _Written], counts: Mapping[str, int]) -> s
     def is_unit(word: str, uses: list[_Written]) -> bool:
         has_fractions = any(not parts.digits.isdecimal() for parts in uses)
         is_word = any(parts.is_spaced for parts in uses) and (len(word) > 1 or len(unknown) == 1)
-        return len({parts.digits for parts in uses}) > 1 and (has_fractions or is_word)
+        numbers = len({parts.digits for parts in uses})
+        is_scale = word in _CAPITAL_UNITS and len(unknown) == 1 and numbers > _MOST_CODES
+        return numbers > 1 and (has_fractions or is_word or is_scale)
 
     if len(unknown) <= _MOST_UNKNOWN_UNITS:
         known |= {word for word, uses in unknown.items() if is_unit(word, uses)}
@@ -160,12 +167,19 @@ def _decimal_mark_shown(numbers: Sequence[str]) -> str:
     return max(shown, key=shown.__getitem__, default="")
 
 
+def thousands_mark_by_size(numbers: Collection[str]) -> str:
+    """Return the mark in numbers such as 1.200 if they stand beside 950 and 875, or else ""."""
+    marked = [digits for digits in numbers if "." in digits or "," in digits]
+    hundreds = {digits for digits in numbers if len(digits) == 3 and digits.isdecimal()}
+    if len(hundreds) < 2 or not all(map(_AMBIGUOUS.fullmatch, marked)):
+        return ""
+    marks = {digits[-4] for digits in marked}
+    return marks.pop() if len(marks) == 1 else ""
+
+
 def _likely_mark(numbers: Sequence[str], usual: str) -> str:
-    """Return the decimal mark of numbers that all leave it open. Beside 950, 1.200 is 1,200."""
-    marks = {digits[-4] for digits in numbers if _AMBIGUOUS.fullmatch(digits)}
-    if len(marks) == 1 and any(len(digits) == 3 for digits in numbers):
-        return ".,".replace(marks.pop(), "")
-    return usual
+    """Return the decimal mark of numbers that all leave it open."""
+    return {".": ",", ",": "."}.get(thousands_mark_by_size(numbers), usual)
 
 
 def _value(parts: _Written, usual_mark: str) -> float:

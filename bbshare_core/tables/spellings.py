@@ -6,7 +6,7 @@ from bbshare_core.errors import counted, listing
 from bbshare_core.tables.cells import folded, is_missing
 from bbshare_core.tables.vocabulary import word_set
 
-_DASHES = str.maketrans("–—−", "---")
+_LOOKALIKES = str.maketrans("–—−。", "---.", "\u200b\u2060\ufeff")  # the last have no width
 _GRADES = word_set("mild moderate severe slight minor major low high some partial full")
 _YES_OR_NO = word_set("yes no y n true false t f 0 1")
 _JOINS_SHOWN = 4
@@ -14,7 +14,7 @@ _JOINS_SHOWN = 4
 
 def is_missing_mark(cell: str) -> bool:
     """Return whether a cell is in the list of missing values, however it is spelled."""
-    return is_missing(folded(cell).translate(_DASHES))
+    return is_missing(_key(cell))
 
 
 def read_names(
@@ -28,9 +28,9 @@ def read_names(
     groups: dict[str, list[str]] = {}
     for cell in sorted(counts, key=lambda cell: -counts[cell]):
         if cell:
-            groups.setdefault(folded(cell).translate(_DASHES), []).append(cell)
+            groups.setdefault(_key(cell), []).append(cell)
     sizes = {key: sum(counts[cell] for cell in cells) for key, cells in groups.items()}
-    certain = {folded(name).translate(_DASHES): name for name in known}
+    certain = {_key(name): name for name in known}
     marks = [key for key in groups if is_missing(key) and key not in certain]
     real = [] if known else [mark for mark in marks if _is_a_name(mark, sizes)]
     names, joins, blanks = {"": ""}, [], []
@@ -61,6 +61,11 @@ def read_names(
             "If it means that the value is missing, empty those cells."
         )
     return names, notes
+
+
+def _key(cell: str) -> str:
+    """Return what all the spellings of a name have in common."""
+    return folded(cell.translate(_LOOKALIKES))
 
 
 def _is_a_name(mark: str, sizes: Mapping[str, int]) -> bool:

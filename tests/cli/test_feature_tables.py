@@ -110,3 +110,18 @@ def test_the_encoding_applies_to_a_reward_that_was_saved_again(cli, own_tables, 
     assert "Features: 'ward'." in printed.out
     as_written = own_tables[2].to_csv(index=False).encode()
     assert "žár" in open_reward("reward.csv", as_written, "cp852").frame
+
+
+def test_predictions_that_are_all_nan_are_refused_as_such(cli, tmp_path):
+    frame = pd.DataFrame({"id": range(30), "a": 0.25, "b": 0.75})
+    frame.assign(label=["a", "b"] * 15).to_csv(tmp_path / "before.csv", index=False)
+    frame.assign(a=np.nan, b=np.nan).to_csv(tmp_path / "after.csv", index=False)
+    outcome = cli("gain", "--before", tmp_path / "before.csv", "--after", tmp_path / "after.csv")
+    assert "after.csv: every value in 'a' and 'b' is NaN or blank" in outcome.err
+
+
+def test_a_gains_file_can_have_its_encoding_stated(cli, tmp_path):
+    gains = tmp_path / "gains.csv"
+    gains.write_bytes("party,rows,points\nŘíčany,100,2\nB,100,1\n".encode("cp852"))
+    deal = "--share=Říčany=1", "--share=B=2", "--point-value=Říčany=5", "--point-value=B=5"
+    assert cli("advise", *deal, "--gains", gains, "--gains-encoding=cp852").code == 0

@@ -1,6 +1,7 @@
 """Reading the shared cases' features."""
 
 import io
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,9 @@ import pytest
 from bbshare_core import InputError, open_deal, read_predictions, save_deal
 from bbshare_core.paths import SAMPLE_DATA
 from bbshare_core.retraining.case_features import match_features
+from bbshare_core.retraining.feature_table import FeatureTable
 from bbshare_core.storage.samples import sample_deal
+from bbshare_core.storage.versioned import parse_document
 from bbshare_core.tables.features import open_user_table
 from tests.support.add_on_deal import NAMES, add_on_deal, features_csv
 
@@ -93,3 +96,26 @@ def test_a_note_names_the_text_that_keeps_a_column_from_being_numbers(digits):
     _, notes = read(FRAME.assign(id=IDS, balance=bounded, stage=stages))
     first = next(text for text in bounded if "<" in text)
     assert f"Not read as numbers, because of text such as '{first}': 'balance'." in notes
+
+
+def test_a_label_is_found_however_it_is_spelled():
+    labels = add_on_deal().source.labels
+    names = np.array([["well", "ill", "dead"], ["Well", "ILL", "dead."]])[
+        np.arange(400) % 2, labels
+    ]
+    names[:5] = "?"
+    _, notes = read(FRAME.assign(id=IDS, status=names))
+    assert "true label): 'status'" in notes[0]
+
+
+def test_a_running_number_is_told_from_the_whole_table():
+    rows = np.random.default_rng(0).permutation(20_000)
+    others = pd.DataFrame({"id": [f"other {row}" for row in rows[400:]]})
+    frame = pd.concat([FRAME.assign(id=IDS), others]).assign(line=rows)
+    assert read(frame)[1] == ["Not used as features (a running number): 'line'."]
+
+
+def test_a_stored_feature_table_of_version_1_opens():
+    content = (Path(__file__).parent / "stored_v1" / "feature-table.json").read_bytes()
+    table = parse_document(FeatureTable, content, "example")
+    assert (table.columns, table.usual, table.encoding) == (("age",), ("age", "ward"), "cp1250")

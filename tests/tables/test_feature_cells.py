@@ -25,7 +25,10 @@ def names(*columns):
     return found.tolist(), " ".join(notes)
 
 
-@pytest.mark.parametrize("odd", ["ST ANN", "St  Ann", "St\xa0Ann", "Ｓｔ\u3000Ａｎｎ", "St Ann."])
+@pytest.mark.parametrize(
+    "odd",
+    ["ST ANN", "St  Ann", "St\xa0Ann", "Ｓｔ\u3000Ａｎｎ", "St Ann.", "St Ann。", "St\u200b Ann"],
+)
 def test_spellings_are_joined_under_the_commonest_and_that_is_said(odd):
     found, notes = names([odd, "Birch", "St Ann"], ["St Ann", "Birch"])
     assert found == ["St Ann", "Birch", "St Ann", "St Ann", "Birch"]
@@ -77,7 +80,10 @@ def test_none_beside_yes_and_no_is_missing_however_common():
         {"54 y": 54, "7 y": 7, "61y": 61, "1 year": 1, "30 Years": 30},
         {"$1,200": 1200, "$950": 950, "-$5.50": -5.5, "($1,000,000)": -1e6, "$(3)": -3},
         {"1.200,50 €": 1200.5, "1.200 €": 1200, "3,5\xa0€": 3.5, "1 000 EUR": 1000},
-        {"1.200 €": 1200, "950 €": 950},
+        {"1.200 €": 1200, "950 €": 950, "875 €": 875},
+        {"1.200": 1200, "950": 950, "875": 875},
+        {"$5K": 5000, "$1.2M": 1.2e6, "$950": 950},
+        {f"{age}Y": age for age in range(20, 60)},
         {"1.250 kg": 1.25, "2.125 kg": 2.125},
         {"12%": 0.12, "7.5 %": 0.075, "(2%)": -0.02},
         {"12%": 0.12, "0.1": 0.1, "0.15": 0.15},
@@ -92,7 +98,7 @@ def test_none_beside_yes_and_no_is_missing_however_common():
         {"54 y": 54, "61 y": 61, "58": 58},
         {"$1,200": 1200, "7": 7},
     ],
-    ids=lambda written: ascii(list(written)),
+    ids=lambda written: ascii(list(written)[:3]),
 )
 def test_numbers_with_a_unit_are_numbers(encoder, written):
     tables = [table(list(written) * 4)]
