@@ -10,11 +10,10 @@ from typing import Annotated, Any
 from typer import Option
 
 from bbshare_core import paths
+from bbshare_core.cli.data_tables import say_features
 from bbshare_core.cli.output import print_columns, print_json, say, warn
 from bbshare_core.cli.progress import progress_bar
 from bbshare_core.deal.money import Money
-from bbshare_core.errors import InputError, Remedy, listing
-from bbshare_core.importing.files.containers import read_path
 from bbshare_core.jobs.progress import ProgressTimer
 from bbshare_core.jobs.runner import Runner
 from bbshare_core.retraining import wording
@@ -22,22 +21,11 @@ from bbshare_core.retraining.curve_report import curve_records
 from bbshare_core.retraining.question import Question
 from bbshare_core.retraining.report import Report, report_in
 from bbshare_core.retraining.yardstick import Yardstick
-from bbshare_core.tables.features import UserTable, open_user_table
 from bbshare_core.valuation.measures import ACCURACY, Measure
 
 Seeds = Annotated[int, Option(help="How many times each model is trained.")]
 Alpha = Annotated[
     float | None, Option(help="The weight of reward rows in the loss. Default: each party's α*.")
-]
-Ignore = Annotated[
-    list[str] | None, Option(metavar="COLUMN", help="A column to leave out. Repeat it for more.")
-]
-Keep = Annotated[
-    list[str] | None,
-    Option(metavar="COLUMN", help="A column to use although it looks like an id or free text."),
-]
-Encoding = Annotated[
-    str | None, Option(metavar="NAME", help="The text encoding of your tables. Default: detected.")
 ]
 
 
@@ -65,28 +53,6 @@ def resumable(*identity: object) -> Iterator[Runner]:
     with runner_in(folder) as runner:
         yield runner
     shutil.rmtree(folder, ignore_errors=True)
-
-
-def read_table_file(path: Path, encoding: str | None) -> UserTable:
-    """Read a user's table, and print a warning for anything that had to be inferred."""
-    table = open_user_table(str(path), read_path(path), encoding)
-    warn(table.notes)
-    return table
-
-
-def renaming_encoding(error: InputError, option: str) -> InputError:
-    """Return the error of a file whose encoding is set by `option`, with that as its remedy."""
-    remedies = (
-        Remedy(option, "NAME") if remedy.option == "encoding" else remedy
-        for remedy in error.remedies
-    )
-    return InputError(error.place, error.cause, error.fix, *remedies)
-
-
-def say_features(columns: Sequence[str] | None) -> None:
-    """Print the names of the columns that are used as features, if there are any."""
-    if columns:
-        say(f"Features: {listing(columns, most=40)}. Leave one out with --ignore COLUMN.")
 
 
 def measure_to_print(

@@ -84,7 +84,7 @@ def assign_roles(
             "it is chosen twice.",
             "Give each column only one role: party, target or feature.",
         )
-    ignored = [spelled_as(name, names) for name in ignored]
+    ignored = spelled_as(ignored, names)
     require_columns(tables, [name for name in ignored if not _having(tables, name)])
     features, notes = columns.features, list[str]()
     if features is None:
@@ -126,9 +126,9 @@ def _usual_columns(tables: Sequence[UserTable]) -> list[str]:
 
 def _respelled(columns: ColumnChoice, names: Sequence[str]) -> ColumnChoice:
     return columns.edited(
-        party=columns.party and spelled_as(columns.party, names),
-        target=columns.target and spelled_as(columns.target, names),
-        features=columns.features and [spelled_as(name, names) for name in columns.features],
+        party=columns.party and spelled_as([columns.party], names)[0],
+        target=columns.target and spelled_as([columns.target], names)[0],
+        features=columns.features and spelled_as(columns.features, names),
     )
 
 

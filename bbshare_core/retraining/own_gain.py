@@ -201,7 +201,7 @@ def _soft_labels(reward: UserTable, id_column: str) -> tuple[tuple[str, ...], Fl
 
 def _rewarded_cases(cases: UserTable, reward: UserTable, id_column: str) -> UserTable:
     """Return the rows of `cases` that the reward covers, in the reward's order."""
-    own_id = spelled_as(id_column, list(cases.frame.columns))
+    (own_id,) = spelled_as([id_column], list(cases.frame.columns))
     require_columns([cases], [own_id])
     known, ids = read_column([cases], own_id).texts, read_column([reward], id_column).texts
     rows = {case: row for row, case in enumerate(known)}

@@ -73,19 +73,22 @@ def column_named(columns: Sequence[str], usual_names: Iterable[str]) -> str | No
     return next((c for name in usual_names for c in columns if folded(c) == name), None)
 
 
-def spelled_as(name: str, names: Collection[str]) -> str:
-    """Return the only one of `names` that is another spelling of `name`, or else `name`."""
+def spelled_as(names: Iterable[str], known: Collection[str]) -> list[str]:
+    """Return `names`, each in the spelling of `known` if that has just one for it."""
     from bbshare_core.tables.cells import folded
 
-    alike = [] if name in names else [other for other in names if folded(other) == folded(name)]
-    return alike[0] if len(alike) == 1 else name
+    spellings: dict[str, list[str]] = {}
+    for name in known:
+        spellings.setdefault(folded(name), []).append(name)
+    found = ((name, spellings.get(folded(name), [])) for name in names)
+    return [alike[0] if len(alike) == 1 else name for name, alike in found]
 
 
 def aligned(tables: Sequence[UserTable]) -> list[UserTable]:
     """Return the tables with their column names spelled as in the first table."""
-    names, result = set(tables[0].frame.columns), []
+    names, result = list(tables[0].frame.columns), []
     for table in tables:
-        columns = [spelled_as(name, names) for name in table.frame.columns]
+        columns = spelled_as(table.frame.columns, names)
         if len(set(columns)) == len(columns):
             table = replace(table, frame=table.frame.set_axis(columns, axis="columns"))
         result.append(table)

@@ -111,7 +111,7 @@ def test_a_party_measures_its_own_gain(open_page, deal):
         "own test": rows("x,y", lambda row: f"{row / 30},{'high' if row >= 30 else 'low'}", 60),
     }.items():
         app.file_uploader(key=key).upload(f"{key}.csv", content, "text/csv")
-    app.run()
+    assert labelled(app.run().multiselect, "Features").value == ["x"]
     press(app, "Measure my gain")
     assert tables(app)[0]["Result"] == ["better"]
 

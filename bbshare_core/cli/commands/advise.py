@@ -6,10 +6,10 @@ from typing import Annotated, Any
 from typer import Option
 
 from bbshare_core.cli import options
+from bbshare_core.cli.data_tables import renaming_encoding
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.output import print_columns, print_json, say, warn
 from bbshare_core.cli.terms import takes_terms, with_options
-from bbshare_core.cli.training import renaming_encoding
 from bbshare_core.deal.advice import advise
 from bbshare_core.deal.gain_curve import gain_curve
 from bbshare_core.deal.surplus import market_of, stakes_of

@@ -6,18 +6,15 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from bbshare_core.cli import options
+from bbshare_core.cli.data_tables import Encoding, Ignore, Keep, read_table_file
 from bbshare_core.cli.inputs import Inputs
 from bbshare_core.cli.output import print_json, say, warn
 from bbshare_core.cli.training import (
     Alpha,
-    Encoding,
-    Ignore,
-    Keep,
     Seeds,
     measure_fields,
     measure_to_print,
     print_answer,
-    read_table_file,
     resumable,
 )
 from bbshare_core.deal.terms import Terms

@@ -7,9 +7,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from bbshare_core.cli.data_tables import Ignore, say_features
 from bbshare_core.cli.options import Json, named_numbers, named_path
 from bbshare_core.cli.output import print_columns, print_json, say, warn
-from bbshare_core.cli.training import Ignore, say_features
 from bbshare_core.errors import InputError, check_known, listing
 from bbshare_core.importing.files.containers import read_path
 from bbshare_core.rates import report

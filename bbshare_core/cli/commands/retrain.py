@@ -8,20 +8,11 @@ from typing import Annotated, Any
 from typer import Option
 
 from bbshare_core.cli import options
+from bbshare_core.cli.data_tables import Ignore, Keep, renaming_encoding, say_features
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.output import print_columns, print_json, say, warn
 from bbshare_core.cli.terms import takes_terms, with_options
-from bbshare_core.cli.training import (
-    Alpha,
-    Ignore,
-    Keep,
-    Seeds,
-    measure_to_print,
-    print_answer,
-    renaming_encoding,
-    resumable,
-    say_features,
-)
+from bbshare_core.cli.training import Alpha, Seeds, measure_to_print, print_answer, resumable
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.settlement import settle
 from bbshare_core.errors import InputError

@@ -7,17 +7,9 @@ from typing import Annotated
 from typer import Option
 
 from bbshare_core.cli import options
+from bbshare_core.cli.data_tables import Encoding, Ignore, Keep, read_table_file, say_features
 from bbshare_core.cli.output import print_json, print_table, say, warn
-from bbshare_core.cli.training import (
-    Encoding,
-    Ignore,
-    Keep,
-    measure_fields,
-    measure_to_print,
-    read_table_file,
-    resumable,
-    say_features,
-)
+from bbshare_core.cli.training import measure_fields, measure_to_print, resumable
 from bbshare_core.datasets.catalogue import CATALOGUE, TABLE
 from bbshare_core.datasets.labelled_table import (
     TABLE_FILE,

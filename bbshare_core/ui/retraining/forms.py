@@ -65,7 +65,9 @@ def own_gain_form() -> str | None:
     guess = columns.index(guess_label(training, cases))
     label = st.selectbox("Label column", columns, guess, width=200)
     given = training, label, cases, reward
-    ignored, kept = choose_features(*remembered("own features", own_features, *given))
+    offered, usual = remembered("own features", own_features, *given)
+    ignored, added = choose_features(offered, usual)
+    kept = tuple(c for c in (*usual, *added) if c not in ignored)  # whatever the test table holds
     unshared = tuple(column for column in unshared_columns(training, cases) if column != label)
     inputs = remembered("own inputs", own_inputs, *given, test, (*ignored, *unshared), kept)
     tables = filter(None, [training, cases, reward, test])
