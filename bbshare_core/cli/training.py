@@ -2,7 +2,7 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,10 +10,10 @@ from typing import Annotated, Any
 from typer import Option
 
 from bbshare_core import paths
+from bbshare_core.cli.data_tables import say_features
 from bbshare_core.cli.output import print_columns, print_json, say, warn
 from bbshare_core.cli.progress import progress_bar
 from bbshare_core.deal.money import Money
-from bbshare_core.importing.files.containers import read_path
 from bbshare_core.jobs.progress import ProgressTimer
 from bbshare_core.jobs.runner import Runner
 from bbshare_core.retraining import wording
@@ -21,18 +21,11 @@ from bbshare_core.retraining.curve_report import curve_records
 from bbshare_core.retraining.question import Question
 from bbshare_core.retraining.report import Report, report_in
 from bbshare_core.retraining.yardstick import Yardstick
-from bbshare_core.tables.features import UserTable, open_user_table
 from bbshare_core.valuation.measures import ACCURACY, Measure
 
 Seeds = Annotated[int, Option(help="How many times each model is trained.")]
 Alpha = Annotated[
     float | None, Option(help="The weight of reward rows in the loss. Default: each party's α*.")
-]
-Ignore = Annotated[
-    list[str] | None, Option(metavar="COLUMN", help="A column to leave out. Repeat it for more.")
-]
-Encoding = Annotated[
-    str | None, Option(metavar="NAME", help="The text encoding of your tables. Default: detected.")
 ]
 
 
@@ -62,13 +55,6 @@ def resumable(*identity: object) -> Iterator[Runner]:
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def read_table_file(path: Path, encoding: str | None) -> UserTable:
-    """Read a user's table, and print a warning for anything that had to be inferred."""
-    table = open_user_table(str(path), read_path(path), encoding)
-    warn(table.notes)
-    return table
-
-
 def measure_to_print(
     chosen: Measure | None, usual: Measure, yardstick: Yardstick | None, *, as_json: bool
 ) -> Measure:
@@ -93,9 +79,18 @@ def measure_fields(measure: Measure, yardstick: Yardstick) -> dict[str, object]:
 
 
 def print_answer(
-    report: Report, question: Question, money: Money, notes: list[str], *, as_json: bool
+    report: Report,
+    question: Question,
+    money: Money,
+    notes: list[str],
+    *,
+    as_json: bool,
+    features: Sequence[str] | None = None,
 ) -> None:
-    """Print a run's answer as text or JSON, with `notes` on its inputs as warnings."""
+    """Print a run's answer as text or JSON, with `notes` on its inputs as warnings.
+
+    `features` names the columns that were used, if the run read a user's tables.
+    """
     answer = report.answer
     cautions = [*notes, *filter(None, [report.fallback]), *wording.cautions(report, question)]
     remarks = [*filter(None, [wording.vacuous_note(report)]), *answer.notes]
@@ -103,11 +98,13 @@ def print_answer(
         key = "points" if question.sweep else "parties"
         records = _records(report, question)
         fields = measure_fields(report.measure, answer.yardstick) if answer.yardstick else {}
+        fields["features"] = features
         print_json(
             {key: records, "test_rows": answer.test_rows, **fields, "warnings": cautions + remarks}
         )
         return
     warn(cautions)
+    say_features(features)
     say(wording.summary(report, question, money))
     print_columns(wording.answer_columns(report, question, money), left=2)
     for line in (wording.how_to_read(report, question), *remarks):

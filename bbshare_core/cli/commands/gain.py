@@ -6,17 +6,15 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from bbshare_core.cli import options
+from bbshare_core.cli.data_tables import Encoding, Ignore, Keep, read_table_file
 from bbshare_core.cli.inputs import Inputs
 from bbshare_core.cli.output import print_json, say, warn
 from bbshare_core.cli.training import (
     Alpha,
-    Encoding,
-    Ignore,
     Seeds,
     measure_fields,
     measure_to_print,
     print_answer,
-    read_table_file,
     resumable,
 )
 from bbshare_core.deal.terms import Terms
@@ -28,11 +26,12 @@ from bbshare_core.retraining.own_gain import (
     open_reward,
     own_default_measure,
     own_gain,
-    own_gain_files,
+    own_inputs,
 )
 from bbshare_core.retraining.own_predictions import compare_own
 from bbshare_core.retraining.question import DEFAULT_SEEDS, Question
 from bbshare_core.retraining.report import report_in
+from bbshare_core.tables.features import open_user_table, read_column
 from bbshare_core.valuation.measures import Measure, default_measure, measure_named
 from bbshare_core.valuation.predictions import Predictions
 
@@ -66,6 +65,7 @@ def command(
         Option(metavar="FILE", help="A labelled table to test on. Default: a fifth of yours."),
     ] = None,
     ignore: Ignore = None,
+    keep: Keep = None,
     encoding: Encoding = None,
     seeds: Seeds = DEFAULT_SEEDS,
     alpha: Alpha = None,
@@ -78,7 +78,8 @@ def command(
     Give three tables to train a stand-in for your model, or --before and --after to score yours.
     """
     chosen = None if measure is None else measure_named(measure)
-    if before and after and not (training or test or label_column or sweep or alpha is not None):
+    trains = training or test or label_column or keep or sweep or alpha is not None
+    if before and after and not trains:
         _compare(_read_both(before, after, labels, encoding), chosen, as_json=as_json)
         return
     if before or after or labels or not (training and cases and reward):
@@ -92,17 +93,19 @@ def command(
     question = Question(sweep, seeds=seeds, alpha=alpha)
     own, shared = read_table_file(training, encoding), read_table_file(cases, encoding)
     label = label_column or guess_label(own, shared)
-    rewarded = open_reward(str(reward), read_path(reward))
+    rewarded = open_reward(str(reward), read_path(reward), encoding)
     warn(rewarded.notes)
     tested = read_table_file(test, encoding) if test else None
-    files, notes = own_gain_files(own, label, shared, rewarded, tested, ignore or ())
+    inputs = own_inputs(own, label, shared, rewarded, tested, ignore or (), keep or ())
+    files, notes = inputs.files, inputs.notes
     if label_column is None:
         notes.insert(0, f"The label column is taken to be '{label}'; see --label-column.")
     with resumable(training.resolve(), reward.resolve(), question) as runner:
         answer = own_gain(files, question, runner)
         usual = own_default_measure(files)
         shown = measure_to_print(chosen, usual, answer.yardstick, as_json=as_json)
-    print_answer(report_in(answer, shown), question, Terms().money, notes, as_json=as_json)
+    report = report_in(answer, shown)
+    print_answer(report, question, Terms().money, notes, as_json=as_json, features=inputs.columns)
 
 
 def _read_both(before: Path, after: Path, labels: Path | None, encoding: str | None) -> Predictions:
@@ -110,11 +113,30 @@ def _read_both(before: Path, after: Path, labels: Path | None, encoding: str | N
     try:
         both = Inputs(paths, str(labels) if labels else None, encoding=encodings).read().result()
     except InputError as error:  # its remedies are options that this command does not have
+        for path in (before, after):
+            if error.place in (path.name, str(path)):
+                _refuse_blank_scores(path, encoding)
         raise InputError(error.place, error.cause, error.fix) from error
     if both.parties != ("Before", "After"):
         cause = f"they hold the predictions of {listing(both.parties)}."
         raise InputError("--before and --after", cause, "Give one model's predictions in each.")
     return both
+
+
+def _refuse_blank_scores(path: Path, encoding: str | None) -> None:
+    """Raise an `InputError` if the file has only blank columns, apart from an id."""
+    try:
+        table = open_user_table(path.name, read_path(path), encoding)
+    except InputError:
+        return
+    names = {c: read_column([table], c).names()[0] for c in table.frame.columns}
+    blank = [column for column, cells in names.items() if (cells == "").all()]
+    if blank and len(names) - len(blank) <= 1:
+        raise InputError(
+            path.name,
+            f"every value in {listing(blank)} is NaN or blank.",
+            "If the training diverged, lower its learning rate and save the predictions again.",
+        )
 
 
 def _compare(both: Predictions, chosen: Measure | None, *, as_json: bool) -> None:
