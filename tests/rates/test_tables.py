@@ -139,3 +139,9 @@ def test_resizing_keeps_the_other_parties_rows():
     before, after = generate(FARMS), generate(resized(FARMS, 7, 3))
     assert after.parties == (*before.parties, "Party 6", "Party 7")
     assert (after.samples[0].y == before.samples[0].y).all()
+
+
+def test_one_table_under_two_names_is_warned_of(frame):
+    copy = frame[frame.party == "South"][::-1].assign(party="West")
+    warnings = study_of(pd.concat([frame, copy])).warnings
+    assert warnings[0].startswith("'South' and 'West' have the same rows.")

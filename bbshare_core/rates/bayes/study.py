@@ -55,6 +55,7 @@ class Study:
         """Reasons to doubt a plan for this study."""
         return (
             *singular_warnings(self.standing, self.parameters),
+            *_copies(self),
             *_few_rows(self),
             *_disagreements(self),
         )
@@ -89,6 +90,20 @@ def value_warnings(study: Study) -> list[str]:
         f"The rows of {listing(negative)} have a negative value: they pull the model back from "
         "where the others' rows take it. Check that all parties measure the same thing. Shares "
         "come from the information that rows are expected to bring, which is never negative."
+    ]
+
+
+def _copies(study: Study) -> list[str]:
+    """Return a warning for each group of parties that have the same rows, in any order."""
+    groups: dict[bytes, list[str]] = {}
+    for sample in (sample for sample in study.samples if len(sample) > 2):
+        rows = np.column_stack([sample.x, sample.y])
+        groups.setdefault(rows[np.lexsort(rows.T)].tobytes(), []).append(sample.party)
+    return [
+        f"{listing(names)} have the same rows. Each is valued as new data, at the other parties' "
+        "expense, so keep only one of them."
+        for names in groups.values()
+        if len(names) > 1
     ]
 
 

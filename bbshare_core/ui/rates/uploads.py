@@ -19,7 +19,7 @@ from bbshare_core.storage.file_store import sha256
 from bbshare_core.tables.features import UserTable
 from bbshare_core.ui import state
 from bbshare_core.ui.file_widgets import encoding_box, file_box
-from bbshare_core.ui.notices import alert, errors_noted, errors_shown
+from bbshare_core.ui.notices import alert, errors_noted, errors_shown, notify
 from bbshare_core.ui.questions import ask
 from bbshare_core.ui.rates import inputs
 from bbshare_core.ui.text import literal
@@ -90,9 +90,12 @@ def _add(chosen: RatesInputs, adding: AddTables) -> None:
 def _store(adding: AddTables) -> None:
     """Store tables, and raise any refusal of them here too: the page's own may be out of view."""
     if adding.files:
+        before = setup_of(state.workspace().load(state.current_draft().id).deal).inputs.tables
         state.apply(adding)
         latest = setup_of(state.workspace().load(state.current_draft().id).deal).inputs
-        if len(latest.tables) > 1:
+        if latest.tables == before:
+            notify("info", "Nothing changed: what you uploaded is here already.")
+        elif len(latest.tables) > 1:
             inputs.study_of(latest)
 
 
