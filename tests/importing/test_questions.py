@@ -187,6 +187,22 @@ QUESTIONS = {
         THREE,
         "'bird' is named after a class",
     ),
+    "an id of the party's own, beside the shared one": (
+        with_bob(BOB.frame().assign(id=range(500, 540), record=BOB.ids)[::-1]),
+        THREE,
+        "no case is in every file",
+    ),
+    "labels with an id of the host's own": (
+        each(THREE, lambda x: csv(x.frame().drop(columns="label")))
+        | {"labels.csv": csv({"id": range(500, 540), "code": ANN.ids, "label": ANN.truth})},
+        THREE,
+        "none of its ids",
+    ),
+    "two sets of columns that sum to 1": (
+        with_bob(BOB.frame().assign(low=(low := np.linspace(0.1, 0.9, 40)), high=1 - low)),
+        THREE,
+        "several sets of columns",
+    ),
     "positive logits": (
         with_bob({"id": BOB.ids, **{k: np.log(v) + 9 for k, v in BOB.columns().items()}}),
         THREE,
@@ -241,6 +257,17 @@ def test_the_first_answer_gives_the_right_reading(cli, tmp_path, monkeypatch, na
     monkeypatch.setattr(Inputs, "read", recorded)
     assert all(cli("settle", folder, *options).code == 0 for options in offered(asked.err))
     assert_same(results[0].result(), made)
+
+
+def test_a_bare_array_that_lacks_a_class_is_offered_the_classes_that_fit():
+    two = BOB.p[:, [0, 2]] / BOB.p[:, [0, 2]].sum(axis=1, keepdims=True)
+    files = each(THREE, lambda x: csv(x.columns())) | {"bob.csv": csv(two, header=False)}
+    assert offered(refusal(files)) == [["--classes", "bob=bird,dog"]]
+
+
+def test_columns_that_one_party_counts_from_0_are_offered_the_others_numbers():
+    files = each(parties(("1", "2", "3")), lambda x: csv(x.columns())) | {"bob.csv": csv(BOB.p)}
+    assert offered(refusal(files)) == [["--classes", "bob=1,2,3"]]
 
 
 def test_large_files_get_the_answers_untried(monkeypatch):

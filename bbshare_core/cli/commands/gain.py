@@ -31,7 +31,6 @@ from bbshare_core.retraining.own_gain import (
 from bbshare_core.retraining.own_predictions import compare_own
 from bbshare_core.retraining.question import DEFAULT_SEEDS, Question
 from bbshare_core.retraining.report import report_in
-from bbshare_core.tables.features import open_user_table, read_column
 from bbshare_core.valuation.measures import Measure, default_measure, measure_named
 from bbshare_core.valuation.predictions import Predictions
 
@@ -113,30 +112,11 @@ def _read_both(before: Path, after: Path, labels: Path | None, encoding: str | N
     try:
         both = Inputs(paths, str(labels) if labels else None, encoding=encodings).read().result()
     except InputError as error:  # its remedies are options that this command does not have
-        for path in (before, after):
-            if error.place in (path.name, str(path)):
-                _refuse_blank_scores(path, encoding)
         raise InputError(error.place, error.cause, error.fix) from error
     if both.parties != ("Before", "After"):
         cause = f"they hold the predictions of {listing(both.parties)}."
         raise InputError("--before and --after", cause, "Give one model's predictions in each.")
     return both
-
-
-def _refuse_blank_scores(path: Path, encoding: str | None) -> None:
-    """Raise an `InputError` if the file has only blank columns, apart from an id."""
-    try:
-        table = open_user_table(path.name, read_path(path), encoding)
-    except InputError:
-        return
-    names = {c: read_column([table], c).names()[0] for c in table.frame.columns}
-    blank = [column for column, cells in names.items() if (cells == "").all()]
-    if blank and len(names) - len(blank) <= 1:
-        raise InputError(
-            path.name,
-            f"every value in {listing(blank)} is NaN or blank.",
-            "If the training diverged, lower its learning rate and save the predictions again.",
-        )
 
 
 def _compare(both: Predictions, chosen: Measure | None, *, as_json: bool) -> None:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from bbshare_core.arrays import Bools, Ints
 from bbshare_core.errors import InputError, Remedy, listing
+from bbshare_core.importing.alignment.keys import other_keys
 from bbshare_core.importing.corrections import IGNORE_COLUMN
 from bbshare_core.importing.report import Notes
 from bbshare_core.importing.submissions import CaseIds, Submission
@@ -163,7 +164,7 @@ def _common_cases(
         examples = [f"'{s.party}' has '{names[int(own[0])]}'" for s, own in loneliest_first]
         cause = f"no case is in every file: {', '.join(examples[:3])}."
         fix = "Use the same ids in every file, or choose another id column."
-        raise InputError("ids", cause, fix, Remedy("column", "NAME=id"))
+        raise InputError("ids", cause, fix, *other_keys(list(codes)), Remedy("column", "NAME=id"))
     if not keep_common or not once.any():
         _refuse_repeated_ids(codes, names, bool(once.any()))
         raise _missing_ids_error(codes, names, holders)

@@ -7,9 +7,11 @@ import numpy as np
 
 from bbshare_core.arrays import Floats, Ints
 from bbshare_core.errors import InputError, Remedy, listing
+from bbshare_core.importing.alignment.fit import best_pairs
 from bbshare_core.importing.alignment.label_classes import DealClasses
 from bbshare_core.importing.alignment.single_columns import classes_from_labels
 from bbshare_core.importing.class_names import counts_from_zero, distinct_names, match_names
+from bbshare_core.importing.proposals import propose
 from bbshare_core.importing.report import Notes
 from bbshare_core.importing.submissions import Submission
 from bbshare_core.tables.limits import check_deal_limits
@@ -51,13 +53,13 @@ def match_classes(
         named = _without_default_headers(named, labels)
     if not named:
         numbers = tuple(map(str, range(Counter(s.width for s in full).most_common(1)[0][0])))
-        _check_widths(full, numbers)
+        _check_widths(full, numbers, {s: numbers for s in full if s.width == len(numbers)}, rows)
         notes.add(f"No class column has a name, so the classes are 0 to {numbers[-1]}, in order.")
         classes = DealClasses(numbers, are_named=False, order_agreed=True)
         return classes, dict.fromkeys(full, numbers)
     names, named = _unite_spellings(named, notes)
     unnamed = [submission for submission in full if submission not in named]
-    _check_widths(unnamed, names)
+    _check_widths(unnamed, names, named, rows)
     orders = {}
     for own_file in unnamed:
         order = _likeliest_order(own_file, names, named, rows)
@@ -84,9 +86,11 @@ def match_classes(
     return classes, dict.fromkeys(named, (found[names[0]],))
 
 
-def _naming_error(submission: Submission, cause: str) -> InputError:
-    fix = "Name the class of each of its columns, in order."
-    return InputError(submission.place, cause, fix, Remedy("classes", "PARTY=A,B,..."))
+def _naming_error(submission: Submission, cause: str, likely: Names = ()) -> InputError:
+    fix, title = "Name the class of each of its columns, in order.", "Take the classes that fit"
+    proposals = [propose(title, submission.file, classes=likely)] if likely else []
+    remedy = Remedy("classes", "PARTY=A,B,...")
+    return InputError(submission.place, cause, fix, *proposals, remedy)
 
 
 def _shown_by_own_labels(submission: Submission) -> dict[int, str]:
@@ -135,7 +139,7 @@ def _without_default_headers(
             del kept[submission]
         elif are_shifted and not {"0", str(len(own))} <= set(labels):
             cause = f"its classes count from 0, and another party's from 1: {listing(others)}."
-            raise _naming_error(submission, cause)
+            raise _naming_error(submission, cause, tuple(str(int(name) + 1) for name in own))
     return kept
 
 
@@ -166,14 +170,22 @@ def _unite_spellings(
     return tuple(known if one_party_has_all else sorted(known, key=natural_key)), united
 
 
-def _check_widths(unnamed: Iterable[Submission], names: Names) -> None:
+def _check_widths(
+    unnamed: Iterable[Submission],
+    names: Names,
+    named: Mapping[Submission, Names],
+    rows: Mapping[Submission, Ints],
+) -> None:
     for submission in unnamed:
         if submission.width != len(names):
+            pairs = best_pairs(_agreement(submission, names, named, rows))
+            likely = tuple(names[index] for index in pairs.values())
             raise _naming_error(
                 submission,
                 f"'{submission.party}' has {submission.width} class columns without names, and "
                 f"the deal has {len(names)} classes, so it is not known which is which. "
                 "scikit-learn writes no column for a class that it never saw.",
+                likely if len(likely) == submission.width else (),
             )
 
 
@@ -191,6 +203,19 @@ def _likeliest_order(
     orders |= {names, tuple(sorted(names)), tuple(sorted(names, key=natural_key))}
     if len(orders) == 1:
         return names
+    agreement = _agreement(submission, names, named, rows)
+    index = {name: position for position, name in enumerate(names)}
+    candidates = sorted(orders, key=lambda order: (order != names, order))
+    return max(candidates, key=lambda order: np.trace(agreement[:, [index[n] for n in order]]))
+
+
+def _agreement(
+    submission: Submission,
+    names: Names,
+    named: Mapping[Submission, Names],
+    rows: Mapping[Submission, Ints],
+) -> Floats:
+    """Return how each of a party's columns moves with each class of the `named` parties."""
 
     def centred(party: Submission) -> Floats:
         assert party.scores is not None
@@ -199,8 +224,7 @@ def _likeliest_order(
         return sample
 
     index = {name: position for position, name in enumerate(names)}
-    ours, agreement = centred(submission), np.zeros((len(names), len(names)))
+    ours, agreement = centred(submission), np.zeros((submission.width, len(names)))
     for other, own in named.items():
         agreement[:, [index[name] for name in own]] += ours.T @ centred(other)
-    candidates = sorted(orders, key=lambda order: (order != names, order))
-    return max(candidates, key=lambda order: np.trace(agreement[:, [index[n] for n in order]]))
+    return agreement

@@ -38,6 +38,15 @@ def check_keys(files: Sequence[Rows]) -> None:
                 raise InputError(file.place, cause, fix, *remedies, Remedy("column", "NAME=id"))
 
 
+def other_keys(files: Sequence[Rows]) -> list[Remedy]:
+    """Return the proposal to match by another column that all files have, if there is one."""
+    files = list({file.file: file for file in files}.values())
+    for key in _columns(files[0]):
+        if all(any(_are_one_key(key, column) for column in _columns(file)) for file in files):
+            return _proposals(files, key)[:1]
+    return []
+
+
 def _ranks_scores(column: RawColumn, file: Rows) -> bool:
     """Return whether a column only rises or falls with a party's score, as a percentile does."""
     if not isinstance(file, Submission) or file.scores is None or not column.is_numeric:

@@ -12,6 +12,7 @@ from bbshare_core.importing.alignment.cases import MatchedCases, find_ids
 from bbshare_core.importing.alignment.label_classes import DealClasses, class_indices
 from bbshare_core.importing.columns.label_files import LabelFile
 from bbshare_core.importing.corrections import IGNORE_COLUMN
+from bbshare_core.importing.proposals import propose
 from bbshare_core.importing.report import Notes
 from bbshare_core.importing.submissions import CaseIds
 from bbshare_core.tables.table import CodedValues
@@ -59,7 +60,12 @@ def labels_from_file(
         cause = (
             f"none of its ids, such as '{ids.text[0]}', is a case, such as '{cases.names()[0]}'."
         )
-        raise InputError(file.place, cause, "Use the same ids in every file.")
+        proposals = [
+            propose(f"Match the labels by '{column.name}'", file.file, columns={column.name: "id"})
+            for column in file.spare
+            if column.distinct == len(column.cells)
+        ]
+        raise InputError(file.place, cause, "Use the same ids in every file.", *proposals[:3])
     if not known.all():
         unknown = listing(ids.text.filter(~known).to_pylist())
         notes.add(f"Labels were skipped for ids that are not in the deal: {unknown}.", file.file)

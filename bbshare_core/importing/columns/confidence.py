@@ -42,7 +42,10 @@ def resolve_single_score(
     if hard is None and (is_stated or (looks_like_confidence and _is_at_least_half(score))):
         cause = "a confidence needs the label that it is the confidence in."
         fix = "Say which column is the predicted label, or which class this column is for."
-        raise InputError(place, cause, fix, Remedy("column", "NAME=prediction"), as_class)
+        keep = propose(
+            "Read it as one class's probability", columns={score.name: "class"}, keeps=True
+        )
+        raise InputError(place, cause, fix, keep, Remedy("column", "NAME=prediction"), as_class)
     if hard is None or (not is_stated and (score.numbers < 0).any()):
         return model
     names, is_pycaret = hard.values.names, words(score.header) == ["prediction", "score"]

@@ -104,6 +104,12 @@ def find_layout(
         else:
             models = hard_label_models(predicted)
     if not models and label is None:
+        blank = [column.name for column in table.columns if column.is_empty]
+        if blank and len(table.columns) - len(blank) <= 1:
+            fix = (
+                "If the training diverged, lower its learning rate and save the predictions again."
+            )
+            raise InputError(table.place, f"every value in {listing(blank)} is NaN or blank.", fix)
         cause = f"no column holds predictions (there are {listing(c.name for c in table.columns)})."
         fix = "Give one column per class, or say which column is the predicted label."
         raise InputError(table.place, cause, fix, Remedy("column", "NAME=prediction"))

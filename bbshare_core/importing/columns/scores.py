@@ -9,6 +9,7 @@ from bbshare_core.arrays import Floats
 from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.columns.headers import short_names, split_header
 from bbshare_core.importing.corrections import IGNORE_COLUMN
+from bbshare_core.importing.proposals import propose
 from bbshare_core.tables.table import RawColumn, sample_rows
 from bbshare_core.tables.vocabulary import meaning, names_output, words
 
@@ -148,7 +149,14 @@ def _groups_summing_to_one(place: str, candidates: Sequence[RawColumn]) -> list[
         if len(runs) > 1 and (len(class_sets) > 1 or not runs[0][0].header):
             cause = f"several sets of columns sum to 1, from {listing(r[0].name for r in runs)}."
             fix = "Give each model its own file, or have the other columns ignored."
-            raise InputError(place, cause, fix, IGNORE_COLUMN)
+            proposals = [
+                propose(
+                    f"Use only the set from '{run[0].name}'",
+                    columns={c.name: "ignore" for other in runs if other != run for c in other},
+                )
+                for run in runs[:4]
+            ]
+            raise InputError(place, cause, fix, *proposals, IGNORE_COLUMN)
         if runs:
             return sorted(runs, key=lambda run: candidates.index(run[0]))
     return []
