@@ -7,14 +7,23 @@ from bbshare_core.errors import InputError, check_text
 from bbshare_core.importing.columns.label_files import LabelFile, find_label_layout, listed_classes
 from bbshare_core.importing.columns.models import with_weka_classes
 from bbshare_core.importing.columns.other_roles import other_roles
-from bbshare_core.importing.columns.reshaping import join_one_hot_labels, pivot_classes
+from bbshare_core.importing.columns.reshaping import (
+    join_one_hot_labels,
+    join_ranked_classes,
+    pivot_classes,
+)
 from bbshare_core.importing.columns.roles import TableLayout, find_layout
 from bbshare_core.importing.columns.scores import sums_to_one
 from bbshare_core.importing.corrections import Corrections, FileCorrections, encoding_remedy
 from bbshare_core.importing.files.sorting import Holds, InputFile, holds_by_name
 from bbshare_core.importing.proposals import Proposal
 from bbshare_core.importing.report import ColumnReport, FileReport
-from bbshare_core.importing.submissions import Submission, read_submission, split_by_party
+from bbshare_core.importing.submissions import (
+    Submission,
+    read_submission,
+    split_by_party,
+    with_vote_classes,
+)
 from bbshare_core.importing.trials import TRIAL_BYTES
 from bbshare_core.tables.formats import read_tables
 from bbshare_core.tables.json_tables import NoTableError
@@ -196,7 +205,7 @@ def _read_predictions(
 ) -> None:
     table, file = table.without_blank_rows(), contents.file.name
     if not own.columns:
-        table = join_one_hot_labels(pivot_classes(table))
+        table = join_one_hot_labels(join_ranked_classes(pivot_classes(table)))
     contents.report = replace(contents.report, holds="predictions")
     contents.describe(table)  # so that the columns are shown even if their layout is refused
     layout = find_layout(table, own, must_predict=contents.file.stated and not table.part)
@@ -214,6 +223,6 @@ def _read_predictions(
         check_deal_limits(table.place, parties=len(contents.parties))
         if party not in corrections.drop:
             scale = corrections.files.get(party, own).scale or own.scale
-            contents.submissions.append(
-                read_submission(cells, file, scale, corrections.renormalize)
-            )
+            submission = read_submission(cells, file, scale, corrections.renormalize)
+            classes = corrections.files.get(file, FileCorrections()).classes
+            contents.submissions.append(with_vote_classes(submission, classes))

@@ -1,6 +1,6 @@
 """Other ways to read the files, each as the exact corrections that would bring it about."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -26,6 +26,7 @@ class Proposal(Remedy):
     corrections: Corrections = Corrections()  # noqa: RUF009
     keeps: bool = False  # whether it only confirms the reading that is in doubt
     outcome: str = ""  # what was read when it was tried
+    is_doubtful: bool = False  # whether that contradicts the other evidence
 
     def for_file(self, name: str) -> "Proposal":
         """Return the proposal with its corrections to no particular file applied to this one."""
@@ -58,6 +59,13 @@ def propose(title: str, *files: str, keeps: bool = False, **stated: Any) -> Prop
 def propose_map(title: str, pairs: Mapping[str, str], *, keeps: bool = False) -> Proposal:
     """Return the proposal to read each label in `pairs` as the class beside it."""
     return Proposal(title=title, corrections=Corrections(label_map=dict(pairs)), keeps=keeps)
+
+
+def propose_no_answer(labels: Sequence[str]) -> Proposal:
+    """Return the proposal to leave out the cases for which a party predicts one of `labels`."""
+    title = f"Read {listing(labels)} as no answer, and keep the cases that everyone answered"
+    stated = Corrections(common_cases=True, label_map=dict.fromkeys(labels, ""))
+    return Proposal(title=title, corrections=stated)
 
 
 def proposals_in(error: InputError | None) -> list[Proposal]:

@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from bbshare_core.tables.table import FileKind
 
 
+class Doubt(str):
+    """A note that says that the predictions, as they were read, contradict the other evidence."""
+
+
 @dataclass
 class Notes:
     """Sentences on what was inferred, each about certain parties or files, or the whole deal."""

@@ -1,6 +1,6 @@
 """What one party sent, before it is matched with the other parties."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bbshare_core.arrays import Floats, Ints
-from bbshare_core.errors import InputError
+from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.columns.models import ModelColumns, label_values
 from bbshare_core.importing.columns.roles import TableLayout
 from bbshare_core.importing.corrections import Scale
@@ -17,7 +17,7 @@ from bbshare_core.importing.scale.probabilities import ScoreCells, to_probabilit
 from bbshare_core.tables.cells import plain_name
 from bbshare_core.tables.limits import check_deal_limits
 from bbshare_core.tables.table import CodedValues, RawColumn, RawTable, text_array
-from bbshare_core.tables.vocabulary import meaning
+from bbshare_core.tables.vocabulary import meaning, natural_key
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +64,7 @@ class Submission:
     labels_may_be_predicted: bool = False  # whether their header could also mean predicted labels
     guessed_encoding: str | None = None
     scale_stated: bool = False
+    votes: CodedValues | None = None  # its hard labels as written, if it has no scores
     predicted: RawColumn | None = None  # its own predicted label, beside its scores
     spare: tuple[RawColumn, ...] = ()  # the file's unused columns, if it is the only party there
 
@@ -146,6 +147,22 @@ def read_submission(
     return replace(
         submission, scores=scores, scale=scale, columns=names, classes=classes, notes=tuple(notes)
     )
+
+
+def with_vote_classes(submission: Submission, classes: Sequence[str] | None) -> Submission:
+    """Give a party that sends only hard labels the stated class for each, in their sorted order."""
+    votes = submission.hard
+    if votes is None or submission.scores is not None:
+        return submission
+    if classes is None:
+        return replace(submission, votes=votes)
+    own = sorted(votes.present, key=natural_key)
+    if len(own) != len(classes):
+        cause = f"{len(classes)} classes were named for its predicted labels {listing(own)}."
+        raise InputError(submission.place, cause, "Name one class for each, in that order.")
+    meant = dict(zip(own, classes, strict=True))
+    hard = votes.renamed(meant.get(name, name) for name in votes.names)
+    return replace(submission, hard=hard, votes=votes, flag_header="", classes_stated=True)
 
 
 def case_ids(table: RawTable, column: RawColumn | None, positions: Ints) -> CaseIds | None:

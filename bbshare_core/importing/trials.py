@@ -1,13 +1,13 @@
 """Trying the proposals for a refusal, so that only those that lead to a reading are offered."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 
 from bbshare_core.errors import InputError
 from bbshare_core.importing.columns.scores import names_features
 from bbshare_core.importing.corrections import Corrections
 from bbshare_core.importing.proposals import Proposal, added, by_title, proposals_in, switches_in
-from bbshare_core.importing.report import Reading
+from bbshare_core.importing.report import Doubt, Reading
 from bbshare_core.importing.wording import preview
 
 TRIAL_BYTES = 5_000_000  # more than this takes too long to read again for each proposal
@@ -34,16 +34,17 @@ def with_offers(
     if problem is None:
         return first.reading
 
+    blamed = {file.name for file in first.reading.files if first.reading.refuses(file)}
+
     def follow(proposal: Proposal) -> Proposal | None:
         nonlocal trials
         for _ in range(min(_MOST_STEPS, _MOST_TRIALS - trials) if read else 0):
             assert read is not None
             trials += 1
             attempt = read(added(stated, proposal.corrections))
-            if attempt.reading.problem is None:
-                return replace(proposal, outcome=preview(attempt.reading))
-            if (further := _next_step(attempt, proposal)) is None:
-                break
+            further = _next_step(attempt, proposal, blamed)
+            if further is None:
+                return None if attempt.reading.problem else _with_outcome(proposal, attempt.reading)
             proposal = further
         return None if read else proposal
 
@@ -55,12 +56,20 @@ def with_offers(
             same = [other for other in offers if other.corrections == offer.corrections]
             offers = [other for other in offers if other not in same]
             offers.append(min([*same, offer], key=lambda each: len(each.title)))
-    offers.sort(key=lambda offer: offer.keeps)
+    offers.sort(key=lambda offer: (offer.is_doubtful, offer.keeps))
     for file in first.reading.files:
         if file.problem and file.problem is not problem:
             _offer(file.problem, ())
     _offer(problem, offers)
     return first.reading
+
+
+def _with_outcome(proposal: Proposal, reading: Reading) -> Proposal:
+    """Return the proposal with what it gives, and the first reason to doubt that."""
+    doubts = [note for note in reading.notes if isinstance(note, Doubt)]
+    return replace(
+        proposal, outcome=" ".join([preview(reading), *doubts[:1]]), is_doubtful=bool(doubts)
+    )
 
 
 def _offer(problem: InputError, offers: Sequence[Proposal]) -> None:
@@ -88,10 +97,16 @@ def _candidates(attempt: Attempt) -> Iterator[Proposal]:
             yield from by_title(proposal for name in names for proposal in roles.get(name, ()))
 
 
-def _next_step(attempt: Attempt, so_far: Proposal) -> Proposal | None:
-    """Return `so_far` with the likeliest answer to the next question, if it has an answer."""
-    assert attempt.reading.problem is not None
-    steps = [*_candidates(attempt), *switches_in(attempt.reading.problem)]
+def _next_step(attempt: Attempt, so_far: Proposal, blamed: Set[str]) -> Proposal | None:
+    """Return `so_far` with the likeliest answer to the next question, if it has an answer.
+
+    After a reading that is accepted, that is whatever its warnings suggest for the `blamed` files.
+    """
+    if problem := attempt.reading.problem:
+        steps = [*_candidates(attempt), *switches_in(problem)]
+    else:
+        steps = [x for x in attempt.reading.proposals if blamed >= x.corrections.files.keys()]
+        steps = [] if so_far.keeps else steps
     steps = [step for step in steps if step.title == so_far.title or not step.keeps]
     steps.sort(key=lambda step: step.title != so_far.title)
     further = (so_far.then(step) for step in steps)

@@ -49,10 +49,11 @@ def _check_file_corrections(
         place = first if len(affected) == 1 else "corrections"
         cause = f"there is no column {listing(missing)}."
         raise InputError(place, cause, f"Choose from {listing(columns, most=12)}.")
-    has_scores = any(s.scores is not None for content in affected for s in content.submissions)
+    sent = [submission for content in affected for submission in content.submissions]
+    has_scores = any(submission.scores is not None for submission in sent)
     for option, applies, needed in (
         ("scale", has_scores, "scores"),
-        ("classes", has_scores, "class columns"),
+        ("classes", has_scores or any(s.classes_stated for s in sent), "class columns"),
         ("header", any(content.report.takes_header for content in affected), "rows of text"),
         ("encoding", any(content.report.takes_encoding for content in decoded), "plain text"),
     ):

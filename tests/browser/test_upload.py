@@ -84,7 +84,10 @@ def test_a_doubtful_reading_is_a_question_with_a_preview(server, page):
     folder = Path(__file__).parents[1] / "importing/inputs/one-column-rare-class-first"
     visit(page, f"{server.url}/")
     page.locator("input[type=file]").first.set_input_files(sorted(folder.iterdir()))
-    expect(page.get_by_text("Accuracy: A 97%, B 93%")).to_be_visible()
+    expect(page.get_by_role("dialog").get_by_text("Accuracy: A 97%, B 93%")).to_be_in_viewport()
+    answer(page, "Take reading 2")
+    press(page, "Remove them all")
+    answer(page, "Cancel")
     expect(page.get_by_role("button", name="Use these predictions")).to_be_disabled()
     page.get_by_role("button", name="Read it this way").first.click()
     expect(page.get_by_role("button", name="Undo")).to_contain_text("Take the classes")

@@ -100,7 +100,7 @@ def test_text_that_cannot_be_decoded_is_refused_with_a_remedy(content, encoding,
 def test_a_wrong_guess_that_would_add_classes_is_refused_until_the_encoding_is_stated():
     files = clean(CZECH) | {"bob.csv": CZECH_BOB.encode("cp1250")}
     message = refusal(files)
-    assert message.startswith("bob.csv: read as") and message.endswith("--encoding bob=NAME.")
+    assert "Its text was read as cp1252" in message and message.endswith("--encoding bob=NAME.")
     assert_same(read(files, files={"bob": FileCorrections(encoding="cp1250")}), CZECH)
 
 

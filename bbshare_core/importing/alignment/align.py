@@ -159,7 +159,11 @@ def _with_mapped_labels(
 ) -> Submission:
     """Apply the label map to predicted labels too, unless they already are its classes."""
     hard = submission.hard
-    if hard is None or set(hard.names) <= {*label_map.values(), *labels}:
+    if (
+        hard is None
+        or submission.classes_stated
+        or set(hard.names) <= {*label_map.values(), *labels}
+    ):
         return submission
     return replace(submission, hard=hard.renamed(label_map.get(n, n) for n in hard.names))
 

@@ -10,9 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bbshare_core.arrays import Bools, Ints
-from bbshare_core.errors import InputError, Remedy, listing
+from bbshare_core.errors import InputError, Remedy, counted, listing
 from bbshare_core.importing.alignment.keys import other_keys
-from bbshare_core.importing.corrections import IGNORE_COLUMN
+from bbshare_core.importing.corrections import IGNORE_COLUMN, Corrections
+from bbshare_core.importing.proposals import Proposal
 from bbshare_core.importing.report import Notes
 from bbshare_core.importing.submissions import CaseIds, Submission
 from bbshare_core.tables.cells import folded
@@ -164,7 +165,12 @@ def _common_cases(
         examples = [f"'{s.party}' has '{names[int(own[0])]}'" for s, own in loneliest_first]
         cause = f"no case is in every file: {', '.join(examples[:3])}."
         fix = "Use the same ids in every file, or choose another id column."
-        raise InputError("ids", cause, fix, *other_keys(list(codes)), Remedy("column", "NAME=id"))
+        proposals, (odd, own) = other_keys(list(codes)), loneliest_first[0]
+        if 2 * len(own) < np.median(list(map(len, codes.values()))):
+            cause += f" '{odd.party}' has only {counted(len(own), 'row')}, and may be no party."
+            stated = Corrections(drop=(odd.party,))
+            proposals.append(Proposal(title=f"Leave out '{odd.party}'", corrections=stated))
+        raise InputError("ids", cause, fix, *proposals, Remedy("column", "NAME=id"))
     if not keep_common or not once.any():
         _refuse_repeated_ids(codes, names, bool(once.any()))
         raise _missing_ids_error(codes, names, holders)
@@ -184,7 +190,10 @@ def _refuse_repeated_ids(
         place = f"{submission.place}, rows {listing(rows)}"
         cause = f"'{submission.party}' repeats id {listing(names.filter(repeated).to_pylist())}."
         if not any_common:
-            fix = "Give each case its own id, or have the column ignored."
+            fix = (
+                "Give each case its own id, or have the column ignored. If the file holds several "
+                "epochs or runs, keep one."
+            )
             raise InputError(place, cause, fix, IGNORE_COLUMN)
         fix = "Give each case once, or keep only the cases that every party has once."
         raise InputError(place, cause, fix, Remedy("common_cases"), Remedy("column", "NAME=id"))

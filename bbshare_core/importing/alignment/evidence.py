@@ -16,8 +16,9 @@ from bbshare_core.importing.alignment.fit import better_order, labelled_sample
 from bbshare_core.importing.class_names import counts_from_zero, match_names
 from bbshare_core.importing.corrections import IGNORE_COLUMN
 from bbshare_core.importing.proposals import Proposal, by_title, propose, propose_map
-from bbshare_core.importing.report import Notes
+from bbshare_core.importing.report import Doubt, Notes
 from bbshare_core.importing.submissions import Submission
+from bbshare_core.tables.vocabulary import natural_key
 from bbshare_core.valuation.predictions import UNLABELLED
 
 _FEWEST_CASES = 20
@@ -47,6 +48,10 @@ class ReadParty:
 
     def reordered(self, order: Sequence[int]) -> tuple[str, ...]:
         """Return its columns' classes under `order`, in the form in which they are stated."""
+        if (votes := self.sent.votes) and not self.columns:
+            codes, top = votes.codes[self.rows], self.table.argmax(axis=1)
+            own = map(votes.names.index, sorted(votes.present, key=natural_key))
+            return tuple(self.classes[order[top[(codes == code).argmax()]]] for code in own)
         names = tuple(self.classes[order[self.classes.index(name)]] for name in self.columns)
         return names if self.sent.width else (*(n for n in self.classes if n not in names), *names)
 
@@ -116,7 +121,7 @@ def _check_confidence(party: ReadParty) -> None:
     sent = party.sent
     if sent.scores is None or sent.width or not party.is_guessed or len(sent.rows) < _FEWEST_CASES:
         return
-    for column in sent.spare if sent.scores.min() >= 0.5 else ():
+    for column in sent.spare[::-1] if sent.scores.min() >= 0.5 else ():  # the truth comes first
         names = column.values.present if column.distinct == 2 else []
         if names and (len(match_names(names, party.classes)) == 2 or not column.header):
             score, ignored = sent.columns[0], {column.name: "ignore"}
@@ -153,7 +158,7 @@ def check_against_labels(
     mendable = {
         party: order
         for party, order in orders.items()
-        if party.columns
+        if (party.columns or party.sent.votes)
         and alike[party.sent.file, *party.reordered(order)] == in_file[party.sent.file]
     }
     if asked := {party: order for party, order in mendable.items() if party.is_guessed}:
@@ -166,7 +171,7 @@ def check_against_labels(
         proposals += [party.naming(_KEEP) for party in asked]
         raise InputError(first.sent.place, cause, fix, *by_title(proposals), _NAME_CLASSES)
     for party, order in orders.items():
-        notes.add(f"{_finding(party, order, labels)} Check its classes, and the labels.")
+        notes.add(Doubt(f"{_finding(party, order, labels)} Check its classes, and the labels."))
         if party in mendable:
             notes.proposals.append(party.naming(f"{_REORDER}, for '{party.sent.file}'", order))
 

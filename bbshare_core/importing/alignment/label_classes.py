@@ -11,7 +11,7 @@ from bbshare_core.errors import InputError, Remedy, listing
 from bbshare_core.importing.alignment.fit import best_pairs, fit_by_label
 from bbshare_core.importing.class_names import match_names
 from bbshare_core.importing.corrections import LabelMapRemedy
-from bbshare_core.importing.proposals import Proposal, propose, propose_map
+from bbshare_core.importing.proposals import Proposal, propose, propose_map, propose_no_answer
 from bbshare_core.tables.cells import is_missing
 from bbshare_core.tables.table import CodedValues, sample_rows
 from bbshare_core.tables.vocabulary import natural_key
@@ -67,6 +67,8 @@ def class_indices(
         proposals = _likely_maps(values, asked, free, names, evidence)
         if what == "label" and len(asked) < len(present):
             proposals.append(propose_map("Leave those cases unlabelled", dict.fromkeys(asked, "")))
+        elif len(asked) < len(present):
+            proposals.append(propose_no_answer(asked))
         return label_map_error(place, cause, asked, classes, *proposals)
 
     if len(matched) == len(present) and (classes.are_named or not from_one or len(numbers) < 2):

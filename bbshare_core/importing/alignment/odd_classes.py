@@ -10,8 +10,13 @@ from bbshare_core.errors import InputError, Remedy, listing
 from bbshare_core.importing.alignment.fit import best_pairs
 from bbshare_core.importing.alignment.true_labels import LabelSource
 from bbshare_core.importing.class_names import match_names
-from bbshare_core.importing.corrections import Corrections, LabelMapRemedy, encoding_remedy
-from bbshare_core.importing.proposals import Proposal, by_title, propose, propose_map
+from bbshare_core.importing.corrections import LabelMapRemedy, encoding_remedy
+from bbshare_core.importing.proposals import (
+    by_title,
+    propose,
+    propose_map,
+    propose_no_answer,
+)
 from bbshare_core.importing.submissions import Submission
 
 Names = tuple[str, ...]
@@ -119,16 +124,12 @@ def _check_votes(
             is_telling = rate * count >= _EXPECTED_LABELS or (rate and name == "-1")
             if not own.hard or not is_telling or name in labelled or name in stated:
                 continue
-            unanswered = Corrections(common_cases=True, label_map={name: ""})
             raise InputError(
                 own.place,
                 f"'{own.party}' predicts '{name}' for {rate:.0%} of the cases, but none of the "
                 f"{count:,} labels is '{name}'. It may mean no answer.",
                 "Say what it means.",
-                Proposal(
-                    title=f"Read '{name}' as no answer, and keep the cases that everyone answered",
-                    corrections=unanswered,
-                ),
+                propose_no_answer([name]),
                 propose_map(f"Keep '{name}' as a class", {name: name}, keeps=True),
                 LabelMapRemedy(labels=(name,), classes=classes),
             )

@@ -6,6 +6,7 @@ import numpy as np
 
 from bbshare_core.arrays import Floats, Ints
 from bbshare_core.assurance.copies import close_copy_groups, describe_copies, label_copies
+from bbshare_core.importing.report import Doubt
 from bbshare_core.tables.table import sample_rows
 from bbshare_core.valuation.measures import RARE
 from bbshare_core.valuation.predictions import UNLABELLED
@@ -26,7 +27,7 @@ def plausibility_warnings(
     sample = probabilities[:, sample_rows(cases, max(200, _SAMPLE_VALUES // classes))]
     for group in close_copy_groups(probabilities, sample):
         yield describe_copies(group, parties)
-    yield from label_copies(probabilities, labels, parties).values()
+    yield from map(Doubt, label_copies(probabilities, labels, parties).values())
     count = sample.shape[1]
     if count < _FEWEST_CASES:
         return
@@ -37,11 +38,13 @@ def plausibility_warnings(
     for party, agreement in agreements.items():
         finding = f"'{parties[party]}' agrees with the other parties only at chance, or worse."
         if parties[party] in by_position and agreement < by_luck:
-            yield f"{finding} It has no ids, so its rows or its classes may be in another order."
+            yield Doubt(
+                f"{finding} It has no ids, so its rows or its classes may be in another order."
+            )
         elif agreement < -chance or (count >= 100 and agreement < 0.02):
-            yield f"{finding} Check its ids, and which class each column is for."
+            yield Doubt(f"{finding} Check its ids, and which class each column is for.")
     if _labels_are_at_chance(probabilities, labels):
-        yield (
+        yield Doubt(
             "The predictions agree with the labels only at chance, or worse. Check the order of "
             "the labels, and which class each label and column is for."
         )

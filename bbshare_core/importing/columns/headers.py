@@ -8,6 +8,23 @@ from os.path import commonprefix
 from bbshare_core.tables.vocabulary import OUTPUT_WORDS, names_output, words
 
 _SEPARATORS = "_ .:=/|([-"
+_UNITS = {  # how a header writes a unit: how many of it make a probability of 1
+    r"%|percent(age)?|pct": 100,
+    r"‰|per[ _]?mille|per[ _]?1,?000": 1_000,
+    r"bps|basis[ _]points|per[ _]?10,?000": 10_000,
+    r"per[ _]?100,?000": 100_000,
+}
+
+
+@lru_cache(4096)
+def split_unit(header: str) -> tuple[str, int]:
+    """Return ('risk', 100) for `risk (%)`. A header without a unit comes back whole, with 1."""
+    for unit, count in _UNITS.items():
+        pattern = rf"(?i)[\s_(\[]*(in )?(?<![^\W_])({unit})(?![^\W_])[)\]]?"
+        rest, found = re.subn(pattern, "", header.replace("%", " %"))
+        if found:
+            return rest.strip(" _"), count
+    return header, 1
 
 
 @lru_cache(4096)

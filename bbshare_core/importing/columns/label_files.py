@@ -7,7 +7,7 @@ import numpy as np
 from bbshare_core.errors import InputError, Remedy, listing
 from bbshare_core.importing.columns.models import label_values
 from bbshare_core.importing.columns.pool import ColumnPool, id_candidates, label_candidates
-from bbshare_core.importing.columns.reshaping import are_flags, one_hot_labels
+from bbshare_core.importing.columns.reshaping import are_flags, flag_values, one_hot_labels
 from bbshare_core.importing.columns.roles import TableLayout
 from bbshare_core.importing.corrections import FileCorrections
 from bbshare_core.importing.proposals import propose
@@ -106,7 +106,7 @@ def _unnamed_label(pool: ColumnPool, submissions: Sequence[Submission]) -> RawCo
     named = [column for column in rest if folded(column.header) in headers | classes]
     # Flags for classes that no party has belong to the labels if no case then has two labels.
     flags = [column for column in rest if are_flags([column])]
-    if flags and (sum(column.numbers for column in flags) > np.ones(1)).any():
+    if flags and (np.sum(list(map(flag_values, flags)), axis=0) > 1).any():
         flags = named if len(named) > 1 else rest
     if len(flags) > 1 and are_flags(flags) and (flags == rest or len(named) > 1):
         pool.claim(flags)

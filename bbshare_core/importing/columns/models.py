@@ -141,8 +141,7 @@ def _model_and_classes(
 
 def _single_class(column: RawColumn) -> tuple[str] | None:
     """Return the class that a single column is named after. pandas calls any single column `0`."""
-    if "%" in column.header:  # a unit is no part of a class's name
-        column = replace(column, header=re.sub(r"[\s_]*[(\[]?(in )?%[)\]]?", "", column.header))
+    column = replace(column, header=headers.split_unit(column.header)[0])
     split = headers.split_header(column.header)
     if split and names_output(split[0]):
         return None if meaning(split[1]) else (split[1],)

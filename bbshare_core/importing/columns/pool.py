@@ -49,7 +49,7 @@ class ColumnPool:
     def stated_id(self) -> RawColumn | None:
         """Return the stated id. Several columns are joined, in the order of their headers."""
         columns = sorted(self.stated_as("id"), key=lambda column: folded(column.header))
-        return _joined(columns) if len(columns) > 1 else next(iter(columns), None)
+        return joined(columns) if len(columns) > 1 else next(iter(columns), None)
 
     def spare(self, used: Collection[RawColumn]) -> tuple[RawColumn, ...]:
         """Return the unused columns of words or whole numbers, which may yet be evidence."""
@@ -87,7 +87,8 @@ class ColumnPool:
         return [Remark(note) if meaning(column.header) in _PLAIN_MEANINGS[usual_name] else note]
 
 
-def _joined(columns: Sequence[RawColumn]) -> RawColumn:
+def joined(columns: Sequence[RawColumn]) -> RawColumn:
+    """Return one column whose cells hold those of all these columns."""
     name = " / ".join(column.name for column in columns)
     texts = [text_array(column.values.names).take(column.values.codes) for column in columns]
     return RawColumn(name, pc.binary_join_element_wise(*texts, " / "), name)
@@ -101,7 +102,7 @@ def unique_key(columns: Sequence[RawColumn]) -> list[RawColumn]:
     key: list[RawColumn] = []
     distinct = 0
     for column in columns[:8]:
-        if (count := _joined([*key, column]).distinct) > distinct:
+        if (count := joined([*key, column]).distinct) > distinct:
             key, distinct = [*key, column], count
         if distinct == len(column.cells):
             return key

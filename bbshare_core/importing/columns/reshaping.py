@@ -1,16 +1,20 @@
-"""Converting two layouts to the usual one: one-hot true labels, and one row per case and class."""
+"""Converting layouts to the usual one: one-hot labels, a row per class, and ranked classes."""
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
 
+from bbshare_core.arrays import Floats
 from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.columns.headers import classes_in_headers
 from bbshare_core.tables.limits import check_shape
-from bbshare_core.tables.named_scores import vector_columns
+from bbshare_core.tables.named_scores import ListColumn, join_fields, vector_columns
+from bbshare_core.tables.remarks import Remark
 from bbshare_core.tables.table import RawColumn, RawTable, text_array, with_unique_names
 from bbshare_core.tables.vocabulary import meaning, names_output
 
@@ -34,15 +38,23 @@ def join_one_hot_labels(table: RawTable) -> RawTable:
 
 
 def are_flags(columns: Sequence[RawColumn]) -> bool:
-    """Return whether every cell of these columns is 0 or 1."""
-    return all(column.is_whole and np.isin(column.numbers, (0, 1)).all() for column in columns)
+    """Return whether every cell of these columns is 0 or 1, or else true or false."""
+    return all(np.isin(flag_values(column), (0, 1)).all() for column in columns)
+
+
+def flag_values(column: RawColumn) -> Floats:
+    """Return a column's numbers, with 1 for true and 0 for false."""
+    if column.is_numeric or column.distinct > 2:
+        return column.numbers
+    values = [{"true": 1.0, "false": 0.0}.get(name.lower(), np.nan) for name in column.values.names]
+    return np.array(values)[column.values.codes]
 
 
 def one_hot_labels(
     table: RawTable, columns: Sequence[RawColumn], names: Sequence[str]
 ) -> RawColumn:
     """Return one label column for these flags. Without `names`, their headers name the classes."""
-    flags = np.column_stack([column.numbers for column in columns])
+    flags = np.column_stack(list(map(flag_values, columns)))
     counts = flags.sum(axis=1)
     if (counts > 1).any():
         place = f"{table.place}, row {listing(table.rows[counts > 1].tolist())}"
@@ -86,3 +98,39 @@ def pivot_classes(table: RawTable) -> RawTable:
             cases = cases.with_note(f"Each case has one row per class, named in '{column.name}'.")
             return replace(cases, columns=with_unique_names([*cases.columns, *wide]))
     return table
+
+
+def join_ranked_classes(table: RawTable) -> RawTable:
+    """Return a table of `first class, its score, second class, its score, ...` by class.
+
+    If the rows do not list every class, only the first pair is kept. Any other table is returned as
+    it is, such as one in which the pairs are several models' and so may name the same class.
+    """
+    pairs = [
+        (name, score)
+        for name, score in pairwise(table.columns)
+        if score.is_fractional and not (name.is_fractional or name.vector or score.vector)
+    ]
+    rows = len(table.rows)
+    if len(pairs) < 2 or (np.diff([score.numbers for _, score in pairs], axis=0) > 0).any():
+        return table
+
+    def by_row(columns: Sequence[RawColumn], header: str) -> ListColumn:
+        order = np.arange(rows * len(pairs)).reshape(len(pairs), rows).T.ravel()
+        cells = pa.concat_arrays([column.text for column in columns]).take(order)
+        entries = RawColumn(header, cells, decimal_comma=columns[0].decimal_comma)
+        return ListColumn(header, np.full(rows, len(pairs)), entries)
+
+    names, scores = (
+        by_row([pair[i] for pair in pairs], x) for i, x in enumerate(("class", "score"))
+    )
+    count = len(names.entries.values.names)
+    if names.repeats.any() or pairs[0][0].distinct < 2 or count > max(len(pairs), rows // 2):
+        return table
+    if count > len(pairs):
+        roles = {"prediction": pairs[0][0].name, "confidence": pairs[0][1].name}
+        return replace(table, declared_roles={**table.declared_roles, **roles})
+    wide = join_fields(table.place, table.rows, "probability", [names, scores]) or []
+    rest = [column for column in table.columns if all(column not in pair for pair in pairs)]
+    table = table.with_note(Remark("Each row lists the classes from the likeliest down."))
+    return replace(table, columns=with_unique_names([*rest, *wide]))

@@ -7,7 +7,7 @@ import numpy as np
 
 from bbshare_core.arrays import Floats
 from bbshare_core.errors import InputError, listing
-from bbshare_core.importing.columns.headers import short_names, split_header
+from bbshare_core.importing.columns.headers import short_names, split_header, split_unit
 from bbshare_core.importing.corrections import IGNORE_COLUMN
 from bbshare_core.importing.proposals import propose
 from bbshare_core.tables.table import RawColumn, sample_rows
@@ -48,10 +48,17 @@ def find_score_groups(
     are_one_hot = len(flags) > 1 and (_sample(flags).sum(axis=1) == 1).all()
     if not found and are_one_hot and not any(meaning(c.header) == "prediction" for c in flags):
         found = [flags]
-    found = found[:1] or _fractional_group(columns)
+    with_units = tuple(c for c in candidates if c.is_whole and split_unit(c.header)[1] > 1)
+    found = found[:1] or _fractional_group(columns) or ([with_units] if with_units else [])
     if predicted is not None and found and not follows_scores(predicted, found[0]):
         return []  # they are features beside the predicted label
     return found
+
+
+def transposed_error(place: str) -> InputError:
+    """Return the refusal of a table that has one column per case."""
+    fix = "Transpose it, so that it has one row per case and one column per class."
+    return InputError(place, "its columns sum to 1, not its rows.", fix)
 
 
 def header_stem(column: RawColumn) -> str:
@@ -146,6 +153,8 @@ def _groups_summing_to_one(place: str, candidates: Sequence[RawColumn]) -> list[
         runs = _runs_summing_to_one([column for column in in_range if not column.vector], convert)
         runs = list(filter(_has_fractions, runs)) or runs[:1]
         class_sets = {frozenset(short_names([column.header for column in run])) for run in runs}
+        if len(runs) > 1 and _near_one(convert(_sample(candidates)).sum(axis=0), 0.9):
+            raise transposed_error(place)
         if len(runs) > 1 and (len(class_sets) > 1 or not runs[0][0].header):
             cause = f"several sets of columns sum to 1, from {listing(r[0].name for r in runs)}."
             fix = "Give each model its own file, or have the other columns ignored."

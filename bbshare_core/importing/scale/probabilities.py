@@ -7,15 +7,17 @@ import numpy as np
 
 from bbshare_core.arrays import Bools, Floats, Ints
 from bbshare_core.errors import InputError, Remedy, listing
-from bbshare_core.importing.columns.scores import Group
+from bbshare_core.importing.columns.headers import split_unit
+from bbshare_core.importing.columns.scores import Group, transposed_error
 from bbshare_core.importing.corrections import IGNORE_COLUMN, Scale
-from bbshare_core.importing.proposals import propose
+from bbshare_core.importing.proposals import Proposal, propose
 from bbshare_core.tables.table import RawColumn
 from bbshare_core.tables.vocabulary import words
 from bbshare_core.valuation.votes import softmax
 
 _SUM_TOLERANCE = 0.01 + 1e-9
 _NOISE = 1e-6  # what single-precision arithmetic leaves
+_LARGEST_LOGIT = 50
 _AS_PERCENT = propose("Read the scores as percentages", scale="percent")
 _AS_LOGITS = propose("Read the scores as logits", scale="logits")
 _CONVERSION_NOTES = {
@@ -63,8 +65,12 @@ def to_probabilities(
     cells.refuse_any(np.isnan(values), "is not a number", fix)
     cells.refuse_any(values == np.inf, "is not a finite number", fix)
     with np.errstate(over="ignore", invalid="ignore"):
+        notes, whole = [], split_unit(cells.columns[0].header)[1]
+        if whole > 100 and not stated and (values.shape[1] == 1 or values.max() > 1):
+            values, stated = values / whole, "probabilities"
+            notes.append(f"As their header says, the scores were read as parts of {whole:,}.")
         scale = stated or _detect_scale(values, _unit_words(cells.columns[0]))
-        notes = [_CONVERSION_NOTES[scale]] if scale in _CONVERSION_NOTES and not stated else []
+        notes += [_CONVERSION_NOTES[scale]] if scale in _CONVERSION_NOTES and not stated else []
         if scale == "log-probabilities":
             fault = "is above 0, so it is not a log-probability"
             cells.refuse_any(values > _SUM_TOLERANCE, fault, "Correct the cell or the scale.")
@@ -81,7 +87,7 @@ def to_probabilities(
             values = values.clip(0) / (100 if scale == "percent" else 1)
         if values.shape[1] == 1:
             too_large = values > 1 + _SUM_TOLERANCE
-            other_scales = (_AS_PERCENT, _AS_LOGITS) if too_large.sum() > 1 and not stated else ()
+            other_scales = _other_scales(values) if too_large.sum() > 1 and not stated else ()
             fix = "Give probabilities from 0 to 1."
             cells.refuse_any(too_large, "is above 1", fix, *other_scales)
             return values.clip(0, 1), scale, notes
@@ -89,10 +95,16 @@ def to_probabilities(
         return values, scale, notes + _normalise(cells, values, step, renormalize)
 
 
+def _other_scales(values: Floats) -> list[Proposal]:
+    """Return the scales that scores above 1 may be on. Counts and large scores are no logits."""
+    logits = [_AS_LOGITS] if values.max() < _LARGEST_LOGIT and (values % 1 != 0).any() else []
+    return [_AS_PERCENT, *logits] if values.shape[1] == 1 else logits
+
+
 def _unit_words(column: RawColumn) -> set[str]:
     """Return the words of a header, with one spelling for each unit that it states."""
     found = set(words(column.header))
-    says_percent = "%" in column.header or found & {"percent", "percentage", "pct"}
+    says_percent = split_unit(column.header)[1] == 100
     is_converted = any(cell.endswith("%") for cell in column.sample[:20])
     found -= {"percent"}
     found |= {"percent"} if says_percent and not is_converted else set()
@@ -194,10 +206,9 @@ def _refuse_non_probabilities(cells: ScoreCells, values: Floats, sums: Floats, o
     """Refuse scores that renormalising would turn into nonsense."""
     many_off = (off.mean() > 0.5 and off.sum() > 1) or (off.mean() > 0.2 and off.sum() > 10)
     if many_off and np.abs(values.sum(axis=0) - 1).max() <= _SUM_TOLERANCE:
-        fix = "Transpose it, so that it has one row per case and one column per class."
-        raise InputError(cells.place, "its columns sum to 1, not its rows.", fix)
+        raise transposed_error(cells.place)
     are_rescaled = np.ptp(sums) <= 0.02 * sums.max() and len(sums) > 2 and (values % 1 != 0).any()
-    are_votes = np.ptp(sums) == 0 and values.max() > 1
+    are_votes = np.ptp(sums) <= 0.1 * sums.max() and values.max() > 1 and (values % 1 == 0).all()
     if many_off and not (are_rescaled or are_votes):
         cause = (
             f"{listing(column.name for column in cells.columns)} were taken for one model's "
@@ -206,7 +217,7 @@ def _refuse_non_probabilities(cells: ScoreCells, values: Floats, sums: Floats, o
         ).strip()
         if _most(values.max(axis=1) > 1 + _SUM_TOLERANCE, 0.2):
             fix = "Export probabilities, or say that they are logits or which columns to ignore."
-            remedies = _AS_LOGITS, Remedy("scale", "logits"), IGNORE_COLUMN
+            remedies = *_other_scales(values), Remedy("scale", "logits"), IGNORE_COLUMN
             raise InputError(cells.place, cause, fix, *remedies)
         doubt = "Is a class's column missing? " if sums.max() <= 1 + _SUM_TOLERANCE else ""
         fix = (

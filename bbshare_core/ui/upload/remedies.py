@@ -57,6 +57,10 @@ def remedies(view: View) -> None:
         pairs = ", ".join(f"{a} → {b or _NO_LABEL}" for a, b in corrections.label_map.items())
         forget = view.change(SetCorrections, {"label_map": {}}, description="Forget the mapping")
         _in_force(f"Labels are mapped as follows: {pairs}", "Forget this mapping", forget)
+    if len(corrections.files) > 1:
+        label = "Remove them all"
+        forget = view.change(SetCorrections, {"files": {}}, description="Remove all corrections")
+        _in_force(f"{listing(corrections.files)} are read with corrections.", label, forget)
     for group in corrections.merge:
         names = listing(corrections.rename.get(name, name) for name in group)
         change = view.change(ListCorrection, "merge", group, False, description=f"Separate {names}")

@@ -1,5 +1,6 @@
 """Carrying out changes to uploaded files, after showing what they would do to the money."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -10,15 +11,17 @@ from bbshare_core.importing.changes import (
     MergeParties,
     RenameParty,
     ReplaceFile,
+    TakeProposal,
     UploadChange,
 )
 from bbshare_core.importing.effects import Effect, effect_of
-from bbshare_core.importing.proposals import proposals_in
+from bbshare_core.importing.proposals import Proposal, proposals_in
 from bbshare_core.importing.uploads import read_upload, uploads_of
 from bbshare_core.storage.workspace import Draft
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import alert, errors_noted, notify, working
 from bbshare_core.ui.questions import ask, is_asking
+from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import scoped, table
 
 Reviewed = UploadChange | MergeParties
@@ -123,15 +126,27 @@ def _apply(change: Reviewed) -> None:
         notify("info", "Nothing changed: what you uploaded is here already.")
     elif reading.problem:
         kept = " Until then, the deal keeps the predictions that it had." if change.is_own else ""
-        if proposals_in(reading.problem):
-            question = "There is a question about the files. Answer it below the file box."
-            notify("info", question + kept)
+        if proposals := proposals_in(reading.problem):
+            _ask_for_reading(change, f"{reading.problem}{kept}", proposals)
         else:
             notify("error", f"{reading.problem}{kept}")
     elif old and reading.predictions:
         known = read_upload(change.store, old).warnings
         if added := tuple(note for note in reading.predictions.warnings if note not in known):
             notify("warning", _few(added))
+
+
+def _ask_for_reading(change: Reviewed, question: str, proposals: Sequence[Proposal]) -> None:
+    """Put a question about the files in view. If it is cancelled, it stays beside the files."""
+
+    def show() -> None:
+        for number, each in enumerate(proposals, 1):
+            text = f"**{number}\\. {literal(each.title)}.** {literal(each.outcome)}"
+            st.markdown(text, anchors=False)
+
+    take = partial(TakeProposal, change.store, change.is_own)
+    answers = {f"Take reading {n}": partial(submit, take(x)) for n, x in enumerate(proposals, 1)}
+    ask("How should the files be read?", question, answers, show)
 
 
 def _few(notes: tuple[str, ...]) -> str:
