@@ -65,6 +65,14 @@ def records(x):
     return x.frame().to_dict("records")
 
 
+def ranked(x, count=3):
+    columns = {}
+    for rank, order in enumerate(np.argsort(-x.p).T[:count], 1):
+        columns[f"top{rank}_label"] = np.array(x.classes)[order]
+        columns[f"top{rank}_prob"] = x.p[np.arange(len(order)), order]
+    return columns
+
+
 def logits(x):
     return np.log(x.p) + np.linspace(-1, 4, len(x.p))[:, None]
 
@@ -172,6 +180,16 @@ LABELLED = {
         lambda x: csv(dict(zip(x.columns("true_{}"), np.eye(3, dtype=int)[x.y].T, strict=True))
                       | x.columns("pred_{}")),
     ),
+    "one-hot truth as true and false": (
+        THREE,
+        lambda x: csv({f"true_{c}": np.array(x.truth) == c for c in x.classes} | x.columns("p_{}")),
+    ),
+    "basis points": (
+        BITS,
+        lambda x: csv({"label": x.y, "PD (bps)": np.rint(10_000 * x.p[:, 1]).astype(int)}),
+    ),
+    "per mille": (BITS, lambda x: csv({"label": x.y, "risk per 1000": 1000 * x.p[:, 1]})),
+    "ranked classes": (THREE, lambda x: csv({"label": x.truth} | ranked(x))),
     "label number and name": (
         THREE,
         lambda x: csv({"label": 2 - x.y, "label_name": x.truth, **x.columns()}),
@@ -421,3 +439,9 @@ def test_one_column_per_model():
     assert_same(read({"oof.csv": csv({"y": BITS["ann"].y, **scores})}), BITS)
     tops = {name: x.top for name, x in THREE.items()}
     assert_same(read({"all.csv": csv({"label": THREE["ann"].truth, **tops})}), THREE, hard=True)
+
+
+def test_a_ranking_that_omits_classes_gives_only_the_top_label():
+    files = each(THREE, lambda x: csv(ranked(x, 2)))
+    assert "--hard-labels" in refusal(files)
+    assert_same(read(files, hard_labels=True), THREE, labelled=False, hard=True)

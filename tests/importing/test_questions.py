@@ -107,6 +107,10 @@ def visits(x, shuffle=False):
     return frame.sample(frac=1, random_state=0) if shuffle else frame
 
 
+def stores(x):
+    return pd.DataFrame({"store": np.arange(40) // 8 + 5, "week": np.arange(40) % 8} | x.columns())
+
+
 DATES = pd.date_range("2024-01-01", periods=40)
 ROLLED = [1, 2, 0]
 # {what happened: (the files, the parties that they hold, words of the question)}
@@ -203,6 +207,35 @@ QUESTIONS = {
         THREE,
         "several sets of columns",
     ),
+    "a key of two columns of few numbers": (
+        each(THREE, lambda x: csv(stores(x).assign(label=x.truth)))
+        | {"bob.csv": csv(stores(BOB)[::-1])},
+        THREE,
+        "'week' and 'store' look like a key",
+    ),
+    "an id that only counts the rows, beside the key": (
+        each(THREE, lambda x: csv(x.frame().assign(specimen=x.ids, id=range(40))))
+        | {"bob.csv": csv(BOB.frame()[::-1].assign(specimen=BOB.ids[::-1], id=range(40)))},
+        THREE,
+        "'specimen' looks like a key",
+    ),
+    "the truth, a predicted label and its confidence, under unknown names": (
+        apart(BINARY, lambda x: csv({"churn": x.truth, "R": x.top, "RC": x.p.max(axis=1)})),
+        BINARY,
+        "may be the confidence in the class that 'R' names",
+    ),
+    "a score with its interval": (
+        apart(
+            BITS, lambda x: csv({"risk": (p := x.p[:, 1]), "risk_low": p / 2, "risk_top": p**0.5})
+        ),
+        BITS,
+        "do not sum to 1",
+    ),
+    "a summary among the parties": (
+        clean() | {"Summary.csv": csv({"id": ["ann", "bob"], "score": [0.91, 0.85]})},
+        THREE,
+        "may be no party",
+    ),
     "positive logits": (
         with_bob({"id": BOB.ids, **{k: np.log(v) + 9 for k, v in BOB.columns().items()}}),
         THREE,
@@ -268,6 +301,29 @@ def test_a_bare_array_that_lacks_a_class_is_offered_the_classes_that_fit():
 def test_columns_that_one_party_counts_from_0_are_offered_the_others_numbers():
     files = each(parties(("1", "2", "3")), lambda x: csv(x.columns())) | {"bob.csv": csv(BOB.p)}
     assert offered(refusal(files)) == [["--classes", "bob=1,2,3"]]
+
+
+@pytest.mark.parametrize(
+    ("files", "made"),
+    [
+        (apart(BITS, lambda x: csv({"pred": 1 - 2 * x.p.argmax(axis=1)})), BITS),
+        ({"all.csv": csv({"species": ANN.truth} | {k: x.top for k, x in THREE.items()})}, THREE),
+    ],
+)
+def test_the_first_answer_for_hard_labels(files, made):
+    first = proposals_in(reading(files).problem)[0]
+    assert_same(read(files, **vars(first.corrections)), made, hard=True)
+
+
+def test_an_unknown_predicted_label_may_mean_no_answer():
+    files = with_bob({"id": BOB.ids, "pred": ["unsure", "unsure", *BOB.top[2:]]})
+    assert offered(refusal(files)) == [["--label-map", "unsure=", "--common-cases"]]
+    assert list(read(files, label_map={"unsure": ""}, common_cases=True).case_ids) == BOB.ids[2:]
+
+
+def test_an_answer_that_contradicts_the_evidence_says_so():
+    keep = proposals_in(reading(QUESTIONS["a key of two columns of few numbers"][0]).problem)[-1]
+    assert keep.is_doubtful and "'bob' agrees with the other parties only at chance" in keep.outcome
 
 
 def test_large_files_get_the_answers_untried(monkeypatch):

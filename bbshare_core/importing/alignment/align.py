@@ -147,7 +147,9 @@ def _indexed(labels: Sequence[str], classes: Names) -> dict[str, str]:
 def _check_map_applies(
     label_map: Mapping[str, str], sources: Sequence[LabelSource], submissions: Sequence[Submission]
 ) -> None:
-    columns = [source.values for source in sources] + [s.hard for s in submissions if s.hard]
+    columns = [source.values for source in sources] + [
+        s.votes or s.hard for s in submissions if s.hard
+    ]
     seen = {name for values in columns for name in values.names}
     if label_map and seen.isdisjoint(label_map):
         fix = f"Choose from {listing(sorted(seen))}." if seen else "Leave it out."

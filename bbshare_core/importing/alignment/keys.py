@@ -45,7 +45,8 @@ def other_keys(files: Sequence[Rows]) -> list[Proposal]:
     """Return the proposal to match by another column that all files have, if there is one."""
     files = list({file.file: file for file in files}.values())
     for key in _columns(files[0]):
-        if all(any(_are_one_key(key, column) for column in _columns(file)) for file in files):
+        is_unused = any(_are_one_key(key, column) for file in files for column in file.spare)
+        if is_unused and all(any(_are_one_key(key, c) for c in _columns(file)) for file in files):
             return _proposals(files, [key])[:1]
     return []
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from bbshare_core.errors import listing
 from bbshare_core.importing.columns.pool import unique_key
+from bbshare_core.importing.columns.reshaping import are_flags
 from bbshare_core.importing.columns.scores import in_unit_range
 from bbshare_core.importing.proposals import Proposal, propose
 from bbshare_core.tables.table import RawColumn, RawTable
@@ -102,7 +103,11 @@ def _one_model_per_column(
     for target in targets[:3]:
         columns = models | {target.name: "label"}
         yield propose(f"{title}, with '{target.name}' as the true label", columns=columns)
-    if not targets:
+    if len(targets) > 1 and are_flags(targets):
+        columns = models | {c.name: "prediction" for c in targets} | {targets[0].name: "label"}
+        title = f"Read every column but '{targets[0].name}', the true label, as a party"
+        yield propose(title, columns=columns)
+    elif not targets:
         yield propose(title, columns=models)
 
 

@@ -123,8 +123,8 @@ def _score_groups(pool: ColumnPool, predicted: RawColumn | None) -> list[Group]:
     if confidence := pool.stated_once("confidence"):
         return [(confidence,)]
     stated = pool.stated_as("class")
-    if scores := [column for column in pool.stated_as("prediction") if column.is_fractional]:
-        return [tuple(scores)]
+    if any(column.is_fractional for column in pool.stated_as("prediction")):
+        return [tuple(column for column in pool.stated_as("prediction") if column.is_numeric)]
     if pool.stated_as("prediction") and not stated:
         return []
     possible = [c for c in pool.table.columns if pool.stated.get(c, "class").startswith("class")]
