@@ -14,7 +14,6 @@ from bbshare_core.importing.columns.label_files import LabelFile
 from bbshare_core.importing.corrections import Corrections
 from bbshare_core.importing.file_contents import FileContents, read_file
 from bbshare_core.importing.files.sorting import InputFile
-from bbshare_core.importing.proposals import by_title
 from bbshare_core.importing.report import FileReport, Notes, PartyReport, Reading
 from bbshare_core.importing.submissions import Submission
 from bbshare_core.importing.trials import TRIAL_BYTES, Attempt, with_offers
@@ -219,7 +218,7 @@ def _finish(
         cases=aligned.cases.count,
         labelled=int((aligned.labels != UNLABELLED).sum()),
         deal_names=names,
-        proposals=tuple(by_title(notes.proposals)),
+        proposals=tuple({repr(each): each for each in notes.proposals}.values()),
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
+from functools import reduce
 
 from bbshare_core.errors import InputError
 from bbshare_core.importing.columns.scores import names_features
@@ -105,8 +106,11 @@ def _next_step(attempt: Attempt, so_far: Proposal, blamed: Set[str]) -> Proposal
     if problem := attempt.reading.problem:
         steps = [*_candidates(attempt), *switches_in(problem)]
     else:
-        steps = [x for x in attempt.reading.proposals if blamed >= x.corrections.files.keys()]
-        steps = [] if so_far.keeps else steps
+        if so_far.corrections.label_map:  # it applies to every party's hard labels
+            files = attempt.reading.files
+            blamed = blamed | {f.name for f in files if f.column_for("prediction")}
+        own = [x for x in attempt.reading.proposals if blamed >= x.corrections.files.keys()]
+        steps = [reduce(Proposal.then, own)] if own and not so_far.keeps else []
     steps = [step for step in steps if step.title == so_far.title or not step.keeps]
     steps.sort(key=lambda step: step.title != so_far.title)
     further = (so_far.then(step) for step in steps)

@@ -322,7 +322,7 @@ def test_an_unknown_predicted_label_may_mean_no_answer():
 
 
 def test_an_answer_that_contradicts_the_evidence_says_so():
-    keep = proposals_in(reading(QUESTIONS["a key of two columns of few numbers"][0]).problem)[-1]
+    keep = proposals_in(reading(QUESTIONS["a key of two columns, in another order"][0]).problem)[-1]
     assert keep.is_doubtful and "'bob' agrees with the other parties only at chance" in keep.outcome
 
 

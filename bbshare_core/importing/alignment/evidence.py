@@ -173,7 +173,7 @@ def check_against_labels(
     for party, order in orders.items():
         notes.add(Doubt(f"{_finding(party, order, labels)} Check its classes, and the labels."))
         if party in mendable:
-            notes.proposals.append(party.naming(f"{_REORDER}, for '{party.sent.file}'", order))
+            notes.proposals.append(party.naming(_REORDER, order))
 
 
 def _finding(party: ReadParty, order: Sequence[int], labels: Ints) -> str:

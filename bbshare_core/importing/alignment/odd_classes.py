@@ -124,11 +124,14 @@ def _check_votes(
             is_telling = rate * count >= _EXPECTED_LABELS or (rate and name == "-1")
             if not own.hard or not is_telling or name in labelled or name in stated:
                 continue
+            unused = [c for c, used in zip(classes, table.any(axis=0), strict=True) if not used]
+            meant = [propose_map(f"Read '{name}' as '{c}'", {name: c}) for c in unused[:2]]
             raise InputError(
                 own.place,
                 f"'{own.party}' predicts '{name}' for {rate:.0%} of the cases, but none of the "
                 f"{count:,} labels is '{name}'. It may mean no answer.",
                 "Say what it means.",
+                *meant,
                 propose_no_answer([name]),
                 propose_map(f"Keep '{name}' as a class", {name: name}, keeps=True),
                 LabelMapRemedy(labels=(name,), classes=classes),

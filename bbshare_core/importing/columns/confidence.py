@@ -8,6 +8,7 @@ import numpy as np
 
 from bbshare_core.errors import InputError, Remedy
 from bbshare_core.importing.class_names import match_names
+from bbshare_core.importing.columns.headers import split_unit
 from bbshare_core.importing.columns.models import ModelColumns
 from bbshare_core.importing.columns.pool import ColumnPool
 from bbshare_core.importing.columns.scores import follows_scores
@@ -83,4 +84,5 @@ def is_top_label(label: RawColumn, score: RawColumn) -> bool:
 
 def _is_at_least_half(score: RawColumn) -> bool:
     values = score.numbers[np.isfinite(score.numbers)]
-    return bool(len(values) and values.min() >= (50 if np.median(values) > 1 else 0.5))
+    whole = max(100, split_unit(score.header)[1])
+    return bool(len(values) and values.min() >= (whole / 2 if np.median(values) > 1 else 0.5))

@@ -29,7 +29,9 @@ def other_roles(table: RawTable, roles: Mapping[str, str], *, predicts: bool) ->
         yield propose(key_title(key), columns={column.name: "id" for column in key})
     if predicts:
         yield from _long_table(free)
-        yield from _without_one_column(scores)
+        yield from _without_one_column(
+            [c for c in single if c in scores or roles.get(c.name) == "class"]
+        )
         yield from _one_score(scores)
         yield from _one_model_per_column(scores, classes)
         yield from _one_voter_per_column(classes if not scores else [], roles)
@@ -75,12 +77,17 @@ def _one_score(scores: Sequence[RawColumn]) -> Iterator[Proposal]:
             yield propose(f"Use only '{main.name}'", columns=ignored)
 
 
+def _voters(classes: Sequence[RawColumn]) -> list[RawColumn]:
+    """Return the columns whose every value is in another of the columns too."""
+    known = Counter(name for column in classes for name in column.values.present)
+    return [c for c in classes if all(known[name] > 1 for name in c.values.present)]
+
+
 def _one_voter_per_column(
     classes: Sequence[RawColumn], roles: Mapping[str, str]
 ) -> Iterator[Proposal]:
     """Yield the readings of several columns of the same classes as the parties' hard labels."""
-    known = Counter(name for column in classes for name in column.values.present)
-    alike = [c for c in classes if all(known[name] > 1 for name in c.values.present)]
+    alike = _voters(classes)
     if len(alike) < 3 or "label" in roles.values():
         return
     title = "Read each column of classes as a party"
@@ -120,9 +127,12 @@ def _predicted_label(
     """Yield the reading of a column of classes as the party's own choice, not as the truth."""
     if not classes or len(scores) > 1 or "prediction" in roles.values():
         return
+    classes = [
+        column for column in classes if roles.get(column.name) not in ("id", "party")
+    ] or classes
     column = min(classes[::-1], key=lambda c: (roles.get(c.name) != "label", c.is_numeric))
     chosen = {column.name: "prediction"}
-    if not scores and predicts and len(classes) < 3:
+    if not scores and predicts and len(_voters(classes)) < 3:
         yield propose("Read the column of classes as the party's predictions", columns=chosen)
     elif scores and (scores[0].numbers >= 0.99 / column.distinct).all():
         title = "Read the columns as a predicted label and the confidence in it"

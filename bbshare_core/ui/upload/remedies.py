@@ -80,7 +80,7 @@ def _proposal(view: View, proposal: Proposal, *, is_likeliest: bool) -> None:
         submit_button(
             "Read it this way",
             view.change(TakeProposal, proposal),
-            key=f"upload take {proposal.title}",
+            key=f"upload take {proposal.title} {details}",
             type="primary" if is_likeliest else "secondary",
         )
 
