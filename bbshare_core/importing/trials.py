@@ -113,5 +113,16 @@ def _next_step(attempt: Attempt, so_far: Proposal, blamed: Set[str]) -> Proposal
         steps = [reduce(Proposal.then, own)] if own and not so_far.keeps else []
     steps = [step for step in steps if step.title == so_far.title or not step.keeps]
     steps.sort(key=lambda step: step.title != so_far.title)
-    further = (so_far.then(step) for step in steps)
+    further = (so_far.then(step) for step in steps if not _takes_back(step, so_far))
     return next((each for each in further if each.corrections != so_far.corrections), None)
+
+
+def _takes_back(step: Proposal, so_far: Proposal) -> bool:
+    """Return whether `step` gives a column another role than it was given `so_far`."""
+    earlier = so_far.corrections.files
+    return any(
+        earlier[name].columns.get(column, role) != role
+        for name, own in step.corrections.files.items()
+        if name in earlier
+        for column, role in own.columns.items()
+    )

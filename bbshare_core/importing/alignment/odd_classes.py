@@ -124,7 +124,7 @@ def _check_votes(
             is_telling = rate * count >= _EXPECTED_LABELS or (rate and name == "-1")
             if not own.hard or not is_telling or name in labelled or name in stated:
                 continue
-            unused = [c for c, used in zip(classes, table.any(axis=0), strict=True) if not used]
+            unused = [classes[index] for index in np.flatnonzero(table.sum(axis=0) == 0)]
             meant = [propose_map(f"Read '{name}' as '{c}'", {name: c}) for c in unused[:2]]
             raise InputError(
                 own.place,
