@@ -276,7 +276,8 @@ def test_merged_copies_keep_their_files(page, start, tmp_path):
     answer(page)
     assert stored().source.parties == ("Ash + Twin", *NAMES[1:])
     go_to(page, "Hand-over")
-    assert "&#39;Twin&#39;" not in download(page, "Term sheet", tmp_path).read_text()
+    sheet = download(page, "Term sheet", tmp_path).read_text()
+    assert "were merged into one party" in sheet and "are copies" not in sheet
     go_to(page, "Parties")
     expect(page.get_by_text("The files of this deal")).to_be_visible()
 
