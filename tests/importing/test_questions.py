@@ -358,6 +358,17 @@ def test_each_files_own_predicted_labels_name_its_columns(header, labelled):
     assert_same(read(each(THREE, write)), THREE, labelled=labelled)
 
 
+def test_a_predicted_label_under_any_name_and_in_any_spelling_names_the_columns():
+    said = [name.upper() if row % 3 else name for row, name in enumerate(BOB.top)]
+    bob = {"VERDICT": said, "probability": list(map(str, BOB.p[:, ROLLED].tolist()))}
+    assert_same(read(with_bob(bob)), THREE)
+
+
+def test_labels_beside_blank_scores_do_not_become_predictions():
+    bob = {"id": BOB.ids, "label": BITS["bob"].y, "risk (%)": np.nan}
+    assert "every value in 'risk (%)' is NaN or blank" in refusal(with_bob(bob, BITS))
+
+
 def test_a_predicted_label_that_has_nothing_to_do_with_the_scores():
     unrelated = BOB.frame().assign(pred=np.random.default_rng(0).permutation(BOB.top))
     assert "is its top class in only" in refusal(with_bob(unrelated.rename(columns=str.upper)))

@@ -14,7 +14,9 @@ from bbshare_core.importing.class_names import counts_from_zero, distinct_names,
 from bbshare_core.importing.proposals import propose
 from bbshare_core.importing.report import Notes
 from bbshare_core.importing.submissions import Submission
+from bbshare_core.tables.cells import folded
 from bbshare_core.tables.limits import check_deal_limits
+from bbshare_core.tables.table import sample_rows
 from bbshare_core.tables.vocabulary import natural_key
 
 Names = tuple[str, ...]
@@ -97,13 +99,18 @@ def _shown_by_own_labels(submission: Submission) -> dict[int, str]:
     """Return the class of each column that is ever the top one, if the file itself proves it."""
     if submission.predicted is None or submission.scores is None:
         return {}
-    scores, values = submission.scores, submission.predicted.values
-    top = scores.argmax(axis=1)
+    values = submission.predicted.values
+    spelling = {folded(name): name for name in values.names[::-1]}
+    values = values.renamed(spelling[folded(name)] for name in values.names)
+    rows = sample_rows(len(values.codes), 5000)
+    scores, codes = submission.scores[rows], values.codes[rows]
     is_clear = (scores == scores.max(axis=1, keepdims=True)).sum(axis=1) == 1
-    pairs = np.unique((top * len(values.names) + values.codes)[is_clear])
-    columns, codes = np.divmod(pairs, len(values.names))
-    shown = {int(i): values.names[code] for i, code in zip(columns, codes, strict=True)}
-    return shown if len(set(shown.values()) & set(values.present)) == len(pairs) else {}
+    top, codes = scores.argmax(axis=1)[is_clear], codes[is_clear]
+    counts = {int(column): np.bincount(codes[top == column]) for column in np.unique(top)}
+    shown = {column: values.names[own.argmax()] for column, own in counts.items()}
+    is_consistent = sum(own.max() for own in counts.values()) >= 0.95 * len(top)
+    are_distinct = len(set(shown.values()) & set(values.present)) == len(shown)
+    return shown if is_consistent and are_distinct else {}
 
 
 def _with_rest(shown: Mapping[int, str], width: int, known: Sequence[str]) -> Names:

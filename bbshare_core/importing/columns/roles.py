@@ -7,6 +7,7 @@ import numpy as np
 
 from bbshare_core.errors import InputError, Remedy, listing
 from bbshare_core.importing.columns.confidence import is_top_label, resolve_single_score
+from bbshare_core.importing.columns.headers import split_unit
 from bbshare_core.importing.columns.models import (
     ModelColumns,
     are_binary_models,
@@ -28,7 +29,7 @@ from bbshare_core.importing.columns.scores import (
 from bbshare_core.importing.corrections import FileCorrections
 from bbshare_core.tables.cells import folded
 from bbshare_core.tables.table import RawColumn, RawTable, sample_rows
-from bbshare_core.tables.vocabulary import meaning, word_set
+from bbshare_core.tables.vocabulary import meaning, names_output, word_set
 
 _ANSWERS = word_set("true false yes no y n t f")
 
@@ -93,6 +94,7 @@ def find_layout(
             label = None if label is models[0].hard else label
     else:
         if not predicted:
+            _refuse_blank_scores(pool)
             predicted, label = _split_hard_labels(pool, label)
         if must_predict and not predicted and label and label not in pool.stated:
             predicted, label = [label], None
@@ -104,12 +106,6 @@ def find_layout(
         else:
             models = hard_label_models(predicted)
     if not models and label is None:
-        blank = [column.name for column in table.columns if column.is_empty]
-        if blank and len(table.columns) - len(blank) <= 1:
-            fix = (
-                "If the training diverged, lower its learning rate and save the predictions again."
-            )
-            raise InputError(table.place, f"every value in {listing(blank)} is NaN or blank.", fix)
         cause = f"no column holds predictions (there are {listing(c.name for c in table.columns)})."
         fix = "Give one column per class, or say which column is the predicted label."
         raise InputError(table.place, cause, fix, Remedy("column", "NAME=prediction"))
@@ -144,6 +140,16 @@ def _predicted_among_labels(pool: ColumnPool, group: Group) -> list[RawColumn]:
         if follows_scores(column, group) or (len(group) == 1 and is_top_label(column, group[0]))
     ]
     return predicted[:1] if len(predicted) < len(pool.named_like("truth", "label")) else []
+
+
+def _refuse_blank_scores(pool: ColumnPool) -> None:
+    """Refuse a table whose scores are all missing, before its labels can pass for predictions."""
+    blank = [c for c in pool.free if c.is_empty and c.header and meaning(c.header) != "metadata"]
+    are_scores = any(names_output(c.header) or split_unit(c.header)[1] > 1 for c in blank)
+    if are_scores or (blank and len(pool.table.columns) - len(blank) <= 1):
+        cause = f"every value in {listing(column.name for column in blank)} is NaN or blank."
+        fix = "If the training diverged, lower its learning rate and save the predictions again."
+        raise InputError(pool.table.place, cause, fix)
 
 
 def _split_hard_labels(
@@ -206,7 +212,11 @@ def _own_choice(
     scores = models[0].scores
     rows = sample_rows(len(pool.table.rows))
     top = np.column_stack([column.numbers[rows] for column in scores]).argmax(axis=1)
-    for column in sorted(predicted, key=lambda column: column.is_numeric):
+    unknown = pool.named_like(None) if len(rows) >= 20 and len(scores) > 1 else []
+    following = [
+        c for c in unknown if not c.is_numeric and c.distinct > 1 and follows_scores(c, scores)
+    ]
+    for column in [*sorted(predicted, key=lambda column: column.is_numeric), *following]:
         offsets = column.numbers[rows] - top if column.is_whole else np.array([np.nan])
         is_position = len(scores) > 1 and max((offsets == 0).mean(), (offsets == 1).mean()) > 0.95
         if not is_position:
