@@ -358,9 +358,10 @@ def test_each_files_own_predicted_labels_name_its_columns(header, labelled):
     assert_same(read(each(THREE, write)), THREE, labelled=labelled)
 
 
-def test_a_predicted_label_under_any_name_and_in_any_spelling_names_the_columns():
-    said = [name.upper() if row % 3 else name for row, name in enumerate(BOB.top)]
-    bob = {"VERDICT": said, "probability": list(map(str, BOB.p[:, ROLLED].tolist()))}
+@pytest.mark.parametrize(("header", "respell"), [("VERDICT", str), ("pred", str.upper)])
+def test_a_predicted_label_under_another_name_or_spelling_names_the_columns(header, respell):
+    said = [respell(name) if row % 3 else name for row, name in enumerate(BOB.top)]
+    bob = {header: said, "probability": list(map(str, BOB.p[:, ROLLED].tolist()))}
     assert_same(read(with_bob(bob)), THREE)
 
 
