@@ -59,7 +59,8 @@ def better_order(table: Floats, labels: Ints) -> list[int] | None:
     change -= change.mean(axis=0)
     rates = np.bincount(labels, minlength=count) / len(labels)
     variance = (change**2 @ rates - (change @ rates) ** 2).sum()  # of the gain, if unrelated
-    is_clear = gain > sqrt(variance * (8 + 2 * lgamma(count + 1)))
+    choices = lgamma(count + 1) - lgamma(count - len(moved) + 1)  # log of the ways to move so many
+    is_clear = gain > sqrt(variance * (8 + 2 * choices))
     # Few labels of a rare class cannot show how cases are ranked, but they do show its rate.
     is_opposite = count == 2 and (table.argmax(axis=1) == labels).mean() < 0.25
     return (
