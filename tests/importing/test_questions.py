@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 
 from bbshare_core import InputError, read_predictions
 from bbshare_core.cli.inputs import Inputs
@@ -463,6 +463,7 @@ def disturbed(seed):
 
 @settings(max_examples=150)
 @given(seeds)
+@example(70439)  # two of ten classes are swapped, which leaves their columns just above chance
 def test_a_disturbed_party_is_read_rightly_or_named(seed):
     files, made = disturbed(seed)
     found = reading(files)

@@ -38,7 +38,7 @@ def labelled_sample(table: Floats, labels: Ints) -> tuple[Floats, Ints]:
 def better_order(table: Floats, labels: Ints) -> list[int] | None:
     """Return the class that each column of `table` (cases, classes) really is for, or else None.
 
-    The columns that move must now be worse than chance for their classes, and fit the new ones
+    The columns that move must now be near chance or worse for their classes, and fit the new ones
     better than the best of all orders would with unrelated labels, but once in about 1,000 times.
     """
     table, labels = labelled_sample(table, labels)
@@ -53,7 +53,7 @@ def better_order(table: Floats, labels: Ints) -> list[int] | None:
     order = np.array([pairs[column] for column in range(count)])
     moved = np.flatnonzero(order != np.arange(count))
     gain = (fit[moved, order[moved]] - fit[moved, moved]).sum()
-    if gain < _SMALLEST_GAIN * most or fit[moved, moved].sum() >= 0:
+    if gain < _SMALLEST_GAIN * most or fit[moved, moved].sum() > 0.2 * gain:
         return None
     change = table[:, order.argsort()] - table
     change -= change.mean(axis=0)
