@@ -14,6 +14,7 @@ SCALES: tuple[Scale, ...] = get_args(Scale)
 ROLES = ("id", "label", "party", "class", "prediction", "confidence", "ignore")
 EVERY_FILE = ""
 IGNORE_COLUMN = Remedy("column", "NAME=ignore")
+NAME_CLASSES = Remedy("classes", "PARTY=A,B,...")
 
 
 class UnusedCorrectionError(InputError):

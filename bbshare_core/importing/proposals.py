@@ -50,9 +50,9 @@ class Proposal(Remedy):
             yield f"Labels: {', '.join(pairs)}."
 
 
-def propose(title: str, *files: str, keeps: bool = False, **stated: Any) -> Proposal:
+def propose(title: str, file: str = EVERY_FILE, *, keeps: bool = False, **stated: Any) -> Proposal:
     """Return the proposal to set fields of `FileCorrections`, by default of the file being read."""
-    own = dict.fromkeys(files or [EVERY_FILE], FileCorrections(**stated))
+    own = {file: FileCorrections(**stated)}
     return Proposal(title=title, corrections=Corrections(files=own), keeps=keeps)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pyarrow as pa
@@ -140,7 +140,7 @@ def read_submission(
         if 0 < len(kept) < len(columns):
             columns, classes = tuple(columns[i] for i in kept), tuple(classes[i] for i in kept)
     score_cells = ScoreCells(
-        place, columns, positions, submission.rows, _other_columns(table, layout)
+        place, columns, positions, submission.rows, partial(_other_columns, table, layout)
     )
     scores, scale, notes = to_probabilities(score_cells, scale, renormalize)
     names = tuple(column.name for column in columns)

@@ -39,15 +39,16 @@ def with_offers(
 
     def follow(proposal: Proposal) -> Proposal | None:
         nonlocal trials
-        for _ in range(min(_MOST_STEPS, _MOST_TRIALS - trials) if read else 0):
-            assert read is not None
+        if read is None:
+            return proposal
+        for _ in range(min(_MOST_STEPS, _MOST_TRIALS - trials)):
             trials += 1
             attempt = read(added(stated, proposal.corrections))
             further = _next_step(attempt, proposal, blamed)
             if further is None:
                 return None if attempt.reading.problem else _with_outcome(proposal, attempt.reading)
             proposal = further
-        return None if read else proposal
+        return None
 
     offers: list[Proposal] = []
     candidates = list(_candidates(first))

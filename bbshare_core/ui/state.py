@@ -108,6 +108,11 @@ def hide_link(hidden: bool) -> None:
     st.session_state["link is hidden"] = hidden
 
 
+def latest_draft() -> Draft:
+    """Return the current deal as it is stored now, with any change since the page was drawn."""
+    return workspace().load(current_draft().id)
+
+
 def apply(change: Change) -> None:
     """Store `change` in the current deal's history. The next page that is drawn shows it."""
     _limited_workspace().apply(current_draft().id, replace(change, author=author()))

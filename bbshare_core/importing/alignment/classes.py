@@ -6,11 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from bbshare_core.arrays import Floats, Ints
-from bbshare_core.errors import InputError, Remedy, listing
+from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.alignment.fit import best_pairs
 from bbshare_core.importing.alignment.label_classes import DealClasses
 from bbshare_core.importing.alignment.single_columns import classes_from_labels
 from bbshare_core.importing.class_names import counts_from_zero, distinct_names, match_names
+from bbshare_core.importing.corrections import NAME_CLASSES
 from bbshare_core.importing.proposals import propose
 from bbshare_core.importing.report import Notes
 from bbshare_core.importing.submissions import Submission
@@ -91,8 +92,7 @@ def match_classes(
 def _naming_error(submission: Submission, cause: str, likely: Names = ()) -> InputError:
     fix, title = "Name the class of each of its columns, in order.", "Take the classes that fit"
     proposals = [propose(title, submission.file, classes=likely)] if likely else []
-    remedy = Remedy("classes", "PARTY=A,B,...")
-    return InputError(submission.place, cause, fix, *proposals, remedy)
+    return InputError(submission.place, cause, fix, *proposals, NAME_CLASSES)
 
 
 def _shown_by_own_labels(submission: Submission) -> dict[int, str]:

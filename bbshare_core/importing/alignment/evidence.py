@@ -14,7 +14,7 @@ from bbshare_core.arrays import Floats, Ints
 from bbshare_core.errors import InputError, Remedy, listing
 from bbshare_core.importing.alignment.fit import better_order, labelled_sample
 from bbshare_core.importing.class_names import counts_from_zero, match_names
-from bbshare_core.importing.corrections import IGNORE_COLUMN
+from bbshare_core.importing.corrections import IGNORE_COLUMN, NAME_CLASSES
 from bbshare_core.importing.proposals import Proposal, by_title, propose, propose_map
 from bbshare_core.importing.report import Doubt, Notes
 from bbshare_core.importing.submissions import Submission
@@ -23,7 +23,6 @@ from bbshare_core.valuation.predictions import UNLABELLED
 
 _FEWEST_CASES = 20
 _FAR_OFF = 20  # a mean probability that is this many times too large or small has another unit
-_NAME_CLASSES = Remedy("classes", "PARTY=A,B,...")
 _REORDER, _KEEP = "Take the classes that fit the labels", "Keep the classes as they were read"
 
 
@@ -95,7 +94,7 @@ def check_own_file(party: ReadParty) -> None:
         renamed = [party.naming("Follow the predicted labels", order)] if order else []
         title, ignored = "Use the scores, and not the predicted labels", {name: "ignore"}
         keep = propose(title, sent.file, keeps=True, columns=ignored)
-        raise InputError(sent.place, cause, "Say which is right.", *renamed, keep, _NAME_CLASSES)
+        raise InputError(sent.place, cause, "Say which is right.", *renamed, keep, NAME_CLASSES)
 
 
 def _check_unused_classes(party: ReadParty) -> None:
@@ -169,7 +168,7 @@ def check_against_labels(
         fix = "Say which class each column is for, or name the columns after their classes."
         proposals = [p.naming(_REORDER, own) for p, own in asked.items()]
         proposals += [party.naming(_KEEP) for party in asked]
-        raise InputError(first.sent.place, cause, fix, *by_title(proposals), _NAME_CLASSES)
+        raise InputError(first.sent.place, cause, fix, *by_title(proposals), NAME_CLASSES)
     for party, order in orders.items():
         notes.add(Doubt(f"{_finding(party, order, labels)} Check its classes, and the labels."))
         if party in mendable:

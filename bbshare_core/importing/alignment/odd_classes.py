@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from bbshare_core.arrays import Floats
-from bbshare_core.errors import InputError, Remedy, listing
+from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.alignment.fit import best_pairs
 from bbshare_core.importing.alignment.true_labels import LabelSource
 from bbshare_core.importing.class_names import match_names
-from bbshare_core.importing.corrections import LabelMapRemedy, encoding_remedy
+from bbshare_core.importing.corrections import NAME_CLASSES, LabelMapRemedy, encoding_remedy
 from bbshare_core.importing.proposals import (
     by_title,
     propose,
@@ -100,7 +100,7 @@ def _respelling_error(
                 proposals.append(propose(title, own.file, keeps=title == _KEEP, classes=names))
     cause = f"'{first.party}' has class {listing(odd)}, which no label and no other party has."
     cause += f" The others have {listing(pairs.values())} instead." if pairs else ""
-    fix, remedies = "Say which classes are meant.", [Remedy("classes", "PARTY=A,B,...")]
+    fix, remedies = "Say which classes are meant.", [NAME_CLASSES]
     if first.hard:
         remedies = [LabelMapRemedy(labels=tuple(odd), classes=classes)]
     if first.guessed_encoding:

@@ -1,6 +1,7 @@
 """Converting one party's scores to probabilities, or explaining why that is impossible."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,7 +36,7 @@ class ScoreCells:
     columns: Group
     positions: Ints  # of the party's rows in the columns
     rows: Ints  # their numbers in the file
-    other_columns: str = ""  # a sentence on the roles of the table's other columns
+    other_columns: Callable[[], str]  # gives a sentence on their roles, for a refusal
 
     def refuse_any(self, bad: Bools, fault: str, fix: str, *remedies: Remedy) -> None:
         """Raise `InputError` for the first cell that is `bad` (rows, columns), if there is one."""
@@ -103,14 +104,13 @@ def _other_scales(values: Floats) -> list[Proposal]:
 
 def _unit_words(column: RawColumn) -> set[str]:
     """Return the words of a header, with one spelling for each unit that it states."""
-    found = set(words(column.header))
-    says_percent = split_unit(column.header)[1] == 100
+    found = set(words(column.header)) - {"percent"}
     is_converted = any(cell.endswith("%") for cell in column.sample[:20])
-    found -= {"percent"}
-    found |= {"percent"} if says_percent and not is_converted else set()
-    return found | (
-        {"logit"} if found & {"logits", "logodds"} or found >= {"log", "odds"} else set()
-    )
+    if split_unit(column.header)[1] == 100 and not is_converted:
+        found.add("percent")
+    if found & {"logits", "logodds"} or found >= {"log", "odds"}:
+        found.add("logit")
+    return found
 
 
 def _detect_scale(values: Floats, header_words: set[str]) -> Scale:
@@ -213,7 +213,7 @@ def _refuse_non_probabilities(cells: ScoreCells, values: Floats, sums: Floats, o
         cause = (
             f"{listing(column.name for column in cells.columns)} were taken for one model's "
             f"classes, but {off.sum():,} of {len(off):,} rows do not sum to 1: the sums range "
-            f"from {sums.min():.3g} to {sums.max():.3g}. {cells.other_columns}"
+            f"from {sums.min():.3g} to {sums.max():.3g}. {cells.other_columns()}"
         ).strip()
         if _most(values.max(axis=1) > 1 + _SUM_TOLERANCE, 0.2):
             fix = "Export probabilities, or say that they are logits or which columns to ignore."

@@ -90,9 +90,9 @@ def _add(chosen: RatesInputs, adding: AddTables) -> None:
 def _store(adding: AddTables) -> None:
     """Store tables, and raise any refusal of them here too: the page's own may be out of view."""
     if adding.files:
-        before = setup_of(state.workspace().load(state.current_draft().id).deal).inputs.tables
+        before = setup_of(state.latest_draft().deal).inputs.tables
         state.apply(adding)
-        latest = setup_of(state.workspace().load(state.current_draft().id).deal).inputs
+        latest = setup_of(state.latest_draft().deal).inputs
         if latest.tables == before:
             notify("info", "Nothing changed: what you uploaded is here already.")
         elif len(latest.tables) > 1:

@@ -17,7 +17,6 @@ from bbshare_core.importing.changes import (
 from bbshare_core.importing.effects import Effect, effect_of
 from bbshare_core.importing.proposals import Proposal, proposals_in
 from bbshare_core.importing.uploads import read_upload, uploads_of
-from bbshare_core.storage.workspace import Draft
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import alert, errors_noted, notify, working
 from bbshare_core.ui.questions import ask, is_asking
@@ -76,12 +75,8 @@ def _review_queue() -> None:
         del queue[0]
 
 
-def _latest() -> Draft:
-    return state.workspace().load(state.current_draft().id)
-
-
 def _review(change: Reviewed) -> None:
-    draft = _latest()
+    draft = state.latest_draft()
     before = draft.deal
     if state.scenario_id() in (chosen.id for chosen in before.choices.values()):
         before = before.showing(state.scenario_id())
@@ -107,7 +102,7 @@ def _show_effect(effect: Effect) -> None:
 
 
 def _accept(change: Reviewed, revision: int) -> None:
-    if _latest().status.revision == revision:
+    if state.latest_draft().status.revision == revision:
         state.apply(change)
     else:
         notify("news", "The deal was changed meanwhile, so the effect was worked out again.")
@@ -116,9 +111,9 @@ def _accept(change: Reviewed, revision: int) -> None:
 
 def _apply(change: Reviewed) -> None:
     """Store the change, and repeat in view whatever it adds to the report further up the page."""
-    old = change.target(uploads_of(_latest().deal))
+    old = change.target(uploads_of(state.latest_draft().deal))
     state.apply(change)
-    new = change.target(uploads_of(_latest().deal))
+    new = change.target(uploads_of(state.latest_draft().deal))
     if new is None or isinstance(change, RenameParty):
         return
     reading = read_upload(change.store, new)

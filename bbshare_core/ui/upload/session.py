@@ -42,7 +42,7 @@ def start_deal(view: View, name_key: str) -> None:
     """Open the waiting files as a new deal, named as in the widget with `name_key`."""
     origin, store = state.current_draft().id, state.files()
     # The click may also have ended a correction, which the page has not shown yet.
-    upload = uploads_of(state.workspace().load(origin).deal).waiting or view.upload
+    upload = uploads_of(state.latest_draft().deal).waiting or view.upload
     reading = read_upload(store, upload)
     typed = st.session_state.get(name_key, "").strip()
     name = checked_name(typed or suggested_name(upload, reading), "deal")
