@@ -77,7 +77,10 @@ def merged(predictions: Predictions, names: Sequence[str]) -> tuple[Predictions,
         joint += " (merged)"
     position = predictions.parties.index
     tables = predictions.probabilities[list(map(position, kept))]
-    tables[kept.index(names[0])] = predictions.probabilities[list(map(position, names))].mean(0)
+    answered = predictions.answered[list(map(position, kept))]
+    members = predictions.of_parties(np.array(list(map(position, names))))
+    tables[kept.index(names[0])] = members.probabilities.mean(axis=0)
+    answered[kept.index(names[0])] = members.answered.any(axis=0)
     return make_predictions(
         tables,
         predictions.labels,
@@ -88,6 +91,8 @@ def merged(predictions: Predictions, names: Sequence[str]) -> tuple[Predictions,
             *(text for text in predictions.warnings if not _reports_copies(text, names)),
             merge_note(names),
         ],
+        answered=answered,
+        chances=predictions.chances,
     ), joint
 
 

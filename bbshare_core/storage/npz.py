@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
@@ -20,14 +20,19 @@ _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 def write_npz(file: IO[bytes], predictions: Predictions, *, compress: bool = False) -> None:
-    """Write `predictions`, without their warnings, to an open file."""
+    """Write `predictions`, without their warnings, to an open file.
+
+    An unanswered case is a row of NaN. The array `chance` is there only if labels were chosen.
+    """
+    chosen: dict[str, Any] = {} if predictions.chances is None else {"chance": predictions.chances}
     (np.savez_compressed if compress else np.savez)(
         file,
-        probabilities=predictions.probabilities,
+        probabilities=predictions.sent(),
         labels=predictions.labels,
         parties=np.array(predictions.parties),
         classes=np.array(predictions.classes),
         case_ids=np.array(predictions.case_ids),
+        **chosen,
     )
 
 
@@ -36,11 +41,26 @@ def read_npz(
 ) -> Predictions:
     """Read what `write_npz` wrote. Errors refer to the file as `place`."""
     names = "probabilities", "labels", "parties", "classes", "case_ids"
-    values, labels, *texts = read_arrays(file, place, names, most_bytes)
+    with open_zip(file, place, "an NPZ file", most_bytes) as archive:
+        values, labels, *texts = (_array(archive, name) for name in names)
+        chances = _array(archive, "chance") if "chance.npy" in archive.namelist() else None
     if any(array.ndim != 1 for array in texts):
         raise damaged(place, "its names are not lists")
     parties, classes, ids = (array.tolist() for array in texts)
-    return make_predictions(values, labels, parties=parties, classes=classes, case_ids=ids)
+    answered = (
+        ~np.isnan(values[..., 0])
+        if values.dtype.kind == "f" and values.ndim == 3 and values.size
+        else None
+    )
+    return make_predictions(
+        values,
+        labels,
+        parties=parties,
+        classes=classes,
+        case_ids=ids,
+        answered=answered,
+        chances=chances,
+    )
 
 
 def write_features(file: IO[bytes], features: Features, *, compress: bool = False) -> None:
@@ -64,8 +84,11 @@ def read_arrays(
 ) -> list[np.ndarray]:
     """Return the named arrays of an NPZ file that bbshare wrote, without unpickling anything."""
     with open_zip(file, place, "an NPZ file", most_bytes) as archive:
-        members = (archive.open(f"{name}.npy") for name in names)
-        return [np.lib.format.read_array(member, allow_pickle=False) for member in members]
+        return [_array(archive, name) for name in names]
+
+
+def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
+    return np.lib.format.read_array(archive.open(f"{name}.npy"), allow_pickle=False)
 
 
 @contextmanager

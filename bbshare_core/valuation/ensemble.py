@@ -8,6 +8,7 @@ import numpy as np
 from bbshare_core.arrays import Floats, Ints, read_only
 from bbshare_core.errors import InputError, listing
 from bbshare_core.valuation.cache import cached_by_digest
+from bbshare_core.valuation.label_weights import labelled_cases
 from bbshare_core.valuation.measures import ACCURACY, Measure
 from bbshare_core.valuation.methods.base import ShareDetails
 from bbshare_core.valuation.methods.choice import Method, usable_methods
@@ -48,7 +49,8 @@ class Ensemble:
         """Return each case's part in the ensemble's score, or NaN if it has none: (cases,)."""
         cases, rows = self.scored
         scores = np.full(self.predictions.cases, np.nan)
-        scores[cases] = measure.case_scores(rows, self.predictions.labels[cases])
+        known = labelled_cases(self.predictions, cases)
+        scores[cases] = measure.case_scores(rows, known.labels, known.weights)
         return scores
 
     @cached_property

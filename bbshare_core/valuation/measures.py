@@ -5,7 +5,8 @@ It is computed as one score per case, whose mean is the measure and whose spread
 error (the influence function; for AUC, DeLong's). So two sets of predictions can be compared case
 by case in any measure, which scikit-learn's single number does not allow.
 
-Each measure can also be taken against chances of the labels, for cases whose label is unknown.
+Each measure can also be taken against chances of the labels, for cases whose label is unknown, and
+with a weight for each label, for cases that were not picked at random.
 """
 
 from collections.abc import Callable
@@ -15,6 +16,7 @@ import numpy as np
 
 from bbshare_core.arrays import Floats, Ints
 from bbshare_core.errors import check_choice
+from bbshare_core.valuation.label_weights import labelled_cases
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.votes import hits, on_label, votes
 
@@ -28,7 +30,9 @@ class Measure:
     name: str  # in options, JSON and stored deals
     noun: str  # within a sentence
     meaning: str  # one sentence for someone who has not met it
-    case_scores: Callable[[Floats, Ints], Floats]  # all NaN if the labels do not define the measure
+    # Each case's score, given the cases' weights, whose mean is 1. The weighted mean of the scores
+    # is the measure. All are NaN if the labels do not define it.
+    of_cases: Callable[[Floats, Ints, Floats], Floats]
     # Given each case's chance of each label, the score that it would have with each label. Their
     # mean under those chances is the measure. All three are (cases, classes).
     label_scores: Callable[[Floats, Floats], Floats]
@@ -40,9 +44,21 @@ class Measure:
         """The noun as a heading."""
         return self.noun[0].upper() + self.noun[1:]
 
-    def score(self, probabilities: Floats, labels: Ints) -> float:
+    def case_scores(
+        self, probabilities: Floats, labels: Ints, weights: Floats | None = None
+    ) -> Floats:
+        """Return one score per case, whose plain mean is the measure under `weights`."""
+        if weights is None:
+            return self.of_cases(probabilities, labels, np.ones(len(labels)))
+        weights = weights / weights.mean()
+        scores = self.of_cases(probabilities, labels, weights)
+        mean = (weights * scores).mean()
+        spread: Floats = mean + weights * (scores - mean)
+        return spread
+
+    def score(self, probabilities: Floats, labels: Ints, weights: Floats | None = None) -> float:
         """Return the measure, or NaN if it needs labels of two classes and has only one."""
-        return float(self.case_scores(probabilities, labels).mean())
+        return float(self.case_scores(probabilities, labels, weights).mean())
 
     def text(self, score: float) -> str:
         """Return a score as it is usually written: `91.2%` or `0.912`."""
@@ -51,12 +67,12 @@ class Measure:
         return f"{score:.1%}" if self.is_percentage else f"{score:.3f}"
 
 
-def scored_classes(labels: Ints, classes: int) -> list[int]:
+def scored_classes(labels: Ints, classes: int, weights: Floats | None = None) -> list[int]:
     """Return the classes that AUC and average precision rank against the rest.
 
-    Of two classes it is the one with fewer labels, and of more classes each one that has a label.
+    Of two classes it is the rarer among the labels, and of more classes each one that has a label.
     """
-    return _scored_classes(np.bincount(labels, minlength=classes))
+    return _scored_classes(np.bincount(labels, weights, classes))
 
 
 def _scored_classes(counts: Ints | Floats) -> list[int]:
@@ -67,12 +83,12 @@ def _scored_classes(counts: Ints | Floats) -> list[int]:
     return [k for k in range(len(counts)) if counts[k]]
 
 
-def _balanced_hits(probabilities: Floats, labels: Ints) -> Floats:
-    right = hits(probabilities, labels)
-    _, groups, counts = np.unique(labels, return_inverse=True, return_counts=True)
-    recalls = np.bincount(groups, right) / counts
-    weights = len(labels) / len(counts) / counts[groups]
-    scores: Floats = recalls.mean() + weights * (right - recalls[groups])
+def _balanced_hits(probabilities: Floats, labels: Ints, weights: Floats) -> Floats:
+    right, groups = hits(probabilities, labels), np.unique(labels, return_inverse=True)[1]
+    counts = np.bincount(groups, weights)
+    recalls = np.bincount(groups, weights * right) / counts
+    balance = len(labels) / len(counts) / counts[groups]
+    scores: Floats = recalls.mean() + balance * (right - recalls[groups])
     return scores
 
 
@@ -89,24 +105,24 @@ def _surprises(probabilities: Floats) -> Floats:
     return -np.log(np.maximum(probabilities, np.finfo(np.float64).eps))
 
 
-# From each case's level, lowest first, and its chance of being positive, to its score if it is
-# positive and its score if it is negative.
-_Ranking = Callable[[Ints, Floats], tuple[Floats, Floats]]
+# From each case's level, lowest first, its chance of being positive and its weight, to its score if
+# it is positive and its score if it is negative.
+_Ranking = Callable[[Ints, Floats, Floats], tuple[Floats, Floats]]
 
 
 def _one_against_rest(
     of_class: _Ranking,
-) -> tuple[Callable[[Floats, Ints], Floats], Callable[[Floats, Floats], Floats]]:
-    """Average a ranking measure over the classes. Return its `case_scores` and `label_scores`."""
+) -> tuple[Callable[[Floats, Ints, Floats], Floats], Callable[[Floats, Floats], Floats]]:
+    """Average a ranking measure over the classes. Return its `of_cases` and `label_scores`."""
 
-    def ranked(probabilities: Floats, positive: Floats) -> tuple[Floats, Floats]:
-        return of_class(np.unique(probabilities, return_inverse=True)[1], positive)
+    def ranked(probabilities: Floats, positive: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        return of_class(np.unique(probabilities, return_inverse=True)[1], positive, weights)
 
-    def case_scores(probabilities: Floats, labels: Ints) -> Floats:
-        classes = scored_classes(labels, probabilities.shape[1])
+    def of_cases(probabilities: Floats, labels: Ints, weights: Floats) -> Floats:
+        classes = scored_classes(labels, probabilities.shape[1], weights)
         scores = np.full(len(labels), 0.0 if classes else np.nan)
         for k in classes:
-            either = ranked(probabilities[:, k], (labels == k).astype(np.float64))
+            either = ranked(probabilities[:, k], (labels == k).astype(np.float64), weights)
             scores += np.where(labels == k, *either) / len(classes)
         return scores
 
@@ -114,17 +130,22 @@ def _one_against_rest(
         classes = _scored_classes(chances.sum(axis=0))
         common, own = np.full(len(chances), 0.0 if classes else np.nan), np.zeros(chances.shape)
         for k in classes:
-            if_positive, if_negative = ranked(probabilities[:, k], chances[:, k])
+            if_positive, if_negative = ranked(
+                probabilities[:, k], chances[:, k], np.ones(len(chances))
+            )
             common += if_negative / len(classes)
             own[:, k] = (if_positive - if_negative) / len(classes)
         scores: Floats = common[:, None] + own
         return scores
 
-    return case_scores, label_scores
+    return of_cases, label_scores
 
 
-def _auc(levels: Ints, positive: Floats) -> tuple[Floats, Floats]:
-    ups, downs = np.bincount(levels, positive), np.bincount(levels, 1 - positive)
+def _auc(levels: Ints, positive: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    ups, downs = (
+        np.bincount(levels, weights * positive),
+        np.bincount(levels, weights * (1 - positive)),
+    )
     negatives_below = (downs.cumsum() - downs / 2) / downs.sum()
     positives_above = 1 - (ups.cumsum() - ups / 2) / ups.sum()
     auc = negatives_below @ ups / ups.sum()
@@ -133,9 +154,9 @@ def _auc(levels: Ints, positive: Floats) -> tuple[Floats, Floats]:
     return auc + len(levels) * if_positive, auc + len(levels) * if_negative
 
 
-def _average_precision(levels: Ints, positive: Floats) -> tuple[Floats, Floats]:
-    ups = np.bincount(levels, positive)
-    chosen = np.bincount(levels)[::-1].cumsum()[::-1]  # the cases at each level or above
+def _average_precision(levels: Ints, positive: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    ups = np.bincount(levels, weights * positive)
+    chosen = np.bincount(levels, weights)[::-1].cumsum()[::-1]  # the cases at each level or above
     precision = ups[::-1].cumsum()[::-1] / chosen
     mean = precision @ ups / ups.sum()
     # A case counts in its own precision, and in that of every positive case at or below its level.
@@ -149,7 +170,7 @@ ACCURACY = Measure(
     "accuracy",
     "accuracy",
     "How often the most probable class is the true one.",
-    hits,
+    lambda probabilities, labels, _: hits(probabilities, labels),
     lambda probabilities, _: votes(probabilities),
     is_percentage=True,
 )
@@ -177,7 +198,7 @@ LOG_LOSS = Measure(
     "log-loss",
     "log loss",
     "How surprised the predictions are by the true class; lower is better.",
-    lambda probabilities, labels: _surprises(on_label(probabilities, labels)),
+    lambda probabilities, labels, _: _surprises(on_label(probabilities, labels)),
     lambda probabilities, _: _surprises(probabilities),
     sign=-1,
 )
@@ -192,12 +213,14 @@ def measure_named(name: str) -> Measure:
 
 
 def base_rates(predictions: Predictions) -> Floats:
-    """Return each class's fraction of the labels or, without labels, its mean probability."""
+    """Return each class's weighted fraction of the labels or, with none, its mean probability."""
     if not predictions.label_count:
         means: Floats = predictions.probabilities.mean(axis=(0, 1))
         return means
-    labels = predictions.labels[predictions.labelled]
-    return np.bincount(labels, minlength=len(predictions.classes)) / len(labels)
+    known = labelled_cases(predictions)
+    counts = np.bincount(known.labels, known.weights, len(predictions.classes))
+    rates: Floats = counts / counts.sum()
+    return rates
 
 
 def has_rare_class(rates: Floats) -> bool:

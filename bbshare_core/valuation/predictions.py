@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bbshare_core.arrays import Bools, Floats, Ints, read_only
-from bbshare_core.errors import InputError, check_text, listing
+from bbshare_core.errors import InputError, check_text, counted, listing
 
 MAX_PARTIES = 100
 MAX_CLASSES = 1_000
 MAX_CASES = 1_000_000
 MAX_PROBABILITIES = 100_000_000
 UNLABELLED = -1
+SMALLEST_CHANCE = 1e-12  # of having been picked for labelling
 _ROW_SUM_SLACK = 0.01
 
 
@@ -25,12 +26,18 @@ _ROW_SUM_SLACK = 0.01
 class Predictions:
     """Every party's class probabilities on the shared cases. Build it with `make_predictions`."""
 
-    probabilities: Floats  # (parties, cases, classes); each row sums to 1
+    # (parties, cases, classes); each row sums to 1. Where a party gave no answer, the mean of the
+    # others' answers stands in, so a mean over the parties is the mean of those that answered.
+    probabilities: Floats
     labels: Ints  # (cases,); a class index, or UNLABELLED
     parties: tuple[str, ...]
     classes: tuple[str, ...]
     case_ids: tuple[str, ...]
     warnings: tuple[str, ...] = ()  # what was inferred or looked odd while the files were read
+    gaps: Bools | None = None  # (parties, cases): where a party gave no answer; None if nowhere
+    # (cases,): the chance that a labelled case had of being picked for labelling. It is NaN for a
+    # random pick and for an unlabelled case, and None if there are only those.
+    chances: Floats | None = None
 
     @property
     def cases(self) -> int:
@@ -47,20 +54,77 @@ class Predictions:
         """The number of cases that have a label."""
         return int(self.labelled.sum())
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether some party left some case unanswered."""
+        return self.gaps is not None
+
+    @cached_property
+    def answered(self) -> Bools:
+        """Which cases each party answered: (parties, cases)."""
+        if self.gaps is None:
+            return np.broadcast_to(np.True_, self.probabilities.shape[:2])
+        return read_only(~self.gaps)
+
+    @cached_property
+    def coverage(self) -> Floats:
+        """The fraction of the cases that each party answered: (parties,)."""
+        return read_only(self.answered.mean(axis=1))
+
+    @property
+    def chosen_count(self) -> int:
+        """The number of labels whose cases were chosen for labelling, rather than random."""
+        return 0 if self.chances is None else int(np.isfinite(self.chances).sum())
+
+    def sent(self, blank: float = np.nan) -> Floats:
+        """Return the probabilities as they were sent, with `blank` where there is no answer."""
+        if self.gaps is None:
+            return self.probabilities
+        return np.where(self.gaps[..., None], blank, self.probabilities)
+
     @cached_property
     def digest(self) -> str:
         """The SHA-256 digest of everything except the warnings. Caches use it as their key."""
         sha = hashlib.sha256(json.dumps([self.parties, self.classes, self.case_ids]).encode())
         sha.update(np.ascontiguousarray(self.labels, "<i8").data)
-        sha.update(np.ascontiguousarray(self.probabilities, "<f8").data)
+        sha.update(np.ascontiguousarray(self.sent(0.0), "<f8").data)
+        if self.chances is not None:
+            sha.update(np.nan_to_num(self.chances).astype("<f8").data)
         return sha.hexdigest()
 
     def on_cases(self, cases: Ints) -> "Predictions":
         """Return the predictions on only the cases at these positions."""
-        probabilities = read_only(self.probabilities.take(cases, axis=1))
-        labels = read_only(self.labels[cases])
-        ids = tuple(self.case_ids[case] for case in cases.tolist())
-        return replace(self, probabilities=probabilities, labels=labels, case_ids=ids)
+        return replace(
+            self,
+            probabilities=read_only(self.probabilities.take(cases, axis=1)),
+            labels=read_only(self.labels[cases]),
+            case_ids=tuple(self.case_ids[case] for case in cases.tolist()),
+            gaps=None if self.gaps is None else _gaps(self.answered[:, cases]),
+            chances=None if self.chances is None else _any_chances(self.chances[cases]),
+        )
+
+    def of_parties(self, parties: Ints) -> "Predictions":
+        """Return the predictions of only the parties at these positions, on all the cases."""
+        names = tuple(self.parties[party] for party in parties.tolist())
+        return self.with_tables(names, self.probabilities[parties], self.answered[parties])
+
+    def with_tables(
+        self, parties: tuple[str, ...], tables: Floats, answered: Bools
+    ) -> "Predictions":
+        """Return the same cases with other parties' `tables`, which are taken over unchecked."""
+        if (gaps := _gaps(answered)) is not None:
+            _fill_gaps(tables, gaps)
+        return replace(self, parties=parties, probabilities=read_only(tables), gaps=gaps)
+
+    def with_labels(self, labels: ArrayLike | None, chances: ArrayLike | None) -> "Predictions":
+        """Return the same predictions with other labels, given as to `make_predictions`."""
+        indices = read_only(_checked_labels(labels, self.cases, len(self.classes)))
+        return replace(self, labels=indices, chances=_checked_chances(chances, indices))
+
+    def answered_cases(self) -> "Predictions":
+        """Return the predictions without the cases that nobody answered."""
+        kept = self.answered.any(axis=0)
+        return self if kept.all() else self.on_cases(np.flatnonzero(kept))
 
 
 def make_predictions(
@@ -71,12 +135,18 @@ def make_predictions(
     classes: Iterable[str] | None = None,
     case_ids: Iterable[str] | None = None,
     warnings: Iterable[str] = (),
+    answered: ArrayLike | None = None,
+    chances: ArrayLike | None = None,
 ) -> Predictions:
     """Return validated predictions made from copies of the given arrays.
 
     `probabilities` is (parties, cases, classes). Rows that sum to within 0.01 of 1 are
     renormalised. `labels` is (cases,), and holds a class index, or −1 for an unlabelled case.
     Parties, classes and cases are numbered unless names are given.
+
+    `answered` is (parties, cases), and false where a party gave no answer; the probabilities there
+    are ignored. Cases that nobody answered are left out, with a warning. `chances` is (cases,), and
+    holds each labelled case's chance of having been picked for labelling, or NaN for a random pick.
     """
     try:
         values = np.array(probabilities, dtype=np.float64, order="C")
@@ -98,10 +168,21 @@ def make_predictions(
     party_names = checked_names(parties, count, "parties")
     class_names = checked_names(range(width) if classes is None else classes, width, "classes")
     ids = checked_names(range(cases) if case_ids is None else case_ids, cases, "case ids")
+    given = _checked_answers(answered, party_names, cases)
+    values[~given] = 1 / width
     for name, table in zip(party_names, values, strict=True):
         _normalise_rows(table, name, ids)
-    indices = read_only(_checked_labels(labels, cases, width))
-    return Predictions(read_only(values), indices, party_names, class_names, ids, tuple(warnings))
+    notes = tuple(warnings)
+    if nobody := np.flatnonzero(~given.any(axis=0)).tolist():
+        notes += (unanswered_note([ids[case] for case in nobody]),)
+    bare = Predictions(values, np.full(cases, UNLABELLED), party_names, class_names, ids, notes)
+    whole = bare.with_tables(party_names, values, given).with_labels(labels, chances)
+    return whole.answered_cases()
+
+
+def unanswered_note(ids: Sequence[str]) -> str:
+    """Return the warning that the cases with these ids were left out, since nobody answered."""
+    return f"Left out {counted(len(ids), 'case')} that no party answered: {listing(ids)}."
 
 
 def default_party_names(count: int) -> list[str]:
@@ -170,3 +251,43 @@ def _checked_labels(labels: ArrayLike | None, cases: int, classes: int) -> Ints:
     if unknown.any():
         raise InputError("labels", f"no class has index {listing(np.unique(given[unknown]))}.", fix)
     return given.astype(np.int64)
+
+
+def _checked_answers(answered: ArrayLike | None, parties: Sequence[str], cases: int) -> Bools:
+    given = np.ones((len(parties), cases), np.bool_) if answered is None else np.asarray(answered)
+    if given.shape != (len(parties), cases) or given.dtype.kind != "b":
+        cause = f"it is an array of {given.dtype} with shape {given.shape}."
+        raise InputError("answered", cause, "Give True or False for each party and case.")
+    if silent := [name for name, own in zip(parties, given, strict=True) if not own.any()]:
+        raise InputError(f"party {listing(silent)}", "it answered no case.", "Leave it out.")
+    return given
+
+
+def _gaps(answered: Bools) -> Bools | None:
+    return None if answered.all() else read_only(~answered)
+
+
+def _fill_gaps(tables: Floats, gaps: Bools) -> None:
+    """Put in each gap the mean answer to its case or, if there is none, the mean of all answers."""
+    tables[gaps] = 0
+    sums, counts = tables.sum(axis=0), (~gaps).sum(axis=0)[:, None]
+    overall = sums.sum(axis=0) / counts.sum() if counts.any() else 1 / tables.shape[2]
+    means = np.where(counts > 0, sums / np.maximum(counts, 1), overall)
+    np.copyto(tables, means, where=gaps[..., None])
+
+
+def _checked_chances(chances: ArrayLike | None, labels: Ints) -> Floats | None:
+    if chances is None:
+        return None
+    given = np.asarray(chances)
+    fix = "Give each case a number above 0 and at most 1, or NaN for a random pick."
+    if given.shape != labels.shape or given.dtype.kind not in "iuf":
+        raise InputError("chances", f"they are not {counted(len(labels), 'number')}.", fix)
+    kept = np.where(labels == UNLABELLED, np.nan, given.astype(np.float64))
+    if (impossible := (kept < SMALLEST_CHANCE) | (kept > 1)).any():
+        raise InputError("chances", f"one is {kept[impossible][0]:g}.", fix)
+    return _any_chances(kept)
+
+
+def _any_chances(chances: Floats) -> Floats | None:
+    return None if np.isnan(chances).all() else read_only(chances)

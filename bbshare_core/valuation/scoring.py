@@ -12,6 +12,7 @@ import numpy as np
 
 from bbshare_core.arrays import Floats, Ints
 from bbshare_core.valuation.cache import cached_by_digest
+from bbshare_core.valuation.label_weights import labelled_answers, labelled_cases
 from bbshare_core.valuation.measures import (
     ACCURACY,
     AUC,
@@ -47,17 +48,17 @@ class Score:
         return "unknown" if np.isnan(self.score) else " to ".join(ends)
 
 
-def score_of(measure: Measure, rows: Floats, labels: Ints) -> Score:
-    """Return the score of `rows` (cases, classes), with its interval."""
-    scores = measure.case_scores(rows, labels)
+def score_of(measure: Measure, rows: Floats, labels: Ints, weights: Floats | None = None) -> Score:
+    """Return the score of `rows` (cases, classes), with its interval. `weights` are the labels'."""
+    scores = measure.case_scores(rows, labels, weights) if len(labels) else np.full(1, np.nan)
     score, variance = float(scores.mean()), float(scores.var()) / len(scores)
     if np.isnan(score):
         return Score(measure, score, score, score)
-    if measure is ACCURACY:
+    if measure is ACCURACY and weights is None:
         return Score(measure, score, *wilson_interval(score, len(labels)))
     if measure is LOG_LOSS:
         return Score(measure, score, *_loss_interval(rows, score, variance, len(labels)))
-    count = _effective_count(measure, labels, rows.shape[1])
+    count = _effective_count(measure, labels, rows.shape[1], weights)
     if variance > 0:
         count = min(count, max(score * (1 - score) / variance, 1))
     return Score(measure, score, *wilson_interval(min(max(score, 0), 1), count))
@@ -65,11 +66,14 @@ def score_of(measure: Measure, rows: Floats, labels: Ints) -> Score:
 
 @cached_by_digest(64)
 def scores_alone(predictions: Predictions, measure: Measure) -> tuple[Score, ...]:
-    """Return each party's score on the labelled cases, or nothing if there are none."""
+    """Return each party's score on the labelled cases that it answered; nothing without labels."""
     if not predictions.label_count:
         return ()
-    known, labels = predictions.labelled, predictions.labels[predictions.labelled]
-    return tuple(score_of(measure, table[known], labels) for table in predictions.probabilities)
+    scores = []
+    for party, table in enumerate(predictions.probabilities):
+        own = labelled_answers(predictions, party)
+        scores.append(score_of(measure, table[own.cases], own.labels, own.weights))
+    return tuple(scores)
 
 
 def best_alone(predictions: Predictions, measure: Measure) -> int | None:
@@ -80,9 +84,9 @@ def best_alone(predictions: Predictions, measure: Measure) -> int | None:
 
 def base_rate_score(predictions: Predictions, measure: Measure) -> float:
     """Return the score of always predicting the labels' base rates. Labels are required."""
-    labels = predictions.labels[predictions.labelled]
-    rates = base_rates(predictions)
-    return measure.score(np.broadcast_to(rates, (len(labels), len(rates))), labels)
+    known, rates = labelled_cases(predictions), base_rates(predictions)
+    rows = np.broadcast_to(rates, (len(known.cases), len(rates)))
+    return measure.score(rows, known.labels, known.weights)
 
 
 def lead_interval(measure: Measure, scores: Floats, rival: Floats) -> tuple[float, float]:
@@ -105,11 +109,13 @@ def wilson_interval(rate: float, count: float, z: float = Z95) -> tuple[float, f
     return max(0.0, min(rate, centre - half)), min(1.0, max(rate, centre + half))
 
 
-def _effective_count(measure: Measure, labels: Ints, classes: int) -> float:
+def _effective_count(measure: Measure, labels: Ints, classes: int, weights: Floats | None) -> float:
     """Return the most independent trials that a mean over classes can be worth."""
+    if measure is ACCURACY:
+        return len(labels)
     counts = np.bincount(labels, minlength=classes)
     if measure in RANKINGS:
-        counts = counts[scored_classes(labels, classes)]
+        counts = counts[scored_classes(labels, classes, weights)]
     counts = counts[counts > 0]
     trials = len(counts) ** 2 / float((1 / counts).sum())
     # A rank varies about half as much as a hit or a miss with the same mean (Hanley and McNeil).

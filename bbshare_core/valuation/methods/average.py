@@ -1,10 +1,9 @@
 """The plain mean of all parties' predictions."""
 
-import numpy as np
-
 from bbshare_core.arrays import Floats
 from bbshare_core.valuation.methods.base import Settings, WeightMethod
 from bbshare_core.valuation.predictions import Predictions
+from bbshare_core.valuation.votes import normalised
 
 
 class Average(WeightMethod):
@@ -15,5 +14,4 @@ class Average(WeightMethod):
     preference = 5  # last, because it pays a party the same whatever that party sends
 
     def weights(self, predictions: Predictions, settings: Settings) -> Floats:
-        parties = len(predictions.parties)
-        return np.full((parties, predictions.cases), 1 / parties)
+        return normalised(predictions.answered, axis=0)

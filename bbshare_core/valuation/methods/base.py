@@ -118,7 +118,10 @@ class WeightMethod(EnsembleMethod):
 
     @abstractmethod
     def weights(self, predictions: Predictions, settings: Settings) -> Floats:
-        """Return the weights (parties, cases), which are not negative and sum to 1 on each case."""
+        """Return the weights (parties, cases), which are not negative and sum to 1 on each case.
+
+        A party has no weight on a case that it did not answer.
+        """
 
     def validation_weights(self, predictions: Predictions) -> tuple[Ints, Floats] | None:
         """Return labelled cases, and the weights that each would get without its own label.
@@ -139,12 +142,12 @@ class WeightMethod(EnsembleMethod):
 
 
 def weigh_in_blocks(
-    probabilities: Floats, weigh: Callable[..., Floats], **settings: float
+    predictions: Predictions, weigh: Callable[..., Floats], **settings: float
 ) -> Floats:
-    """Call `weigh` on `probabilities` (parties, cases, classes), a block of cases at a time.
+    """Call `weigh` on the probabilities and on which were answered, a block of cases at a time.
 
     The `settings` are passed on to it as keywords.
     """
-    parties, cases, classes = probabilities.shape
-    size = BLOCK_SIZE // (parties * classes)
-    return np.hstack([weigh(probabilities[:, part], **settings) for part in blocks(cases, size)])
+    probabilities, answered = predictions.probabilities, predictions.answered
+    parts = blocks(predictions.cases, BLOCK_SIZE // probabilities[:, 0].size)
+    return np.hstack([weigh(probabilities[:, p], answered[:, p], **settings) for p in parts])

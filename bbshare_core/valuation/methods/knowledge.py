@@ -20,4 +20,4 @@ class Knowledge(WeightMethod):
     preference = 2
 
     def weights(self, predictions: Predictions, settings: Settings) -> Floats:
-        return weigh_in_blocks(predictions.probabilities, majority_weights, **settings)
+        return weigh_in_blocks(predictions, majority_weights, **settings)

@@ -15,17 +15,17 @@ class Majority(WeightMethod):
     preference = 3
 
     def weights(self, predictions: Predictions, settings: Settings) -> Floats:
-        return weigh_in_blocks(predictions.probabilities, majority_weights)
+        return weigh_in_blocks(predictions, majority_weights)
 
 
-def majority_weights(probabilities: Floats, threshold: float = 0.0) -> Floats:
+def majority_weights(probabilities: Floats, answered: Bools, threshold: float = 0.0) -> Floats:
     """Return the weights (parties, cases) of a vote among parties more confident than `threshold`.
 
-    On a case where no party is that confident, all of them vote. A tie between classes goes to the
-    one with the larger total probability.
+    On a case where no party is that confident, all that `answered` it vote. A tie between classes
+    goes to the one with the larger total probability.
     """
-    confident: Bools = probabilities.max(axis=2) > threshold + TIE
-    voters = (confident | ~confident.any(axis=0))[:, :, None]
+    confident: Bools = answered & (probabilities.max(axis=2) > threshold + TIE)
+    voters = (confident | answered & ~confident.any(axis=0))[:, :, None]
     cast = votes(probabilities) * voters
     most_votes = is_top(cast.sum(axis=0))
     winners = is_top(np.where(most_votes, (probabilities * voters).sum(axis=0), -1.0))

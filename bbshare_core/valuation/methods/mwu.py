@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bbshare_core.arrays import Floats
+from bbshare_core.arrays import Bools, Floats
 from bbshare_core.valuation.methods.base import Setting, Settings, WeightMethod, weigh_in_blocks
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.votes import blend, normalised
@@ -16,13 +16,15 @@ class MultiplicativeWeights(WeightMethod):
     preference = 4
 
     def weights(self, predictions: Predictions, settings: Settings) -> Floats:
-        return weigh_in_blocks(predictions.probabilities, _updated_weights, **settings)
+        return weigh_in_blocks(predictions, _updated_weights, **settings)
 
 
-def _updated_weights(probabilities: Floats, rounds: float) -> Floats:
-    weights = np.full(probabilities.shape[:2], 1 / len(probabilities))
+def _updated_weights(probabilities: Floats, answered: Bools, rounds: float) -> Floats:
+    weights = normalised(answered, axis=0)
+    alone = answered & (answered.sum(axis=0) == 1)
     for _ in range(int(rounds)):
         gap = probabilities - blend(weights, probabilities)
         distance = np.sqrt(np.einsum("pck,pck->pc", gap, gap)) + 1e-12
-        weights = normalised(-np.log(normalised(distance, axis=0)), axis=0)
+        parts = normalised(distance * answered, axis=0)
+        weights = normalised(alone - np.log(np.where(answered, parts, 1)), axis=0)
     return weights

@@ -10,35 +10,41 @@ identical weights.
 
 import numpy as np
 
-from bbshare_core.arrays import Floats, blocks
+from bbshare_core.arrays import Bools, Floats, blocks
 from bbshare_core.valuation.votes import TIE, normalised
 
 _BLOCK_SIZE = 1_000_000  # differences between probabilities handled at once
 _STEPS = (0.5, 0.25, 0.1)  # how far each refinement moves the weights
 
 
-def regularised_weights(probabilities: Floats, on_truth: Floats, strength: float) -> Floats:
+def regularised_weights(
+    probabilities: Floats, on_truth: Floats, strength: float, answered: Bools
+) -> Floats:
     """Return the weights (parties, cases) under a regulariser of the given `strength`.
 
     `probabilities` is (parties, cases, classes), and `on_truth` (parties, cases) is the probability
-    that each party gives to the true class.
+    that each party gives to the true class. Each case is shared among those that `answered` it.
     """
     parties, cases, classes = probabilities.shape
     parts = blocks(cases, _BLOCK_SIZE // (parties * parties * classes))
-    return np.hstack([_minimise(probabilities[:, p], on_truth[:, p], strength) for p in parts])
+    on_truth = np.where(answered, on_truth, -1.0)
+    return np.hstack(
+        [_minimise(probabilities[:, p], on_truth[:, p], strength, answered[:, p]) for p in parts]
+    )
 
 
-def _minimise(probabilities: Floats, on_truth: Floats, strength: float) -> Floats:
+def _minimise(probabilities: Floats, on_truth: Floats, strength: float, answered: Bools) -> Floats:
     first, second = np.triu_indices(len(probabilities), k=1)
     exponents = 2 - np.abs(probabilities[first] - probabilities[second]).sum(axis=2)
-    exponents[exponents < TIE] = 0.0
+    exponents[(exponents < TIE) | ~answered[first] | ~answered[second]] = 0.0
 
     def objective(weights: Floats) -> Floats:
         penalty = 2 * (np.abs(weights[first] - weights[second]) ** exponents).sum(axis=0)
         value: Floats = 2 * (1 - (weights * on_truth).sum(axis=0)) + strength * penalty
         return value
 
-    splits = [normalised(on_truth >= cut - TIE, axis=0) for cut in np.sort(on_truth, axis=0)[::-1]]
+    cuts = np.sort(on_truth, axis=0)[::-1]
+    splits = [normalised(answered & (on_truth >= cut - TIE), axis=0) for cut in cuts]
     best = splits[0].copy()
     lowest = objective(best)
 

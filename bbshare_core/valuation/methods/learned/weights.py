@@ -1,6 +1,6 @@
 """The `learned` method: each case is shared among the parties that probably got it right.
 
-    credit[i, x, y] = party i's vote for y ÷ all votes for y;  1/n where nobody votes y
+    credit[i, x, y] = party i's vote for y ÷ all votes for y;  an equal split where nobody votes y
     beta[i, x]      = Σ_y q(y | x) credit[i, x, y]
 
 On a labelled case q is the label; elsewhere it is estimated from all parties' predictions. Credit
@@ -9,7 +9,7 @@ depends only on votes, so a party gains almost nothing by sharpening its probabi
 
 import numpy as np
 
-from bbshare_core.arrays import Floats, Ints, blocks
+from bbshare_core.arrays import Bools, Floats, Ints, blocks
 from bbshare_core.valuation.methods.base import BLOCK_SIZE, AccuracyKind, Settings, WeightMethod
 from bbshare_core.valuation.methods.learned.posterior import estimate_posterior
 from bbshare_core.valuation.predictions import Predictions
@@ -31,12 +31,12 @@ class Learned(WeightMethod):
 
     def weights(self, predictions: Predictions, settings: Settings) -> Floats:
         probabilities, labelled = predictions.probabilities, predictions.labelled
-        labels = predictions.labels[labelled]
+        labels, answered = predictions.labels[labelled], predictions.answered[:, labelled]
         if labelled.all():
-            return _label_credit(probabilities, labels)
+            return _label_credit(probabilities, answered, labels)
         weights = np.empty(probabilities.shape[:2])
         weights[:, ~labelled] = _estimated_weights(predictions, np.flatnonzero(~labelled))
-        weights[:, labelled] = _label_credit(probabilities[:, labelled], labels)
+        weights[:, labelled] = _label_credit(probabilities[:, labelled], answered, labels)
         return weights
 
     def validation_weights(self, predictions: Predictions) -> tuple[Ints, Floats]:
@@ -48,31 +48,35 @@ class Learned(WeightMethod):
         return max(20, 2 * len(predictions.classes))
 
 
-def _label_credit(probabilities: Floats, labels: Ints) -> Floats:
-    return _credit(np.array([hits(table, labels) for table in probabilities]))
+def _label_credit(probabilities: Floats, answered: Bools, labels: Ints) -> Floats:
+    return _credit(np.array([hits(table, labels) for table in probabilities]) * answered, answered)
 
 
-def _credit(cast: Floats) -> Floats:
-    """Return each party's fraction of the votes `cast` (parties, ...), or 1/n without votes."""
-    total = cast.sum(axis=0)
-    credit: Floats = np.divide(cast, total, out=np.full(cast.shape, 1 / len(cast)), where=total > 0)
+def _credit(cast: Floats, answered: Bools) -> Floats:
+    """Return each party's fraction of the votes `cast` (parties, ...).
+
+    Without votes, it is an equal split among those that `answered`.
+    """
+    total, equal = cast.sum(axis=0), normalised(answered, axis=0) + np.zeros(cast.shape)
+    credit: Floats = np.divide(cast, total, out=equal, where=total > 0)
     return credit
 
 
 def _estimated_weights(predictions: Predictions, cases: Ints) -> Floats:
     probabilities, q = predictions.probabilities, estimate_posterior(predictions).probabilities
+    answered = predictions.answered
     parts = [cases[block] for block in blocks(len(cases), BLOCK_SIZE // probabilities[:, 0].size)]
-    return np.hstack([_expected_credit(probabilities[:, part], q[part]) for part in parts])
+    return np.hstack([_expected_credit(probabilities[:, p], answered[:, p], q[p]) for p in parts])
 
 
-def _expected_credit(probabilities: Floats, posterior: Floats) -> Floats:
+def _expected_credit(probabilities: Floats, answered: Bools, posterior: Floats) -> Floats:
     """Return the expected credit, with q moved just far enough for its best class to win.
 
     Without the move, an overconfident party could outweigh q in the ensemble. A class can only be
     made to win if some party, or the plain mean of the parties, votes for it.
     """
-    cast = votes(probabilities)
-    credit = _credit(cast)
+    cast = votes(probabilities) * answered[..., None]
+    credit = _credit(cast, answered[..., None])
     can_win = (cast.sum(axis=0) > 0) | is_top(probabilities.mean(axis=0))
     best = is_top(np.where(can_win, posterior, -1.0))
     expected = np.einsum("pck,ck->pc", credit, posterior)

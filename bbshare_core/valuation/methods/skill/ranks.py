@@ -1,12 +1,9 @@
-"""What `skill` reads from a party's predictions: the order in which they put the cases.
-
-A case's score for a class is the class's log-probability minus the largest other one. Sharpening
-or softening the probabilities multiplies every score by the same number, so it keeps their ranks.
-"""
+"""What `skill` reads from a party's predictions: ramps over the rank of each class's score."""
 
 import numpy as np
 
 from bbshare_core.arrays import Floats
+from bbshare_core.valuation.ranks import class_scores, midranks
 
 # The knots are closer at both ends, where the cases of a rare class are.
 KNOTS = np.array([0, 0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97, 1])
@@ -23,22 +20,6 @@ def class_ranks(probabilities: Floats) -> Floats:
     for party, table in enumerate(probabilities):
         for k, scores in enumerate(class_scores(table).T[-len(ranks) :]):
             ranks[k, :, party] = midranks(scores)
-    return ranks
-
-
-def class_scores(table: Floats) -> Floats:
-    """Return the scores of one party's probabilities (cases, classes). They may be infinite."""
-    with np.errstate(divide="ignore"):
-        logs = np.log(table)
-    second, first = np.split(np.partition(logs, -2, axis=1)[:, -2:], 2, axis=1)
-    # Rounding keeps equal scores equal, whatever arithmetic has been done on the probabilities.
-    return np.round(logs - np.where(logs == first, second, first), 9)
-
-
-def midranks(scores: Floats) -> Floats:
-    """Return ranks between 0 and 1, with ties averaged. Their mean is one half."""
-    _, levels, counts = np.unique(scores, return_inverse=True, return_counts=True)
-    ranks: Floats = (counts.cumsum() - counts / 2)[levels] / len(scores)
     return ranks
 
 
