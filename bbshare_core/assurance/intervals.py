@@ -7,8 +7,8 @@ other weights, and so would the labels that are missing. With L labels,
 
 where a residual is a labelled case's weight with its label minus its weight without it. A method
 without weights states both parts itself. Shares are drawn from a normal distribution with that
-covariance, and each draw is settled under the deal's terms. The labelled cases are assumed to have
-been picked at random.
+covariance, and each draw is settled under the deal's terms. Labels that were chosen, and not
+picked at random, count in both parts by their weights.
 """
 
 from dataclasses import dataclass
@@ -22,6 +22,7 @@ from bbshare_core.deal.settlement import Settlement
 from bbshare_core.errors import listing
 from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.label_weights import labelled_cases, variance_factors
 from bbshare_core.valuation.methods.base import WeightMethod
 from bbshare_core.valuation.votes import is_top, normalised
 
@@ -113,15 +114,20 @@ def _covariances(ensemble: Ensemble) -> tuple[Floats, Floats]:
     method = ensemble.method.definition
     assert ensemble.weights is not None and isinstance(method, WeightMethod)
     uses_labels = ensemble.method.definition.needs_labels
-    known = ensemble.weights[:, predictions.labelled] if uses_labels else ensemble.weights
-    centred = known - ensemble.shares[:, None]
-    from_cases = centred @ centred.T / known.shape[1] / cases
+    known = labelled_cases(predictions)
+    centred = (
+        ensemble.weights[:, known.cases if uses_labels else slice(None)] - ensemble.shares[:, None]
+    )
+    weighted = centred * known.weights if uses_labels and known.weights is not None else centred
+    from_cases = weighted @ centred.T / centred.shape[1] / cases
     if not uses_labels or labels == cases:
         return from_cases, np.zeros((parties, parties))
-    residuals = centred
+    validated, residuals = known.cases, centred
     if validation := method.validation_weights(predictions):
         validated, without_labels = validation
         residuals = ensemble.weights[:, validated] - without_labels
+    if (factors := variance_factors(predictions, validated)) is not None:
+        residuals = residuals * np.sqrt(factors)
     # A few labels may all have small residuals by luck, so add a case that one party won alone.
     pseudo_case = (np.eye(parties) - 1 / parties) / parties
     return from_cases, (residuals @ residuals.T + pseudo_case) / residuals.shape[1]

@@ -55,6 +55,17 @@ def labelled_answers(predictions: Predictions, party: int) -> LabelledCases:
     return labelled_cases(predictions, np.flatnonzero(predictions.answered[party]))
 
 
+def variance_factors(predictions: Predictions, cases: Ints) -> Floats | None:
+    """Return what each of some labelled `cases` adds to a mean's variance, against a random label.
+
+    It is None if the labels are random.
+    """
+    if predictions.chances is None or predictions.labelled.all():
+        return None
+    weights, usual = label_weights(predictions)[cases], predictions.cases / predictions.label_count
+    return weights * (weights - 1) / (usual * (usual - 1))
+
+
 @cached_by_digest(32)
 def label_weights(predictions: Predictions) -> Floats:
     """Return how many cases each label stands for, and 0 where there is none: (cases,)."""

@@ -89,16 +89,21 @@ def smooth(sample: CaseFeatures) -> tuple[Floats, Floats]:
 
 
 def fit_base_models(
-    sample: CaseFeatures, smoothed: tuple[Floats, Floats], known: Ints, labels: Ints
+    sample: CaseFeatures,
+    smoothed: tuple[Floats, Floats],
+    known: Ints,
+    labels: Ints,
+    weights: Floats,
 ) -> BaseModels:
     """Return the base models fitted to the sample, using the `labels` of the cases at `known`.
 
-    `smoothed` is the result of `smooth(sample)`, which is the same for every fold.
+    `smoothed` is the result of `smooth(sample)`, which is the same for every fold. The labels'
+    `weights` keep the classes' means unbiased if the labels were not picked at random.
     """
     mean = sample.tempered.mean(axis=1)
     truth = np.eye(mean.shape[1])[labels]
     membership = _PSEUDO_LABELS * normalised(mean + 1e-9, axis=0)
-    membership[known] += truth
+    membership[known] += truth * weights[:, None]
     unknown = np.setdiff1d(np.arange(len(mean)), known)
     unlabelled = sample.select(unknown)
     estimates = np.empty(mean.shape)

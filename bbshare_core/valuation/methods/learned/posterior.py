@@ -11,6 +11,7 @@ import numpy as np
 
 from bbshare_core.arrays import Floats, Ints, blocks, read_only
 from bbshare_core.valuation.cache import cached_by_digest
+from bbshare_core.valuation.label_weights import labelled_cases
 from bbshare_core.valuation.methods.learned.base_models import fit_base_models, smooth
 from bbshare_core.valuation.methods.learned.features import fit_scaler
 from bbshare_core.valuation.methods.learned.pooling import fit_exponents, pool
@@ -38,15 +39,18 @@ def estimate_posterior(predictions: Predictions, every_case: bool = False) -> La
     probabilities = predictions.probabilities
     sample = choose_sample(predictions)
     known, labels = np.arange(len(sample.labels)), sample.labels
+    weights = labelled_cases(predictions, sample.cases).weights
+    weights = np.ones(len(known)) if weights is None else weights
     scaler = fit_scaler(probabilities[:, sample.cases])
     features = scaler.transform(probabilities[:, sample.cases])
     smoothed = smooth(features)
 
-    models = fit_base_models(features, smoothed, known, labels)
+    models = fit_base_models(features, smoothed, known, labels, weights)
     evidence = models.log_probabilities(features)
     for fold in np.unique(sample.folds):
         held_out = sample.folds == fold
-        fold_models = fit_base_models(features, smoothed, known[~held_out], labels[~held_out])
+        kept = known[~held_out]
+        fold_models = fit_base_models(features, smoothed, kept, labels[kept], weights[kept])
         evidence[known[held_out]] = fold_models.log_probabilities(features.select(known[held_out]))
     exponents, held_out_exponents = fit_exponents(evidence[known], labels)
 

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from bbshare_core.arrays import Bools, Floats
-from bbshare_core.valuation.methods.skill.ranks import rank_covariances
+from bbshare_core.valuation.methods.skill.ranks import overlaps, rank_covariances
 
 LEVEL = 0.05  # at which the group's skill is tested
 _NOISE_PASSES = 0.001  # how often noise passes either test for a say in the estimated labels
+_FEWEST_SHARED = 200  # a partial player that shares fewer cases with each other cannot be tested
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,28 +26,31 @@ class Evidence:
 
 def weigh_evidence(ranks: Floats, labelled: Bools, outcomes: Floats) -> Evidence:
     """Test `ranks` (classes, cases, players) against `outcomes` (classes, labelled cases)."""
-    related = _related(ranks)
-    known = ranks[:, labelled]
+    shared = overlaps(ranks[0])
+    related = _related(ranks, shared)
+    known = np.nan_to_num(ranks[:, labelled], nan=0.5)
     consensus = known[..., related if related.any() else slice(None)].mean(axis=2)
     together = _chance_by_luck(consensus, outcomes)
     alone = np.array([_chance_by_luck(own, outcomes) for own in np.moveaxis(known, 2, 0)])
     # The consensus gets most of the level, and the players share the rest.
     stands_out = alone < 0.2 * LEVEL / len(alone)
     has_say = related | (alone < _NOISE_PASSES) if related.any() else stands_out
+    most_shared = (shared - np.diag(shared.diagonal())).max(axis=1)
+    has_say |= most_shared < np.minimum(shared.diagonal() / 2, _FEWEST_SHARED) * (len(shared) > 1)
     significant = bool(together < 0.8 * LEVEL or stands_out.any())
     return Evidence(significant, has_say if has_say.any() else ~has_say)
 
 
-def _related(ranks: Floats) -> Bools:
-    """Return which players agree with some other one more than chance allows."""
+def _related(ranks: Floats, shared: Floats) -> Bools:
+    """Return which players agree with some other more than chance allows on `shared` cases."""
     from scipy.special import ndtri
 
-    _, cases, players = ranks.shape
+    players, own = len(shared), shared.diagonal()
     covariances = rank_covariances(ranks)
     spreads = np.sqrt(covariances.diagonal())
     correlations = covariances / np.outer(spreads, spreads) - np.eye(players)
     # A case's ranks for different classes are dependent, so they count as one observation.
-    errors = correlations.max(axis=1) * np.sqrt(cases)
+    errors = (correlations * np.sqrt(np.outer(own, own) / np.maximum(shared, 1))).max(axis=1)
     related: Bools = errors > -ndtri(_NOISE_PASSES / players)
     return related
 

@@ -7,7 +7,8 @@ non-negative coefficients, so predictions count only as named. RSS is what is le
 the positive coefficients, so that noise earns next to nothing.
 
 A missing label is replaced by its probability. The variance that this leaves out is added to both
-sums, where no group can explain it.
+sums, where no group can explain it. A party's ramps are centred on the cases that it answered, and
+are 0 elsewhere.
 """
 
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ import numpy as np
 
 from bbshare_core.arrays import Bools, Floats, blocks
 from bbshare_core.valuation.methods.base import BLOCK_SIZE
-from bbshare_core.valuation.methods.skill.ranks import RAMPS, ramps
+from bbshare_core.valuation.methods.skill.ranks import RAMPS, ramps, zero_gaps
 
 _RIDGE = 1e-9  # makes every fit unique
 _ZERO = 1e-7  # a smaller coefficient counts as 0
@@ -54,7 +55,7 @@ class ClassRegression:
 
     def predict(self, ranks: Floats, coefficients: Floats) -> Floats:
         """Return each fit's deviations from the base rate on some cases: (fits, cases)."""
-        centred = (ramps(ranks) - self.means).astype(np.float32)  # precise enough, and faster
+        centred = zero_gaps(ramps(ranks) - self.means).astype(np.float32)  # for speed
         deviations: Floats = np.matmul(coefficients.astype(np.float32), centred.T)
         return deviations
 
@@ -104,8 +105,14 @@ def _regression(ranks: Floats, outcome: Floats) -> ClassRegression:
     cases, width = len(ranks), ranks.shape[1] * RAMPS
     centred = outcome - outcome.mean()
     means, products, with_outcome = np.zeros(width), np.zeros((width, width)), np.zeros(width)
-    for block in blocks(cases, BLOCK_SIZE // width):
+    parts, answers = blocks(cases, BLOCK_SIZE // width), np.isfinite(ranks).sum(axis=0)
+    if is_partial := answers.min() < cases:
+        sums = sum(np.nansum(ramps(ranks[block]), axis=0) for block in parts)
+        in_gaps = sums / answers.repeat(RAMPS)
+    for block in parts:
         features = ramps(ranks[block])
+        if is_partial:
+            features = np.where(np.isnan(features), in_gaps, features)
         means += features.sum(axis=0) / cases
         products += features.T @ features / cases
         with_outcome += centred[block] @ features / cases

@@ -44,6 +44,7 @@ class SampledCases:
     outcomes: Floats  # (regressed classes, cases): the label or, without one, its chance
     chances: Floats  # (regressed classes, cases): the stack, which has not seen the case's label
     labelled: Bools
+    factors: Floats | None  # (labelled,): see `variance_factors`
     doubt: Callable[[Floats], Floats] | None  # the stack's covariance of sums over these cases
 
     def play(self, game: Game, groups: Bools, weights: Floats) -> tuple[Floats, Noise]:
@@ -61,18 +62,24 @@ class SampledCases:
             squares = regression.predict(self.ranks[k], coefficients) ** 2
             squares = weights.astype(squares.dtype) @ squares / total
             parts += slopes[k] * (self.outcomes[k] - self.outcomes[k].mean()) - squares
-        expected = self._expected_errors(slopes)
+        expected = _expected_errors(slopes, self.chances)
         errors = np.einsum("ksc,kc->sc", slopes, self.outcomes - self.chances)[:, self.labelled]
+        of_labels = expected
+        if self.factors is not None:
+            errors = errors * np.sqrt(self.factors)
+            scaled = slopes[..., self.labelled] * np.sqrt(self.factors)
+            of_labels = _expected_errors(scaled, self.chances[:, self.labelled])
         seen = errors @ errors.T / errors.shape[1]
         # An estimated label stands still where a true one would vary.
         per_case = np.atleast_2d(np.cov(parts)) + expected * (1 - self.labelled.mean())
         ceiling = _DISTRUST * self.doubt(slopes[0] / cases) if self.doubt else None
-        return explained / total, Noise(per_case, (expected + seen) / 2, ceiling)
+        return explained / total, Noise(per_case, (of_labels + seen) / 2, ceiling)
 
-    def _expected_errors(self, slopes: Floats) -> Floats:
-        """Return the covariance that one label causes if the stack's chances are right."""
-        chances = normalised(self.chances, axis=0) if len(self.chances) > 1 else self.chances
-        means = np.einsum("ksc,kc->sc", slopes, chances)
-        squares = np.tensordot(slopes * chances[:, None], slopes, ((0, 2), (0, 2)))
-        covariance: Floats = (squares - means @ means.T) / chances.shape[1]
-        return covariance
+
+def _expected_errors(slopes: Floats, chances: Floats) -> Floats:
+    """Return the covariance that one label causes if the stack's chances are right."""
+    chances = normalised(chances, axis=0) if len(chances) > 1 else chances
+    means = np.einsum("ksc,kc->sc", slopes, chances)
+    squares = np.tensordot(slopes * chances[:, None], slopes, ((0, 2), (0, 2)))
+    covariance: Floats = (squares - means @ means.T) / chances.shape[1]
+    return covariance

@@ -1,12 +1,13 @@
 """From predictions to Shapley values of skill: teams, the stack, the game, and their noise."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from bbshare_core.arrays import Floats, Ints, read_only
+from bbshare_core.arrays import Floats, read_only
 from bbshare_core.valuation.cache import cached_by_digest
+from bbshare_core.valuation.label_weights import LabelledCases, labelled_cases, variance_factors
 from bbshare_core.valuation.methods.learned.posterior import estimate_posterior
 from bbshare_core.valuation.methods.learned.sampling import choose_sample
 from bbshare_core.valuation.methods.skill.evidence import Evidence, weigh_evidence
@@ -17,6 +18,7 @@ from bbshare_core.valuation.methods.skill.players import Team, form_teams
 from bbshare_core.valuation.methods.skill.ranks import class_ranks
 from bbshare_core.valuation.methods.skill.stack import (
     Stack,
+    base_rate,
     corrected,
     expected_weights,
     stack_of_two,
@@ -70,7 +72,7 @@ def _bytes_held(valuation: SkillValuation | None) -> int:
 @cached_by_digest(_CACHE_BYTES, _bytes_held, wait=True)
 def value_skill(predictions: Predictions) -> SkillValuation | None:
     """Play the game of `predictions`. Return None if every party is a constant."""
-    ranks = class_ranks(predictions.probabilities)
+    ranks = class_ranks(predictions.probabilities, predictions.answered)
     if not (teams := form_teams(predictions.probabilities, ranks)):
         return None
     leaders = np.array([team[0] for team in teams])
@@ -80,9 +82,9 @@ def value_skill(predictions: Predictions) -> SkillValuation | None:
     outcomes = (predictions.labels == regressed[:, None]).astype(np.float64)
     evidence = weigh_evidence(ranks, labelled, outcomes[:, labelled])
 
-    speakers = _of_parties(predictions, leaders[evidence.has_say])
+    speakers = predictions.of_parties(leaders[evidence.has_say])
     cases = choose_sample(speakers).cases
-    known = cases[labelled[cases]]
+    known = labelled_cases(speakers, cases)
     estimate = _of_two_classes if len(ranks) == 1 else _of_more_classes
     chances, rows, stack = estimate(speakers, ranks[..., evidence.has_say], known)
     outcomes[:, ~labelled] = chances[:, ~labelled]
@@ -91,7 +93,12 @@ def value_skill(predictions: Predictions) -> SkillValuation | None:
     groups = choose_groups(len(teams), len(ranks))
     doubt = partial(stack.doubt, cases) if stack else None
     sample = SampledCases(
-        ranks[:, cases], outcomes[:, cases], chances[:, cases], labelled[cases], doubt
+        ranks[:, cases],
+        outcomes[:, cases],
+        chances[:, cases],
+        labelled[cases],
+        variance_factors(speakers, known.cases),
+        doubt,
     )
     explained, noise = sample.play(game, groups.members, groups.weights)
     worths, by_class = explained.sum(axis=1), groups.weights @ explained
@@ -100,31 +107,26 @@ def value_skill(predictions: Predictions) -> SkillValuation | None:
     )
 
 
-def _of_parties(predictions: Predictions, parties: Ints) -> Predictions:
-    names = tuple(predictions.parties[party] for party in parties.tolist())
-    return replace(predictions, probabilities=predictions.probabilities[parties], parties=names)
-
-
-def _of_two_classes(speakers: Predictions, ranks: Floats, known: Ints) -> _Estimate:
+def _of_two_classes(speakers: Predictions, ranks: Floats, known: LabelledCases) -> _Estimate:
     """Estimate the labels from ranks alone, so that no party gains by changing its confidence.
 
     The ensemble's rows pay nobody, so they can also use the mean prediction, which holds what the
     parties' confidence says.
     """
-    outcome = speakers.labels[known].astype(np.float64)
-    weights = expected_weights(ranks[0], known, outcome)
-    stack = stack_of_two(ranks[0], weights, known, outcome)
+    rate = base_rate(known)
+    weights = expected_weights(ranks[0], known, rate)
+    stack = stack_of_two(ranks[0], weights, known, rate)
     with_mean = np.hstack([ranks[0], class_ranks(speakers.probabilities.mean(axis=0)[None])[0]])
-    for_rows = stack_of_two(with_mean, np.append(weights, 1) / 2, known, outcome)
+    for_rows = stack_of_two(with_mean, np.append(weights, 1) / 2, known, rate)
     second = for_rows.chances()
-    second[known] = for_rows.fit.comparable
+    second[known.cases] = for_rows.fit.comparable
     return stack.chances()[None], np.column_stack([1 - second, second]), stack
 
 
-def _of_more_classes(speakers: Predictions, ranks: Floats, known: Ints) -> _Estimate:
+def _of_more_classes(speakers: Predictions, ranks: Floats, known: LabelledCases) -> _Estimate:
     estimates = estimate_posterior(speakers, every_case=True).probabilities
     chances = np.empty(ranks.shape[:2])
     for k, own in enumerate(ranks):
-        outcome = (speakers.labels[known] == k).astype(np.float64)
-        chances[k] = corrected(estimates[:, k], own, known, outcome).chances()
+        outcome = (known.labels == k).astype(np.float64)
+        chances[k] = corrected(estimates[:, k], own, known.cases, outcome).chances()
     return chances, np.ascontiguousarray(normalised(chances, axis=0).T), None
