@@ -1,23 +1,17 @@
 """How much each label counts in an average, if cases were chosen for labelling and not at random.
 
-A label counts by the inverse of its chance of having been picked. Two steps from survey sampling
-then steady those weights. The cases are cut into bands by how sure the parties are, and each band's
-labels are scaled to its known size (post-stratification), which also allows for cases that earlier
-sheets took and for rows that were left empty. And outlying weights within a band are trimmed, so
-that a short sheet does not outweigh a long one.
+A label counts by the inverse of its chance of having been picked. Each of R sheets then stands for
+the cases that had no label before it, while the earlier labels stand for themselves. On average
+half of the other sheets came after a label's own, so it counts for (1/chance + (R − 1)/2) / R
+cases. Random labels and chosen ones each stand for the whole deal, with a say by their number.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from bbshare_core.arrays import Floats, Ints, read_only
-from bbshare_core.valuation.cache import cached_by_digest
+from bbshare_core.arrays import Floats, Ints
 from bbshare_core.valuation.predictions import Predictions
-from bbshare_core.valuation.ranks import class_scores, midranks
-
-_LABELS_PER_BAND, _MOST_BANDS = 25, 20
-_USUAL, _MOST_TIMES_USUAL = 0.8, 2.0  # a quantile of a band's weights, and the limit on the rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,47 +60,23 @@ def variance_factors(predictions: Predictions, cases: Ints) -> Floats | None:
     return weights * (weights - 1) / (usual * (usual - 1))
 
 
-@cached_by_digest(32)
 def label_weights(predictions: Predictions) -> Floats:
     """Return how many cases each label stands for, and 0 where there is none: (cases,)."""
-    known = predictions.labelled
+    known, cases, count = predictions.labelled, predictions.cases, predictions.label_count
+    weights = np.where(known, cases / max(count, 1), 0.0)
     if predictions.chances is None:
-        return read_only(np.where(known, predictions.cases / max(predictions.label_count, 1), 0.0))
-    # Chosen labels and random ones each stand for the whole deal, with a say by their number.
+        return weights
     chosen = np.isfinite(predictions.chances)
-    weights = known.astype(np.float64)
-    weights[chosen] = 1 / predictions.chances[chosen]
-    weights[chosen] /= weights[chosen].mean()
-    bands = _bands(predictions)
-    for band in np.unique(bands):
-        inside = known & (bands == band)
-        own = np.minimum(weights[inside], _MOST_TIMES_USUAL * np.quantile(weights[inside], _USUAL))
-        weights[inside] = 1 + (~known & (bands == band)).sum() * own / own.sum()
-    return read_only(weights)
+    own = 1 / predictions.chances[chosen] + (max(sheets_so_far(predictions), 1) - 1) / 2
+    weights[chosen] *= own / own.mean()
+    # A label stands at least for its own case, so all weights tend to 1 as the labels fill up.
+    others = np.maximum(weights[known] - 1, 1e-9)
+    weights[known] = 1 + (cases - count) * others / others.sum()
+    return weights
 
 
-def _bands(predictions: Predictions) -> Ints:
-    """Return each case's band. All bands hold about equally many labels, and none is without."""
-    sureness = _sureness(predictions)
-    known = np.sort(sureness[predictions.labelled])
-    count = int(np.clip(len(known) // _LABELS_PER_BAND, 1, _MOST_BANDS))
-    firsts = np.arange(1, count) * len(known) // count
-    edges = np.unique(known[firsts])
-    edges = edges[edges > known[0]]
-    below = known[np.searchsorted(known, edges) - 1]
-    return np.searchsorted((below + edges) / 2, sureness, side="right")
-
-
-def _sureness(predictions: Predictions) -> Floats:
-    """Return how high the parties rank each case, which sharpening does not change.
-
-    Of two classes it is the rank for the one with more labels. Of more, it is that of confidence.
-    """
-    counts = np.bincount(predictions.labels[predictions.labelled], minlength=2)
-    total = np.zeros(predictions.cases)
-    for table, answered in zip(predictions.probabilities, predictions.answered, strict=True):
-        scores = class_scores(table[answered])
-        own = scores[:, counts.argmax()] if table.shape[1] == 2 else scores.max(axis=1)
-        total[answered] += midranks(own) - 0.5
-    mean: Floats = total / np.maximum(predictions.answered.sum(axis=0), 1)
-    return mean.round(12)
+def sheets_so_far(predictions: Predictions) -> float:
+    """Estimate the number of sheets, from the fact that each stands for about all the cases."""
+    if predictions.chances is None:
+        return 0.0
+    return float(np.nansum(1 / predictions.chances)) / predictions.cases

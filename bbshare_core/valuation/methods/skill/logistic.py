@@ -40,6 +40,12 @@ class LogisticFit:
         chances: Floats = self.weights @ [_chance(*p.log_odds(design)) for p in self.posteriors]
         return chances
 
+    def log_odds(self, design: Floats) -> tuple[Floats, Floats]:
+        """Return the mean and the variance of the log-odds of each row, over all the priors."""
+        means, variances = np.array([p.log_odds(design) for p in self.posteriors]).swapaxes(0, 1)
+        mean = self.weights @ means
+        return mean, self.weights @ (variances + (means - mean) ** 2)
+
     def doubt(self, design: Floats, slopes: Floats) -> Floats:
         """Return the posterior covariance of the sums `slopes` (sums, rows) @ chances."""
         covariance, centre = np.zeros((len(slopes), len(slopes))), self.predict(design)

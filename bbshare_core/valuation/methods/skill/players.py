@@ -6,8 +6,12 @@ Entering one model twice would otherwise earn its owner a larger share.
 import numpy as np
 
 from bbshare_core.arrays import Bools, Floats
-from bbshare_core.valuation.methods.skill.ranks import overlaps, rank_covariances
-from bbshare_core.valuation.ranks import class_scores, midranks
+from bbshare_core.valuation.methods.skill.ranks import (
+    class_scores,
+    midranks,
+    overlaps,
+    rank_covariances,
+)
 from bbshare_core.valuation.votes import is_top
 
 _SLACK = 1e-4  # of a copy's variance, for arithmetic that parts or swaps nearly equal scores

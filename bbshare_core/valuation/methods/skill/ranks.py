@@ -1,9 +1,12 @@
-"""What `skill` reads from a party's predictions: ramps over the rank of each class's score."""
+"""What `skill` reads from a party's predictions: the order in which they put the cases.
+
+A case's score for a class is the class's log-probability minus the largest other one. Sharpening
+or softening the probabilities multiplies every score by the same number, so it keeps their ranks.
+"""
 
 import numpy as np
 
 from bbshare_core.arrays import Bools, Floats
-from bbshare_core.valuation.ranks import class_scores, midranks
 
 # The knots are closer at both ends, where the cases of a rare class are.
 KNOTS = np.array([0, 0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97, 1])
@@ -26,6 +29,22 @@ def class_ranks(probabilities: Floats, answered: Bools | None = None) -> Floats:
     return ranks
 
 
+def class_scores(table: Floats) -> Floats:
+    """Return the scores of one party's probabilities (cases, classes). They may be infinite."""
+    with np.errstate(divide="ignore"):
+        logs = np.log(table)
+    second, first = np.split(np.partition(logs, -2, axis=1)[:, -2:], 2, axis=1)
+    # Rounding keeps equal scores equal, whatever arithmetic has been done on the probabilities.
+    return np.round(logs - np.where(logs == first, second, first), 9)
+
+
+def midranks(scores: Floats) -> Floats:
+    """Return ranks between 0 and 1, with ties averaged. Their mean is one half."""
+    _, levels, counts = np.unique(scores, return_inverse=True, return_counts=True)
+    ranks: Floats = (counts.cumsum() - counts / 2)[levels] / len(scores)
+    return ranks
+
+
 def ramps(ranks: Floats, knots: Floats = KNOTS) -> Floats:
     """Return, party by party, ramps that rise from 0 to 1 between neighbouring `knots`.
 
@@ -33,7 +52,7 @@ def ramps(ranks: Floats, knots: Floats = KNOTS) -> Floats:
     with non-negative coefficients never falls as its rank rises.
     """
     rising = (ranks[..., None] - knots[:-1]) / np.diff(knots)
-    return rising.clip(0, 1, out=rising).reshape(len(ranks), -1)
+    return rising.clip(0, 1, out=rising).reshape(len(ranks), ranks.shape[1] * (len(knots) - 1))
 
 
 def rank_covariances(ranks: Floats) -> Floats:
