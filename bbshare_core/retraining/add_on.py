@@ -2,6 +2,8 @@
 
 An add-on needs no private data, so the host can train the very model that a party could build.
 Its gain is one within the party's reach, not a forecast of any other way of retraining.
+
+An add-on corrects a party's own answer, so it trains and is scored only on cases that have one.
 """
 
 from collections.abc import Sequence
@@ -9,7 +11,7 @@ from math import ceil
 
 import numpy as np
 
-from bbshare_core.arrays import Floats
+from bbshare_core.arrays import Bools, Floats, Ints
 from bbshare_core.datasets.dataset import Singles
 from bbshare_core.datasets.labelled_table import standardised
 from bbshare_core.deal.deal import Deal
@@ -23,8 +25,9 @@ from bbshare_core.retraining.curves import (
     curve_sizes,
     ensemble_key,
 )
-from bbshare_core.retraining.few_labels import Judge
+from bbshare_core.retraining.few_labels import Judge, judge_of
 from bbshare_core.retraining.folds import Fold, labels_are_skewed, make_folds
+from bbshare_core.retraining.partial import MIN_CASES, MIN_LABELS, can_be_scored, scored_notes
 from bbshare_core.retraining.question import RunAnswer
 from bbshare_core.simulation.add_on_tasks import (
     SMALLEST_PROBABILITY,
@@ -34,12 +37,11 @@ from bbshare_core.simulation.add_on_tasks import (
 )
 from bbshare_core.simulation.collaboration import rebuild_collaboration
 from bbshare_core.simulation.manifest import simulation_of
-from bbshare_core.simulation.tasks import Trainer, no_rows
+from bbshare_core.simulation.tasks import Outcomes, Trainer, no_rows
 from bbshare_core.valuation.measures import RANKINGS, Measure
 from bbshare_core.valuation.methods.choice import Method, default_method
 from bbshare_core.valuation.predictions import Predictions
 
-MIN_CASES = 20
 _STEPS = (400, 2_000)  # the range; within it, the largest reward is seen about five times
 
 
@@ -67,27 +69,28 @@ def train_add_ons(
     method = deal.terms.method or default_method(predictions)
     cases = shared_cases(predictions, _inputs(deal, predictions, trainer.progress))
     folds = make_folds(predictions, method, deal.terms.seed, trainer.progress)
+    scored = np.concatenate([fold.scored for fold in folds])
+    answers = _scored_answers(predictions, scored, party)
     tasks = {
         position: {
             rows: add_on_tasks(cases, folds, position, rows)
             for rows in sorted({*curve_sizes(predictions.cases), rewards[position]} - {0})
         }
-        for position, name in enumerate(predictions.parties)
-        if party in (None, name)
+        for position, own_cases in answers.items()
+        if can_be_scored(predictions, own_cases)
     }
     every_task = [task for own in tasks.values() for some in own.values() for task in some]
-    outcomes = trainer.train("Training the add-ons", cases, every_task)
+    needed = [task for task in every_task if len(task.reward) and len(task.predicted)]
+    outcomes = trainer.train("Training the add-ons", cases, needed)
 
-    scored = np.concatenate([fold.scored for fold in folds])
-    judge = Judge(predictions.labels[scored], np.vstack([fold.expected for fold in folds]))
-    by_measure: dict[str, list[PartyCurve]] = {measure.name: [] for measure in judge.measures}
+    expected = np.vstack([fold.expected for fold in folds])
+    by_measure: dict[str, list[PartyCurve]] = {}
     for done, (position, own) in enumerate(tasks.items()):
         trainer.progress(done / len(tasks), "Scoring the add-ons")
-        after = {
-            rows: np.vstack([outcomes[task].probabilities for task in some], dtype=np.float64)
-            for rows, some in own.items()
-        }
-        name, before = predictions.parties[position], predictions.probabilities[position, scored]
+        name, table = predictions.parties[position], predictions.probabilities[position]
+        after = {rows: _corrected(table, some, outcomes) for rows, some in own.items()}
+        before = table[answers[position]]
+        judge = judge_of(predictions, scored, expected, predictions.answered[position, scored])
         for measure in judge.measures:
             curve = _curve(judge, measure, name, position, before, after)
             # Recalibrating keeps the order of two classes, so any change is noise between folds.
@@ -95,7 +98,7 @@ def train_add_ons(
                 curve = curve.edited(
                     points=[p.edited(after=curve.before, gain=NO_GAIN) for p in curve.points]
                 )
-            by_measure[measure.name].append(curve)
+            by_measure.setdefault(measure.name, []).append(curve)
     curves = Curves(
         model="add-on" if cases.inputs.size else "floor",
         ensemble=ensemble_key(predictions, method),
@@ -105,21 +108,25 @@ def train_add_ons(
         skewed_labels=labels_are_skewed(predictions),
         by_measure={name: tuple(found) for name, found in by_measure.items()},
     )
-    notes = _method_notes(folds, method)
+    notes = (*_method_notes(folds, method), *scored_notes(predictions, answers))
     return RunAnswer(test_rows=len(scored), measurements=(), curves=curves, notes=notes)
 
 
 def shared_cases(predictions: Predictions, inputs: Singles) -> SharedCases:
     """Return what add-ons are trained on, given scaled `inputs` (cases, features)."""
-    logs = np.log(np.maximum(predictions.probabilities, SMALLEST_PROBABILITY), dtype=np.float32)
+    logs = np.log(np.maximum(predictions.sent(), SMALLEST_PROBABILITY), dtype=np.float32)
     return SharedCases(inputs, no_rows(), predictions.classes, log_probabilities=logs)
 
 
 def add_on_tasks(
     cases: SharedCases, folds: Sequence[Fold], party: int, rows: int
 ) -> list[AddOnTask]:
-    """Return one task per fold. Each trains on the first `rows` rows that lie outside its fold."""
+    """Return one task per fold. Each trains on the first `rows` rows that lie outside its fold.
+
+    Rows of cases that the party did not answer count among those, and are left unused.
+    """
     count, features = cases.inputs.shape
+    answered = cases.answered(party)
     network = AddOnNetwork((features + len(cases.classes),), len(cases.classes))
     steps = int(np.clip(ceil(5 * count / network.batch), *_STEPS))
     return [
@@ -128,13 +135,41 @@ def add_on_tasks(
             (party, number),
             (steps,),
             no_rows(),
-            predicted=fold.scored,
-            reward=fold.reward[:rows],
-            soft_labels=fold.soft_labels[:rows],
+            predicted=fold.scored[answered[fold.scored]],
+            reward=fold.reward[usable],
+            soft_labels=fold.soft_labels[usable],
             party=party,
         )
         for number, fold in enumerate(folds)
+        for usable in [_first_answered(answered[fold.reward[:rows]])]
     ]
+
+
+def _first_answered(answered: Bools) -> slice | Ints:
+    """Return where `answered` is true, as a slice if that is everywhere, which saves a copy."""
+    return slice(len(answered)) if answered.all() else np.flatnonzero(answered)
+
+
+def _scored_answers(predictions: Predictions, scored: Ints, party: str | None) -> dict[int, Ints]:
+    """Return the `scored` cases that `party` answered, or that each party did, by its position."""
+    answers = {
+        position: scored[predictions.answered[position, scored]]
+        for position, name in enumerate(predictions.parties)
+        if party in (None, name)
+    }
+    if not any(can_be_scored(predictions, cases) for cases in answers.values()):
+        raise InputError(
+            f"party {listing(predictions.parties[position] for position in answers)}",
+            "too few cases have both its answer and a label to measure a gain.",
+            f"A party needs {MIN_CASES} answers, and labels for {MIN_LABELS} of them.",
+        )
+    return answers
+
+
+def _corrected(table: Floats, tasks: Sequence[AddOnTask], outcomes: Outcomes) -> Floats:
+    """Return the add-ons' rows. One that had nothing to train on leaves the party's `table`."""
+    parts = [outcomes[t].probabilities if t in outcomes else table[t.predicted] for t in tasks]
+    return np.vstack(parts, dtype=np.float64)
 
 
 def _inputs(deal: Deal, predictions: Predictions, progress: Progress) -> Singles:

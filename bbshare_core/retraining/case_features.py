@@ -11,6 +11,7 @@ from bbshare_core.datasets.labelled_table import NETWORK_ENCODER, feature_column
 from bbshare_core.errors import InputError, counted, listing
 from bbshare_core.importing.alignment.cases import find_ids
 from bbshare_core.importing.report import Notes
+from bbshare_core.retraining.partial import MIN_CASES
 from bbshare_core.tables.features import UserTable, read_column
 from bbshare_core.tables.table import text_array
 from bbshare_core.tables.vocabulary import meaning
@@ -128,9 +129,11 @@ def _is_label(cases: UserTable, column: str, predictions: Predictions) -> bool:
 
 def _refuse_predictions(place: str, values: np.ndarray, predictions: Predictions) -> None:
     """Refuse a party's own output, from which the others would learn without any reward."""
-    sample = values[:_COMPARED_CASES]
-    for name, table in zip(predictions.parties, predictions.probabilities, strict=True):
-        own = table[: len(sample), -1:]
+    for party, name in enumerate(predictions.parties):
+        cases = np.flatnonzero(predictions.answered[party])[:_COMPARED_CASES]
+        sample, own = values[cases], predictions.probabilities[party, cases, -1:]
+        if len(cases) < min(MIN_CASES, predictions.cases):  # so few may match by chance
+            continue
         if len(np.unique(own)) > 2 and (np.abs(sample - own) < 1e-3 * np.ptp(own)).all(0).any():
             raise InputError(
                 place,

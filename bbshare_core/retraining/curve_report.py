@@ -5,13 +5,17 @@ from functools import cached_property
 from statistics import fmean
 from typing import Any
 
+import numpy as np
+
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.settlement import settle
 from bbshare_core.errors import counted, listing
 from bbshare_core.retraining import wording
-from bbshare_core.retraining.curves import AGREEMENT, CurvePoint, Curves, PartyCurve
+from bbshare_core.retraining.curves import AGREEMENT, CurvePoint, Curves, PartyCurve, ensemble_key
 from bbshare_core.retraining.folds import FOLDS
+from bbshare_core.retraining.partial import MIN_CASES, MIN_LABELS, can_be_scored, coverage_text
 from bbshare_core.valuation.measures import RANKINGS, Measure
+from bbshare_core.valuation.predictions import Predictions
 
 SKEWED_LABELS = (
     "The labelled cases are unlike the others, so it seems that they were not picked at random. "
@@ -57,6 +61,52 @@ class CurveReport:
         rows = settle(self.deal.source, self.deal.terms).reward_rows.tolist()
         return [curve.at(rows[curve.position]) for curve in self.parties]
 
+    @cached_property
+    def _predictions(self) -> Predictions | None:
+        """The predictions that were measured, if the deal still has them."""
+        predictions, method = self.deal.predictions, self.deal.terms.method
+        holds = predictions and method and ensemble_key(predictions, method) == self.curves.ensemble
+        return predictions if holds else None
+
+    @cached_property
+    def partial(self) -> dict[str, float]:
+        """The part of the cases that each of `parties` answered, if it is not all of them."""
+        if not (predictions := self._predictions):
+            return {}
+        parts = {curve.party: float(predictions.coverage[curve.position]) for curve in self.parties}
+        return {name: part for name, part in parts.items() if part < 1}
+
+    @cached_property
+    def unscored(self) -> list[str]:
+        """The parties that answered too few cases, or too few labelled ones, to have a curve."""
+        if not ((predictions := self._predictions) and predictions.is_partial):
+            return []
+        scored = predictions.labelled | (not self.curves.skewed_labels)
+        return [
+            name
+            for name, answered in zip(predictions.parties, predictions.answered, strict=True)
+            if not can_be_scored(predictions, np.flatnonzero(answered & scored), self.measure)
+        ]
+
+    @property
+    def partial_cautions(self) -> list[str]:
+        """What the figures of parties that answered only some cases mean, and who has none."""
+        texts = []
+        if self.partial:
+            parts = "; ".join(f"{name}: {coverage_text(x)}" for name, x in self.partial.items())
+            texts.append(
+                f"Not every party answered every case ({parts}). Such a party is scored only on "
+                "the cases that it answered, and its add-on uses only their reward rows. A point "
+                "on some cases is not comparable with a point on all."
+            )
+        if unscored := self.unscored:
+            texts.append(
+                f"Nothing was measured for {listing(unscored, most=12)}, which is not a gain of 0. "
+                f"A party needs {MIN_CASES} answers and labels for {MIN_LABELS} of them, of two "
+                "classes unless the measure is accuracy."
+            )
+        return texts
+
     @property
     def summary(self) -> str:
         """The answer in a sentence or two."""
@@ -75,8 +125,10 @@ class CurveReport:
             return f"{text} No party gains."
         clear = sum(point.verdict == "better" for point in self.present)
         sure = f"The gain is clear for {clear} of {counted(len(pairs), 'party', 'parties')}"
+        part = self.partial.get(best.party)
+        where = f", on the cases that it answered ({coverage_text(part)})" if part else ""
         return (
-            f"{text} {best.party} gains most, {wording.gain_text(most.gain)} points. "
+            f"{text} {best.party} gains most, {wording.gain_text(most.gain)} points{where}. "
             f"{sure if clear else 'No gain is larger than its uncertainty'}."
         )
 
@@ -98,6 +150,7 @@ class CurveReport:
             texts.append(self._floor_caution)
         if self.curves.skewed_labels:
             texts.append(SKEWED_LABELS)
+        texts += self.partial_cautions
         pairs = zip(self.parties, self.present, strict=True)
         worse = [curve.party for curve, point in pairs if point.verdict == "worse"]
         if worse and self.measure is not AGREEMENT:
@@ -126,10 +179,12 @@ class CurveReport:
         """The table of add-ons as text, by column title."""
         measure = self.measure
         words = _AGREEMENT_VERDICTS if measure is AGREEMENT else {}
+        parts = [coverage_text(self.partial.get(curve.party, 1)) for curve in self.parties]
         return {
             "Party": [curve.party for curve in self.parties],
             "Result": [words.get(point.verdict, point.verdict) for point in self.present],
             f"{self.effect}, points": [wording.gain_text(point.gain) for point in self.present],
+            **({"Cases answered": parts} if self.partial else {}),
             "Reward rows": [f"{point.rows:,}" for point in self.present],
             "Before": [wording.score_text(curve.before, measure) for curve in self.parties],
             "After": [wording.score_text(point.after, measure) for point in self.present],
@@ -168,6 +223,8 @@ class CurveReport:
                 "scored against the ensemble, and the labels correct for its errors, so “Before” "
                 "can differ from the score on other pages. More labels narrow the intervals."
             )
+            if self._predictions and self._predictions.chosen_count and not curves.skewed_labels:
+                sentences.append("Chosen labels are weighted, so that they stand for all cases.")
         sizes = ({0, *(point.rows for point in curve.points)} for curve in self.parties)
         if any(now.rows not in own for now, own in zip(self.present, sizes, strict=True)):
             sentences.append("Rewards that have changed since the run are read off the curves.")
@@ -181,6 +238,7 @@ class CurveReport:
                 {"score_before": curve.before, "score_after": now.after, "gain": now.gain}
             )
             | {"result": now.verdict, "curve": curve_records(curve)}
+            | ({"coverage": self.partial.get(curve.party, 1.0)} if self.partial else {})
             for curve, now in zip(self.parties, self.present, strict=True)
         ]
 

@@ -112,6 +112,10 @@ def ensemble_key(predictions: Predictions, method: Method) -> str:
     sha = hashlib.sha256(method.description.encode())
     sha.update(np.ascontiguousarray(predictions.labels, "<i8").data)
     sha.update(np.ascontiguousarray(predictions.probabilities, "<f8").data)
+    if predictions.gaps is not None:
+        sha.update(b"gaps" + predictions.gaps.tobytes())
+    if predictions.chances is not None:
+        sha.update(b"chances" + np.nan_to_num(predictions.chances).astype("<f8").tobytes())
     return sha.hexdigest()
 
 

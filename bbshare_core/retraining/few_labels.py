@@ -2,7 +2,8 @@
 
 Unlabelled cases are scored against the ensemble's chances. That favours a model which was trained
 on the ensemble, so the labelled cases measure the error of doing so, and it is taken off
-(prediction-powered inference; Angelopoulos et al., 2023). It needs labels picked at random.
+(prediction-powered inference; Angelopoulos et al., 2023). It needs labels picked at random, or
+weights that make chosen ones stand for all the cases.
 
 With a handful of rare labels that correction is mostly noise. A gain's estimate therefore takes
 only as much of it as its precision warrants. Its interval always rests on the whole correction.
@@ -16,9 +17,11 @@ import numpy as np
 
 from bbshare_core.arrays import Bools, Floats, Ints
 from bbshare_core.retraining.curves import AGREEMENT
+from bbshare_core.retraining.folds import labels_are_skewed
 from bbshare_core.retraining.intervals import Interval, ceiling, student
+from bbshare_core.valuation.label_weights import label_weights
 from bbshare_core.valuation.measures import ACCURACY, MEASURES, Measure
-from bbshare_core.valuation.predictions import UNLABELLED
+from bbshare_core.valuation.predictions import UNLABELLED, Predictions
 from bbshare_core.valuation.votes import normalised, on_label, votes
 
 _DOUBT = 0.02  # the part of the ensemble's chances that is spread over the classes' base rates
@@ -32,6 +35,10 @@ class Judge:
 
     labels: Ints  # (cases,), of which any may be UNLABELLED
     expected: Floats  # (cases, classes): the ensemble's rows, each made without its own label
+    # If labels were chosen, (cases,): how many of the deal's cases each label stands for, and how
+    # many each case stands for by itself, which is 1 unless only a sample is scored.
+    weights: Floats | None = None
+    sizes: Floats | None = None
 
     @property
     def measures(self) -> list[Measure]:
@@ -70,15 +77,23 @@ class Judge:
         return np.asarray(self.labels != UNLABELLED)
 
     @cached_property
+    def _label_weights(self) -> Floats | None:
+        """The weights of the known labels, with a mean of 1, or None if they are random."""
+        if self.weights is None:
+            return None
+        return normalised(self.weights[self._known], axis=0) * int(self._known.sum())
+
+    @cached_property
     def _chances(self) -> Floats:
         """The ensemble's rows, shifted so that the labelled cases get their labels' base rates."""
         if not self._known.any():
             return votes(self.expected)
-        counts = np.bincount(self.labels[self._known], minlength=self.expected.shape[1])
+        known, weights = self._known, self._label_weights
+        counts = np.bincount(self.labels[known], weights, self.expected.shape[1])
         rates = normalised(counts + self.expected.mean(axis=0), axis=0)
         chances = (1 - _DOUBT) * self.expected + _DOUBT * rates
         for _ in range(10):
-            found = np.maximum(chances[self._known].mean(axis=0), 1e-300)
+            found = np.maximum(np.average(chances[known], 0, weights), 1e-300)
             chances = normalised(chances * rates / found, axis=1)
         return chances
 
@@ -94,18 +109,44 @@ class Judge:
         cases, count = len(table), int(self._known.sum())
         by_case = (table * self._best_knowledge).sum(axis=1)
         # One case that is won and one that is lost keep an interval from being empty.
-        guess, of_cases = float(by_case.mean()), (float(by_case.var()) + 2 / cases) / cases
+        guess = float(np.average(by_case, weights=self.sizes))
+        of_cases = (float(by_case.var()) + 2 / cases) / cases
         if not count:
             return guess, 0.0, 0.0, student(cases) * sqrt(of_cases)
-        labels, unknown = self.labels[self._known], 1 - count / cases
+        labels = self.labels[self._known]
         guessed = (table * self._chances).sum(axis=1)
         errors = on_label(table[self._known], labels) - guessed[self._known]
         # A few labels may show small errors by luck, so the chances' own forecast also counts.
-        forecast = float(((table - guessed[:, None]) ** 2 * self._chances).sum()) / cases
-        of_labels = unknown * (max(float(errors.var()), forecast) + 2 / count) / count
+        forecasts = (table - guessed[:, None]) ** 2 * self._chances
+        correction, of_labels = self._correction(errors, forecasts)
         exceptions = count - int(np.bincount(labels).max())
         margin = student(exceptions + 1) * sqrt(of_cases + of_labels)
-        return guess, unknown * float(errors.mean()), sqrt(of_labels), margin
+        return guess, correction, sqrt(of_labels), margin
+
+    def _correction(self, errors: Floats, forecasts: Floats) -> tuple[float, float]:
+        """Return what the labels' `errors` imply for the unlabelled cases, and its variance."""
+        known, cases, count = self._known, len(forecasts), len(errors)
+        if self.weights is None or self.sizes is None or known.all():
+            unknown, forecast = 1 - count / cases, float(forecasts.sum()) / cases
+            spread = max(float(errors.var()), forecast) + 2 / count
+            return unknown * float(errors.mean()), unknown * spread / count
+        # Each label speaks for the cases that it stands for, other than its own.
+        unknown = float(self.sizes[~known].sum() / self.sizes.sum())
+        parts = normalised(self.weights[known] - 1 + 1e-9, axis=0)
+        mean, squares = float(parts @ errors), parts**2
+        variance = max(squares @ (errors - mean) ** 2, squares @ forecasts[known].sum(axis=1))
+        return unknown * mean, unknown * float(variance + 2 * squares.sum() ** 2)
+
+
+def judge_of(predictions: Predictions, scored: Ints, expected: Floats, kept: Bools) -> Judge:
+    """Return the judge of those `scored` cases that are `kept`. `expected` has a row for each."""
+    cases, known = scored[kept], predictions.labelled
+    if predictions.chances is None or known.all() or labels_are_skewed(predictions):
+        return Judge(predictions.labels[cases], expected[kept])
+    weights = sizes = label_weights(predictions)[cases]
+    if sampled := int((~known[scored]).sum()):
+        sizes = np.where(known[cases], 1.0, (~known).sum() / sampled)
+    return Judge(predictions.labels[cases], expected[kept], weights, sizes)
 
 
 def _interval(value: float, centre: float, margin: float, least: float, most: float) -> Interval:

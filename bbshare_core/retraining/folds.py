@@ -5,17 +5,18 @@ fold therefore has an ensemble of its own, made with that fold's labels hidden.
 """
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from bbshare_core.arrays import Floats, Ints, read_only
+from bbshare_core.arrays import Bools, Floats, Ints
 from bbshare_core.datasets.dataset import Singles
 from bbshare_core.deal.rewards import reward_order
 from bbshare_core.progress import Progress
 from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.ensemble import combine, weigh
+from bbshare_core.valuation.label_weights import LabelledCases, labelled_cases
 from bbshare_core.valuation.methods.choice import Method, default_method
 from bbshare_core.valuation.predictions import UNLABELLED, Predictions
 
@@ -76,16 +77,32 @@ def make_folds(
 
 @cached_by_digest(4)
 def labels_are_skewed(predictions: Predictions) -> bool:
-    """Return whether the labelled cases were clearly not picked at random.
+    """Return whether the labelled cases were clearly picked neither at random nor by chances.
 
-    They are if the parties find some class much likelier on them than on all cases, or much less
-    likely. Bernstein's inequality says how much, and holds for a rare class too.
+    Labels without a chance must also pass by themselves, as a random pick either from all the
+    cases or from those that were not chosen.
     """
-    if (count := predictions.label_count) < _FEWEST_TO_TELL_SKEW:
+    rows = predictions.probabilities.mean(axis=0)
+    if _is_unlike(labelled_cases(predictions), rows):
+        return True
+    if predictions.chances is None:
         return False
-    chances = predictions.probabilities.mean(axis=0)
-    gaps = np.abs(chances[predictions.labelled].mean(axis=0) - chances.mean(axis=0))
-    needed = np.log(2 * len(gaps) / _FALSE_ALARMS) * (2 * chances.var(axis=0) + 2 * gaps / 3)
+    left = np.isnan(predictions.chances)
+    cases = np.flatnonzero(predictions.labelled & left)
+    random = LabelledCases(cases, predictions.labels[cases], None)
+    return _is_unlike(random, rows) and _is_unlike(random, rows, left)
+
+
+def _is_unlike(known: LabelledCases, rows: Floats, among: Bools | None = None) -> bool:
+    """Return whether `rows` find some class much likelier on `known` cases, or much less likely.
+
+    Bernstein's inequality says how much, and holds for a rare class too.
+    """
+    if (count := known.effective_count) < _FEWEST_TO_TELL_SKEW:
+        return False
+    others = rows if among is None else rows[among]
+    gaps = np.abs(known.mean(rows[known.cases].T) - others.mean(axis=0))
+    needed = np.log(2 * len(gaps) / _FALSE_ALARMS) * (2 * others.var(axis=0) + 2 * gaps / 3)
     return bool((count * gaps**2 > needed + 1e-12).any())
 
 
@@ -95,6 +112,6 @@ def _rows_without(predictions: Predictions, method: Method, cases: Ints) -> tupl
         return method, combine(predictions, method).probabilities
     labels = predictions.labels.copy()
     labels[cases] = UNLABELLED
-    hidden = replace(predictions, labels=read_only(labels))
+    hidden = predictions.with_labels(labels, predictions.chances)  # a chance goes with its label
     used = default_method(hidden) if method.definition.lacks(hidden) else method
     return used, weigh(hidden, used).probabilities

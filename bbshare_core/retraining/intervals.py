@@ -14,6 +14,7 @@ import numpy as np
 from bbshare_core.arrays import Bools, Floats, Ints
 from bbshare_core.simulation.scores import OTHER_MEASURES, ModelScores
 from bbshare_core.storage.versioned import Record
+from bbshare_core.valuation.label_weights import LabelledCases
 from bbshare_core.valuation.measures import (
     ACCURACY,
     AUC,
@@ -74,6 +75,27 @@ def gain_interval(
     above = hypot(max(of_rows, max(ends) - value), of_seeds)
     limit = ceiling(measure)
     return Interval(value=value, low=max(value - below, -limit), high=min(value + above, limit))
+
+
+def weighted_gain(
+    measure: Measure, after: Floats, before: Floats, known: LabelledCases
+) -> Interval:
+    """Return how much better the rows `after` score than those `before`, on chosen labels.
+
+    As in `gain_interval`, one rare row is won and one lost, with the weight of a typical case.
+    In log loss it is one on which the two differ typically, were its label the least expected.
+    """
+    scores = [measure.case_scores(rows, known.labels, known.weights) for rows in (after, before)]
+    lead, count = measure.sign * (scores[0] - scores[1]), len(known.labels)
+    rare_rows, weight = _rare_rows(measure, known.labels)
+    swing = 1 / count if measure is ACCURACY else _SWINGS[measure] * weight
+    if measure is LOG_LOSS:
+        worst = [measure.label_scores(rows, rows).max(axis=1) for rows in (after, before)]
+        swing = max(swing, sqrt(known.mean((worst[0] - worst[1]) ** 2)) / count)
+    variance = float(lead.var()) / count + 2 * (swing * count / known.effective_count) ** 2
+    value, margin = float(lead.mean()), student(rare_rows + 1) * sqrt(variance)
+    limit = ceiling(measure)
+    return Interval(value=value, low=max(value - margin, -limit), high=min(value + margin, limit))
 
 
 def accuracy_interval(right: Bools) -> Interval:

@@ -5,7 +5,7 @@ from math import isnan
 
 import numpy as np
 
-from bbshare_core.arrays import Ints
+from bbshare_core.arrays import Floats, Ints
 from bbshare_core.errors import InputError, counted
 from bbshare_core.simulation.tasks import Outcome
 from bbshare_core.storage.versioned import Record
@@ -48,11 +48,12 @@ class Yardstick(Record):
             raise InputError("measure", f"{cause}.", fix)
 
 
-def yardstick_of(labels: Ints, classes: Sequence[str]) -> Yardstick:
+def yardstick_of(labels: Ints, classes: Sequence[str], weights: Floats | None = None) -> Yardstick:
     """Return the yardstick of a test set with these `labels`, which are positions in `classes`."""
     counts = np.bincount(labels, minlength=len(classes))
-    rates = np.broadcast_to(counts / len(labels), (len(labels), len(classes)))
-    scores = {name: measure.score(rates, labels) for name, measure in MEASURES.items()}
+    sums = np.bincount(labels, weights, len(classes))
+    rates = np.broadcast_to(sums / sums.sum(), (len(labels), len(classes)))
+    scores = {name: measure.score(rates, labels, weights) for name, measure in MEASURES.items()}
     rarest = int(np.where(counts > 0, counts, np.inf).argmin())
     return Yardstick(
         base_rate_scores={name: score for name, score in scores.items() if not isnan(score)},

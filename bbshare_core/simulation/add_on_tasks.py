@@ -10,6 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
+from bbshare_core.arrays import Bools
 from bbshare_core.datasets.dataset import Dataset, Singles
 from bbshare_core.datasets.networks import Network
 from bbshare_core.simulation.tasks import Task
@@ -24,7 +25,11 @@ class SharedCases(Dataset):
     It holds no label, so none can reach an add-on except through its reward rows.
     """
 
-    log_probabilities: Singles  # (parties, cases, classes)
+    log_probabilities: Singles  # (parties, cases, classes); NaN where a party gave no answer
+
+    def answered(self, party: int) -> Bools:
+        """Return which cases a party answered: (cases,)."""
+        return ~np.isnan(self.log_probabilities[party, :, 0])
 
     @cached_property
     def digest(self) -> str:

@@ -23,8 +23,9 @@ class _Cases:
         self._features = self.tensor(cases.inputs)
         self._logs = self.tensor(cases.log_probabilities).flatten(0, 1)
         # Each party's log-probabilities are scaled together, which keeps their differences.
-        self._centres = self.tensor(cases.log_probabilities.mean(axis=1))
-        spreads = np.sqrt(cases.log_probabilities.var(axis=1).mean(axis=1))
+        logs = cases.log_probabilities
+        self._centres = self.tensor(np.nanmean(logs, axis=1))
+        spreads = np.sqrt(np.nanvar(logs, axis=1).mean(axis=1))
         self._spreads = self.tensor(np.maximum(spreads, np.float32(0.01)))
 
     def tensor(self, array: np.ndarray) -> Tensor:

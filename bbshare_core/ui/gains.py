@@ -89,7 +89,12 @@ class DealGains:
     def source(self) -> str:
         """A sentence on what the gains are."""
         source = _SOURCES[self.in_use.curves.model] if self.in_use else "as typed"
-        return f"Gains are in {self.unit}, {source}."
+        text = f"Gains are in {self.unit}, {source}."
+        if self.in_use and self.in_use.partial:
+            text += f" For {listing(self.in_use.partial)}, they are on the answered cases only."
+        if self.in_use and self.in_use.unscored:
+            text += f" For {listing(self.in_use.unscored)}, none could be measured."
+        return text
 
     @property
     def outdated(self) -> str | None:
@@ -127,6 +132,7 @@ class DealGains:
             )
         if report.curves.skewed_labels:
             texts.append(SKEWED_LABELS)
+        texts += report.partial_cautions
         pairs = ((curve, round(rows[curve.position])) for curve in report.parties)
         if unclear := [c.party for c, own in pairs if c.smoothed.at(own) > 0 >= c.at(own).gain.low]:
             texts.append(
