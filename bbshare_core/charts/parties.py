@@ -23,7 +23,7 @@ def class_heatmap(parties: Sequence[str], classes: Sequence[str], shares: Floats
         "type": "heatmap",
         "z": shares.round(4).tolist(),
         "zmin": 0,
-        "zmax": float(np.nanmax(shares)) or 1,
+        "zmax": float(np.nan_to_num(shares).max()) or 1,
         "colorscale": style.HEAT,
         "showscale": not labelled,
         "colorbar": {"tickformat": ".0%", "thickness": 10},

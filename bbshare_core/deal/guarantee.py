@@ -13,6 +13,7 @@ from bbshare_core.deal.bound import DEFAULT_DELTA, MOST_ROWS, Bound
 from bbshare_core.deal.settlement import Settlement, rows_of
 from bbshare_core.errors import InputError
 from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.label_weights import labelled_cases
 from bbshare_core.valuation.votes import on_label
 
 PARTY_INPUTS = ("own_rows", "reward_rows", "divergence", "vc_dim")
@@ -29,8 +30,9 @@ def ensemble_error(ensemble: Ensemble) -> float | None:
     predictions = ensemble.predictions
     if not predictions.label_count:
         return None
-    on_truth = on_label(ensemble.probabilities, predictions.labels)[predictions.labelled]
-    return float(np.clip(1 - on_truth.mean(), 0, 1))
+    known = labelled_cases(predictions)
+    on_truth = on_label(ensemble.probabilities[known.cases], known.labels)
+    return float(np.clip(1 - known.mean(on_truth), 0, 1))
 
 
 def bound_inputs(
@@ -139,18 +141,26 @@ class EnsembleBound:
 
 
 def ensemble_bound(ensemble: Ensemble, delta: float) -> EnsembleBound | None:
-    """Return the bound estimated on the T labelled cases, or None without labels or weights."""
+    """Return the bound estimated on the T labelled cases, or None without labels or weights.
+
+    Chosen labels are weighted, and T is their effective number. A party's error is on the cases
+    that it answered, or 1 if none of those has a label. It has no weight on the other cases, so
+    its loss there can be taken to be that error, and the proposition applies unchanged.
+    """
     measured = ensemble_error(ensemble)
     if measured is None or ensemble.weights is None:
         return None
     predictions = ensemble.predictions
-    losses = 1 - on_label(predictions.probabilities, predictions.labels)[:, predictions.labelled]
-    weights = ensemble.weights[:, predictions.labelled]
-    errors, shares = losses.mean(axis=1), weights.mean(axis=1)
+    known = labelled_cases(predictions)
+    losses = 1 - on_label(predictions.probabilities, predictions.labels)[:, known.cases]
+    weights, answered = ensemble.weights[:, known.cases], predictions.answered[:, known.cases]
+    shares, parts = known.mean(weights), known.mean(answered.astype(np.float64))
+    errors = np.divide(known.mean(losses * answered), parts, np.ones(len(parts)), where=parts > 0)
+    deviations = (losses - errors[:, None]) * answered
     return EnsembleBound(
         float(shares @ errors),
-        sqrt(2 * log(2 / delta) / predictions.label_count) * float(errors.sum()),
-        float(((weights - shares[:, None]) * (losses - errors[:, None])).mean(axis=1).sum()),
+        sqrt(2 * log(2 / delta) / known.effective_count) * float(errors.sum()),
+        float(known.mean((weights - shares[:, None]) * deviations).sum()),
         measured,
     )
 

@@ -14,6 +14,7 @@ from bbshare_core.deal.settlement import settle
 from bbshare_core.simulation.manifest import simulation_of
 from bbshare_core.ui import state
 from bbshare_core.ui.widgets import bound, change_button, editable_table, party_labels
+from bbshare_core.valuation.label_weights import labelled_cases
 
 PARTY_COLUMNS = {
     "own_rows": ("Own rows", "%d", "Rows of the party's own training data."),
@@ -78,6 +79,10 @@ def origin(deal: Deal) -> str:
         )
     if not (deal.predictions and deal.predictions.label_count):
         text += " Without labels, the ensemble's error is assumed too."
+    elif labelled_cases(deal.predictions).weights is not None:
+        text += " The ensemble's error weights the chosen labels, so that they stand for all cases."
+    if deal.predictions and deal.predictions.is_partial:
+        text += " The bound is about all the cases, including those that a party did not answer."
     if shared := [_COMMON[key][0] for key in _COMMON if key in deal.bound_inputs.get("", {})]:
         text += f" Edited under Inputs, for all parties: {', '.join(shared)}."
     return text

@@ -11,6 +11,8 @@ from bbshare_core.deal.guarantee import ensemble_bound, epsilon_drops, joint_con
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.widgets import cells, chart, headline, lead, table
+from bbshare_core.valuation.label_weights import labelled_cases
+from bbshare_core.valuation.predictions import Predictions
 
 
 def verdict(bounds: list[Bound], *, edited: bool) -> None:
@@ -111,7 +113,7 @@ def proposition_1(settlement: Settlement, delta: float) -> None:
         )
         return
     found = ensemble_bound(ensemble, delta) if ensemble else None
-    if found is None:
+    if ensemble is None or found is None:
         alert("info", "This bound is computed from the parties' errors, so it needs true labels.")
         return
     lead(
@@ -130,6 +132,26 @@ def proposition_1(settlement: Settlement, delta: float) -> None:
             "Bound": f"{found.bound:.3f}",
         }
     )
+    for note in _evidence_notes(ensemble.predictions):
+        st.caption(note)
+
+
+def _evidence_notes(predictions: Predictions) -> list[str]:
+    """Say how Proposition 1 treats unanswered cases and chosen labels, if there are any."""
+    notes, known = [], labelled_cases(predictions)
+    if predictions.is_partial:
+        notes.append(
+            "A party's error is on the labelled cases that it answered, and counts as 1 if there "
+            "are none."
+        )
+    if known.weights is not None:
+        notes.append(
+            "Some labels were chosen, so errors are weighted to stand for all cases, and the "
+            f"allowance for sampling counts the {len(known.cases):,} labels as "
+            f"{known.effective_count:,.0f} random ones. The proof assumes random labels, so this "
+            "bound is approximate."
+        )
+    return notes
 
 
 def formulas() -> None:

@@ -11,9 +11,11 @@ import streamlit as st
 from bbshare_core.arrays import Floats
 from bbshare_core.assurance.quality import yardstick
 from bbshare_core.charts.style import heat_colour, party_colour
+from bbshare_core.retraining.partial import coverage_text
 from bbshare_core.ui.html_table import cell, show_table
 from bbshare_core.ui.text import literal
 from bbshare_core.valuation.contributions import Contributions, Source
+from bbshare_core.valuation.label_weights import labelled_cases
 from bbshare_core.valuation.measures import ACCURACY, Measure
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.scores import party_scores, vote_fractions
@@ -32,17 +34,17 @@ def strengths(source: Source, measure: Measure) -> None:
         with st.card("Shares as typed", border=True):
             _table(source.parties, {("Share", "words"): bars})
     elif by_class := party_scores(source):
-        columns = _score_columns(source, measure)
+        columns = _score_columns(source, measure) | _coverage_column(source)
         about = (
             f"{measure.meaning} A class's column shows how many of its cases a party gets right."
         )
         with st.card(f"{measure.title} and strengths by class", caption=about, border=True):
             _table(source.parties, columns, source.classes, by_class.accuracy_by_class)
-            st.caption(literal(yardstick(source, measure)))
+            st.caption(literal(" ".join([yardstick(source, measure), *_evidence_notes(source)])))
     else:
         about = "The fraction of its votes for each class. Add labels to see who is right."
         with st.card("What each party predicts", caption=about, border=True):
-            _table(source.parties, {}, source.classes, vote_fractions(source))
+            _table(source.parties, _coverage_column(source), source.classes, vote_fractions(source))
 
 
 def _score_columns(predictions: Predictions, measure: Measure) -> _Columns:
@@ -54,6 +56,22 @@ def _score_columns(predictions: Predictions, measure: Measure) -> _Columns:
         (measure.title, "words"): [_bar(at, lengths, each.text) for at, each in enumerate(scores)],
         ("95% interval", "number"): [cell(each.interval_text, "number") for each in scores],
     }
+
+
+def _coverage_column(predictions: Predictions) -> _Columns:
+    cells = [cell(coverage_text(part), "number") for part in predictions.coverage.tolist()]
+    return {("Cases answered", "number"): cells} if predictions.is_partial else {}
+
+
+def _evidence_notes(predictions: Predictions) -> list[str]:
+    notes = []
+    if predictions.is_partial:
+        notes.append(
+            "Each party is scored on the cases that it answered, so scores may not compare."
+        )
+    if labelled_cases(predictions).weights is not None:
+        notes.append("Chosen labels are weighted, so that they stand for all cases.")
+    return notes
 
 
 def _table(
