@@ -15,7 +15,12 @@ from bbshare_core.assurance.gaming import CONFIDENCE_TRICKS, TRICKS, entered_twi
 from bbshare_core.assurance.newcomers import NEWCOMERS
 from bbshare_core.assurance.quality import Quality, quality
 from bbshare_core.assurance.recommendation import Recommendation, recommend
-from bbshare_core.assurance.repricing import require_ensemble, resettle, terms_if_all_paid
+from bbshare_core.assurance.repricing import (
+    as_measured,
+    require_ensemble,
+    resettle,
+    terms_if_all_paid,
+)
 from bbshare_core.assurance.trials import (
     TrickShares,
     audit_sample,
@@ -108,7 +113,12 @@ def audit(
     names, cases = settlement.parties, whole.predictions.cases
     tested = list(range(len(names)) if parties is None else parties)
     terms, notes = settlement.terms, []
-    if assumed := terms_if_all_paid(settlement):
+    if settlement.is_agreed:
+        notes.append(
+            "The figures describe the measured shares. No file can change the agreed shares, but "
+            "the parties may have relied on the measured ones when they agreed."
+        )
+    if assumed := terms_if_all_paid(as_measured(settlement)):
         terms = assumed
         notes.append("Nobody pays yet, so the amounts assume that all pay their maximum.")
     if ensemble.predictions.cases < cases:

@@ -19,13 +19,14 @@ def copy_warnings(deal: Deal) -> list[str]:
         return []
     shares, warnings = contributions_of(predictions, deal.terms.method).shares, []
     found = [f.parties for f in copy_flags(deal) if f.is_open and len(f.parties) < len(shares)]
+    noun = "measured shares" if deal.terms.shares else "shares"
     for names in found[:_MOST_REPORTED]:
         as_one = _merged_share(predictions, names, deal.terms.method)
         held = sum(shares[predictions.parties.index(name)] for name in names)
         if held - as_one > _NOTICEABLE:
             warnings.append(
                 f"The audit flags {listing(names)} as copies. Together they hold {held:.1%} of the "
-                f"shares, and merged into one party they would hold {as_one:.1%}."
+                f"{noun}, and merged into one party they would hold {as_one:.1%}."
             )
     return warnings
 

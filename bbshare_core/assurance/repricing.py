@@ -22,8 +22,16 @@ def require_ensemble(settlement: Settlement, purpose: str) -> Ensemble:
 def resettle(parties: tuple[str, ...], shares: Floats, terms: Terms, cases: int) -> Settlement:
     """Return the settlement of other `shares`, with chosen payments capped at the new maximums."""
     source = Contributions(parties, shares, cases)
-    fitted, _ = fit_terms(source, replace(terms, method=None))
+    fitted, _ = fit_terms(source, replace(terms, method=None, shares={}))
     return settle(source, fitted)
+
+
+def as_measured(settlement: Settlement) -> Settlement:
+    """Return the settlement under the measured shares, with payments capped at their maximums."""
+    if not settlement.is_agreed:
+        return settlement
+    fitted, _ = fit_terms(settlement.contributions, replace(settlement.terms, shares={}))
+    return settle(settlement.contributions, replace(fitted, method=settlement.terms.method))
 
 
 def terms_if_all_paid(settlement: Settlement) -> Terms | None:

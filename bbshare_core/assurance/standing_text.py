@@ -29,8 +29,8 @@ def skill_text(worth: float) -> str:
     return f"{max(0.0, worth):.1%}"
 
 
-def share_reason(standing: Standing, ensemble: Ensemble, party: int) -> str:
-    """Return how one party's share follows from what it adds, or that it does not."""
+def share_reason(standing: Standing, ensemble: Ensemble, party: int, noun: str = "share") -> str:
+    """Return how a party's share, called its `noun`, follows from what it adds, if it does."""
     s, share, method = standing, f"{ensemble.shares[party]:.1%}", ensemble.method.name
     first, last, mean = (
         f"{100 * max(0.0, worths[party]):.1f}"
@@ -42,12 +42,12 @@ def share_reason(standing: Standing, ensemble: Ensemble, party: int) -> str:
         f"brought what they have in common. Over every possible order it adds {mean} on average"
     )
     if method != "skill":
-        return f"{text}. Its share of {share} comes from '{method}', which does not pay for that."
+        return f"{text}. Its {noun} of {share} comes from '{method}', which does not pay for that."
     if not s.is_significant:
-        return f"{text}. That may all be noise, so its share of {share} does not follow it."
+        return f"{text}. That may all be noise, so its {noun} of {share} does not follow it."
     if s.values["shapley"][party] < NEGLIGIBLE:
-        return f"{text}, so its share is {share}."
-    return f"{text}, which is {share} of what all parties add. That is its share."
+        return f"{text}, so its {noun} is {share}."
+    return f"{text}, which is {share} of what all parties add. That is its {noun}."
 
 
 def leaving_reason(standing: Standing, settlement: Settlement, party: int) -> str:
@@ -65,6 +65,8 @@ def leaving_reason(standing: Standing, settlement: Settlement, party: int) -> st
     when = "Under the current payments"
     if assumed := terms_if_all_paid(settlement):
         settlement, when = settle(settlement.contributions, assumed), "If everybody pays the most"
+    if settlement.is_agreed:
+        when += " and with the agreed shares"
     rows = counted(int(settlement.reward_rows[party]), "reward row")
     payoff = settlement.terms.money(settlement.net_payoffs[party], signed=True)
     return f"{text} {when}, staying brings it {rows} and a net payoff of {payoff}."

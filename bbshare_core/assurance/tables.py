@@ -53,9 +53,10 @@ def newcomer_texts(audit: Audit) -> list[list[str]]:
 
 def interval_columns(settlement: Settlement, spread: Intervals) -> Columns:
     """Return each party's 95% intervals, leaving out the net payoffs if they are all 0."""
+    share = "Measured share" if settlement.is_agreed else "Share"
     columns = {
         "Party": list(settlement.parties),
-        "Share": _pairs(spread.shares, percent, " to "),
+        share: _pairs(spread.shares, percent, " to "),
         "Chance of being top": [chance_text(chance) for chance in spread.top_chance],
         "Reward": _pairs(spread.rewards, percent, " to "),
     }

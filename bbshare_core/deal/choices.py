@@ -2,7 +2,8 @@
 
 Choices are never rewritten to fit the deal. A payment above today's maximum counts as the maximum,
 and applies in full again when the maximum rises. In the same way, payments and the free part are
-paused while parties reinvest, and the amounts of a dropped party wait for its return.
+paused while parties reinvest, and the amounts of a dropped party wait for its return. Agreed
+shares are paused while the parties are not the ones that agreed.
 """
 
 import secrets
@@ -10,6 +11,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
+from bbshare_core.deal.agreed_shares import shares_that_apply, why_paused
 from bbshare_core.deal.allocation import SLACK, max_payments
 from bbshare_core.deal.terms import Amount, TermFields, Terms, checked_amounts
 from bbshare_core.errors import check_choice, listing
@@ -58,7 +60,7 @@ class Choices(TermFields):
             kept = {name: amount for name, amount in amounts.items() if name not in affected}
             return kept | {new: amounts[old] for old, new in names.items() if old in amounts}
 
-        kinds = ("payments", "budgets", "own_money")
+        kinds = ("payments", "budgets", "own_money", "shares")
         moved: dict[str, Any] = {kind: move(getattr(self, kind)) for kind in kinds}
         return replace(self, **moved)
 
@@ -67,7 +69,10 @@ def fit_terms(source: Source, chosen: Choices | Terms) -> tuple[Terms, list[str]
     """Return the terms that apply to `source`, and a sentence on each way that they differ."""
     notes: list[str] = []
     method = _usable_method(source, chosen, notes)
-    parties = source.parties
+    parties, agreed = source.parties, chosen.shares
+    if paused := why_paused(source, agreed):
+        notes.append(paused)
+        agreed = {}
     if absent := [name for name in {**chosen.payments, **chosen.budgets} if name not in parties]:
         notes.append(f"The amounts chosen for {listing(absent)} are kept, in case they return.")
     budgets = {name: amount for name, amount in chosen.budgets.items() if name in parties}
@@ -84,7 +89,8 @@ def fit_terms(source: Source, chosen: Choices | Terms) -> tuple[Terms, list[str]
         for name, amount in chosen.own_money.items() if isinstance(chosen, Choices) else ():
             if name in parties:
                 budgets[name] = _smaller(amount, budgets.get(name, "max"))
-    caps = max_payments(contributions_of(source, method).shares, free) * chosen.price
+    shares = shares_that_apply(contributions_of(source, method), agreed)
+    caps = max_payments(shares, free) * chosen.price
     for name, cap in zip(parties, caps.tolist(), strict=True):
         paid, limit = payments.get(name, "max"), float(_smaller(cap, budgets.get(name, "max")))
         if paid != "max" and paid > limit + SLACK * chosen.price:
@@ -94,7 +100,7 @@ def fit_terms(source: Source, chosen: Choices | Terms) -> tuple[Terms, list[str]
                 f"{chosen.money(limit)}, its {'budget' if limit < cap else 'maximal payment'}."
             )
     values = _term_values(chosen)
-    values.update(method=method, payments=payments, budgets=budgets, free=free)
+    values.update(method=method, payments=payments, budgets=budgets, free=free, shares=agreed)
     return Terms(**values), notes
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from bbshare_core.arrays import Floats, Ints
+from bbshare_core.deal.agreed_shares import ABOUT_MEASURED, normalising_note, shares_that_apply
 from bbshare_core.deal.allocation import SLACK, Allocation, allocate, max_payments
 from bbshare_core.deal.budgets import baseline, reinvest
 from bbshare_core.deal.checks import Check, nudge, run_checks
@@ -34,8 +35,18 @@ class Settlement:
 
     @property
     def shares(self) -> Floats:
-        """Each party's share of the total contribution. The shares sum to 1."""
+        """Each party's share as it applies, whether measured, agreed or typed. They sum to 1."""
         return self.allocation.shares
+
+    @property
+    def is_agreed(self) -> bool:
+        """Whether agreed shares replace the measured ones."""
+        return bool(self.terms.shares)
+
+    @property
+    def measured_shares(self) -> Floats | None:
+        """The shares under the method, whether or not they apply. Typed shares have none."""
+        return self.contributions.shares if self.contributions.ensemble else None
 
     @property
     def rewards(self) -> Floats:
@@ -125,22 +136,35 @@ class Settlement:
             return None
         ensemble = self.contributions.ensemble
         cause = "all shares are equal"
-        if ensemble and ensemble.method.definition.gives_equal_shares:
+        if self.is_agreed:
+            cause = "the agreed shares are equal"
+        elif ensemble and ensemble.method.definition.gives_equal_shares:
             cause = f"'{ensemble.method.name}' gives every party the same share"
         return f"Nobody can pay: {cause}, so each already gets the whole ensemble for free."
 
     @property
+    def cautions(self) -> tuple[str, ...]:
+        """Warnings that the method does not suit these predictions."""
+        about = f"{ABOUT_MEASURED} " if self.is_agreed else ""
+        return tuple(about + caution for caution in self.contributions.cautions)
+
+    @property
+    def share_warnings(self) -> tuple[str, ...]:
+        """The `warnings` that are about the inputs and the shares."""
+        scaled = filter(None, [normalising_note(self.terms.shares)])
+        return (*self.contributions.warnings, *self.cautions, *scaled)
+
+    @property
     def warnings(self) -> tuple[str, ...]:
         """Sentences about the inputs or the outcome that the user should read."""
-        about_shares = self.contributions.warnings + self.contributions.cautions
-        return about_shares + tuple(filter(None, [self.nothing_to_buy]))
+        return self.share_warnings + tuple(filter(None, [self.nothing_to_buy]))
 
 
 def settle(source: Source, terms: Terms | None = None) -> Settlement:
     """Work out rewards, payoffs and checks for predictions or typed shares under `terms`."""
     terms = terms or Terms()
     contributions = contributions_of(source, terms.method)
-    parties, shares = contributions.parties, contributions.shares
+    parties, shares = contributions.parties, shares_that_apply(contributions, terms.shares)
     for what, amounts in (("payment", terms.payments), ("budget", terms.budgets)):
         if unknown := [name for name in amounts if name not in parties]:
             check_known(unknown, parties, f"{what} of {listing(unknown)}")

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from bbshare_core.deal.agreed_shares import check_agreed
 from bbshare_core.deal.changes import Change
 from bbshare_core.deal.choices import Choices
 from bbshare_core.deal.deal import Deal, with_choices
@@ -114,6 +115,34 @@ class UseDefaultMethod(TermChange):
 
     def summary(self, deal: Deal) -> str:
         return "Use the default method"
+
+
+@dataclass(frozen=True)
+class AgreeShares(TermChange):
+    """Replace the measured shares, or earlier agreed ones, by a share for every party, by name."""
+
+    shares: Mapping[str, float]
+
+    def edit(self, deal: Deal) -> Choices:
+        shares = {deal.current_name(party): share for party, share in self.shares.items()}
+        if len(shares) < len(self.shares):
+            raise InputError("agreed shares", "a party is given twice.", "Use its present name.")
+        check_agreed(deal.source, shares)
+        return replace(deal.chosen, shares=shares)
+
+    def summary(self, deal: Deal) -> str:
+        return "Change the agreed shares" if deal.chosen.shares else "Use agreed shares"
+
+
+@dataclass(frozen=True)
+class UseMeasuredShares(TermChange):
+    """Remove the agreed shares."""
+
+    def edit(self, deal: Deal) -> Choices:
+        return replace(deal.chosen, shares={})
+
+    def summary(self, deal: Deal) -> str:
+        return "Return to the measured shares"
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Literal, get_args
 from bbshare_core.arrays import MAX_SEED
 from bbshare_core.deal.money import MAX_DIGITS, Money, check_currency, money_in
 from bbshare_core.errors import InputError, check_choice, check_range, listing
+from bbshare_core.valuation.contributions import checked_total
 from bbshare_core.valuation.methods.choice import Method
 
 Amount = float | Literal["max"]
@@ -31,6 +32,7 @@ class TermFields:
     free: float = 1.0  # the free part: the fraction of the rows that the top party gets for nothing
     host_fee: float = 0.0  # borne by the parties equally, outside the flow between them
     digits: int | None = None  # of the currency's minor unit; None stands for those of ISO 4217
+    shares: Mapping[str, float] = field(default_factory=dict)  # agreed; if empty, the measured ones
 
     def __post_init__(self) -> None:
         check_range("price", self.price, MIN_PRICE, MAX_PRICE)
@@ -46,6 +48,9 @@ class TermFields:
             object.__setattr__(self, name, float(getattr(self, name)))
         object.__setattr__(self, "payments", checked_amounts("payment", self.payments))
         object.__setattr__(self, "budgets", checked_amounts("budget", self.budgets))
+        if self.shares:
+            checked_total(self.shares)
+        object.__setattr__(self, "shares", {name: float(x) for name, x in self.shares.items()})
 
     @property
     def derives_payments(self) -> bool:
@@ -69,6 +74,9 @@ class Terms(TermFields):
 
     `free` scales every party's free rows, and must be 1 while parties reinvest. `host_fee` is
     split equally among the parties, and changes no flow, net payoff, budget or check.
+
+    `shares` are agreed shares for every party, by name, and are scaled to sum to 1. They replace
+    the measured ones, while `method` still makes the rows.
     """
 
     def __post_init__(self) -> None:

@@ -22,10 +22,11 @@ class RunSpec(Document):
     """spec.json: what a run is to do.
 
     Version 2 adds add-ons, curves, the free part and the fee, and version 3 the currency's digits.
+    Version 4 adds agreed shares.
     """
 
     format: str = "bbshare run"
-    version: int = 3
+    version: int = 4
     kind: Kind
     title: str
     number: int  # among the runs of its deal

@@ -44,7 +44,7 @@ class ScenarioRecord(Record):
 
     name: str
     terms: Choices
-    shares: list[float]  # as they were computed when saved, so that any later drift is noticed
+    shares: list[float]  # as typed, or as measured when saved so that any later drift is noticed
 
     @field_validator("terms", mode="before")
     @classmethod
@@ -61,11 +61,12 @@ class DealRecord(Document):
     Version 1 held the terms that applied, and later ones hold what was chosen. Version 3 adds the
     measure, the notes on flags, and each scenario's preferred method. Version 4 adds the
     features, the free part and the host's fee. Version 5 adds the agreement, and each currency's
-    digits, so that a later edition of ISO 4217 cannot change a stored deal's amounts.
+    digits, so that a later edition of ISO 4217 cannot change a stored deal's amounts. Version 6
+    adds agreed shares, and its predictions may hold unanswered cases and the labels' chances.
     """
 
     format: str = "bbshare deal"
-    version: int = 5
+    version: int = 6
     written_by: str = __version__
     name: str
     parties: list[str]
@@ -164,8 +165,9 @@ def deal_of(
     for scenario in record.scenarios:
         shares = contributions_of(source, deal.scenarios[scenario.name].method).shares
         if (drift := np.abs(shares - scenario.shares).max()) > 1e-6:
+            noun = "measured shares" if scenario.terms.shares else "shares"
             warnings.append(
-                f"{scenario.name}: The shares differ by up to {100 * drift:.2g} points from those "
+                f"{scenario.name}: The {noun} differ by up to {100 * drift:.2g} points from those "
                 f"that bbshare {record.written_by} saved."
             )
     if tuple(warnings) == source.warnings:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import isfinite
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -21,7 +22,7 @@ class Contributions:
     """The parties' shares, with the number of shared cases and the ensemble behind them."""
 
     parties: tuple[str, ...]
-    shares: Floats  # (parties,), summing to 1
+    shares: Floats  # (parties,), summing to 1; a scenario's agreed shares are not in here
     cases: int
     ensemble: Ensemble | None = None  # None for typed shares
     warnings: tuple[str, ...] = ()
@@ -56,15 +57,22 @@ def typed_shares(shares: Mapping[str, float], cases: int = DEFAULT_CASES) -> Con
     """
     check_size(len(shares), cases, 2, "shares")
     parties = checked_names(shares, len(shares), "parties")
-    for name, share in shares.items():
-        if not isfinite(share) or share < 0:
-            raise InputError(f"share of '{name}'", f"it is {share:g}.", "Give a number, 0 or more.")
-    total = sum(shares.values())
-    if not 0 < total < np.inf:
-        fix = "Give at least one party a finite share above 0."
-        raise InputError("shares", f"they sum to {total:g}.", fix)
+    total = checked_total(shares)
     values = np.array(list(shares.values()), dtype=np.float64) / total
     warnings = []
     if abs(total - 1) > 1e-9:
         warnings.append(f"The shares sum to {total:.10g}, so they were normalised to sum to 1.")
     return Contributions(parties, read_only(values), cases, None, tuple(warnings))
+
+
+def checked_total(shares: Mapping[str, float]) -> float:
+    """Return the sum of shares given by party name, or raise if they cannot be normalised."""
+    for name, share in shares.items():
+        if not isinstance(share, SupportsFloat) or not isfinite(share) or share < 0:
+            text = f"{share:g}" if isinstance(share, float) else share
+            raise InputError(f"share of '{name}'", f"it is {text}.", "Give a number, 0 or more.")
+    total = sum(shares.values())
+    if not 0 < total < np.inf:
+        fix = "Give at least one party a finite share above 0."
+        raise InputError("shares", f"they sum to {total:g}.", fix)
+    return total
