@@ -3,15 +3,30 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from inspect import Parameter, Signature, signature
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 from typer import Option
 
-from bbshare_core.cli.options import MeasureName, Scenario, named_amounts, with_scenario
+from bbshare_core.cli.inputs import Inputs
+from bbshare_core.cli.options import (
+    MeasureName,
+    Scenario,
+    named_amounts,
+    named_numbers,
+    with_scenario,
+)
 from bbshare_core.deal.changes import Change, SetMeasure
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.settlement import settle
-from bbshare_core.deal.term_changes import SetAmounts, SetMethod, SetPrice, SetTerms
+from bbshare_core.deal.term_changes import (
+    AgreeShares,
+    SetAmounts,
+    SetMethod,
+    SetPrice,
+    SetTerms,
+    UseMeasuredShares,
+)
 from bbshare_core.errors import InputError, Remedy
 from bbshare_core.valuation.methods.choice import Method
 from bbshare_core.valuation.methods.registry import METHODS, SETTINGS
@@ -26,6 +41,17 @@ def with_options(
         Option(metavar="M", help=f"One of {', '.join(METHODS)}. The default suits the labels."),
     ] = None,
     measure: MeasureName = None,
+    share: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=VALUE",
+            help="An agreed share, in place of the measured one. Repeat it for every party. "
+            "With it, settle and advise need no files.",
+        ),
+    ] = None,
+    measured_shares: Annotated[
+        bool, Option("--measured-shares", help="Set a saved deal's agreed shares aside.")
+    ] = False,
     price: Annotated[
         float | None,
         Option(help="The price of the whole ensemble, which sets the units. Default: 1."),
@@ -77,6 +103,13 @@ def with_options(
     changes: list[Change] = [] if measure is None else [SetMeasure(measure)]
     if method or settings:
         changes.append(SetMethod(scenario, {**settings, **({"name": method} if method else {})}))
+    if measured_shares:
+        if share or not deal.predictions:
+            cause = "the shares are given by hand."
+            raise InputError("--measured-shares", cause, "Leave it out, or give only predictions.")
+        changes.append(UseMeasuredShares(scenario))
+    if share:
+        changes.append(AgreeShares(scenario, named_numbers("--share", share)))
     if price is not None:
         changes.append(SetPrice(scenario, price))
     changes += [
@@ -98,6 +131,19 @@ def with_options(
     )
     settle(deal.source, as_typed)  # raises for whatever does not fit
     return deal, deal.adjustments
+
+
+def from_files_or_shares(
+    inputs: Inputs, cases: int | None, terms: Mapping[str, Any], beside: Path | None = None
+) -> tuple[Deal, list[str]]:
+    """Return what `with_options` does. Without files, --share gives typed shares."""
+    if not inputs.paths:
+        others = {name: value for name, value in terms.items() if name != "share"}
+        return with_options(inputs.load_or_type(terms["share"], cases), **others)
+    if cases is not None:
+        fix = "Use it only with --share, and without files."
+        raise InputError("--cases", "files give their own count.", fix)
+    return with_options(inputs.load(beside), **terms)
 
 
 def takes_terms(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:

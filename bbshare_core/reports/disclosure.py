@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from bbshare_core.arrays import Bools
 from bbshare_core.errors import counted
 from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.label_weights import labelled_cases
 from bbshare_core.valuation.measures import AUC, RARE, base_rates
 from bbshare_core.valuation.signal import MIN_CASES
 from bbshare_core.valuation.votes import hits
@@ -17,8 +19,8 @@ def disclosures(ensemble: Ensemble | None) -> list[str]:
     if ensemble is None:
         return []
     predictions, warnings = ensemble.predictions, []
-    gaps = [np.abs(own - ensemble.probabilities).max(axis=1) for own in predictions.probabilities]
-    repeated = np.array(gaps) <= _VERBATIM
+    apart = [np.abs(own - ensemble.probabilities).max(axis=1) for own in predictions.probabilities]
+    repeated = (np.array(apart) <= _VERBATIM) & predictions.answered
     if repeated.any():
         counts = repeated.sum(axis=1)
         most = int(counts.argmax())
@@ -27,6 +29,13 @@ def disclosures(ensemble: Ensemble | None) -> list[str]:
             f"party's predictions verbatim, most often those of '{predictions.parties[most]}' "
             f"({counted(int(counts[most]), 'row')}). Whoever receives those rows sees that party's "
             "own output."
+        )
+    if (alone := predictions.answered & (predictions.answered.sum(axis=0) == 1)).any():
+        counts = alone.sum(axis=1)
+        warnings.append(
+            f"One party alone answered {counted(int(alone.sum()), 'case')}, most often "
+            f"'{predictions.parties[int(counts.argmax())]}' ({counts.max():,}). Under any method, "
+            "the row of such a case hands out that party's output, as sent or rescaled."
         )
     # A method without weights fits each labelled row without its label.
     weighs_by_labels = ensemble.method.definition.needs_labels and ensemble.weights is not None
@@ -45,23 +54,34 @@ def _labels_shown(ensemble: Ensemble) -> str | None:
     that its case is an exception, and it does so by its rank long before its top class changes.
     """
     predictions, rates = ensemble.predictions, base_rates(ensemble.predictions)
-    known = predictions.labelled
-    rows, labels = ensemble.probabilities[known], predictions.labels[known]
+    known = labelled_cases(predictions)
+    rows, labels, weights = ensemble.probabilities[known.cases], known.labels, known.weights
+    basis = "" if weights is None else " (weighted for how the labels were chosen)"
+
+    def total(cases: Bools) -> float:
+        return float(cases.sum() if weights is None else weights[cases].sum())
+
+    def part(cases: Bools, among: Bools) -> str:
+        count = total(cases & among)
+        return f"{count:,.0f}" if weights is None else f"{count / (total(among) or 1):.0%}"
+
     common = labels == rates.argmax()
     name, right = predictions.classes[int(rates.argmax())], hits(rows, labels) == 1
     too_few = len(labels) < MIN_CASES  # to know the base rates
     if too_few or rates.max() <= 1 - RARE:
+        every = np.ones_like(common)
         finding = (
-            f"in {right.sum():,} of the {len(labels):,} the most probable class is the label, "
-            f"whereas always answering '{name}' is right in {common.sum():,}"
+            f"in {part(right, every)} of the {len(labels):,} the most probable class is the label, "
+            f"whereas always answering '{name}' is right in {part(common, every)}{basis}"
         )
-        return finding if too_few or right.sum() > common.sum() else None
-    mean = predictions.probabilities[:, known].mean(axis=0)
-    shown, anyway = right[~common].sum(), (hits(mean, labels) == 1)[~common].sum()
-    auc, auc_anyway = AUC.score(rows, labels), AUC.score(mean, labels)
+        return finding if too_few or total(right) > total(common) else None
+    mean = predictions.probabilities[:, known.cases].mean(axis=0)
+    shown, anyway = right & ~common, (hits(mean, labels) == 1) & ~common
+    auc, auc_anyway = AUC.score(rows, labels, weights), AUC.score(mean, labels, weights)
     finding = (
-        f"in {shown:,} of the {(~common).sum():,} outside the common class '{name}', the most "
-        f"probable class is the label, and the rows have an AUC of {AUC.text(auc)}. Without the "
-        f"labels, the parties' plain mean reaches {anyway:,} and {AUC.text(auc_anyway)}"
+        f"in {part(shown, ~common)} of the {(~common).sum():,} outside the common class '{name}', "
+        f"the most probable class is the label, and the rows have an AUC of {AUC.text(auc)}. "
+        f"Without the labels, the parties' plain mean reaches {part(anyway, ~common)} and "
+        f"{AUC.text(auc_anyway)}{basis}"
     )
-    return finding if shown > anyway or auc > auc_anyway + _NOTICEABLE_AUC else None
+    return finding if total(shown) > total(anyway) or auc > auc_anyway + _NOTICEABLE_AUC else None

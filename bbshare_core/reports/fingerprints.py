@@ -19,14 +19,15 @@ def input_digest(settlement: Settlement) -> str:
 def party_digests(settlement: Settlement) -> dict[str, str]:
     """Return the SHA-256 digest of each party's probabilities, or nothing for typed shares.
 
-    The probabilities are hashed as little-endian doubles, case by case.
+    The probabilities are hashed as little-endian doubles, case by case, with zeros for a case
+    that the party did not answer.
     """
     ensemble = settlement.contributions.ensemble
     if ensemble is None:
         return {}
     return {
         name: sha256(table.astype("<f8").tobytes())
-        for name, table in zip(settlement.parties, ensemble.predictions.probabilities, strict=True)
+        for name, table in zip(settlement.parties, ensemble.predictions.sent(0.0), strict=True)
     }
 
 

@@ -21,7 +21,7 @@ from bbshare_core.deal.terms import MAX_PRICE, Terms
 from bbshare_core.reports.fingerprints import input_digest
 from bbshare_core.reports.html import render
 from bbshare_core.reports.spreadsheet import Row, csv_bytes
-from bbshare_core.reports.summary import method_text
+from bbshare_core.reports.summary import basis_text
 from bbshare_core.reports.tables import ensemble_rows
 from bbshare_core.storage.file_store import sha256
 from bbshare_core.storage.versioned import Document
@@ -106,7 +106,7 @@ def statement_of(
         scenario=deal.active,
         party=name,
         input_digest=input_digest(settlement),
-        method=method_text(ensemble.method if ensemble else None),
+        method=basis_text(settlement),
         seed=terms.seed,
         price=terms.price,
         currency=terms.currency,

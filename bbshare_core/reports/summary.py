@@ -11,6 +11,7 @@ from bbshare_core.deal.settlement import Settlement
 from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import counted, listing
 from bbshare_core.valuation.methods.choice import Method
+from bbshare_core.valuation.predictions import Predictions
 
 
 def outcome(settlement: Settlement) -> str:
@@ -47,6 +48,37 @@ def paying_for_no_row(settlement: Settlement) -> str | None:
 def method_text(method: Method | None) -> str:
     """Return where the shares come from: the method with its settings, or "typed shares"."""
     return method.description if method else "typed shares"
+
+
+def basis_text(settlement: Settlement) -> str:
+    """Return `method_text`, and that the shares are agreed if they are. Statements store it."""
+    ensemble = settlement.contributions.ensemble
+    text = method_text(ensemble.method if ensemble else None)
+    return f"{text}, with agreed shares" if settlement.is_agreed else text
+
+
+def coverage_texts(predictions: Predictions) -> list[str]:
+    """Return the part of the cases that each party answered, never rounded to none or all."""
+    return [f"{x if x == 1 else min(max(x, 0.001), 0.999):.1%}" for x in predictions.coverage]
+
+
+def evidence_notes(predictions: Predictions) -> list[str]:
+    """Return a sentence each on unanswered cases and on chosen labels, if there are any."""
+    notes = []
+    if predictions.is_partial:
+        notes.append(
+            "Not every party answered every case. A party's coverage is the part of the cases "
+            "that it answered, and its score is on those alone, so scores may not be comparable."
+        )
+    if count := predictions.chosen_count:
+        effect = "Scores are weighted to allow for that."
+        if predictions.labelled.all():
+            effect = "Every case has a label, so scores need no weights."
+        notes.append(
+            f"{count:,} of {counted(predictions.label_count, 'label')} "
+            f"{'was' if count == 1 else 'were'} chosen rather than picked at random. {effect}"
+        )
+    return notes
 
 
 def scheme_text(settlement: Settlement) -> str:

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import zip_longest
 from math import isfinite
 from typing import Any
 
-from bbshare_core.arrays import Ints
+from bbshare_core.arrays import Floats, Ints
 from bbshare_core.assurance.quality import quality
 from bbshare_core.deal.ledger import Rounding, ledger_of
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.reports.spreadsheet import Row
+from bbshare_core.reports.summary import coverage_texts
 from bbshare_core.valuation.ensemble import Ensemble
 from bbshare_core.valuation.measures import ACCURACY, Measure
 from bbshare_core.valuation.scoring import Score, base_rate_score, scores_alone
@@ -24,10 +26,13 @@ _LIMIT_TEXTS = {
 def party_json(settlement: Settlement) -> list[dict[str, Any]]:
     """Return each party's figures, as they appear under "parties" in `settlement_json`."""
     s, scores = settlement, _scores_alone(settlement, ACCURACY)
+    ensemble, unknown = s.contributions.ensemble, [None] * len(s.parties)
     columns: dict[str, list[Any]] = {
         "name": list(s.parties),
         "share": s.shares.tolist(),
-        "accuracy": [each.score for each in scores] or [None] * len(s.parties),
+        "measured_share": ensemble.shares.tolist() if ensemble else unknown,
+        "coverage": ensemble.predictions.coverage.tolist() if ensemble else unknown,
+        "accuracy": [each.score if isfinite(each.score) else None for each in scores] or unknown,
         "max_payment": s.max_payments.tolist(),
         "payment": s.payments.tolist(),
         "reward": s.rewards.tolist(),
@@ -66,6 +71,8 @@ def settlement_json(settlement: Settlement, measure: Measure) -> dict[str, Any]:
         "cases": s.contributions.cases,
         "classes": list(ensemble.predictions.classes) if ensemble else None,
         "method": ensemble.method.name if ensemble else None,
+        "shares_agreed": s.is_agreed,
+        "chosen_labels": ensemble.predictions.chosen_count if ensemble else None,
         "ensemble_accuracy": ensemble.accuracy if ensemble else None,
         "ensemble_accuracy_kind": measured.kind if measured else None,
         "ensemble_accuracy_interval": [measured.low, measured.high] if measured else None,
@@ -93,7 +100,13 @@ def party_columns(settlement: Settlement, measure: Measure) -> dict[str, list[st
     s, money, scores = settlement, settlement.terms.money, _scores_alone(settlement, measure)
     columns = {
         "Party": list(s.parties),
-        "Share": [f"{share:.2%}" for share in s.shares],
+        "Agreed share" if s.is_agreed else "Share": [f"{share:.2%}" for share in s.shares],
+    }
+    if s.is_agreed:
+        columns["Measured share"] = [f"{share:.2%}" for share in s.contributions.shares]
+    if (ensemble := s.contributions.ensemble) and ensemble.predictions.is_partial:
+        columns["Coverage"] = coverage_texts(ensemble.predictions)
+    columns |= {
         **({measure.title: [score.text for score in scores]} if scores else {}),
         "Maximal payment": [money(amount) for amount in s.max_payments],
         "Payment": [money(amount) for amount in s.payments],
@@ -132,6 +145,9 @@ def ledger_sheets(
         fees: list[str | Decimal] = ["host_fee", *ledger.fees]
         lines = [(*line, fee) for line, fee in zip(lines, fees, strict=True)]
         lines.append(("Total fee to the host", "", "", "", "", "", currency, sum(ledger.fees)))
+    for title, values in _further_columns(settlement).items():
+        cells = zip_longest(lines, [title, *values.round(10).tolist()], fillvalue="")
+        lines = [(*line, cell) for line, cell in cells]
     return {
         "Ledger": lines,
         "Transfers": [
@@ -154,6 +170,14 @@ def ensemble_rows(ensemble: Ensemble, cases: Ints | None = None) -> Iterator[Row
     yield ("case_id" if "id" in predictions.classes else "id", *predictions.classes)
     for case in range(predictions.cases) if cases is None else cases.tolist():
         yield (predictions.case_ids[case], *ensemble.probabilities[case].tolist())
+
+
+def _further_columns(settlement: Settlement) -> dict[str, Floats]:
+    """Return the columns that only the ledgers of some deals have."""
+    columns = {"measured_share": settlement.contributions.shares} if settlement.is_agreed else {}
+    if (ensemble := settlement.contributions.ensemble) and ensemble.predictions.is_partial:
+        columns["coverage"] = ensemble.predictions.coverage
+    return columns
 
 
 def _scores_alone(settlement: Settlement, measure: Measure) -> tuple[Score, ...]:

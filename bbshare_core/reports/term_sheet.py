@@ -4,10 +4,12 @@ from dataclasses import replace
 from datetime import date
 from math import floor, log10
 
+from bbshare_core.assurance.agreed import against_measured
 from bbshare_core.assurance.copy_gains import copy_warnings
 from bbshare_core.assurance.flags import flags_of
 from bbshare_core.assurance.intervals import close_call, share_intervals
 from bbshare_core.assurance.quality import against_best_party, quality
+from bbshare_core.deal.agreed_shares import normalising_note
 from bbshare_core.deal.agreement import PASSING_ON
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.goals import row_prices
@@ -19,6 +21,8 @@ from bbshare_core.reports.disclosure import disclosures
 from bbshare_core.reports.fingerprints import agreement_digest, input_digest, party_digests
 from bbshare_core.reports.html import render
 from bbshare_core.reports.summary import (
+    coverage_texts,
+    evidence_notes,
     failures,
     flags_text,
     method_text,
@@ -39,7 +43,7 @@ def term_sheet(deal: Deal) -> bytes:
     """
     settlement = settle(deal.source, deal.terms)
     ensemble, count = settlement.contributions.ensemble, len(settlement.parties)
-    flags = flags_of(deal)
+    flags, predictions = flags_of(deal), deal.predictions
     return render(
         "term_sheet.html",
         deal=deal,
@@ -57,7 +61,11 @@ def term_sheet(deal: Deal) -> bytes:
         ensemble=ensemble,
         quality=quality(ensemble, deal.measure) if ensemble else None,
         comparison=against_best_party(ensemble, deal.measure) if ensemble else None,
-        close_call=close_call(ensemble) if ensemble else None,
+        close_call=close_call(ensemble) if ensemble and not settlement.is_agreed else None,
+        against_measured=against_measured(settlement) if settlement.is_agreed else None,
+        normalising=normalising_note(settlement.terms.shares),
+        coverage=coverage_texts(predictions) if predictions and predictions.is_partial else (),
+        evidence_notes=evidence_notes(predictions) if predictions else (),
         share_intervals=share_intervals(ensemble).shares if ensemble else None,
         scores=scores_alone(ensemble.predictions, deal.measure) if ensemble else (),
         failures=failures(settlement),

@@ -93,7 +93,7 @@ def test_a_saved_deal_settles_the_same_and_takes_new_terms(cli, tmp_path):
         ([*SHARES, "--save", "x.csv"], ".bbshare"),
         ([*SHARES, "--scenario", "x"], "--scenario: there is none called 'x'"),
         ([*SHARES, "--reinvest", "--pay", "a=0.1"], "Give a budget"),
-        ([*SHARES, DIGITS], "not both"),
+        ([*SHARES, DIGITS], "there is no party 'a', 'b' and 'c'"),
         (["--share", "a=1"], "at least 2"),
         (["--share", "a=-1", "--share", "b=2"], "share of 'a'"),
         ([DIGITS, "--method", "best"], "Choose from"),

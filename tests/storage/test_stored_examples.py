@@ -23,6 +23,7 @@ V2 = Path(__file__).parent / "stored_v2"
 V3 = Path(__file__).parent / "stored_v3"
 V4 = Path(__file__).parent / "stored_v4"
 V5 = Path(__file__).parent / "stored_v5"
+V6 = Path(__file__).parent / "stored_v6"
 
 
 @pytest.mark.parametrize("place", ["file", "workspace"])
@@ -151,3 +152,22 @@ def test_a_version_5_deal_opens_whole_and_its_export_verifies(place, home):
     assert (run.state, run.damage, run.spec.terms) == ("done", "", deal.terms)
     memory = Visitor(home, "local").recall()
     assert (memory.deals, memory.guesses) == ({deal_id: deal.chosen.id}, {2: 1})
+
+
+@pytest.mark.parametrize("place", ["file", "workspace"])
+def test_a_version_6_deal_keeps_its_gaps_chances_and_agreed_shares(place, home):
+    workspace = Workspace(shutil.copytree(V6 / "workspace", home))
+    (deal_id,) = workspace.ids()
+    deal = open_deal(V6 / "deal.bbshare") if place == "file" else workspace.load(deal_id).deal
+    agreed = {"North": 40, "=South": 35, "東京": 25}
+    assert deal.terms == Terms(
+        Method("majority"), 1000, "EUR", {"東京": "max"}, host_fee=30, shares=agreed
+    )
+    assert deal.source.coverage.tolist() == [0.9, 0.75, 0.5]
+    assert (deal.source.chosen_count, deal.source.label_count) == (20, 40)
+    assert deal.source.warnings == ()  # there would be one if the measured shares had drifted
+    assert settle(deal.source, deal.terms).net_payoffs == pytest.approx([150, 131.25, -281.25])
+    findings = verify(deal, V6 / "export.zip", "export")
+    assert len(findings) == 4 and all(finding.passes for finding in findings)
+    (run,) = runs_of(workspace, deal_id)
+    assert (run.state, run.damage, run.spec.terms) == ("done", "", deal.terms)

@@ -9,7 +9,7 @@ from bbshare_core.cli import options
 from bbshare_core.cli.data_tables import renaming_encoding
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.output import print_columns, print_json, say, warn
-from bbshare_core.cli.terms import takes_terms, with_options
+from bbshare_core.cli.terms import from_files_or_shares, takes_terms
 from bbshare_core.deal.advice import advise
 from bbshare_core.deal.gain_curve import gain_curve
 from bbshare_core.deal.surplus import market_of, stakes_of
@@ -37,7 +37,6 @@ def command(
     gains_encoding: Annotated[
         str | None, Option(metavar="NAME", help="The text encoding of --gains. Default: detected.")
     ] = None,
-    share: options.Shares = None,
     cases: options.Cases = None,
     as_json: options.Json = False,
     **terms: Any,
@@ -45,7 +44,7 @@ def command(
     """Find each party's best payment, and a price and a free part at which everyone gains."""
     values = options.named_numbers("--point-value", point_value)
     costs = options.named_numbers("--cost", cost)
-    deal, notes = with_options(inputs.load_or_type(share, cases, beside=gains), **terms)
+    deal, notes = from_files_or_shares(inputs, cases, terms, beside=gains)
     parties = deal.source.parties
     try:
         measured = read_gains(
@@ -58,8 +57,7 @@ def command(
     notes += advice_text.input_notes(deal, curves, values)
     if deal.terms.payments or deal.terms.derives_payments:
         notes.append("Each party is taken to choose its best payment, whatever the terms say.")
-    shares = market.settlement.contributions
-    warnings, advice = [*shares.warnings, *shares.cautions, *notes], advise(market)
+    warnings, advice = [*market.settlement.share_warnings, *notes], advise(market)
     if as_json:
         print_json(advice_text.advice_json(advice) | {"warnings": warnings})
         return

@@ -25,7 +25,7 @@ from bbshare_core.valuation.predictions import Predictions
 
 
 @takes_inputs
-@takes_terms("scenario", "method", "measure", "price", "currency", "pay")
+@takes_terms("scenario", "method", "measure", "share", "price", "currency", "pay")
 def command(inputs: Inputs, as_json: options.Json = False, **terms: Any) -> None:
     """Flag unusual files, measure what cheating would gain, and recommend a method."""
     deal, notes = with_options(inputs.load(), **terms)
@@ -36,7 +36,7 @@ def command(inputs: Inputs, as_json: options.Json = False, **terms: Any) -> None
         report = audit(settlement, progress=progress, measure=deal.measure)
     with progress_bar("Scoring groups") as progress:
         opinion = second_opinion(predictions, progress) if predictions.label_count else None
-    warnings = [*settlement.contributions.warnings, *settlement.contributions.cautions, *notes]
+    warnings = [*settlement.share_warnings, *notes]
     flags, found = flags_of(deal), standing(predictions)
     if as_json:
         printed = _json(settlement, flags, report, found, opinion)
@@ -61,6 +61,7 @@ def _json(
         {
             "name": name,
             "share": settlement.shares[party],
+            "measured_share": settlement.contributions.shares[party],
             "accuracy_value": opinion.values[party] if opinion else None,
             "accuracy_value_margin": opinion.margins[party] if opinion else None,
             "skill": _skill_json(found, party) if found else None,

@@ -8,6 +8,7 @@ from typer import Argument, Option
 from bbshare_core.assurance.flags import flags_of
 from bbshare_core.cli.options import Scenario, with_scenario
 from bbshare_core.cli.output import say, warn
+from bbshare_core.deal.agreed_shares import why_paused
 from bbshare_core.deal.settlement import settle
 from bbshare_core.errors import InputError, listing
 from bbshare_core.reports.disclosure import disclosures
@@ -37,5 +38,6 @@ def command(
     for name in makers:
         say(str(out / name))
     warn(flag.sentence for flag in flags_of(deal) if flag.is_open)
-    contributions = settle(deal.source, deal.terms).contributions
-    warn([*contributions.cautions, *disclosures(contributions.ensemble)])
+    warn(filter(None, [why_paused(deal.source, deal.chosen.shares)]))
+    settlement = settle(deal.source, deal.terms)
+    warn([*settlement.cautions, *disclosures(settlement.contributions.ensemble)])

@@ -13,6 +13,7 @@ from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.output import print_columns, print_json, say, warn
 from bbshare_core.cli.terms import takes_terms, with_options
 from bbshare_core.cli.training import Alpha, Seeds, measure_to_print, print_answer, resumable
+from bbshare_core.deal.agreed_shares import normalising_note
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.settlement import settle
 from bbshare_core.errors import InputError
@@ -84,10 +85,10 @@ def command(
             settlement = settle(deal.source, deal.terms)
             answer = train_add_ons(deal, settlement.reward_rows.tolist(), runner, party)
             _save_gains(answer, deal, save_gains)
-        shares = settlement.contributions
-        notes = [*shares.warnings, *shares.cautions, *notes]
+        notes = [*settlement.share_warnings, *notes]
         _print_add_ons(answer, deal, columns, notes, as_json=as_json)
         return
+    notes += filter(None, [normalising_note(deal.terms.shares)])
     chosen = deal.measure if terms["measure"] else None
     with resumable(*identity, deal.terms, question) as runner:
         answer = retrain(deal, question, runner, with_curves=True)
@@ -163,7 +164,9 @@ def _print_add_ons(
     warn(warnings)
     say_features(columns)
     say(report.summary)
-    if method:
+    if method and deal.terms.shares:
+        say(f"The rows are those of the method '{method.name}', and the shares are agreed.")
+    elif method:
         say(f"The rows and the shares are those of the method '{method.name}'.")
     print_columns(report.columns, left=2)
     say(f"{report.effect} in points, by the number of reward rows:")

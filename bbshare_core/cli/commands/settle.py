@@ -6,14 +6,16 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from bbshare_core.assurance.agreed import IF_MEASURED, against_measured
 from bbshare_core.assurance.copy_gains import copy_warnings
 from bbshare_core.assurance.intervals import Intervals, close_call, intervals
 from bbshare_core.assurance.quality import against_best_party, quality
+from bbshare_core.assurance.repricing import as_measured
 from bbshare_core.assurance.tables import interval_columns
 from bbshare_core.cli import options
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.output import print_columns, print_json, say, warn
-from bbshare_core.cli.terms import takes_terms, with_options
+from bbshare_core.cli.terms import from_files_or_shares, takes_terms
 from bbshare_core.deal.agreement import PASSING_ON
 from bbshare_core.deal.changes import SetAgreement
 from bbshare_core.deal.checks import CHECKS
@@ -22,7 +24,7 @@ from bbshare_core.deal.ledger import ledger_of
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.errors import InputError, Remedy
 from bbshare_core.reports.spreadsheet import csv_bytes
-from bbshare_core.reports.summary import method_text, other_terms, outcome
+from bbshare_core.reports.summary import basis_text, evidence_notes, other_terms, outcome
 from bbshare_core.reports.tables import ensemble_rows, party_columns, settlement_json
 from bbshare_core.storage.atomic import write_atomically
 from bbshare_core.storage.deal_file import SUFFIX, save_deal
@@ -38,7 +40,6 @@ def _particular(metavar: str, text: str) -> Any:
 @takes_terms()
 def command(
     inputs: Inputs,
-    share: options.Shares = None,
     cases: options.Cases = None,
     with_intervals: Annotated[
         bool, Option("--intervals", help="Add 95% intervals on shares, rewards and payoffs.")
@@ -60,12 +61,12 @@ def command(
     **terms: Any,
 ) -> None:
     """Work out shares, rewards, payments and the fairness checks."""
-    deal, notes = with_options(inputs.load_or_type(share, cases), **terms)
+    deal, notes = from_files_or_shares(inputs, cases, terms)
     deal = _with_agreement(
         deal, bool(save), host=host, task=task, due=due, passing_on=passing_on, clauses=clause
     )
     settlement = settle(deal.source, deal.terms)
-    spread = intervals(settlement) if with_intervals else None
+    spread = intervals(as_measured(settlement)) if with_intervals else None
     _save(deal, settlement, save, save_ensemble)
     # `skill` joins exact copies itself, so its users may assume that near ones gain nothing.
     if deal.terms.method and deal.terms.method.name == "skill":
@@ -73,7 +74,7 @@ def command(
     if as_json:
         print_json(_json(settlement, deal.measure, spread, notes))
     else:
-        warn([*settlement.contributions.warnings, *settlement.contributions.cautions, *notes])
+        warn([*settlement.share_warnings, *notes])
         _print(settlement, deal.measure, spread)
 
 
@@ -121,6 +122,7 @@ def _json(
             party["net_payoff_interval"] = spread.net_payoffs[position].tolist()
             party["top_chance"] = float(spread.top_chance[position])
         result["labels_to_halve"] = spread.labels_to_halve
+        result["warnings"] += [IF_MEASURED] if settlement.is_agreed else []
     return result
 
 
@@ -129,6 +131,8 @@ def _print(settlement: Settlement, measure: Measure, spread: Intervals | None) -
     say(outcome(settlement))
     print_columns(party_columns(settlement, measure))
     if spread:
+        if settlement.is_agreed:
+            say(IF_MEASURED)
         say("95% intervals:")
         scores = scores_alone(ensemble.predictions, measure) if ensemble else ()
         of_scores = {measure.title: [score.interval_text for score in scores]} if scores else {}
@@ -140,14 +144,14 @@ def _print(settlement: Settlement, measure: Measure, spread: Intervals | None) -
     if others := other_terms(settlement.terms):
         say(f"Other terms: {', '.join(others)}.")
     say(
-        f"Method: {method_text(ensemble.method if ensemble else None)}. "
+        f"Method: {basis_text(settlement)}. "
         f"Cases: {settlement.contributions.cases:,}. Price: {money(settlement.terms.price)}."
     )
     if ensemble:
         measured, comparison = quality(ensemble, measure), against_best_party(ensemble, measure)
-        for sentence in filter(
-            None, [measured.sentence if measured else None, comparison, close_call(ensemble)]
-        ):
+        on_shares = against_measured(settlement) if settlement.is_agreed else close_call(ensemble)
+        sentences = [measured.sentence if measured else None, comparison, on_shares]
+        for sentence in filter(None, [*sentences, *evidence_notes(ensemble.predictions)]):
             say(sentence)
     for status, title in (("fails", "FAILING"), ("holds", "Holding"), ("n/a", "Not applicable")):
         if names := [CHECKS[k].title for k, c in settlement.checks.items() if c.status == status]:
