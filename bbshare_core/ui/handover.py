@@ -47,7 +47,8 @@ def summary(deal: Deal, settlement: Settlement) -> None:
     moving = f"{total} changes hands" if transfers else "no money changes hands"
     fee = settlement.terms.host_fee
     besides = f" The parties also pay the host a fee of {money(fee)}." if fee else ""
-    lead(f"Under “{deal.active}”, {moving}, and {rows}.{besides}")
+    agreed = " and its agreed shares" if settlement.is_agreed else ""
+    lead(f"Under “{deal.active}”{agreed}, {moving}, and {rows}.{besides}")
     flags, blanks = flags_of(deal), deal.agreement.blanks
     headline(
         {

@@ -25,6 +25,9 @@ def deal_switcher() -> None:
             st.selectbox(
                 "Scenario", draft.deal.scenarios, **bound("scenario", draft.deal.active, _view)
             )
+        if draft.deal.chosen.shares:
+            applies = "apply" if draft.deal.terms.shares else "are paused"
+            st.caption(f"Agreed shares {applies}.")
         if draft.deal.predictions:
             _measure_choice(draft.deal.measure)
         if is_shared():

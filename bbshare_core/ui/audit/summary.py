@@ -7,6 +7,8 @@ from bbshare_core.assurance.flags import Flag
 from bbshare_core.assurance.gaming import CONFIDENCE_TRICKS
 from bbshare_core.assurance.tables import percent, points
 from bbshare_core.errors import counted
+from bbshare_core.ui import state
+from bbshare_core.ui.notices import alert
 from bbshare_core.ui.widgets import headline, lead
 
 
@@ -23,6 +25,8 @@ def summary(flags: Sequence[Flag], report: Audit | None) -> None:
     kind, takings = max(report.newcomers[report.method].items(), key=lambda each: each[1].money)
     gets = f"a share of up to {percent(takings.share)}" if takings.share >= 0.0005 else "nothing"
     lead(f"{flagged}. Under '{report.method}', a party with no model would get {gets}.")
+    if state.current_deal().terms.shares:
+        alert("info", "Agreed shares apply in this scenario. The audit tests the measured ones.")
     headline(
         {
             "Best gain from confidence": _gain(report, *CONFIDENCE_TRICKS),

@@ -107,7 +107,8 @@ class Board {
     setText(this.find(".sentence"), data.sentence);
     this.find(".sentence").title = data.sentence; // long names can push its end out of sight
     const scrolls = data.parties.length > MOST_ROWS_IN_SIGHT;
-    setText(this.find(".count"), scrolls ? `Party and share (${data.parties.length}: scroll)` : "Party and share");
+    const heading = data.agreed ? "Party, agreed share" : "Party and share";
+    setText(this.find(".count"), scrolls ? `${heading} (${data.parties.length}: scroll)` : heading);
     setText(this.find(".chosen"), data.reinvesting ? "Own money, added to its income" : "Payment");
     this.buttons.nobody.disabled = this.buttons.everybody.disabled = !data.parties.some(({ cap }) => cap);
     this.buttons.net.ariaPressed = data.netted;

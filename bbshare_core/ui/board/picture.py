@@ -29,6 +29,7 @@ def picture(sliders: Sliders, held: str | None, *, netted: bool) -> dict[str, An
     fullest = sliders.after(sliders.all_moved(to_most=True)).settlement
     return {
         "sentence": outcome(settlement),
+        "agreed": settlement.is_agreed,
         "reinvesting": terms.derives_payments,
         "money": {"symbol": money.symbol, "decimals": money.decimals},
         "step": max(10.0**-money.decimals, 10.0 ** floor(log10(terms.price / 2_000))),

@@ -8,9 +8,11 @@ from bbshare_core.assurance.intervals import close_call, share_intervals
 from bbshare_core.assurance.quality import against_best_party, quality
 from bbshare_core.charts.parties import class_heatmap
 from bbshare_core.charts.shares import interval_bars, score_bars
+from bbshare_core.deal.settlement import Settlement
 from bbshare_core.errors import listing
 from bbshare_core.ui import navigation
 from bbshare_core.ui.notices import alert
+from bbshare_core.ui.share_warnings import share_noun
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import cells, chart, headline, lead
 from bbshare_core.valuation.contributions import Contributions
@@ -20,9 +22,18 @@ from bbshare_core.valuation.scoring import best_alone, scores_alone
 from bbshare_core.valuation.votes import is_top
 
 
-def answer(contributions: Contributions) -> None:
-    """Show one sentence on who contributes most."""
+def answer(settlement: Settlement) -> None:
+    """Show one sentence on who contributes most or, if shares are agreed, that those apply."""
+    contributions = settlement.contributions
     shares, ensemble = contributions.shares, contributions.ensemble
+    if ensemble and settlement.is_agreed:
+        ends = dict.fromkeys(f"{end(settlement.shares):.1%}" for end in (min, max))
+        lead(
+            f"Agreed shares of {' to '.join(ends)} decide the rewards and the money. "
+            f"'{ensemble.method.name}' still makes the rows, and the charts and tabs below show "
+            "the shares that it measures."
+        )
+        return
     basis = f"Under '{ensemble.method.name}'" if ensemble else "With the shares typed in"
     top = [name for name, leads in zip(contributions.parties, is_top(shares), strict=True) if leads]
     if len(top) == len(shares):
@@ -53,7 +64,7 @@ def numbers(ensemble: Ensemble, measure: Measure) -> None:
     else:
         cards[title] = ("Unknown", "Add labels of each class on the Parties page.")
     low, high = share_intervals(ensemble).shares[top]
-    cards["Largest share, 95% interval"] = (
+    cards[f"Largest {share_noun()}, 95% interval"] = (
         f"{low:.1%} to {high:.1%}" if high > low + 1e-9 else f"{low:.1%} exactly"
     )
     cards["Labelled cases"] = f"{predictions.label_count:,} of {predictions.cases:,}"
@@ -70,7 +81,7 @@ def share_charts(ensemble: Ensemble, measure: Measure) -> None:
     left, right = cells()
     with left:
         bars = interval_bars(predictions.parties, ensemble.shares, share_intervals(ensemble).shares)
-        chart(bars, "Shares", "Shapley values, with 95% intervals.")
+        chart(bars, f"{share_noun().capitalize()}s", "Shapley values, with 95% intervals.")
     with right:
         # Under `skill`, to explain one of two classes is to explain the other.
         if ensemble.weights is None and (len(predictions.classes) == 2 or np.isnan(by_class).all()):
@@ -81,7 +92,7 @@ def share_charts(ensemble: Ensemble, measure: Measure) -> None:
         if ensemble.weights is not None and predictions.label_count < predictions.cases:
             caption += " An unlabelled case counts towards the class that the ensemble predicts."
         heatmap = class_heatmap(predictions.parties, predictions.classes, by_class)
-        chart(heatmap, "Share by class", caption)
+        chart(heatmap, f"{share_noun().capitalize()} by class", caption)
 
 
 def typed_shares_view(contributions: Contributions) -> None:

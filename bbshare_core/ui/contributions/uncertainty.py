@@ -2,13 +2,16 @@
 
 import streamlit as st
 
+from bbshare_core.assurance.agreed import IF_MEASURED
 from bbshare_core.assurance.intervals import Intervals, intervals
+from bbshare_core.assurance.repricing import as_measured
 from bbshare_core.assurance.tables import chance_text, interval_columns, percent
 from bbshare_core.charts.shares import interval_bars
 from bbshare_core.charts.style import money_axis
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import alert
+from bbshare_core.ui.share_warnings import share_noun
 from bbshare_core.ui.widgets import cells, chart, lead, table
 from bbshare_core.valuation.ensemble import Ensemble
 
@@ -16,10 +19,11 @@ from bbshare_core.valuation.ensemble import Ensemble
 def uncertainty(ensemble: Ensemble) -> None:
     """Show a table of each party's 95% intervals under the current terms."""
     if ensemble.method.definition.gives_equal_shares:
-        lead(f"Under '{ensemble.method.name}' the shares are always equal, so they are certain.")
+        shares = f"Under '{ensemble.method.name}' the {share_noun()}s"
+        lead(f"{shares} are always equal, so they are certain.")
         return
     settlement = state.current_settlement()
-    spread = intervals(settlement)
+    spread = intervals(_measured(settlement))
     top = int(spread.top_chance.argmax())
     lead(
         f"{settlement.parties[top]} is the top contributor with a chance of "
@@ -45,6 +49,7 @@ def payoff_intervals() -> None:
     if ensemble.method.definition.gives_equal_shares:
         uncertainty(ensemble)
         return
+    settlement = _measured(settlement)
     spread = intervals(settlement)
     lead(f"{_widest_interval(settlement, spread)} {_how_to_narrow(ensemble, spread)}")
     parties, money = settlement.parties, settlement.terms.money
@@ -58,6 +63,13 @@ def payoff_intervals() -> None:
         bars = interval_bars(parties, payoffs, spread.net_payoffs, money, money_axis(money))
         caption = "Payments stay as chosen, unless other shares would lower a maximal payment."
         chart(bars, "Net payoff, with its 95% interval", caption)
+
+
+def _measured(settlement: Settlement) -> Settlement:
+    """Return the settlement that the intervals describe, and say so if it is not the deal's."""
+    if settlement.is_agreed:
+        alert("info", IF_MEASURED)
+    return as_measured(settlement)
 
 
 def _widest_interval(settlement: Settlement, spread: Intervals) -> str:

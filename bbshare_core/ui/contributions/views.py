@@ -13,6 +13,7 @@ from bbshare_core.ui.contributions.uncertainty import uncertainty
 from bbshare_core.ui.contributions.waiting import progress_bar
 from bbshare_core.ui.contributions.why import why_this_share
 from bbshare_core.ui.html_table import heat_table
+from bbshare_core.ui.share_warnings import share_noun
 from bbshare_core.ui.widgets import chart, lazy_tabs, lead
 from bbshare_core.valuation.ensemble import Ensemble
 from bbshare_core.valuation.methods.registry import METHODS
@@ -43,7 +44,7 @@ def _all_methods(ensemble: Ensemble) -> None:
     shares = np.array([shares for shares, _ in results.values()]).T
     most_affected = int(np.ptp(shares, axis=1).argmax())
     lead(
-        f"The method matters most to {parties[most_affected]}, whose share ranges from "
+        f"The method matters most to {parties[most_affected]}, whose {share_noun()} ranges from "
         f"{shares[most_affected].min():.1%} to {shares[most_affected].max():.1%}."
     )
     qualities = {name: measured for name, (_, measured) in results.items() if measured}

@@ -10,6 +10,7 @@ from bbshare_core.charts.shares import company_chart, pairs_chart
 from bbshare_core.ui import navigation, state
 from bbshare_core.ui.contributions.waiting import progress_bar
 from bbshare_core.ui.notices import alert
+from bbshare_core.ui.share_warnings import share_noun
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import cells, chart, lead, pick_party, table
 from bbshare_core.valuation.ensemble import Ensemble
@@ -34,7 +35,8 @@ def why_this_share(ensemble: Ensemble) -> None:
     if predictions.label_count:
         with progress_bar("Scoring groups") as progress:
             opinion = second_opinion(predictions, progress)
-        about = "For comparison only: payments follow the shares at the top of this page."
+        shares = "agreed shares" if state.current_deal().terms.shares else "shares"
+        about = f"For comparison only: payments follow the {shares} at the top of this page."
         with st.card("Shares under other rules", caption=about, border=True):
             table(standing_text.rule_columns(ensemble, found, opinion))
             st.caption(literal(standing_text.rules_basis(found, opinion)))
@@ -42,8 +44,9 @@ def why_this_share(ensemble: Ensemble) -> None:
 
 def _one_party(ensemble: Ensemble, found: Standing) -> None:
     party = pick_party("Party", "why party", found.parties, ensemble.shares.argmax())
+    noun = share_noun()
     answers = {
-        "Why this share?": standing_text.share_reason(found, ensemble, party),
+        f"Why this {noun}?": standing_text.share_reason(found, ensemble, party, noun),
         "Why not leave?": standing_text.leaving_reason(found, state.current_settlement(), party),
     }
     for question, answer in answers.items():

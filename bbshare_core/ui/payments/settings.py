@@ -9,7 +9,7 @@ from bbshare_core.deal.money import currencies
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.deal.term_changes import SetAmounts, SetFreePart, SetHostFee, SetPrice, SetTerms
 from bbshare_core.deal.terms import Terms
-from bbshare_core.reports.summary import method_text, scheme_text
+from bbshare_core.reports.summary import basis_text, scheme_text
 from bbshare_core.reports.tables import budget_columns
 from bbshare_core.ui import navigation, state
 from bbshare_core.ui.board.sliders import Sliders
@@ -38,7 +38,7 @@ def settings_bar(settlement: Settlement) -> None:
         with _popover("Host's fee", fee, "receipt"):
             _host_fee(settlement)
         _budgets_popover(settlement)
-        st.page_link(navigation.page("contributions"), label=f"Method: {method_text(terms.method)}")
+        st.page_link(navigation.page("contributions"), label=f"Method: {basis_text(settlement)}")
 
 
 def _popover(title: str, value: str, icon: str, **options: Any) -> Any:

@@ -17,8 +17,8 @@ from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.errors import listing
 from bbshare_core.reports.summary import (
+    basis_text,
     largest_change,
-    method_text,
     other_terms,
     outcome,
     scheme_text,
@@ -59,7 +59,7 @@ def side_by_side(deal: Deal) -> None:
     settlements = {name: settle(deal.source, deal.scenarios[name]) for name in names}
     for column, (name, settlement) in zip(cells(len(names), 220), settlements.items(), strict=True):
         terms = settlement.terms
-        usual = method_text(terms.method), terms.money(terms.price), scheme_text(settlement)
+        usual = basis_text(settlement), terms.money(terms.price), scheme_text(settlement)
         facts = " · ".join([*usual, *other_terms(terms)])
         with column.card(literal(name), caption=literal(facts), border=True):
             lead(outcome(settlement))
