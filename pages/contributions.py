@@ -5,6 +5,7 @@ import streamlit as st
 from bbshare_core.ui import navigation, state
 from bbshare_core.ui.contributions import overview
 from bbshare_core.ui.contributions.agreed import agreed_shares
+from bbshare_core.ui.contributions.labelling import labelling
 from bbshare_core.ui.contributions.method import method_choice
 from bbshare_core.ui.contributions.views import views
 from bbshare_core.ui.share_warnings import share_warnings
@@ -22,6 +23,7 @@ if ensemble := contributions.ensemble:
     overview.share_charts(ensemble, measure)
     with numbers:
         overview.numbers(ensemble, measure)
+    labelling(settlement, ensemble.predictions)
     views(ensemble)
 else:
     overview.typed_shares_view(contributions)

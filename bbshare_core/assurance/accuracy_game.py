@@ -1,9 +1,9 @@
 """A second opinion: Shapley values of the game in which a coalition is worth its accuracy.
 
-A coalition predicts the mean of its members' probabilities and is scored on the labelled cases.
-The empty coalition guesses at random among the K classes, so it is worth 1/K. The values sum to the
-accuracy of the plain mean minus 1/K. They can be negative and they reward overconfidence, so they
-are shown only for comparison and do not affect payments.
+A coalition predicts the mean of its members' answers and is scored on the labelled cases. Without
+an answer it guesses at random among the K classes, so the empty one is worth 1/K. The values sum to
+the accuracy of the plain mean minus 1/K. They can be negative and they reward overconfidence, so
+they are shown only for comparison and do not affect payments.
 """
 
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ from bbshare_core.errors import InputError
 from bbshare_core.progress import Progress, ignore_progress
 from bbshare_core.shapley import coalitions, shapley_values
 from bbshare_core.valuation.cache import cached_by_digest
+from bbshare_core.valuation.label_weights import labelled_cases
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.scoring import Z95
 from bbshare_core.valuation.votes import hits, on_label
@@ -42,32 +43,40 @@ def second_opinion(predictions: Predictions, progress: Progress = ignore_progres
     if not predictions.label_count:
         cause = "it measures accuracy, and no case has a label."
         raise InputError("second opinion", cause, "Add labels.")
-    probabilities = predictions.probabilities[:, predictions.labelled]
-    labels = predictions.labels[predictions.labelled]
+    known = labelled_cases(predictions)
+    probabilities, labels = predictions.sent(0.0)[:, known.cases], known.labels
     parties, cases, classes = probabilities.shape
     if parties <= _EXACT_PARTIES and 2**parties * cases * classes <= _EXACT_WORK:
-        values = shapley_values(coalition_accuracies(probabilities, labels, progress))
+        values = shapley_values(
+            coalition_accuracies(probabilities, labels, progress, known.weights)
+        )
         return SecondOpinion(read_only(values), read_only(np.zeros(parties)), None, 1 / classes)
     pairs = int(np.clip(_SAMPLED_WORK // (2 * probabilities.size), _MIN_PAIRS, _MAX_PAIRS))
-    values, margins = sampled_values(probabilities, labels, pairs, progress)
+    values, margins = sampled_values(probabilities, labels, pairs, progress, known.weights)
     return SecondOpinion(read_only(values), read_only(margins), 2 * pairs, 1 / classes)
 
 
 def coalition_accuracies(
-    probabilities: Floats, labels: Ints, progress: Progress = ignore_progress
+    probabilities: Floats,
+    labels: Ints,
+    progress: Progress = ignore_progress,
+    weights: Floats | None = None,
 ) -> Floats:
-    """Return the accuracy of every coalition, indexed by bitmask: (2ⁿ,)."""
+    """Return the accuracy of every coalition, indexed by bitmask: (2ⁿ,). `weights` average 1."""
     parties, cases, classes = probabilities.shape
     inner = min(parties, _INNER_PARTIES)
     step = int(np.clip(_BLOCK_SIZE // (2 ** max(inner, parties - inner) * classes), 1, 512))
     correct = np.zeros(2**parties)
     for block in blocks(cases, step):
-        correct += _count_correct(probabilities[:, block], labels[block], inner) / cases
+        own = None if weights is None else weights[block]
+        correct += _count_correct(probabilities[:, block], labels[block], own, inner) / cases
         progress(min(1.0, block.stop / cases))
     return correct
 
 
-def _count_correct(probabilities: Floats, labels: Ints, inner: int) -> Floats:
+def _count_correct(
+    probabilities: Floats, labels: Ints, weights: Floats | None, inner: int
+) -> Floats:
     """Return how many of these cases each coalition predicts correctly: (2ⁿ,).
 
     A coalition is correct where the label's summed lead over every other class is positive. Subset
@@ -87,11 +96,13 @@ def _count_correct(probabilities: Floats, labels: Ints, inner: int) -> Floats:
     correct = np.empty(sizes.shape)
     for outer, outer_leads in enumerate(_subset_sums(quantised[inner:])):
         smallest_lead = (inner_leads + outer_leads[:, None]).min(axis=0)
-        correct[outer] = (smallest_lead > slack).sum(axis=1, dtype=np.uint16)
+        right = smallest_lead > slack
+        correct[outer] = right.sum(axis=1, dtype=np.uint16) if weights is None else right @ weights
         subsets, close = np.divmod(np.flatnonzero(np.abs(smallest_lead) <= slack), cases)
         if len(close):
             sums = inner_sums[subsets, close] + outer_sums[outer, close]
             scored = hits(sums / sizes[outer, subsets, None], labels[close])
+            scored *= 1 if weights is None else weights[close]
             correct[outer] += np.bincount(subsets, scored, 2**inner)
     return correct.ravel()
 
@@ -105,7 +116,11 @@ def _subset_sums(tables: np.ndarray) -> np.ndarray:
 
 
 def sampled_values(
-    probabilities: Floats, labels: Ints, pairs: int, progress: Progress = ignore_progress
+    probabilities: Floats,
+    labels: Ints,
+    pairs: int,
+    progress: Progress = ignore_progress,
+    weights: Floats | None = None,
 ) -> tuple[Floats, Floats]:
     """Return values and their 95% margins, from `pairs` random permutations and their reverses."""
     parties, cases, classes = probabilities.shape
@@ -120,7 +135,7 @@ def sampled_values(
             total, before = np.zeros((classes, cases)), 1 / classes
             for size, party in enumerate(joining, 1):
                 total += tables[party]
-                worth = float(hits((total / size).T, labels).mean())
+                worth = float(np.average(hits((total / size).T, labels), weights=weights))
                 gain[party] += (worth - before) / 2
                 before = worth
         progress((pair + 1) / pairs)

@@ -125,6 +125,11 @@ def audit(
         notes.append(f"The figures are based on {ensemble.predictions.cases:,} sampled cases.")
     if len(tested) < len(names):
         notes.append(f"Only {len(tested)} of the {len(names)} parties were tested.")
+    if whole.predictions.is_partial:
+        notes.append(
+            "A cheating party answers the same cases as now, and a newcomer answers all. A party "
+            "that leaves takes with it the cases that nobody else answered."
+        )
 
     methods = _tried_methods(ensemble)
     if len(methods) < len(comparable_methods(ensemble)):
@@ -138,7 +143,8 @@ def audit(
         outcomes.append(trick_shares(ensemble.predictions, methods, party, report))
         if len(names) > 2:
             shares, scores = result_without(ensemble, party)
-            repriced = resettle(names[:party] + names[party + 1 :], shares, terms, cases)
+            left = int(np.delete(whole.predictions.answered, party, axis=0).any(axis=0).sum())
+            repriced = resettle(names[:party] + names[party + 1 :], shares, terms, left)
             accuracy = known.score if (known := scores[ACCURACY.name][0]) else None
             absences.append(Absence(names[party], repriced, *scores[measure.name], accuracy))
         report(1)

@@ -20,6 +20,7 @@ _SAME = 1e-6  # probabilities that differ by less are equal
 _CLOSE = 0.002  # the squared distance between two parties, over the sum of their variances
 _FEWEST_CASES_FOR_CLOSE = 100
 _COMPARED_CASES = 5_000
+_PARTNERS, _WITNESSES = 2, 2  # with partial answers; see `_pairs_on_shared_cases`
 _FEWEST_LABELS = 20
 _BY_LUCK = 0.001
 
@@ -35,9 +36,43 @@ class CopyGroup:
 def copy_groups(predictions: Predictions) -> list[CopyGroup]:
     """Return the groups of copies, including those that were rescaled, rounded or jittered."""
     tables = predictions.probabilities
+    if predictions.is_partial:
+        return _groups(predictions.sent(0.0), _pairs_on_shared_cases(predictions))
     cases = case_sample(np.arange(predictions.cases), len(predictions.classes), _COMPARED_CASES)
     sample = tables[:, cases]
     return _groups(tables, _equal_pairs(tables, _squared_distances(sample)) | alike_pairs(sample))
+
+
+def _pairs_on_shared_cases(predictions: Predictions) -> Bools:
+    """Compare each party with those most like it, on the cases that both answered.
+
+    A few others that answered those cases too show how alike separate models are.
+    """
+    tables, answered = predictions.probabilities, predictions.answered
+    pairs = np.zeros((len(tables), len(tables)), dtype=np.bool_)
+    for party, other in _likeliest_pairs(predictions):
+        shared = np.flatnonzero(answered[party] & answered[other])
+        cases = case_sample(shared, len(predictions.classes), _COMPARED_CASES)
+        covering = np.flatnonzero(answered[:, cases].all(axis=1))
+        witnesses = [each for each in covering.tolist() if each not in (party, other)]
+        sample = tables[np.ix_(np.array([party, other, *witnesses[:_WITNESSES]]), cases)]
+        pairs[party, other] = _are_equal(sample[0], sample[1]) or alike_pairs(sample)[0, 1]
+    return pairs
+
+
+def _likeliest_pairs(predictions: Predictions) -> set[tuple[int, int]]:
+    """Pair each party with those that correlate most with it, where they share enough cases."""
+    cases = case_sample(np.arange(predictions.cases), len(predictions.classes))
+    answered = predictions.answered[:, cases].astype(np.float64)
+    tables = predictions.probabilities[:, cases] * answered[..., None]
+    means = tables.sum(axis=1) / np.maximum(answered.sum(axis=1), 1)[:, None]
+    centred = tables - means[:, None] * answered[..., None]
+    flat, squares = centred.reshape(len(tables), -1), (centred**2).sum(axis=2) @ answered.T
+    correlations = flat @ flat.T / np.sqrt(squares * squares.T + 1e-12)
+    enough = (answered @ answered.T >= _FEWEST_CASES_FOR_CLOSE) & ~np.eye(len(tables), dtype=bool)
+    closest = np.argsort(-np.where(enough, correlations, -2), axis=1)[:, :_PARTNERS]
+    found = ((party, other) for party, others in enumerate(closest.tolist()) for other in others)
+    return {(min(pair), max(pair)) for pair in found if enough[pair]}
 
 
 def close_copy_groups(tables: Floats, sample: Floats) -> list[CopyGroup]:
@@ -107,21 +142,23 @@ def merge_note(names: Sequence[str]) -> str:
 def label_copies(probabilities: Floats, labels: Ints, parties: Sequence[str]) -> dict[int, str]:
     """Return a sentence on each party, by position, whose predictions are the labels themselves.
 
-    Only a run of right answers that the best of the other parties would hardly have counts.
+    Only a run of right answers that the best of the other parties would hardly have counts. An
+    unanswered case is a row of NaN.
     """
     known = np.flatnonzero(labels != UNLABELLED)
-    truth = labels[known]
-    exact = [i for i, table in enumerate(probabilities) if (table[known, truth] == 1).all()]
-    if not 0 < len(exact) < len(parties) or len(np.unique(truth)) < 2:
-        return {}
-    others = (table for i, table in enumerate(probabilities) if i not in exact)
-    best = max(float((table[known].argmax(axis=1) == truth).mean()) for table in others)
-    if len(known) < _FEWEST_LABELS or best ** len(known) > _BY_LUCK:
-        return {}
+    runs, accuracies = {}, []
+    for party, table in enumerate(probabilities):
+        cases = known[np.isfinite(table[known, 0])]
+        truth = labels[cases]
+        if (table[cases, truth] < 1).any():
+            accuracies.append(float((table[cases].argmax(axis=1) == truth).mean()))
+        elif len(cases) >= _FEWEST_LABELS and np.ptp(truth):
+            runs[party] = len(cases)
     return {
-        i: f"'{parties[i]}' is certain and right on all {len(known):,} labelled cases. Ask whether "
-        "its file holds the labels, and not a model's predictions."
-        for i in exact
+        party: f"'{parties[party]}' is certain and right on all {run:,} labelled cases. Ask "
+        "whether its file holds the labels, and not a model's predictions."
+        for party, run in runs.items()
+        if max(accuracies, default=1) ** run <= _BY_LUCK
     }
 
 

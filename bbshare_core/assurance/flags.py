@@ -8,11 +8,12 @@ from typing import Literal
 
 import numpy as np
 
-from bbshare_core.arrays import Floats
+from bbshare_core.arrays import Bools, Floats
 from bbshare_core.assurance.copies import copy_groups, describe_copies, label_copies
 from bbshare_core.deal.deal import Deal, FlagNote
 from bbshare_core.errors import listing
 from bbshare_core.valuation.cache import cached_by_digest
+from bbshare_core.valuation.label_weights import labelled_answers
 from bbshare_core.valuation.measures import base_rates
 from bbshare_core.valuation.methods.registry import METHODS
 from bbshare_core.valuation.predictions import Predictions
@@ -89,6 +90,11 @@ def blind_spots(predictions: Predictions) -> list[str]:
         spots.append("Checking for leaked labels needs unlabelled cases to compare with.")
     if predictions.cases < MIN_CASES_TO_COMPARE:
         spots.append(f"With fewer than {MIN_CASES_TO_COMPARE} cases, noise can pass for a model.")
+    if predictions.is_partial:
+        spots.append(
+            "A party is checked only on the cases that it answered, and compared with another only "
+            "if both answered a few hundred of the same."
+        )
     return spots
 
 
@@ -110,7 +116,7 @@ def _copies(predictions: Predictions) -> tuple[Flag, ...]:
 def _findings(predictions: Predictions) -> tuple[Flag, ...]:
     unskilled = {each.party: _no_signal(predictions, each) for each in without_signal(predictions)}
     by_party = unskilled | dict(_single_class(predictions))
-    exact = label_copies(predictions.probabilities, predictions.labels, predictions.parties)
+    exact = label_copies(predictions.sent(), predictions.labels, predictions.parties)
     copied = [_flag(predictions, "leak", [party], sentence) for party, sentence in exact.items()]
     leaks = {flag.parties: flag for flag in (*copied, *_leaks(predictions))}
     return (*(by_party[party] for party in sorted(by_party)), *leaks.values())
@@ -132,7 +138,7 @@ def _fingerprints(predictions: Predictions) -> tuple[str, ...]:
     order = np.argsort(predictions.case_ids)
     digests = [
         hashlib.sha256(table[order].astype("<f8").tobytes()).hexdigest()[:16]
-        for table in predictions.probabilities
+        for table in predictions.sent(0.0)
     ]
     return tuple(f"{each}.{digests[:party].count(each)}" for party, each in enumerate(digests))
 
@@ -160,12 +166,18 @@ def _single_class(predictions: Predictions) -> Iterator[tuple[int, Flag]]:
     """Yield the parties that are always sure of one class, unless most cases are of that class."""
     rates = np.maximum(base_rates(predictions), predictions.probabilities.mean(axis=(0, 1)))
     for party, table in enumerate(predictions.probabilities):
-        lowest = table.min(axis=0)
-        if lowest.max() >= _SURE and rates[k := int(lowest.argmax())] < 0.5:
+        answered = predictions.answered[party]
+        lowest = table.min(axis=0, where=answered[:, None], initial=1)
+        if (
+            answered.sum() >= MIN_CASES
+            and lowest.max() >= _SURE
+            and rates[k := int(lowest.argmax())] < 0.5
+        ):
+            own = "" if answered.all() else " that it answers"
             sentence = (
                 f"'{predictions.parties[party]}' predicts class '{predictions.classes[k]}' on "
-                "every case, although most cases are of other classes. A model that was trained "
-                "on one class does this."
+                f"every case{own}, although most cases are "
+                "of other classes. A model that was trained on one class does this."
             )
             yield party, _flag(predictions, "constant", [party], sentence)
 
@@ -196,15 +208,15 @@ def _overconfident(predictions: Predictions, notes: Mapping[str, FlagNote]) -> I
 @cached_by_digest(64)
 def _confidence_gaps(predictions: Predictions) -> dict[int, tuple[float, float]]:
     """Return the mean confidence and the accuracy of each overconfident party, by position."""
-    scores, count = party_scores(predictions), predictions.label_count
-    if scores is None or count < MIN_CASES:
+    if (scores := party_scores(predictions)) is None:
         return {}
-    confidence = predictions.probabilities.max(axis=2)[:, predictions.labelled].mean(axis=1)
-    return {
-        party: (sure, right)
-        for party, (sure, right) in enumerate(zip(confidence, scores.accuracy, strict=True))
-        if sure - wilson_interval(right, count)[1] > _OVERCONFIDENCE
-    }
+    gaps = {}
+    for party, table in enumerate(predictions.probabilities):
+        if len((own := labelled_answers(predictions, party)).cases) >= MIN_CASES:
+            sure, right = float(own.mean(table[own.cases].max(axis=1))), scores.accuracy[party]
+            if sure - wilson_interval(right, own.effective_count)[1] > _OVERCONFIDENCE:
+                gaps[party] = sure, right
+    return gaps
 
 
 def _leaks(predictions: Predictions) -> Iterator[Flag]:
@@ -212,19 +224,21 @@ def _leaks(predictions: Predictions) -> Iterator[Flag]:
     scores = party_scores(predictions)
     if scores is None or not _can_check_leaks(predictions):
         return
-    labelled = predictions.labelled
-    behaviour = _behaviour(predictions.probabilities)
-    on_labelled, on_others = (
-        behaviour[..., labelled].mean(axis=2),
-        behaviour[..., ~labelled].mean(axis=2),
-    )
-    error = behaviour.std(axis=2) * sqrt(1 / labelled.sum() + 1 / (~labelled).sum())
+    on_labelled, on_others, error = np.zeros((3, len(predictions.parties), 3))
+    for party, measures in enumerate(_behaviour(predictions.probabilities, predictions.answered)):
+        known, answered = labelled_answers(predictions, party), predictions.answered[party]
+        others = answered & ~predictions.labelled
+        if min(len(known.cases), others.sum()) >= MIN_CASES:
+            on_labelled[party] = known.mean(measures[:, known.cases])
+            on_others[party] = measures[:, others].mean(axis=1)
+            per_case = 1 / known.effective_count + 1 / others.sum()
+            error[party] = measures[:, answered].std(axis=1) * sqrt(per_case)
     shift = on_labelled - on_others
     for party, name in enumerate(predictions.parties):
         own = shift[party] - np.maximum(np.median(np.delete(shift, party, axis=0), axis=0), 0)
         changed = (own > np.maximum(_STANDARD_ERRORS * error[party], _MIN_SHIFT)).any()
         accuracy = scores.accuracy[party]
-        if changed and accuracy >= np.median(scores.accuracy):
+        if changed and accuracy >= np.nanmedian(scores.accuracy):
             sentence = (
                 f"'{name}' is right on {accuracy:.0%} of the labelled cases, but predicts "
                 "differently on the rest, where the other parties agree with "
@@ -234,18 +248,19 @@ def _leaks(predictions: Predictions) -> Iterator[Flag]:
             yield _flag(predictions, "leak", [party], sentence)
 
 
-def _behaviour(probabilities: Floats) -> Floats:
+def _behaviour(probabilities: Floats, answered: Bools) -> Floats:
     """Return three measures of each prediction, from 0 to 1, without labels: (parties, 3, cases).
 
     They are the other parties' agreement with the vote, how rarely this party casts that vote, and
     the rank of the prediction's confidence among this party's predictions.
     """
     parties, cases, _ = probabilities.shape
-    cast = sum(map(votes, probabilities))
-    behaviour = np.empty((parties, 3, cases))
-    for measures, table in zip(behaviour, probabilities, strict=True):
-        own, confidence = votes(table), table.max(axis=1)
-        measures[0] = (own * (cast - own)).sum(axis=1) / (parties - 1)
-        measures[1] = 1 - own @ own.mean(axis=0)
-        measures[2] = np.searchsorted(np.sort(confidence), confidence) / cases
+    pairs = list(zip(probabilities, answered, strict=True))
+    cast = sum(votes(table) * given[:, None] for table, given in pairs)
+    behaviour, others = np.empty((parties, 3, cases)), np.maximum(answered.sum(axis=0) - 1, 1)
+    for measures, (table, given) in zip(behaviour, pairs, strict=True):
+        own, confidence, count = votes(table), table.max(axis=1), max(given.sum(), 1)
+        measures[0] = (own * (cast - own)).sum(axis=1) / others
+        measures[1] = 1 - own @ (own[given].sum(axis=0) / count)
+        measures[2] = np.searchsorted(np.sort(confidence[given]), confidence) / count
     return behaviour

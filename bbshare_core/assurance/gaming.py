@@ -1,11 +1,10 @@
 """The ways in which one party could cheat. Each returns the predictions that the host gets."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
-from bbshare_core.arrays import Floats, read_only
+from bbshare_core.arrays import Bools, Floats
 from bbshare_core.assurance.newcomers import noise
 from bbshare_core.deal.deal import unused_name
 from bbshare_core.valuation.predictions import Predictions
@@ -27,7 +26,8 @@ def rounded(predictions: Predictions, party: int) -> Predictions:
 
 def entered_twice(predictions: Predictions, party: int) -> Predictions:
     """Return the predictions with a copy of one party's added last, under another name."""
-    return with_entrant(predictions, predictions.parties[party], predictions.probabilities[party])
+    name, table = predictions.parties[party], predictions.probabilities[party]
+    return with_entrant(predictions, name, table, predictions.answered[party])
 
 
 def noisy(predictions: Predictions, party: int) -> Predictions:
@@ -35,17 +35,23 @@ def noisy(predictions: Predictions, party: int) -> Predictions:
     return _with_table(predictions, party, noise(predictions))
 
 
-def with_entrant(predictions: Predictions, name: str, table: Floats) -> Predictions:
-    """Return the predictions with `table` added last, under a free name that starts with `name`."""
+def with_entrant(
+    predictions: Predictions, name: str, table: Floats, answered: Bools | None = None
+) -> Predictions:
+    """Return the predictions with `table` added last, under a free name that starts with `name`.
+
+    The entrant answers every case, unless `answered` says which.
+    """
     names = (*predictions.parties, unused_name(name, predictions.parties))
     tables = np.concatenate([predictions.probabilities, table[None]])
-    return replace(predictions, probabilities=read_only(tables), parties=names)
+    own = np.ones(predictions.cases, np.bool_) if answered is None else answered
+    return predictions.with_tables(names, tables, np.vstack([predictions.answered, own]))
 
 
 def _with_table(predictions: Predictions, party: int, table: Floats) -> Predictions:
     probabilities = predictions.probabilities.copy()
     probabilities[party] = table
-    return replace(predictions, probabilities=read_only(probabilities))
+    return predictions.with_tables(predictions.parties, probabilities, predictions.answered)
 
 
 TRICKS: dict[str, Callable[[Predictions, int], Predictions]] = {

@@ -24,6 +24,7 @@ from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.ensemble import Ensemble
 from bbshare_core.valuation.label_weights import labelled_cases, variance_factors
 from bbshare_core.valuation.methods.base import WeightMethod
+from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.votes import is_top, normalised
 
 _DRAWS = 20_000
@@ -68,25 +69,33 @@ def intervals(settlement: Settlement) -> Intervals:
 @cached_by_digest(32)
 def share_intervals(ensemble: Ensemble) -> ShareIntervals:
     """Return 95% intervals for the shares of an ensemble."""
-    cases, labels = ensemble.predictions.cases, ensemble.predictions.label_count
-    if details := ensemble.details:
-        from_cases, per_label = details.from_cases, details.per_label
-        covariance = from_cases + details.from_labels
-    else:
-        from_cases, per_label = _covariances(ensemble)
-        covariance = from_cases + per_label * (1 / max(labels, 1) - 1 / cases)
-    draws = _draw(ensemble.shares, covariance)
+    from_cases, from_labels, per_label = share_covariances(ensemble)
+    covariance = from_cases + from_labels
+    draws = draw_shares(ensemble.shares, covariance)
     # Half the width is a quarter of the variance. Labels cannot reduce the part due to the cases.
     allowance = float(np.trace(covariance) / 4 - np.trace(from_cases))
-    more = (
-        ceil(1 / (1 / cases + allowance / np.trace(per_label))) - labels if allowance > 0 else None
-    )
+    more = labels_for(ensemble.predictions, per_label, allowance) if allowance > 0 else None
     return ShareIntervals(
         read_only(_interval(draws, ensemble.shares)),
         read_only(normalised(is_top(draws), axis=1).mean(axis=0)),
         more,
         read_only(draws[:_SETTLED_DRAWS].copy()),
     )
+
+
+def share_covariances(ensemble: Ensemble) -> tuple[Floats, Floats, Floats]:
+    """Return the shares' covariance from the cases, from the missing labels, and from one label."""
+    if details := ensemble.details:
+        return details.from_cases, details.from_labels, details.per_label
+    cases, labels = ensemble.predictions.cases, ensemble.predictions.label_count
+    from_cases, per_label = _covariances(ensemble)
+    return from_cases, per_label * (1 / max(labels, 1) - 1 / cases), per_label
+
+
+def labels_for(predictions: Predictions, per_label: Floats, variance: float) -> int:
+    """Return how many more labels would leave this total `variance` from the missing ones."""
+    wanted = ceil(1 / (1 / predictions.cases + variance / float(np.trace(per_label))))
+    return wanted - predictions.label_count
 
 
 def close_call(ensemble: Ensemble) -> str | None:
@@ -133,7 +142,7 @@ def _covariances(ensemble: Ensemble) -> tuple[Floats, Floats]:
     return from_cases, (residuals @ residuals.T + pseudo_case) / residuals.shape[1]
 
 
-def _draw(shares: Floats, covariance: Floats) -> Floats:
+def draw_shares(shares: Floats, covariance: Floats) -> Floats:
     """Return normal draws of the shares (draws, parties), in antithetic pairs.
 
     Noise is assigned by the rank of each share, so the order of the parties does not matter.

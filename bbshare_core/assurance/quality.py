@@ -6,6 +6,7 @@ import numpy as np
 
 from bbshare_core.errors import counted
 from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.label_weights import labelled_cases
 from bbshare_core.valuation.measures import ACCURACY, Measure
 from bbshare_core.valuation.methods.base import AccuracyKind
 from bbshare_core.valuation.predictions import Predictions
@@ -46,7 +47,8 @@ def quality(ensemble: Ensemble, measure: Measure = ACCURACY) -> Quality | None:
     if not predictions.label_count:
         return None
     cases, rows = ensemble.scored
-    scored = score_of(measure, rows, predictions.labels[cases])
+    labels = labelled_cases(predictions, cases)
+    scored = score_of(measure, rows, labels.labels, labels.weights)
     if np.isnan(scored.score):
         return None
     basis = f"on {counted(len(cases), 'labelled case')}; 95% interval {scored.interval_text}"
@@ -65,8 +67,8 @@ def quality(ensemble: Ensemble, measure: Measure = ACCURACY) -> Quality | None:
             f"{scored.text} (cross-validated {basis})."
         )
         if ensemble.weights is not None:
-            known = predictions.labelled
-            seen = measure.score(ensemble.probabilities[known], predictions.labels[known])
+            known = labelled_cases(predictions)
+            seen = measure.score(ensemble.probabilities[known.cases], known.labels, known.weights)
             sentence += (
                 f" The labelled rows, weighted with their labels known, score {measure.text(seen)}."
             )
@@ -93,6 +95,10 @@ def yardstick(predictions: Predictions, measure: Measure) -> str:
         sentence += (
             f" Scores leave out {counted(unseen, 'class', 'classes')} with no labelled case."
         )
+    if predictions.is_partial:
+        sentence += " A party is scored on the cases that it answered, so scores may not compare."
+    if labelled_cases(predictions).weights is not None:
+        sentence += " Chosen labels are weighted by their chances, so scores stand for all cases."
     return sentence
 
 
@@ -106,8 +112,14 @@ def against_best_party(ensemble: Ensemble, measure: Measure) -> str | None:
     if best is None or ensemble.method.definition.accuracy_kind == "upper bound":
         return None
     cases, rows = ensemble.scored
-    labels, own = predictions.labels[cases], predictions.probabilities[best, cases]
-    together, alone = measure.case_scores(rows, labels), measure.case_scores(own, labels)
+    answered = predictions.answered[best, cases]
+    known = labelled_cases(predictions, cases[answered])
+    if not len(labels := known.labels):
+        return None
+    together, alone = (
+        measure.case_scores(table, labels, known.weights)
+        for table in (rows[answered], predictions.probabilities[best, known.cases])
+    )
     lead, margin = lead_interval(measure, together, alone)
     if np.isnan(lead):
         return None
@@ -120,8 +132,10 @@ def against_best_party(ensemble: Ensemble, measure: Measure) -> str | None:
     verdict = "clearly better" if lead > margin else "not clearly better"
     if -lead > max(margin, _SLIGHT):
         verdict = "worse"
+    where = "" if answered.all() else ", on the cases that this party answered"
     return (
-        f"The ensemble is {verdict} than the best party alone, '{name}': its {measure.noun} is "
-        f"{measure.text(together.mean())} against {measure.text(alone.mean())}, which is "
-        f"{100 * abs(lead):.1f} ± {100 * margin:.1f} points {'better' if lead >= 0 else 'worse'}."
+        f"The ensemble is {verdict} than the best party alone, '{name}'{where}: its "
+        f"{measure.noun} is {measure.text(together.mean())} against {measure.text(alone.mean())}, "
+        f"which is {100 * abs(lead):.1f} ± {100 * margin:.1f} points "
+        f"{'better' if lead >= 0 else 'worse'}."
     )

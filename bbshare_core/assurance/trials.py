@@ -4,12 +4,11 @@ Nothing here depends on the price or the payments, so moving a slider repeats no
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from bbshare_core.arrays import Floats, read_only
+from bbshare_core.arrays import Floats
 from bbshare_core.assurance.gaming import TRICKS, with_entrant
 from bbshare_core.assurance.newcomers import NEWCOMERS
 from bbshare_core.assurance.quality import Quality, quality
@@ -17,7 +16,7 @@ from bbshare_core.progress import Progress
 from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.ensemble import Ensemble, weigh
 from bbshare_core.valuation.measures import MEASURES
-from bbshare_core.valuation.methods.choice import Method
+from bbshare_core.valuation.methods.choice import Method, default_method
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.scoring import lead_interval
 
@@ -70,18 +69,20 @@ def newcomer_shares(
 
 @cached_by_digest(1_000)
 def result_without(ensemble: Ensemble, party: int) -> tuple[Floats, Mapping[str, ScoreWithout]]:
-    """Return the others' shares when `party` leaves, and their ensemble's score by measure."""
-    predictions = ensemble.predictions
-    tables = read_only(np.delete(predictions.probabilities, party, axis=0))
-    names = predictions.parties[:party] + predictions.parties[party + 1 :]
-    without = weigh(replace(predictions, probabilities=tables, parties=names), ensemble.method)
+    """Return the others' shares when `party` leaves, and their ensemble's score by measure.
+
+    Cases that only this party answered leave with it, and so may labels that the method needs.
+    """
+    others = ensemble.predictions.of_parties(np.delete(np.arange(len(ensemble.shares)), party))
+    kept, rest = others.answered.any(axis=0), others.answered_cases()
+    lacking = ensemble.method.definition.lacks(rest)
+    without = weigh(rest, default_method(rest) if lacking else ensemble.method)
     scores = {}
     for name, measure in MEASURES.items():
         margin = np.nan
         if scored := quality(without, measure):
-            _, margin = lead_interval(
-                measure, *(e.case_scores(measure) for e in (without, ensemble))
-            )
+            paired = without.case_scores(measure), ensemble.case_scores(measure)[kept]
+            _, margin = lead_interval(measure, *paired)
         scores[name] = scored, margin
     return without.shares, scores
 

@@ -11,7 +11,9 @@ from bbshare_core.deal.settlement import Settlement
 from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import counted, listing
 from bbshare_core.valuation.methods.choice import Method
-from bbshare_core.valuation.predictions import Predictions
+from bbshare_core.valuation.predictions import Predictions, coverage_text
+
+_NAMED = 6  # parties in one sentence
 
 
 def outcome(settlement: Settlement) -> str:
@@ -57,9 +59,15 @@ def basis_text(settlement: Settlement) -> str:
     return f"{text}, with agreed shares" if settlement.is_agreed else text
 
 
-def coverage_texts(predictions: Predictions) -> list[str]:
-    """Return the part of the cases that each party answered, never rounded to none or all."""
-    return [f"{x if x == 1 else min(max(x, 0.001), 0.999):.1%}" for x in predictions.coverage]
+def coverage_sentence(predictions: Predictions) -> str:
+    """Return a sentence that names the parties that left cases unanswered, with their coverage."""
+    pairs = sorted(zip(predictions.coverage.tolist(), predictions.parties, strict=True))
+    parts = [f"'{name}' {coverage_text(part)}" for part, name in pairs if part < 1]
+    more = f", and {len(parts) - _NAMED:,} more" if len(parts) > _NAMED else ""
+    return (
+        f"Some parties answered only part of the cases: {', '.join(parts[:_NAMED])}{more}. A party "
+        "earns nothing on a case that it did not answer."
+    )
 
 
 def evidence_notes(predictions: Predictions) -> list[str]:

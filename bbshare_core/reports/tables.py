@@ -11,9 +11,9 @@ from bbshare_core.assurance.quality import quality
 from bbshare_core.deal.ledger import Rounding, ledger_of
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.reports.spreadsheet import Row
-from bbshare_core.reports.summary import coverage_texts
 from bbshare_core.valuation.ensemble import Ensemble
 from bbshare_core.valuation.measures import ACCURACY, Measure
+from bbshare_core.valuation.predictions import coverage_text
 from bbshare_core.valuation.scoring import Score, base_rate_score, scores_alone
 
 _LIMIT_TEXTS = {
@@ -105,7 +105,7 @@ def party_columns(settlement: Settlement, measure: Measure) -> dict[str, list[st
     if s.is_agreed:
         columns["Measured share"] = [f"{share:.2%}" for share in s.contributions.shares]
     if (ensemble := s.contributions.ensemble) and ensemble.predictions.is_partial:
-        columns["Coverage"] = coverage_texts(ensemble.predictions)
+        columns["Coverage"] = [*map(coverage_text, ensemble.predictions.coverage)]
     columns |= {
         **({measure.title: [score.text for score in scores]} if scores else {}),
         "Maximal payment": [money(amount) for amount in s.max_payments],

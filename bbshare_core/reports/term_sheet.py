@@ -21,7 +21,6 @@ from bbshare_core.reports.disclosure import disclosures
 from bbshare_core.reports.fingerprints import agreement_digest, input_digest, party_digests
 from bbshare_core.reports.html import render
 from bbshare_core.reports.summary import (
-    coverage_texts,
     evidence_notes,
     failures,
     flags_text,
@@ -29,6 +28,7 @@ from bbshare_core.reports.summary import (
     open_flags_warning,
     paying_for_no_row,
 )
+from bbshare_core.valuation.predictions import coverage_text
 from bbshare_core.valuation.scoring import scores_alone
 from bbshare_core.version import __version__
 
@@ -64,7 +64,9 @@ def term_sheet(deal: Deal) -> bytes:
         close_call=close_call(ensemble) if ensemble and not settlement.is_agreed else None,
         against_measured=against_measured(settlement) if settlement.is_agreed else None,
         normalising=normalising_note(settlement.terms.shares),
-        coverage=coverage_texts(predictions) if predictions and predictions.is_partial else (),
+        coverage=[*map(coverage_text, predictions.coverage)]
+        if predictions and predictions.is_partial
+        else (),
         evidence_notes=evidence_notes(predictions) if predictions else (),
         share_intervals=share_intervals(ensemble).shares if ensemble else None,
         scores=scores_alone(ensemble.predictions, deal.measure) if ensemble else (),

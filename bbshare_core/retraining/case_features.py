@@ -70,6 +70,14 @@ def match_columns(
     )
 
 
+def case_cells(table: UserTable, predictions: Predictions, cases: Ints) -> dict[str, list[str]]:
+    """Return the text of the table's cells for the cases at these positions, by column."""
+    id_column, rows, _ = _rows_of_cases(table, predictions)
+    shown = table.take(rows[cases])
+    columns = (column for column in table.frame.columns if column != id_column)
+    return {column: read_column([shown], column).texts.tolist() for column in columns}
+
+
 def _rows_of_cases(
     table: UserTable, predictions: Predictions
 ) -> tuple[str | None, Ints, list[str]]:

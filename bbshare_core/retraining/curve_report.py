@@ -13,9 +13,9 @@ from bbshare_core.errors import counted, listing
 from bbshare_core.retraining import wording
 from bbshare_core.retraining.curves import AGREEMENT, CurvePoint, Curves, PartyCurve, ensemble_key
 from bbshare_core.retraining.folds import FOLDS
-from bbshare_core.retraining.partial import MIN_CASES, MIN_LABELS, can_be_scored, coverage_text
+from bbshare_core.retraining.partial import MIN_CASES, MIN_LABELS, can_be_scored
 from bbshare_core.valuation.measures import RANKINGS, Measure
-from bbshare_core.valuation.predictions import Predictions
+from bbshare_core.valuation.predictions import Predictions, coverage_text
 
 SKEWED_LABELS = (
     "The labelled cases are unlike the others, so it seems that they were not picked at random. "

@@ -19,13 +19,6 @@ def can_be_scored(predictions: Predictions, cases: Ints, measure: Measure = ACCU
     return measure is ACCURACY or not len(labels) or len(np.unique(labels)) > 1
 
 
-def coverage_text(coverage: float) -> str:
-    """Format the part of the cases that a party answered. It is never rounded to none or all."""
-    if coverage < 0.01:
-        return "under 1%"
-    return f"{coverage if coverage == 1 else min(coverage, 0.99):.0%}"
-
-
 def scored_notes(predictions: Predictions, scored: dict[int, Ints]) -> tuple[str, ...]:
     """Return a note on the cases that score each partial party, given by its position."""
     parts = [

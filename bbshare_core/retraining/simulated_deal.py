@@ -138,7 +138,8 @@ def same_rewards(predictions: Predictions, then: Terms, now: Terms, question: Qu
     if (then.method, then.seed) != (now.method, now.seed):
         return False
     if question.sweep == "payment":
-        return (then.price, then.currency, then.free) == (now.price, now.currency, now.free)
+        names = "price", "currency", "free", "shares"
+        return all(getattr(then, name) == getattr(now, name) for name in names)
     if question.sweep in ("cases", "method"):
         return replace(then, currency=now.currency, host_fee=now.host_fee) == now
     asked = [question.party in (None, party) for party in predictions.parties]

@@ -58,6 +58,12 @@ def _crash_features() -> Features:
     return read_features(SAMPLE_DATA / "insurers_features.npz", "the sample's features")
 
 
+def sample_table(features: Features) -> bytes | None:
+    """Return the table behind these features, if they are those of the insurers' sample."""
+    is_sample = features.digest == _crash_features().digest
+    return (SAMPLE_DATA / "insurers_features.csv").read_bytes() if is_sample else None
+
+
 def _rows(path: Path) -> list[list[str]]:
     return list(csv.reader(path.read_text("utf-8").splitlines()))
 

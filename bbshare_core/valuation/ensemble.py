@@ -15,6 +15,7 @@ from bbshare_core.valuation.methods.choice import Method, usable_methods
 from bbshare_core.valuation.predictions import Predictions
 
 _CACHE_BYTES = 2_000_000_000
+_MANY_LONE_CASES = 0.01  # of all cases
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,4 +85,23 @@ def weigh(predictions: Predictions, method: Method) -> Ensemble:
         )
     made = method.definition.combine(predictions, method.settings)
     rows, shares = read_only(made.probabilities), read_only(made.shares)
-    return Ensemble(predictions, method, rows, shares, made.weights, made.details, made.warnings)
+    warnings = (*made.warnings, *_lone_answers(predictions, made.weights is not None))
+    return Ensemble(predictions, method, rows, shares, made.weights, made.details, warnings)
+
+
+def _lone_answers(predictions: Predictions, has_weights: bool) -> list[str]:
+    """Warn of cases that only one party answered, since it could add any number of them."""
+    if not predictions.is_partial:
+        return []
+    counts = predictions.answered[:, predictions.answered.sum(axis=0) == 1].sum(axis=1)
+    if counts.sum() < _MANY_LONE_CASES * predictions.cases:
+        return []
+    most = int(counts.argmax())
+    effect = "Only labels can check those answers"
+    if has_weights:
+        effect = "It gets their whole weight, right or wrong"
+    return [
+        f"{counts.sum():,} of the {predictions.cases:,} cases were answered by one party alone, "
+        f"most often by '{predictions.parties[most]}' ({counts[most]:,}). {effect}, so make sure "
+        "that they are cases that everyone agreed on."
+    ]

@@ -180,6 +180,11 @@ def make_predictions(
     return whole.answered_cases()
 
 
+def coverage_text(coverage: float) -> str:
+    """Return the part of the cases that a party answered, never rounded to none or all."""
+    return f"{coverage if coverage == 1 else min(max(coverage, 0.001), 0.999):.1%}"
+
+
 def unanswered_note(ids: Sequence[str]) -> str:
     """Return the warning that the cases with these ids were left out, since nobody answered."""
     return f"Left out {counted(len(ids), 'case')} that no party answered: {listing(ids)}."

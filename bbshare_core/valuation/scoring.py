@@ -77,9 +77,16 @@ def scores_alone(predictions: Predictions, measure: Measure) -> tuple[Score, ...
 
 
 def best_alone(predictions: Predictions, measure: Measure) -> int | None:
-    """Return the position of the party with the best score, or None if scores are unknown."""
-    signed = [measure.sign * each.score for each in scores_alone(predictions, measure)]
-    return int(np.argmax(signed)) if signed and np.isfinite(signed).all() else None
+    """Return the position of the party with the best score, or None if no score is known.
+
+    A party that answered a few cases may score well by luck, so with partial answers the worse
+    ends of the intervals are compared.
+    """
+    scores = scores_alone(predictions, measure)
+    signed = [measure.sign * each.score for each in scores]
+    if predictions.is_partial:
+        signed = [min(measure.sign * each.low, measure.sign * each.high) for each in scores]
+    return int(np.nanargmax(signed)) if np.isfinite(signed).any() else None
 
 
 def base_rate_score(predictions: Predictions, measure: Measure) -> float:

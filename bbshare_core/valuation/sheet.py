@@ -23,7 +23,7 @@ from bbshare_core.valuation.votes import sigmoid
 
 # The parts of a sheet that go to any case, to those on which the stack is in doubt, and to those on
 # which the parties disagree. The first two keep scores steady, and the last does most for shares.
-_MIX = (0.1, 0.6, 0.3)
+_MIX = (0.15, 0.25, 0.6)
 _ANY_WITH_MORE_CLASSES = 0.3
 _GUESSED_RATE_LABELS = (
     20  # the parties' mean prediction counts as this many labels in the base rate

@@ -13,6 +13,7 @@ import numpy as np
 
 from bbshare_core.arrays import Bools, Floats, Ints
 from bbshare_core.valuation.cache import cached_by_digest
+from bbshare_core.valuation.label_weights import labelled_cases
 from bbshare_core.valuation.measures import AUC
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.scoring import Score, score_of
@@ -53,21 +54,25 @@ def without_signal(predictions: Predictions) -> tuple[NoSignal, ...]:
         return ()
     cases = case_sample(np.arange(predictions.cases), len(predictions.classes))
     known = case_sample(np.flatnonzero(predictions.labelled), len(predictions.classes))
-    labels = predictions.labels[known]
-    varied_labels = len(labels) - np.bincount(labels).max(initial=0) >= MIN_CASES
-    unrelated, others_related = _relations(table[cases] for table in predictions.probabilities)
+    unrelated, others_related = _relations(
+        (table[cases] for table in predictions.probabilities), predictions.answered[:, cases]
+    )
     found = []
     for party, table in enumerate(predictions.probabilities):
-        spread = np.ptp(table, axis=0).max()
+        if (answered := predictions.answered[party]).sum() < MIN_CASES:
+            continue
+        spread = np.ptp(table[answered] if predictions.is_partial else table, axis=0).max()
         if spread < _SAME:
             found.append(NoSignal(party, "same"))
             continue
-        auc, evidence = None, 0.0
+        own = labelled_cases(predictions, known[answered[known]])
+        labels, auc, evidence = own.labels, None, 0.0
+        varied_labels = len(labels) - np.bincount(labels).max(initial=0) >= MIN_CASES
         if len(labels) >= MIN_CASES and np.ptp(labels):
-            evidence = _label_evidence(_ranks(table[known]), labels)
+            evidence = _label_evidence(_ranks(table[own.cases]), labels)
             if evidence > _limit(1):
                 continue
-            auc = score_of(AUC, table[known], labels)
+            auc = score_of(AUC, table[own.cases], labels, own.weights)
         useful = _USEFUL_AUC if unrelated[party] else _USEFUL_AUC_IF_RELATED
         if unrelated[party] and spread < _NEARLY_SAME and len(cases) >= MIN_CASES_TO_COMPARE:
             found.append(NoSignal(party, "nearly same", auc))
@@ -100,22 +105,35 @@ def _label_evidence(ranks: Floats, labels: Ints) -> float:
     return float(ranks[np.arange(len(labels)), labels].sum() / np.sqrt(max(variance, _SAME)))
 
 
-def _relations(tables: Iterable[Floats]) -> tuple[Bools, bool]:
+def _relations(tables: Iterable[Floats], answered: Bools) -> tuple[Bools, bool]:
     """Return which parties are unrelated to all others, and whether some are clearly related.
 
     Any rank correlation counts, also a negative one or one between different classes: specialists
-    disagree, but they still react to the same cases.
+    disagree, but they still react to the same cases. A party that shares only a few of the
+    cases with any other is not called unrelated.
     """
-    scores = np.array([_ranks(table[:, _liveliest_classes(table)]).T for table in tables])
+    scores = np.array([_answered_ranks(*each) for each in zip(tables, answered, strict=True)])
     parties, width, cases = scores.shape
     scores = scores.reshape(parties * width, cases)
     scores /= np.maximum(np.linalg.norm(scores, axis=1, keepdims=True), _SAME)
-    errors = np.sqrt(cases) * np.abs(scores @ scores.T)  # each correlation, in standard errors
-    strongest = errors.reshape(parties, width, parties, width).max(axis=(1, 3))
+    strongest = np.abs(scores @ scores.T).reshape(parties, width, parties, width).max(axis=(1, 3))
+    shared = answered.astype(np.float64) @ answered.T
+    own = shared.diagonal().copy()
+    np.fill_diagonal(shared, 0)
+    strongest *= np.sqrt(np.outer(own, own) / np.maximum(shared, 1))  # now in standard errors
     np.fill_diagonal(strongest, 0)
     limit = _limit(2 * (parties - 1) * width**2)
     clearly = cases >= MIN_CASES_TO_COMPARE and strongest.max() > 2 * limit
-    return strongest.max(axis=1) < limit, bool(clearly)
+    comparable = shared.max(axis=1) >= min(cases, MIN_CASES_TO_COMPARE)
+    return comparable & (strongest.max(axis=1) < limit), bool(clearly)
+
+
+def _answered_ranks(table: Floats, answered: Bools) -> Floats:
+    """Return a party's ranks for its liveliest classes, and 0 in its gaps: (classes, cases)."""
+    classes = _liveliest_classes(table)
+    ranks = np.zeros((len(classes), len(table)))
+    ranks[:, answered] = _ranks(table[np.ix_(answered, classes)]).T
+    return ranks
 
 
 def _liveliest_classes(table: Floats) -> Ints:

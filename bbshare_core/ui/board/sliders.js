@@ -133,7 +133,8 @@ class PartyRow {
       const { lowerEnds: ends } = curve;
       const unclear = points > 0 && ends && readOff(ends.rows, ends.gains, values.exactRows[at]) <= 0;
       const doubt = data.worth.outdated ? ", outdated" : unclear ? "?" : "";
-      setText(this.gain, `Gain ${points > 0 ? "+" : ""}${points} points${doubt}`);
+      const gain = `Gain ${points > 0 ? "+" : ""}${points} points${doubt}`;
+      setText(this.gain, curve.unmeasured ? "Gain not measured" : gain);
     }
     const surplus = curve?.worth && readOff(curve.rows, curve.worth, values.exactRows[at]) + values.payoff[at];
     setText(this.utility, curve?.worth ? money(surplus, true) : money(values.utility[at]));

@@ -17,6 +17,7 @@ def worth_tables(gains: DealGains, settlement: Settlement) -> dict[str, Any] | N
         return None
     stakes, terms, tables = gains.stakes, settlement.terms, []
     measured = {curve.party: curve for curve in gains.in_use.parties} if gains.in_use else {}
+    unscored = gains.in_use.unscored if gains.in_use else []
     for party, name in enumerate(settlement.parties):
         curve = curves.get(name) or gain_curve([])
         enough = min(curve.enough_rows, settlement.contributions.cases)
@@ -32,6 +33,7 @@ def worth_tables(gains: DealGains, settlement: Settlement) -> dict[str, Any] | N
                 None if terms.derives_payments else payment_for_rows(settlement, party, enough)
             ),
             "enoughText": f"From all its rows, free or bought. More than {enough:,} hardly help.",
+            "unmeasured": name in unscored,
             "lowerEnds": _lower_ends(measured[name]) if name in measured else None,
         }
         tables.append(table)

@@ -10,6 +10,7 @@ from bbshare_core.charts.parties import class_heatmap
 from bbshare_core.charts.shares import interval_bars, score_bars
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.errors import listing
+from bbshare_core.reports.summary import coverage_sentence
 from bbshare_core.ui import navigation
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.share_warnings import share_noun
@@ -62,13 +63,15 @@ def numbers(ensemble: Ensemble, measure: Measure) -> None:
             f"interval is {alone.interval_text}.",
         )
     else:
-        cards[title] = ("Unknown", "Add labels of each class on the Parties page.")
+        cards[title] = ("Unknown", "It needs labels of each class. Add them below.")
     low, high = share_intervals(ensemble).shares[top]
     cards[f"Largest {share_noun()}, 95% interval"] = (
         f"{low:.1%} to {high:.1%}" if high > low + 1e-9 else f"{low:.1%} exactly"
     )
     cards["Labelled cases"] = f"{predictions.label_count:,} of {predictions.cases:,}"
     headline(cards)
+    if predictions.is_partial:
+        st.caption(literal(coverage_sentence(predictions)))
     if measured:
         if comparison := against_best_party(ensemble, measure):
             lead(comparison)

@@ -7,12 +7,14 @@ from streamlit.delta_generator import DeltaGenerator
 from bbshare_core.assurance.quality import quality, yardstick
 from bbshare_core.charts.curves import calibration_chart, precision_recall_chart, roc_chart
 from bbshare_core.charts.shares import share_score_chart
-from bbshare_core.ui import navigation, state
+from bbshare_core.ui import state
 from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import cells, chart, table
 from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.label_weights import labelled_cases
 from bbshare_core.valuation.measures import ACCURACY, Measure, scored_classes
+from bbshare_core.valuation.predictions import coverage_text
 from bbshare_core.valuation.scores import party_scores
 from bbshare_core.valuation.scoring import scores_alone
 
@@ -22,21 +24,23 @@ def scores(ensemble: Ensemble) -> None:
     predictions, measure = ensemble.predictions, state.current_deal().measure
     if not (together := quality(ensemble, measure)):
         needed = "labels of two classes" if predictions.label_count else "labels"
-        alert("info", f"Measuring {measure.noun} needs {needed}.")
-        navigation.link("parties", "Add labels")
+        alert("info", f"Measuring {measure.noun} needs {needed}. Add some above.")
         return
     everyone = [*scores_alone(predictions, measure), together]
     with st.card(measure.title, caption=literal(measure.meaning), border=True):
-        table(
-            {
-                "Predictions": [*predictions.parties, f"Ensemble, {together.kind}"],
-                measure.title: [score.text for score in everyone],
-                "95% interval": [score.interval_text for score in everyone],
-            }
-        )
+        columns = {
+            "Predictions": [*predictions.parties, f"Ensemble, {together.kind}"],
+            measure.title: [score.text for score in everyone],
+            "95% interval": [score.interval_text for score in everyone],
+        }
+        if predictions.is_partial:
+            columns["Cases answered"] = [*map(coverage_text, [*predictions.coverage, 1])]
+        table(columns)
         st.caption(literal(yardstick(predictions, measure)))
-    labels = predictions.labels[ensemble.scored[0]]
-    positives = scored_classes(labels, 2) if len(predictions.classes) == 2 else []
+    known = labelled_cases(predictions, ensemble.scored[0])
+    positives = (
+        scored_classes(known.labels, 2, known.weights) if len(predictions.classes) == 2 else []
+    )
     with _curves(ensemble, positives[0]) if positives else st.container():
         _share_against_score(ensemble, measure)
 
@@ -47,6 +51,8 @@ def _curves(ensemble: Ensemble, positive: int) -> DeltaGenerator:
         f"These curves are for the class '{ensemble.predictions.classes[positive]}', on the "
         "labelled cases. An alarm is a case whose predicted chance is above some threshold."
     )
+    if ensemble.predictions.is_partial:
+        about += " A curve marked '(its cases)' is on the cases that the party answered."
     if ensemble.method.definition.accuracy_kind == "upper bound":
         about += " The ensemble's curves flatter it, because it saw the labels."
     st.caption(literal(about))

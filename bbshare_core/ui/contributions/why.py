@@ -29,7 +29,8 @@ def why_this_share(ensemble: Ensemble) -> None:
             table(standing_text.standing_columns(found), left=2)
     elif lacking := METHODS["skill"].lacks(predictions):
         alert("info", f"Measuring what each party adds to the others needs {lacking}.")
-        navigation.link("parties", "Add labels, or change the parties")
+        if "label" not in lacking:
+            navigation.link("parties", "Change the parties")
     else:
         alert("info", "Every party gives all cases the same answer, so none adds anything.")
     if predictions.label_count:

@@ -8,6 +8,7 @@ from bbshare_core.ui import navigation
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import headline, lead
 from bbshare_core.valuation.measures import ACCURACY
+from bbshare_core.valuation.methods.registry import METHODS
 from bbshare_core.valuation.scoring import best_alone, scores_alone
 
 
@@ -21,6 +22,8 @@ def summary(deal: Deal) -> None:
         headline(numbers)
         return
     sentence = f"{count} parties each sent their model's predictions on the same cases."
+    if predictions.is_partial:
+        sentence = f"{count} parties sent their models' predictions, but not all on every case."
     if (best := best_alone(predictions, deal.measure)) is not None:
         scores = scores_alone(predictions, deal.measure)
         score, tied = scores[best].text, [s.score for s in scores].count(scores[best].score) > 1
@@ -30,13 +33,16 @@ def summary(deal: Deal) -> None:
         who = "" if tied else f", {source.parties[best]},"
         sentence += f" On its own, the best of them{who} {does}."
     else:
-        cause = (
-            "All labels are of one class" if predictions.label_count else "No case has a true label"
-        )
+        cause = "No case has a true label"
+        if predictions.label_count:
+            own = " that a party answered" if predictions.is_partial else ""
+            cause = f"All labels{own} are of one class"
         sentence += f" {cause}, so nobody's {deal.measure.noun} is known."
     lead(sentence)
     numbers["Classes"] = f"{len(predictions.classes):,}"
     headline(numbers | {"Labelled cases": f"{predictions.label_count:,}"})
+    if predictions.label_count < min(METHODS["skill"].labels_wanted(predictions), source.cases):
+        navigation.link("contributions", "Get a sheet of the cases that are most worth labelling")
 
 
 def welcome(deal: Deal) -> None:

@@ -11,13 +11,11 @@ import streamlit as st
 from bbshare_core.arrays import Floats
 from bbshare_core.assurance.quality import yardstick
 from bbshare_core.charts.style import heat_colour, party_colour
-from bbshare_core.retraining.partial import coverage_text
 from bbshare_core.ui.html_table import cell, show_table
 from bbshare_core.ui.text import literal
 from bbshare_core.valuation.contributions import Contributions, Source
-from bbshare_core.valuation.label_weights import labelled_cases
 from bbshare_core.valuation.measures import ACCURACY, Measure
-from bbshare_core.valuation.predictions import Predictions
+from bbshare_core.valuation.predictions import Predictions, coverage_text
 from bbshare_core.valuation.scores import party_scores, vote_fractions
 from bbshare_core.valuation.scoring import base_rate_score, scores_alone
 
@@ -40,7 +38,7 @@ def strengths(source: Source, measure: Measure) -> None:
         )
         with st.card(f"{measure.title} and strengths by class", caption=about, border=True):
             _table(source.parties, columns, source.classes, by_class.accuracy_by_class)
-            st.caption(literal(" ".join([yardstick(source, measure), *_evidence_notes(source)])))
+            st.caption(literal(yardstick(source, measure)))
     else:
         about = "The fraction of its votes for each class. Add labels to see who is right."
         with st.card("What each party predicts", caption=about, border=True):
@@ -61,17 +59,6 @@ def _score_columns(predictions: Predictions, measure: Measure) -> _Columns:
 def _coverage_column(predictions: Predictions) -> _Columns:
     cells = [cell(coverage_text(part), "number") for part in predictions.coverage.tolist()]
     return {("Cases answered", "number"): cells} if predictions.is_partial else {}
-
-
-def _evidence_notes(predictions: Predictions) -> list[str]:
-    notes = []
-    if predictions.is_partial:
-        notes.append(
-            "Each party is scored on the cases that it answered, so scores may not compare."
-        )
-    if labelled_cases(predictions).weights is not None:
-        notes.append("Chosen labels are weighted, so that they stand for all cases.")
-    return notes
 
 
 def _table(
