@@ -14,6 +14,7 @@ from typer import Argument, Option
 
 from bbshare_core.cli.options import named_numbers, named_path
 from bbshare_core.cli.progress import progress_bar
+from bbshare_core.deal.changes import ReplaceSource
 from bbshare_core.deal.deal import Deal, new_deal
 from bbshare_core.errors import InputError
 from bbshare_core.importing.api import find_files
@@ -25,7 +26,9 @@ from bbshare_core.importing.corrections import (
     FileCorrections,
     UnusedCorrectionError,
 )
+from bbshare_core.importing.files.containers import read_path
 from bbshare_core.importing.files.sorting import deal_name
+from bbshare_core.importing.labelling import with_label_file
 from bbshare_core.importing.report import Reading
 from bbshare_core.storage.deal_file import SUFFIX, open_deal
 from bbshare_core.storage.simulation_folder import is_simulation_folder, read_simulation_folder
@@ -133,9 +136,18 @@ class Inputs:
                 raise InputError(
                     str(path), f"it is {what}, with all its parties.", "Give its path alone."
                 )
-            self.refuse_corrections(what)
-            return open_deal(path) if is_file else read_simulation_folder(path)
+            replace(self, labels=None).refuse_corrections(what)
+            return self._labelled(open_deal(path) if is_file else read_simulation_folder(path))
         return None
+
+    def _labelled(self, deal: Deal) -> Deal:
+        """Return a stored deal with any labels that were given on top of its own."""
+        if not self.labels:
+            return deal
+        if deal.predictions is None:
+            raise InputError("--labels", "it cannot apply to typed shares.", "Leave it out.")
+        labelled = with_label_file(deal.predictions, self.labels, read_path(Path(self.labels)))
+        return ReplaceSource(labelled, simulation=deal.simulation).apply(deal)
 
     def read(self, *, alone: bool = False, beside: Path | None = None) -> Reading:
         """Read the prediction files with their corrections. `alone` accepts a single party."""

@@ -1,6 +1,6 @@
 """Reading prediction files from their paths."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -73,14 +73,16 @@ def find_files(
             files[position] = replace(file, name=unused_name(file.name, used))
             used.add(files[position].name)
     if labels:
-        files.append(_label_file(Path(labels), used))
+        inside = [] if Path(labels).is_dir() else find_in_path(Path(labels))
+        files.append(label_file(str(labels), inside, used))
     return files, [*skipped, *harmless_notes(found)]
 
 
-def _label_file(path: Path, taken: set[str]) -> InputFile:
-    inside = [file for file in find_in_path(path) if not file.is_hidden]
-    if len(inside) != 1 or path.is_dir():
-        raise InputError(str(path), "it is not a single file of labels.", "Give the file itself.")
+def label_file(place: str, found: Sequence[Found], taken: Collection[str] = ()) -> InputFile:
+    """Return the one file that was `found` at `place` as labels, under a name not `taken`."""
+    inside = [file for file in found if not file.is_hidden]
+    if len(inside) != 1:
+        raise InputError(place, "it is not a single file of labels.", "Give the file itself.")
     file = inside[0]
     name = file.stem if file.stem not in taken else unused_name("labels", taken)
     return InputFile(name, file.place, file.size, file.load, "labels", stated=True)

@@ -109,6 +109,16 @@ class ReplaceFile(UploadChange):
 
 
 @dataclass(frozen=True)
+class SetUpload(UploadChange):
+    """Put other files and corrections in place of the present ones, as a step of another change."""
+
+    upload: Upload
+
+    def edit(self, upload: Upload) -> Upload:
+        return self.upload
+
+
+@dataclass(frozen=True)
 class CorrectFile(UploadChange):
     """Set fields of one file's `FileCorrections`."""
 

@@ -11,7 +11,7 @@ from bbshare_core.tables.text import check_encoding
 Scale = Literal["probabilities", "percent", "log-probabilities", "logits"]
 SCALES: tuple[Scale, ...] = get_args(Scale)
 # A class column's role is "class", or "class:NAME" to name its class.
-ROLES = ("id", "label", "party", "class", "prediction", "confidence", "ignore")
+ROLES = ("id", "label", "party", "class", "prediction", "confidence", "chance", "ignore")
 EVERY_FILE = ""
 IGNORE_COLUMN = Remedy("column", "NAME=ignore")
 NAME_CLASSES = Remedy("classes", "PARTY=A,B,...")
@@ -44,7 +44,7 @@ class FileCorrections:
     def __post_init__(self) -> None:
         for column, role in self.columns.items():
             if role not in ROLES and not (role.startswith("class:") and role[6:].strip()):
-                fix = f"Choose from {listing((*ROLES, 'class:NAME'), most=8)}."
+                fix = f"Choose from {listing((*ROLES, 'class:NAME'), most=9)}."
                 raise InputError(f"column '{column}'", f"there is no role called '{role}'.", fix)
         if self.scale is not None:
             check_choice("scale", self.scale, SCALES)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from bbshare_core.errors import InputError, check_text
+from bbshare_core.importing.columns.chances import is_sheet, with_label_roles
 from bbshare_core.importing.columns.label_files import LabelFile, find_label_layout, listed_classes
 from bbshare_core.importing.columns.models import with_weka_classes
 from bbshare_core.importing.columns.other_roles import other_roles
@@ -110,7 +111,7 @@ def read_file(
             contents.report = replace(contents.report, kind=table.kind)
             if table.guessed_encoding:  # noted at once, since it may explain a refusal
                 contents.note(guess_note(table.guessed_encoding))
-            holds = _table_holds(file, table)
+            holds = _table_holds(file, table, own)
             if holds is None:
                 contents.note(f"Sheet '{table.part}' was skipped.")
             elif holds == "classes":
@@ -133,9 +134,11 @@ def read_file(
     return contents
 
 
-def _table_holds(file: InputFile, table: RawTable) -> Holds | None:
+def _table_holds(file: InputFile, table: RawTable, own: FileCorrections) -> Holds | None:
     """Return what a table holds, or None for a sheet that is to be skipped."""
     holds = file.holds
+    if not file.stated and is_sheet(table, own):
+        return "labels"
     if table.part and table.kind == "workbook":
         if is_auxiliary(table.part) or _is_prose(table):
             return None
@@ -156,7 +159,7 @@ def _has_scores(table: RawTable) -> bool:
     if not any(column.is_fractional for column in table.columns):
         return False
     try:
-        layout = find_layout(table, FileCorrections())
+        layout = find_layout(with_label_roles(table), FileCorrections())
     except InputError:
         return False
     nothing_else = layout.label is None and len(layout.roles()) == len(table.columns)
@@ -185,8 +188,12 @@ def _read_labels(
 ) -> None:
     contents.describe(table)
     _add_labels(contents, table, find_label_layout(table, own, parties))
-    if not contents.file.stated and (table.part or contents.file.name.lower() != "labels"):
-        subject = f"Sheet '{table.part}'" if table.part else "It"
+    subject = f"Sheet '{table.part}'" if table.part else "It"
+    if contents.file.stated or (not table.part and contents.file.name.lower() == "labels"):
+        return
+    if is_sheet(table, own):
+        contents.note(Remark(f"{subject} was read as true labels, because of its column 'chance'."))
+    else:
         note = f"{subject} was read as true labels, because of its name."
         is_plain = {"labels", "truth"} & set(words(table.part or contents.file.name))
         contents.note(Remark(note) if is_plain else note)  # a party may be called Target
@@ -197,7 +204,11 @@ def _add_labels(contents: FileContents, table: RawTable, layout: TableLayout) ->
     if not contents.submissions:
         contents.describe(table, layout)
         contents.report = replace(contents.report, holds="labels")
-    contents.labels.append(LabelFile(contents.file.name, table, layout))
+    labels = LabelFile(contents.file.name, table, layout, contents.file.adds)
+    if layout.chance and not any(labels.values.names):
+        contents.note("None of its labels is filled in yet.")
+    else:
+        contents.labels.append(labels)
 
 
 def _read_predictions(

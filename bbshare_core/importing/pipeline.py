@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+from bbshare_core.arrays import Floats
 from bbshare_core.assurance.copies import merge_note, merged
 from bbshare_core.deal.deal import checked_name, unused_name
 from bbshare_core.errors import InputError, Remedy, listing
@@ -14,7 +15,7 @@ from bbshare_core.importing.columns.label_files import LabelFile
 from bbshare_core.importing.corrections import Corrections
 from bbshare_core.importing.file_contents import FileContents, read_file
 from bbshare_core.importing.files.sorting import InputFile
-from bbshare_core.importing.report import FileReport, Notes, PartyReport, Reading
+from bbshare_core.importing.report import FileReport, Notes, PartyReport, Reading, chosen_weights
 from bbshare_core.importing.submissions import Submission
 from bbshare_core.importing.trials import TRIAL_BYTES, Attempt, with_offers
 from bbshare_core.importing.unused_corrections import check_corrections_apply
@@ -81,7 +82,8 @@ def _read_once(
     except MemoryError:
         problem = InputError("predictions", "they do not fit in memory.", "Send fewer cases.")
         reading = Reading((), problem=problem)
-    reports = tuple(_file_reports(contents, aligned, corrections.rename, notes))
+    weights = chosen_weights(reading.predictions)
+    reports = tuple(_file_reports(contents, aligned, weights, corrections.rename, notes))
     warnings = notes.warnings(corrections.rename, list(reading.deal_names))
     reading = replace(reading, files=reports, notes=notes.general(), warnings=warnings)
     return Attempt(reading, lambda: {each.file.name: each.other_roles() for each in contents})
@@ -142,7 +144,8 @@ def _assign_labels(
     If several folders have labels without ids, each follows the order of the party in its folder,
     and goes into that party's submission.
     """
-    holders = [content for content in contents if content.labels]
+    holders = [content for content in contents if content.labels and not content.file.adds]
+    adding = [content for content in contents if content.file.adds]
     if len(holders) == 2 and holders[0].file.stated != holders[1].file.stated:
         unused, stated = sorted(holders, key=lambda content: content.file.stated)
         notes.add("It was not used, since other labels were given.", unused.file.name)
@@ -157,12 +160,14 @@ def _assign_labels(
         labels = by_folder.get(content.file.folder)
         for submission in content.submissions:
             if labels and submission.labels is None:
-                values, found = labels.by_position(len(submission.rows), submission.classes or ())
+                count, classes = len(submission.rows), submission.classes or ()
+                values, chances, found = labels.by_position(count, classes)
                 notes.extend(found, labels.file)
-                submission = replace(submission, labels=values)
+                submission = replace(submission, labels=values, chances=chances)
                 used.append(labels)
             submissions.append(submission)
-    return submissions, [file for content in holders for file in content.labels if file not in used]
+    files = (file for content in (*holders, *adding) for file in content.labels)
+    return submissions, [file for file in files if file not in used]
 
 
 def _new_names(
@@ -197,7 +202,12 @@ def _finish(
     if len(names) > 1:
         ids, classes = aligned.cases.names(), aligned.classes
         predictions = make_predictions(
-            probabilities, aligned.labels, parties=parties, classes=classes, case_ids=ids
+            probabilities,
+            aligned.labels,
+            parties=parties,
+            classes=classes,
+            case_ids=ids,
+            chances=aligned.chances,
         )
         for group in corrections.merge:
             members = list(dict.fromkeys(names[party] for party in group if party in names))
@@ -207,7 +217,12 @@ def _finish(
                 names = {old: joint if new in members else new for old, new in names.items()}
         probabilities, parties = predictions.probabilities, predictions.parties
     by_position = {names[party] for party in aligned.cases.by_position}
-    notes.extend(plausibility_warnings(probabilities, aligned.labels, parties, by_position))
+    chosen = bool(predictions and predictions.chosen_count)
+    notes.extend(
+        plausibility_warnings(
+            probabilities, aligned.labels, parties, by_position, are_chosen=chosen
+        )
+    )
     if predictions:
         kept = notes if remarks else notes.without_remarks()
         predictions = replace(predictions, warnings=kept.warnings(corrections.rename, list(names)))
@@ -225,6 +240,7 @@ def _finish(
 def _file_reports(
     contents: Sequence[FileContents],
     aligned: AlignedPredictions | None,
+    weights: Floats | None,
     rename: Mapping[str, str],
     notes: Notes,
 ) -> Iterator[FileReport]:
@@ -238,7 +254,7 @@ def _file_reports(
             party = PartyReport(own.party, name, len(own.rows), scale)
             if aligned:
                 party = replace(party, cases=aligned.cases.count).scored(
-                    next(tables), aligned.labels
+                    next(tables), aligned.labels, weights
                 )
                 classes |= zip(own.columns, aligned.column_classes.get(own.party, ()), strict=False)
             parties.append(party)

@@ -13,6 +13,7 @@ from bbshare_core.importing.files.sorting import Holds
 from bbshare_core.importing.proposals import Proposal
 from bbshare_core.tables.remarks import Remark
 from bbshare_core.valuation.contributions import Source
+from bbshare_core.valuation.label_weights import label_weights
 from bbshare_core.valuation.measures import ACCURACY, AUC, has_rare_class
 from bbshare_core.valuation.predictions import UNLABELLED, Predictions
 
@@ -87,15 +88,21 @@ class PartyReport:
     accuracy: float | None = None
     auc: float | None = None  # only where one of two classes is rare, and accuracy says little
 
-    def scored(self, table: Floats, labels: Ints) -> Self:
+    def scored(self, table: Floats, labels: Ints, weights: Floats | None) -> Self:
         """Return this report with the scores of the party's probabilities (cases, classes)."""
         known = labels != UNLABELLED
         if not known.any():
             return self
         table, labels = table[known], labels[known]
-        rates = np.bincount(labels, minlength=table.shape[1]) / len(labels)
-        auc = AUC.score(table, labels) if has_rare_class(rates) and rates.min() else None
-        return replace(self, accuracy=ACCURACY.score(table, labels), auc=auc)
+        weights = None if weights is None else weights[known] / weights[known].mean()
+        rates = np.bincount(labels, weights, table.shape[1]) / len(labels)
+        auc = AUC.score(table, labels, weights) if has_rare_class(rates) and rates.min() else None
+        return replace(self, accuracy=ACCURACY.score(table, labels, weights), auc=auc)
+
+
+def chosen_weights(predictions: Predictions | None) -> Floats | None:
+    """Return how much each case's label counts in a score, or None if all count alike."""
+    return label_weights(predictions) if predictions and predictions.chosen_count else None
 
 
 @dataclass(frozen=True)
@@ -180,7 +187,8 @@ def report_on_stored(place: str, source: Source) -> Reading:
     )
     if predictions:
         tables = zip(parties, predictions.probabilities, strict=True)
-        parties = tuple(party.scored(table, predictions.labels) for party, table in tables)
+        weights = chosen_weights(predictions)
+        parties = tuple(party.scored(table, predictions.labels, weights) for party, table in tables)
     return Reading(
         (FileReport(place, place, "predictions", "saved by bbshare", source.cases, (), parties),),
         notes=source.warnings,

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from bbshare_core.arrays import Floats, Ints
 from bbshare_core.errors import InputError, listing
+from bbshare_core.importing.columns.chances import read_chances
 from bbshare_core.importing.columns.models import ModelColumns, label_values
 from bbshare_core.importing.columns.roles import TableLayout
 from bbshare_core.importing.corrections import Scale
@@ -67,6 +68,7 @@ class Submission:
     votes: CodedValues | None = None  # its hard labels as written, if it has no scores
     predicted: RawColumn | None = None  # its own predicted label, beside its scores
     spare: tuple[RawColumn, ...] = ()  # the file's unused columns, if it is the only party there
+    chances: Floats | None = None  # (cases,): that each label had of being picked
 
     @cached_property
     def width(self) -> int:
@@ -116,6 +118,7 @@ def read_submission(
     needs_name = cells.name and f"'{cells.name}'" not in table.place
     place = f"{table.place}, party '{cells.name}'" if needs_name else table.place
     check_deal_limits(place, cases=len(positions), classes=len(model.scores))
+    chances = read_chances(table, layout.chance, layout.label)
     submission = Submission(
         cells.name or file,
         file,
@@ -131,6 +134,7 @@ def read_submission(
         scale_stated=scale is not None,
         predicted=_at(layout.predicted, positions) if layout.predicted else None,
         spare=() if layout.party else layout.spare,
+        chances=None if chances is None else chances[positions],
     )
     if not model.scores:
         return submission

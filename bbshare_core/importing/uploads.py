@@ -10,7 +10,7 @@ from typing import Any
 from cachetools import LRUCache, cached
 from pydantic import Field
 
-from bbshare_core.deal.deal import Deal
+from bbshare_core.deal.deal import Deal, unused_name
 from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.corrections import Corrections
 from bbshare_core.importing.files.containers import Found, file_stem, find_in_upload
@@ -50,6 +50,7 @@ class StoredFile(Record):
     folder: str
     incidental: bool
     digest: Digest
+    adds: bool = False
 
 
 class Upload(Record):
@@ -72,10 +73,14 @@ class Upload(Record):
 
 
 class Uploads(Document):
-    """A deal's attachment. Version 2 added the corrections `encoding` and `merge`."""
+    """A deal's attachment.
+
+    Version 2 added the corrections `encoding` and `merge`. Version 3 added the correction
+    `partial`, the role `chance`, and files that add labels.
+    """
 
     format: str = "bbshare uploads"
-    version: int = 2
+    version: int = 3
     waiting: Upload | None = None  # uploaded beside this deal, to become a new one
     own: Upload | None = None  # the files that this deal is read from
     applied: bool = True  # False while `own` is refused, so that the deal keeps older predictions
@@ -171,12 +176,21 @@ def with_files_added(
         found = [file for file in found if file.load is not each.file.load]
     taken = [*(file.name for file in upload.files), *upload.corrections.rename.values()]
     files, skipped = classify_files(found, taken)
-    if (count := len(upload.files) + len(files)) > _MAX_FILES:
+    if (count := sum(not file.adds for file in upload.files) + len(files)) > _MAX_FILES:
         raise InputError(_PLACE, f"there are {count:,}.", f"Give at most {MAX_PARTIES} parties.")
     _check_room(store, files)
     added = [_stored(store, file, f"{len(upload.files)}/{file.folder}") for file in files]
     notes = tuple(dict.fromkeys([*upload.skipped, *skipped, *harmless_notes(found)]))
     return upload.edited(files=(*upload.files, *added), skipped=notes)
+
+
+def with_labels_added(store: FileStore, upload: Upload, file: InputFile) -> Upload:
+    """Store a file of labels, to be read on top of all the labels that `upload` has."""
+    stated, parties = upload.corrections, read_upload(store, upload).deal_names
+    taken = {*(f.name for f in upload.files), *parties, *parties.values(), *stated.drop}
+    file = replace(file, name=unused_name(file.name, taken), adds=True)
+    _check_room(store, [file])
+    return upload.edited(files=(*upload.files, _stored(store, file, "")))
 
 
 def with_file_replaced(store: FileStore, upload: Upload, name: str, sent: Sent) -> Upload:

@@ -25,6 +25,7 @@ from bbshare_core.valuation.predictions import UNLABELLED, checked_names, defaul
 
 CLASS_KEYS = ("classes", "classes_", "class_names", "target_names", "label_names")
 _PARTY_KEYS = ("parties", "models", "party_names", "model_names")
+_OWN_ROLES = {"id": "case_ids", "label": "labels", "chance": "chance"}  # in bbshare's own layout
 
 
 def read_npy(place: str, content: bytes, are_cases: bool) -> Iterator[RawTable]:
@@ -84,7 +85,7 @@ def tables_from_arrays(
         for key, array in arrays.items()
         for column in (joined[key] if key in joined else _columns(place, key, array, classes))
     ]
-    roles = {"id": "case_ids", "label": "labels"} if "probabilities" in given else {}
+    roles = _OWN_ROLES if "probabilities" in given else {}
     notes += unused_note("Arrays", unused)
     table = RawTable(
         place, with_unique_names(shared), rows, form, notes=tuple(notes), declared_roles=roles

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-FORMULA_GUARD = r"^'([=+@-])"  # the apostrophe that keeps a spreadsheet from running a cell
+FORMULA_GUARD = r"^'\s*([=+@-])"  # the apostrophe that keeps a spreadsheet from running a cell
 _MISSING = frozenset(
     ["", "na", "n/a", "nan", "<na>", "null", "none", "?", "-", "--", ".", "#n/a", "\\n"]
 )

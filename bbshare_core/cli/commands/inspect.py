@@ -55,6 +55,8 @@ def _facts(file: FileReport) -> Iterator[tuple[str, str]]:
     if any(column.role != "ignore" for column in file.columns):
         yield "id", file.id_text or "none"
         yield "label", file.column_for("label") or "none"
+    if chance := file.column_for("chance"):
+        yield "chance", chance
     if mapping := class_mapping(file):
         yield "classes", mapping
     for note in file.notes:

@@ -21,8 +21,10 @@ from bbshare_core.importing.alignment.odd_classes import check_class_names
 from bbshare_core.importing.alignment.single_columns import flags_as_scores, single_column_class
 from bbshare_core.importing.alignment.true_labels import (
     LabelSource,
+    add_labels,
     combine_labels,
     labels_from_file,
+    one_class_note,
 )
 from bbshare_core.importing.class_names import match_names
 from bbshare_core.importing.columns.label_files import LabelFile
@@ -42,6 +44,7 @@ class AlignedPredictions:
     cases: MatchedCases
     classes: Names
     column_classes: dict[str, Names]  # by party, the class of each of its score columns
+    chances: Floats | None  # (cases,)
 
 
 def align(
@@ -52,17 +55,23 @@ def align(
     notes: Notes,
 ) -> AlignedPredictions:
     """Match the parties' cases, classes and labels. `listed` is from a file of class names."""
-    check_keys([*submissions, *label_files])
+    check_keys([*submissions, *(f for f in label_files if f.chances is None and not f.adds)])
     cases = match_cases(submissions, corrections.common_cases, notes)
     label_map = corrections.label_map
     class_names = [name for submission in submissions for name in submission.class_names]
-    sources = [labels_from_file(file, cases, class_names, notes) for file in label_files]
+    sources, added = (
+        [labels_from_file(f, cases, class_names, notes) for f in label_files if f.adds == adds]
+        for adds in (False, True)
+    )
     for index, own in enumerate(submissions):
         if own.labels:
             values, by_position = own.labels.take(cases.rows[index]), own.party in cases.by_position
             maybe = index if own.labels_may_be_predicted else None
-            sources.append(LabelSource(own.party, own.place, values, by_position, False, maybe))
-    _check_map_applies(label_map, sources, submissions)
+            chances = None if own.chances is None else own.chances[cases.rows[index]]
+            sources.append(
+                LabelSource(own.party, own.place, values, by_position, False, maybe, chances)
+            )
+    _check_map_applies(label_map, [*sources, *added], submissions)
     mapped = (label_map.get(name, name) for source in sources for name in source.values.present)
     label_names = [name for name in dict.fromkeys(mapped) if name]
     true_names = {name for source in sources for name in source.values.names}
@@ -79,10 +88,17 @@ def align(
     check_class_names(tables, column_classes, classes.names, sources, label_map)
     for party in parties:
         check_own_file(party)
-    labels = combine_labels(sources, probabilities, cases, classes, label_map, notes)
-    check_units(parties, labels, notes)
-    check_against_labels(parties, labels, _indexed(label_names, classes.names), notes)
-    aligned = AlignedPredictions(probabilities, labels, cases, classes.names, column_classes)
+    first = combine_labels(sources, probabilities, cases, classes, label_map, notes)
+    known = add_labels(first, added, probabilities, classes, label_map, notes)
+    notes.extend(one_class_note(known.labels, classes.names))
+    check_units(parties, first.at_random(), notes)
+    indexed = _indexed(label_names, classes.names)
+    check_against_labels(parties, first.labels, indexed, Notes() if added else notes)
+    if added:  # labels that join a deal later may cast doubt on a party, but are not held up by it
+        check_against_labels(parties, known.labels, {}, notes, asks=False)
+    aligned = AlignedPredictions(
+        probabilities, known.labels, cases, classes.names, column_classes, known.chances
+    )
     return _only_answered(aligned, [party.table for party in parties if party.sent.hard], notes)
 
 
@@ -96,9 +112,12 @@ def _only_answered(
     if not kept.any():
         raise InputError("predictions", "no case is answered by everyone.", "Ask for more answers.")
     notes.add(f"As requested, only the cases that everyone answered were kept ({kept.sum():,}).")
-    probabilities, labels = aligned.probabilities[:, kept], aligned.labels[kept]
     return replace(
-        aligned, probabilities=probabilities, labels=labels, cases=aligned.cases.only(kept)
+        aligned,
+        probabilities=aligned.probabilities[:, kept],
+        labels=aligned.labels[kept],
+        cases=aligned.cases.only(kept),
+        chances=None if aligned.chances is None else aligned.chances[kept],
     )
 
 

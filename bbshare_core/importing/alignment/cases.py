@@ -17,7 +17,7 @@ from bbshare_core.importing.proposals import Proposal
 from bbshare_core.importing.report import Notes
 from bbshare_core.importing.submissions import CaseIds, Submission
 from bbshare_core.tables.cells import folded
-from bbshare_core.tables.table import text_array
+from bbshare_core.tables.table import RawColumn, text_array
 
 # {what is ignored: an id without it}, tried in this order when the ids do not match as written.
 _LOOSER_IDS: dict[str, Callable[[str], str]] = {
@@ -80,6 +80,12 @@ def match_cases(submissions: Sequence[Submission], keep_common: bool, notes: Not
     ids = CaseIds(names.take(order), all(ids.is_index for ids in keyed.values()))
     length = len(encoded[0]) if same_order else None
     return MatchedCases(ids, tuple(rows.get(s, first) for s in submissions), by_position, length)
+
+
+def known_cases(ids: Sequence[str]) -> MatchedCases:
+    """Return the cases of predictions that were read earlier, with ids as a file gives them."""
+    text = RawColumn("id", text_array(ids)).text
+    return MatchedCases(CaseIds(text, False), (np.arange(len(ids)),), frozenset(), len(ids))
 
 
 def find_ids(wanted: pa.Array, among: pa.Array, notes: Notes) -> Ints:

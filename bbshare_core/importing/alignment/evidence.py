@@ -139,11 +139,17 @@ def _check_confidence(party: ReadParty) -> None:
 
 
 def check_against_labels(
-    parties: Sequence[ReadParty], labels: Ints, indexed: Mapping[str, str], notes: Notes
+    parties: Sequence[ReadParty],
+    labels: Ints,
+    indexed: Mapping[str, str],
+    notes: Notes,
+    *,
+    asks: bool = True,
 ) -> None:
     """Ask about, or warn of, each party that other classes would lift from far below chance.
 
-    `indexed` has the class of each label that was only taken for the position of a column.
+    `indexed` has the class of each label that was only taken for the position of a column. Without
+    `asks`, there are only warnings.
     """
     orders = {party: order for party in parties if (order := better_order(party.table, labels))}
     if not orders:
@@ -160,7 +166,7 @@ def check_against_labels(
         if (party.columns or party.sent.votes)
         and alike[party.sent.file, *party.reordered(order)] == in_file[party.sent.file]
     }
-    if asked := {party: order for party, order in mendable.items() if party.is_guessed}:
+    if asked := {party: order for party, order in mendable.items() if asks and party.is_guessed}:
         first, order = next(iter(asked.items()))
         cause = _finding(first, order, labels)
         if len(asked) > 1:

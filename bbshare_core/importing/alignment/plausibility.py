@@ -17,11 +17,17 @@ _FEWEST_RARE_LABELS = 20
 
 
 def plausibility_warnings(
-    probabilities: Floats, labels: Ints, parties: Sequence[str], by_position: Collection[str]
+    probabilities: Floats,
+    labels: Ints,
+    parties: Sequence[str],
+    by_position: Collection[str],
+    *,
+    are_chosen: bool,
 ) -> Iterator[str]:
     """Yield warnings of copies, and of parties or labels that agree with the rest only at chance.
 
     `probabilities` is (parties, cases, classes). The parties in `by_position` have no ids.
+    `are_chosen` says that cases were chosen for labelling, where the parties are least sure.
     """
     _, cases, classes = probabilities.shape
     sample = probabilities[:, sample_rows(cases, max(200, _SAMPLE_VALUES // classes))]
@@ -43,7 +49,7 @@ def plausibility_warnings(
             )
         elif agreement < -chance or (count >= 100 and agreement < 0.02):
             yield Doubt(f"{finding} Check its ids, and which class each column is for.")
-    if _labels_are_at_chance(probabilities, labels):
+    if _labels_are_at_chance(probabilities, labels, are_chosen):
         yield Doubt(
             "The predictions agree with the labels only at chance, or worse. Check the order of "
             "the labels, and which class each label and column is for."
@@ -76,7 +82,7 @@ def _agreement_with_others(sample: Floats) -> Iterator[tuple[int, float]]:
             yield party, _correlation(ours[:, shared].ravel(), theirs[:, shared].ravel())
 
 
-def _labels_are_at_chance(probabilities: Floats, labels: Ints) -> bool:
+def _labels_are_at_chance(probabilities: Floats, labels: Ints, are_chosen: bool) -> bool:
     rows = np.flatnonzero(labels != UNLABELLED)
     rows = rows[:: max(1, len(rows) // 2000)]
     if len(rows) < 30 or len(np.unique(labels[rows])) < 2:
@@ -85,8 +91,8 @@ def _labels_are_at_chance(probabilities: Floats, labels: Ints) -> bool:
     truth = labels[rows, None] == np.arange(probabilities.shape[2])
     first, second = ((array - np.mean(array, axis=0)).ravel() for array in (mean, truth))
     limit, exceptions = 0.8 * _chance_level(len(rows)), len(rows) - truth.sum(axis=0).max()
-    if exceptions < min(_FEWEST_RARE_LABELS, RARE * len(rows)):
-        limit = -limit  # good models can look like chance on so few, but not like their opposite
+    if are_chosen or exceptions < min(_FEWEST_RARE_LABELS, RARE * len(rows)):
+        limit = -limit  # good models can look like chance on these, but not like their opposite
     return bool(first.any()) and _correlation(first, second) < limit
 
 

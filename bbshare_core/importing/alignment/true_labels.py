@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from bbshare_core.arrays import Floats, Ints
 from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.alignment.cases import MatchedCases, find_ids
 from bbshare_core.importing.alignment.label_classes import DealClasses, class_indices
+from bbshare_core.importing.class_names import match_names
 from bbshare_core.importing.columns.label_files import LabelFile
 from bbshare_core.importing.corrections import IGNORE_COLUMN
 from bbshare_core.importing.proposals import propose
@@ -20,6 +21,31 @@ from bbshare_core.valuation.predictions import UNLABELLED
 from bbshare_core.valuation.votes import on_label
 
 _FEWEST_CASES = 10  # on fewer cases, a model may well be right every time
+_ROUNDING = 0.01  # the part by which a spreadsheet may have changed a chance in saving it
+ONE_CLASS = "The labels are of one class only"
+
+
+@dataclass(frozen=True, eq=False)
+class TrueLabels:
+    """Each case's class index or UNLABELLED, and its chance of having been picked or NaN."""
+
+    labels: Ints
+    chances: Floats | None = None
+
+    def updated(self, labels: Ints, chances: Floats | None) -> "TrueLabels":
+        """Return these labels with newer ones on top. A chance that was only rounded stays."""
+        given, kept = labels != UNLABELLED, self.chances
+        if chances is not None:
+            kept = np.full(len(labels), np.nan) if kept is None else kept
+            is_new = given & np.isfinite(chances) & ~np.isclose(chances, kept, _ROUNDING, 0)
+            kept = np.where(is_new, chances, kept)
+        return TrueLabels(np.where(given, labels, self.labels), kept)
+
+    def at_random(self) -> Ints:
+        """Return the labels without those of cases that were chosen."""
+        if self.chances is None:
+            return self.labels
+        return np.where(np.isnan(self.chances), self.labels, UNLABELLED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +58,7 @@ class LabelSource:
     by_position: bool  # whether its rows were matched only by their order
     is_label_file: bool = True
     party: int | None = None  # the party's index, if the column may hold its predicted labels
+    chances: Floats | None = None  # (cases,)
 
     @property
     def count(self) -> int:
@@ -49,11 +76,13 @@ def labels_from_file(
         if cases.file_length is None:
             cause = "it has no ids, and the parties' files list the cases in different orders."
             raise InputError(file.place, cause, "Give it an id column.")
-        values, inferred = file.by_position(cases.file_length, classes)
+        values, chances, inferred = file.by_position(cases.file_length, classes)
         notes.extend(inferred, file.file)
         if ids or cases.ids:
             notes.add("The labels were matched to the cases by their order.", file.file)
-        return LabelSource(file.file, file.place, values.take(cases.rows[0]), by_position=True)
+        rows = cases.rows[0]
+        chances = None if chances is None else chances[rows]
+        return LabelSource(file.file, file.place, values.take(rows), True, chances=chances)
     positions = _case_positions(file, ids, cases, notes)
     known = positions >= 0
     if not known.any():
@@ -71,13 +100,19 @@ def labels_from_file(
         notes.add(f"Labels were skipped for ids that are not in the deal: {unknown}.", file.file)
     names = (*file.values.names, "")
     codes = np.full(cases.count, len(names) - 1)
+    if file.chances is not None:  # where sheets were joined, a case may recur with an empty label
+        known &= np.array([name != "" for name in file.values.names])[file.values.codes]
     codes[positions[known]] = file.values.codes[known]
     if (conflicts := known & (codes[positions] != file.values.codes)).any():
         place = f"{file.place}, row {listing(file.rows[conflicts].tolist())}"
         cause = f"id {listing(ids.text.filter(conflicts).to_pylist())} recurs with another label."
         raise InputError(place, cause, "Give each case one label.")
     values = CodedValues(names, codes).renamed(names).take(np.arange(cases.count))
-    return LabelSource(file.file, file.place, values, by_position=cases.ids is None)
+    chances = None
+    if file.chances is not None:
+        chances, chosen = np.full(cases.count, np.nan), known & np.isfinite(file.chances)
+        chances[positions[chosen]] = file.chances[chosen]
+    return LabelSource(file.file, file.place, values, cases.ids is None, chances=chances)
 
 
 def combine_labels(
@@ -87,12 +122,14 @@ def combine_labels(
     classes: DealClasses,
     label_map: Mapping[str, str],
     notes: Notes,
-) -> Ints:
-    """Return each case's class index or UNLABELLED. Any files of labels decide which have one."""
+) -> TrueLabels:
+    """Return the labels that the sources agree on. Any files of labels decide which have one."""
     given = {}
     for source in sources:
+        # A sheet has the deal's own names for the classes, even where those are mere numbers.
+        named = classes if source.chances is None else replace(classes, are_named=True)
         given[source], found = class_indices(
-            source.values, classes, source.place, "label", label_map, probabilities
+            source.values, named, source.place, "label", label_map, probabilities
         )
         notes.extend(found)
     for source in [s for s in sources if _holds_own_predictions(s, given, probabilities)]:
@@ -104,11 +141,42 @@ def combine_labels(
         of_all, labels = labels, _agreed_labels(from_files, cases, classes)
         if (of_all != labels).any():
             notes.add("Only the file of labels was used, though the parties' files hold more.")
+    agreed = TrueLabels(labels)
+    for source, own in (from_files or given).items():
+        if source.chances is not None:
+            agreed = agreed.updated(own, source.chances)
+    return agreed
+
+
+def add_labels(
+    known: TrueLabels,
+    sources: Sequence[LabelSource],
+    probabilities: Floats,
+    classes: DealClasses,
+    label_map: Mapping[str, str],
+    notes: Notes,
+) -> TrueLabels:
+    """Return the `known` labels with those of each source on top.
+
+    The sources were written for the deal as it is, so a label that names a class is not mapped.
+    """
+    named = replace(classes, are_named=True)
+    for source in sources:
+        own = match_names(source.values.names, classes.names)
+        others = {old: new for old, new in label_map.items() if old not in own}
+        labels, found = class_indices(
+            source.values, named, source.place, "label", others, probabilities
+        )
+        notes.extend(found, source.owner)
+        known = known.updated(labels, source.chances)
+    return known
+
+
+def one_class_note(labels: Ints, classes: Sequence[str]) -> list[str]:
+    """Return a note if all the labels are of one class."""
     present = np.unique(labels[labels != UNLABELLED])
-    if len(present) == 1:
-        note = f"The labels are of one class only, '{classes.names[present[0]]}'"
-        notes.add(f"{note}, so they do not show how the parties do on the other classes.")
-    return labels
+    consequence = "so they do not show how the parties do on the other classes"
+    return [f"{ONE_CLASS}, '{classes[present[0]]}', {consequence}."] if len(present) == 1 else []
 
 
 def _holds_own_predictions(

@@ -4,7 +4,9 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from bbshare_core.arrays import Floats, Ints
 from bbshare_core.errors import InputError, Remedy, listing
+from bbshare_core.importing.columns.chances import read_chances, with_label_roles
 from bbshare_core.importing.columns.models import label_values
 from bbshare_core.importing.columns.pool import ColumnPool, id_candidates, label_candidates
 from bbshare_core.importing.columns.reshaping import are_flags, flag_values, one_hot_labels
@@ -20,36 +22,43 @@ from bbshare_core.valuation.predictions import MAX_CLASSES, checked_names
 
 
 class LabelFile:
-    """The true labels in one table of the file called `file`."""
+    """The true labels in one table of the file called `file`. See `InputFile` for `adds`."""
 
-    def __init__(self, file: str, table: RawTable, layout: TableLayout) -> None:
+    def __init__(self, file: str, table: RawTable, layout: TableLayout, adds: bool) -> None:
         assert layout.label is not None
         self.file, self.place, self.rows = file, table.place, table.rows
         self.ids = case_ids(table, layout.id, np.arange(len(table.rows)))
-        self.spare = layout.spare
+        self.spare, self.adds = layout.spare, adds
+        self.chances = read_chances(table, layout.chance, layout.label)
         self.values = label_values(layout.label)
         # The header of a single column of text may really be the first label.
         is_plain_list = len(table.columns) == 1 and table.kind == "delimited"
         self.header = layout.label.header if is_plain_list else None
 
-    def by_position(self, count: int, classes: Collection[str]) -> tuple[CodedValues, list[str]]:
-        """Return the labels of `count` cases in the file's order, and notes on any inference.
+    def by_position(
+        self, count: int, classes: Collection[str]
+    ) -> tuple[CodedValues, Floats | None, list[str]]:
+        """Return the labels and chances of `count` cases in the file's order, and any notes."""
+        names, codes = self.values.names, self.values.codes
+        if self.header and len(codes) == count - 1 and folded(self.header) in map(folded, classes):
+            longer = CodedValues((*names, self.header), np.r_[len(names), codes])
+            note = f"'{self.header}' was read as the first label."
+            return longer.renamed(longer.names), None, [note]
+        rows, notes = self._rows_of(count)
+        return self.values.take(rows), None if self.chances is None else self.chances[rows], notes
 
-        Blank lines are unlabelled cases only where the count requires that.
-        """
+    def _rows_of(self, count: int) -> tuple[Ints, list[str]]:
+        """Blank lines are unlabelled cases only where the count requires that."""
         names, codes = self.values.names, self.values.codes
         filled = np.flatnonzero(codes != names.index("")) if "" in names else np.arange(len(codes))
         last = int(filled[-1]) + 1 if len(filled) else 0
-        if self.header and len(codes) == count - 1 and folded(self.header) in map(folded, classes):
-            longer = CodedValues((*names, self.header), np.r_[len(names), codes])
-            return longer.renamed(longer.names), [f"'{self.header}' was read as the first label."]
         if last <= count <= len(codes):
-            return self.values.take(np.arange(count)), []
+            return np.arange(count), []
         if len(filled) == count:
-            return self.values.take(filled), []
+            return filled, []
         if self.header == "" and last == count + 1 and names[codes[0]] == "0":
             note = "There is one label too many, so the first, 0, was read as pandas' header."
-            return self.values.take(np.arange(1, last)), [note]
+            return np.arange(1, last), [note]
         cause = f"it has {last:,} labels for {count:,} cases, and no ids to match them by."
         fix = "Give one label per row, in the predictions' order, or an id column in every file."
         raise InputError(self.place, cause, fix)
@@ -59,7 +68,7 @@ def find_label_layout(
     table: RawTable, corrections: FileCorrections, submissions: Sequence[Submission]
 ) -> TableLayout:
     """Return the id and label columns. The parties' classes help to find labels among features."""
-    pool = ColumnPool(table, corrections)
+    pool = ColumnPool(with_label_roles(table), corrections)
     label = pool.stated_once("label") or pool.claim_first(label_candidates(pool))
     if label is None and len(pool.free) == 1:
         label = pool.claim_first(pool.free)
@@ -79,6 +88,7 @@ def find_label_layout(
         notes=tuple(notes) if len(table.columns) > 1 else (),
         id_parts=tuple(pool.stated_as("id")),
         spare=pool.spare([label]),
+        chance=pool.stated_once("chance"),
     )
 
 

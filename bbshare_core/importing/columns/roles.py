@@ -46,11 +46,12 @@ class TableLayout:
     id_parts: tuple[RawColumn, ...] = ()  # the columns that were stated to make up the id
     predicted: RawColumn | None = None  # the predicted label beside a model's scores
     spare: tuple[RawColumn, ...] = ()  # unused columns of words or whole numbers
+    chance: RawColumn | None = None  # that each case had of being picked for labelling
 
     def roles(self) -> dict[RawColumn, str]:
         """Return the role of each column that is used."""
         singles = ((self.id, "id"), (self.label, "label"), (self.party, "party"))
-        roles = {column: role for column, role in singles if column}
+        roles = {column: role for column, role in (*singles, (self.chance, "chance")) if column}
         roles |= dict.fromkeys(self.id_parts, "id")
         for model in self.models:
             roles |= dict.fromkeys(model.scores, "confidence" if model.hard else "class")
@@ -226,6 +227,7 @@ def _own_choice(
 
 def _completed(layout: TableLayout, pool: ColumnPool) -> TableLayout:
     """Return the layout with its unused columns, and with notes on those and on inferred roles."""
+    layout = replace(layout, chance=pool.stated_once("chance"))
     used = layout.roles()
     notes = pool.role_note(layout.id, "id", "the case's id")
     notes += pool.role_note(layout.label, "label", "the true label")

@@ -45,6 +45,7 @@ class InputFile:
     stated: bool = False  # whether the user said what it holds; otherwise its name decided
     folder: str = ""  # labels belong to the predictions in the same folder
     incidental: bool = False  # whether it was found in a folder or zip, so that it may be nobody's
+    adds: bool = False  # whether its labels go on top of all earlier ones, and displace none
 
 
 def classify_files(

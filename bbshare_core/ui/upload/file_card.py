@@ -30,6 +30,7 @@ _ROLES = {
     "party": "the party",
     "prediction": "the predicted label",
     "confidence": "its confidence",
+    "chance": "the chance of being picked",
     "ignore": "not used",
 }
 _HOLDS = {"predictions": "predictions", "labels": "true labels", "classes": "class names"}
@@ -85,7 +86,7 @@ def _state(view: View, file: FileReport, **changes: Any) -> None:
 
 def _set_roles(view: View, file: FileReport, roles: Mapping[str, str]) -> None:
     """Set these columns' roles. A role that only one column can have is taken from any other."""
-    single = set(roles.values()) & {"id", "label", "party", "confidence"}
+    single = set(roles.values()) & {"id", "label", "party", "confidence", "chance"}
     freed = {column.name: "ignore" for column in file.columns if column.role in single}
     kept = {name: role for name, role in _stated(view, file).columns.items() if role not in single}
     _state(view, file, columns={**kept, **freed, **roles})

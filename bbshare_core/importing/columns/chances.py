@@ -1,0 +1,59 @@
+"""Recognising a sheet of cases to label, and reading each case's chance of having been picked."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from bbshare_core.arrays import Floats
+from bbshare_core.errors import InputError
+from bbshare_core.importing.corrections import FileCorrections
+from bbshare_core.tables.cells import folded, is_missing
+from bbshare_core.tables.table import RawColumn, RawTable
+from bbshare_core.valuation.predictions import SMALLEST_CHANCE
+
+_SHEET = {"id", "label", "chance"}
+
+
+def is_sheet(table: RawTable, stated: FileCorrections) -> bool:
+    """Return whether a table begins like a sheet, and `chance` was not stated to be a score."""
+    roles = {folded(name): role for name, role in stated.columns.items()}
+    return _leading(table).keys() == _SHEET and roles.get("chance") in (None, "chance", "ignore")
+
+
+def with_label_roles(table: RawTable) -> RawTable:
+    """Return a table of labels with its chance declared, and a sheet's id and label too."""
+    roles = _leading(table)
+    if roles.keys() != _SHEET:
+        names = [column.name for column in table.columns if folded(column.header) == "chance"]
+        roles = {"chance": names[0]} if names else {}
+    return replace(table, declared_roles={**table.declared_roles, **roles})
+
+
+def _leading(table: RawTable) -> dict[str, str]:
+    """Return the names of the first three columns that have a header, by their folded header."""
+    return {folded(c.header): c.name for c in [c for c in table.columns if c.header][:3]}
+
+
+def read_chances(
+    table: RawTable, chance: RawColumn | None, label: RawColumn | None
+) -> Floats | None:
+    """Return each row's chance, or NaN where it or the label is blank: (rows,)."""
+    if chance is None or label is None:
+        return None
+    is_filled = np.array([name != "" for name in label.values.names])[label.values.codes]
+    is_given = ~np.array(list(map(is_missing, chance.values.names)))[chance.values.codes]
+    numbers = np.where(is_filled, chance.numbers, np.nan)
+    if (bad := is_filled & is_given & ~((numbers >= SMALLEST_CHANCE) & (numbers <= 1))).any():
+        row = int(bad.argmax())
+        cause = f"'{chance.cell(row)[:40]}' is not a chance above 0 and at most 1"
+        cause += f" ({bad.sum():,} cells have this fault)." if bad.sum() > 1 else "."
+        fix = (
+            "Restore the number that the sheet had, with all its decimals. Leave the cell empty "
+            "only if the case was picked at random."
+        )
+        raise InputError(table.cell_place(row, chance), cause, fix)
+    if pa.types.is_string(chance.cells.type):  # 0.7% and 0.007 differ in their last bit
+        distinct, codes = np.unique(numbers, return_inverse=True)
+        return np.array([float(f"{number:.14g}") for number in distinct])[codes]
+    return numbers
