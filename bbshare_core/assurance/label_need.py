@@ -4,6 +4,7 @@ Unlike the intervals, this leaves out the choice of cases, which no label can ch
 """
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from bbshare_core.assurance.repricing import (
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.errors import counted
 from bbshare_core.valuation.methods.registry import METHODS
+from bbshare_core.valuation.predictions import Predictions
 
 _DRAWS = 400
 
@@ -48,7 +50,10 @@ def label_need(settlement: Settlement) -> LabelNeed | None:
             return None
         draws = draw_shares(ensemble.shares, covariance)[:_DRAWS]
         wanted = labels_for(predictions, per_label, float(np.trace(covariance)) / 4)
-        more = min(int(_rounded(wanted)), predictions.cases - predictions.label_count)
+        more = min(
+            ceil(_rounded(wanted / _worth(predictions))),
+            predictions.cases - predictions.label_count,
+        )
     elif "label" in (METHODS["skill"].lacks(predictions) or ""):
         draws, more = np.random.default_rng(0).dirichlet(np.ones(parties), _DRAWS), None
     else:
@@ -83,8 +88,18 @@ def need_sentences(settlement: Settlement, need: LabelNeed | None) -> str:
     return (
         f"The missing labels leave about {amount} uncertain: the net payoff of '{need.party}' "
         f"could move that much either way, {when}. About "
-        f"{counted(need.labels_to_halve, 'more label')} would halve that."
+        f"{counted(need.labels_to_halve, 'more label')} from sheets would halve that."
     )
+
+
+def _worth(predictions: Predictions) -> float:
+    """Return how many of the labels so far one more label from a sheet is worth, as measured.
+
+    It beats a random label and, since each sheet learns from those before, an earlier chosen one.
+    """
+    if len(predictions.classes) > 2:
+        return 1.5
+    return 3 - predictions.chosen_count / predictions.label_count
 
 
 def _rounded(estimate: float) -> float:

@@ -37,7 +37,7 @@ def command(
         f"{counted(count, 'case')} to label."
     )
     say(
-        f"Fill in each empty label with one of {listing(predictions.classes, 12)}, and leave the "
+        f"Fill in each empty label; the classes are {listing(predictions.classes, 12)}. Leave the "
         "chances as they are. Then give the file as --labels, here or to any other command."
     )
 

@@ -21,6 +21,7 @@ from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.sheet import Sheet, choose_cases
 
 _USUAL_LENGTH, _LONGEST = 75, 5_000
+_FOLD = "Label the cases that matter most"
 
 
 def labelling(settlement: Settlement, predictions: Predictions) -> None:
@@ -28,8 +29,10 @@ def labelling(settlement: Settlement, predictions: Predictions) -> None:
     if predictions.labelled.all():
         return
     with st.card("What more labels would settle", border=True, height="content"):
-        lead(need_sentences(settlement, label_need(settlement)))
-        lazy_fold("Label the cases that matter most", _next_sheet, predictions)
+        lead(need_sentences(settlement, need := label_need(settlement)))
+        if need and need.labels_to_halve is None:  # labels are this deal's next step
+            st.session_state.setdefault(f"fold {_FOLD}", True)
+        lazy_fold(_FOLD, _next_sheet, predictions)
 
 
 def _next_sheet(predictions: Predictions) -> None:
@@ -48,8 +51,10 @@ def _next_sheet(predictions: Predictions) -> None:
         )
     with st.spinner("Choosing cases"):
         sheet = choose_cases(predictions, count)
-    ways = {"In a spreadsheet": _as_file, "On this page": partial(label_grid, add=_add)}
-    lazy_tabs("way of labelling", ways, predictions, sheet)
+    grid = partial(label_grid, add=_add)
+    lazy_tabs(
+        "way of labelling", {"In a spreadsheet": _as_file, "On this page": grid}, predictions, sheet
+    )
 
 
 def _as_file(predictions: Predictions, sheet: Sheet) -> None:
@@ -58,9 +63,9 @@ def _as_file(predictions: Predictions, sheet: Sheet) -> None:
         so_far = "the labels so far, and below them " if predictions.label_count else ""
         st.markdown(
             literal(
-                f"The sheet lists {so_far}the cases to label. Write one of "
-                f"{listing(predictions.classes, 12)} in each empty cell of the column 'label', and "
-                "leave 'chance' as it is. Rows that stay empty are passed over."
+                f"The sheet lists {so_far}the cases to label. Write the true class in each empty "
+                f"cell of the column 'label'; the classes are {listing(predictions.classes, 12)}. "
+                "Leave 'chance' as it is. Rows that stay empty are passed over."
             )
         )
         total = predictions.label_count + len(sheet.cases)

@@ -33,7 +33,9 @@ def uncertainty(ensemble: Ensemble) -> None:
     basis = "under the current payments" if spread.net_payoffs.any() else "while nobody pays"
     st.caption(
         f"95% intervals {basis}. They allow for the choice of cases and for missing labels, and "
-        "assume that every label either came from a sheet or was picked at random."
+        "assume that every label either came from a sheet or was picked at random. No label "
+        "narrows the part that is due to the cases, so halving these takes more labels than "
+        "halving the money that depends on labels alone."
     )
 
 
