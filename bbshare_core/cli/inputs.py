@@ -63,6 +63,9 @@ class Inputs:
     common_cases: Annotated[
         bool, _correction("--common-cases", "Keep only the cases that every party has once.")
     ] = False
+    partial: Annotated[
+        bool, _correction("--partial", "Let each party answer only some of the cases.")
+    ] = False
     hard_labels: Annotated[
         bool, _correction("--hard-labels", "Use the top label where only its confidence is given.")
     ] = False
@@ -169,6 +172,9 @@ class Inputs:
         return [named_path(text) for text in self.paths]
 
     def _corrections(self, names: list[str]) -> Corrections:
+        if self.partial and self.common_cases:
+            cause = "it keeps the cases that --common-cases leaves out."
+            raise InputError("--partial", cause, "Give only one of the two.")
         stated: dict[str, dict[str, Any]] = defaultdict(dict)
         for text in self.column or ():
             name, rest = _split_file(text, ":", names)
@@ -197,6 +203,7 @@ class Inputs:
             dict(_split_pair("--label-map", text) for text in self.label_map or ()),
             dict(_split_renaming(text, names) for text in self.rename or ()),
             tuple(self.drop or ()),
+            partial=self.partial,
         )
 
 

@@ -18,19 +18,21 @@ def read_predictions(
     renormalize: bool = False,
     common_cases: bool = False,
     encoding: str | None = None,
+    partial: bool = False,
 ) -> Predictions:
     """Read the parties' files, folders and zips, and match their cases and classes.
 
     `labels` is a file of true labels. `renormalize` scales rows whose sum is far from 1, and
     `common_cases` keeps only the cases that every party has; without them, both faults raise
     `InputError`. `encoding` is that of all the text files, and is detected per file if it is None.
-    Whatever was inferred is listed in the result's `warnings`.
+    `partial`, in place of `common_cases`, lets each party answer only some of the cases. Whatever
+    was inferred is listed in the result's `warnings`.
     """
     from bbshare_core.importing.pipeline import read_files
 
     files, skipped = find_files([(None, Path(path)) for path in paths], labels)
     stated = {EVERY_FILE: FileCorrections(encoding=encoding)}
-    corrections = Corrections(renormalize, common_cases, files=stated)
+    corrections = Corrections(renormalize, common_cases, files=stated, partial=partial)
     return read_files(files, corrections, skipped, strict=False).result()
 
 

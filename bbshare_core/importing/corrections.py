@@ -79,6 +79,12 @@ class Corrections:
     rename: Mapping[str, str] = field(default_factory=dict)
     drop: tuple[str, ...] = ()
     merge: tuple[tuple[str, ...], ...] = ()
+    partial: bool = False  # whether a party may answer only some cases; excludes `common_cases`
+
+    @property
+    def allows_gaps(self) -> bool:
+        """Whether it is stated what becomes of cases that some party did not answer."""
+        return self.partial or self.common_cases
 
     def for_file(self, name: str, holds_predictions: bool) -> FileCorrections:
         """Return the corrections for one file, falling back on those for every file.

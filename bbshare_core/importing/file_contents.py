@@ -234,6 +234,6 @@ def _read_predictions(
         check_deal_limits(table.place, parties=len(contents.parties))
         if party not in corrections.drop:
             scale = corrections.files.get(party, own).scale or own.scale
-            submission = read_submission(cells, file, scale, corrections.renormalize)
+            submission = read_submission(cells, file, scale, corrections)
             classes = corrections.files.get(file, FileCorrections()).classes
             contents.submissions.append(with_vote_classes(submission, classes))

@@ -60,6 +60,9 @@ def _read_once(
     contents: list[FileContents] = []
     aligned = None
     try:
+        if corrections.partial and corrections.common_cases:
+            cause = "partial answers keep the cases that the common ones would leave out."
+            raise InputError("corrections", cause, "Choose one of the two.")
         _read_each(files, corrections, contents, progress)
         _name_parties(contents)
         for content in contents:
@@ -199,6 +202,7 @@ def _finish(
 ) -> Reading:
     """Build the predictions, merge parties as requested, and warn of what looks wrong in them."""
     probabilities, parties, predictions = aligned.probabilities, tuple(names.values()), None
+    answered = aligned.answered
     if len(names) > 1:
         ids, classes = aligned.cases.names(), aligned.classes
         predictions = make_predictions(
@@ -207,6 +211,7 @@ def _finish(
             parties=parties,
             classes=classes,
             case_ids=ids,
+            answered=answered,
             chances=aligned.chances,
         )
         for group in corrections.merge:
@@ -216,11 +221,12 @@ def _finish(
                 notes.add(merge_note(members))
                 names = {old: joint if new in members else new for old, new in names.items()}
         probabilities, parties = predictions.probabilities, predictions.parties
+        answered = predictions.answered
     by_position = {names[party] for party in aligned.cases.by_position}
     chosen = bool(predictions and predictions.chosen_count)
     notes.extend(
         plausibility_warnings(
-            probabilities, aligned.labels, parties, by_position, are_chosen=chosen
+            probabilities, answered, aligned.labels, parties, by_position, are_chosen=chosen
         )
     )
     if predictions:
@@ -245,7 +251,7 @@ def _file_reports(
     notes: Notes,
 ) -> Iterator[FileReport]:
     """Yield each file's report, completed with its parties and with what alignment found."""
-    tables = iter(aligned.probabilities if aligned else ())
+    tables = zip(aligned.probabilities, aligned.answered, strict=True) if aligned else iter(())
     for content in contents:
         parties = []
         classes: dict[str, str] = {}
@@ -253,9 +259,7 @@ def _file_reports(
             name, scale = rename.get(own.party, own.party), own.scale or "hard labels"
             party = PartyReport(own.party, name, len(own.rows), scale)
             if aligned:
-                party = replace(party, cases=aligned.cases.count).scored(
-                    next(tables), aligned.labels, weights
-                )
+                party = party.scored(*next(tables), aligned.labels, weights)
                 classes |= zip(own.columns, aligned.column_classes.get(own.party, ()), strict=False)
             parties.append(party)
         report = content.report

@@ -10,8 +10,11 @@ from bbshare_core.importing.corrections import EVERY_FILE, Corrections, FileCorr
 SWITCHES = {
     "renormalize": "Renormalise rows whose sum is far from 1",
     "common_cases": "Keep only the cases that every party has",
+    "partial": "Let each party answer only some of the cases",
     "hard_labels": "Use the top label, without its confidence",
 }
+RIVALS = {"common_cases": "partial", "partial": "common_cases"}  # only one of them can be on
+_FEW_GAPS = 0.1  # as a part of the cases; to lose more of them is the second choice
 
 
 @dataclass(frozen=True)
@@ -61,11 +64,16 @@ def propose_map(title: str, pairs: Mapping[str, str], *, keeps: bool = False) ->
     return Proposal(title=title, corrections=Corrections(label_map=dict(pairs)), keeps=keeps)
 
 
-def propose_no_answer(labels: Sequence[str]) -> Proposal:
-    """Return the proposal to leave out the cases for which a party predicts one of `labels`."""
-    title = f"Read {listing(labels)} as no answer, and keep the cases that everyone answered"
-    stated = Corrections(common_cases=True, label_map=dict.fromkeys(labels, ""))
-    return Proposal(title=title, corrections=stated)
+def propose_for_gaps(unanswered: float) -> list[Proposal]:
+    """Return both ways to treat unanswered cases. `unanswered` is their part of all the cases."""
+    both = [switch_on("common_cases"), switch_on("partial")]
+    return both if unanswered <= _FEW_GAPS else both[::-1]
+
+
+def propose_no_answer(labels: Sequence[str], unanswered: float) -> list[Proposal]:
+    """Return the proposals to read a prediction of one of `labels` as no answer."""
+    mapping = propose_map(f"Read {listing(labels)} as no answer", dict.fromkeys(labels, ""))
+    return [mapping.then(each) for each in propose_for_gaps(unanswered)]
 
 
 def proposals_in(error: InputError | None) -> list[Proposal]:
@@ -75,9 +83,17 @@ def proposals_in(error: InputError | None) -> list[Proposal]:
 
 def switches_in(error: InputError) -> list[Proposal]:
     """Return a proposal for each of an error's remedies that only has to be switched on."""
-    names: list[Any] = [remedy.option for remedy in error.remedies if remedy.option in SWITCHES]
-    on: Any = True
-    return [Proposal(title=SWITCHES[name], corrections=Corrections(**{name: on})) for name in names]
+    return [switch_on(remedy.option) for remedy in error.remedies if remedy.option in SWITCHES]
+
+
+def switched(name: str, on: bool = True) -> dict[str, Any]:
+    """Return the fields of `Corrections` that change when the switch called `name` is set."""
+    return {name: on} | ({RIVALS[name]: False} if on and name in RIVALS else {})
+
+
+def switch_on(name: str) -> Proposal:
+    """Return the proposal to switch on one of the `SWITCHES`."""
+    return Proposal(title=SWITCHES[name], corrections=Corrections(**switched(name)))
 
 
 def by_title(proposals: Iterable[Proposal]) -> list[Proposal]:
@@ -93,7 +109,8 @@ def added(first: Corrections, second: Corrections) -> Corrections:
     files = dict(first.files)
     for name, own in second.files.items():
         files[name] = own.over(files.get(name, FileCorrections()))
-    switches = {name: getattr(first, name) or getattr(second, name) for name in SWITCHES}
+    on = (switched(name) for name in SWITCHES if getattr(second, name))
+    switches = {name: value for fields in on for name, value in fields.items()}
     label_map = {**first.label_map, **second.label_map}
     drop = tuple(dict.fromkeys([*first.drop, *second.drop]))
     return replace(first, files=files, label_map=label_map, drop=drop, **switches)

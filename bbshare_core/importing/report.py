@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from bbshare_core.arrays import Floats, Ints
+from bbshare_core.arrays import Bools, Floats, Ints
 from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.files.sorting import Holds
 from bbshare_core.importing.proposals import Proposal
@@ -84,20 +84,22 @@ class PartyReport:
     name: str  # after renaming
     rows: int
     scale: str  # of its scores, or "hard labels"
-    cases: int | None = None  # how many of its rows are in the deal
+    cases: int | None = None  # how many of the deal's cases it answered
     accuracy: float | None = None
     auc: float | None = None  # only where one of two classes is rare, and accuracy says little
+    coverage: float | None = None  # the part of the deal's cases that it answered
 
-    def scored(self, table: Floats, labels: Ints, weights: Floats | None) -> Self:
-        """Return this report with the scores of the party's probabilities (cases, classes)."""
-        known = labels != UNLABELLED
+    def scored(self, table: Floats, answered: Bools, labels: Ints, weights: Floats | None) -> Self:
+        """Return this report with the party's cases, and the scores of its `table` on them."""
+        report = replace(self, cases=int(answered.sum()), coverage=float(answered.mean()))
+        known = answered & (labels != UNLABELLED)
         if not known.any():
-            return self
+            return report
         table, labels = table[known], labels[known]
         weights = None if weights is None else weights[known] / weights[known].mean()
         rates = np.bincount(labels, weights, table.shape[1]) / len(labels)
         auc = AUC.score(table, labels, weights) if has_rare_class(rates) and rates.min() else None
-        return replace(self, accuracy=ACCURACY.score(table, labels, weights), auc=auc)
+        return replace(report, accuracy=ACCURACY.score(table, labels, weights), auc=auc)
 
 
 def chosen_weights(predictions: Predictions | None) -> Floats | None:
@@ -165,6 +167,11 @@ class Reading:
         """The parties of all the files, before any merging."""
         return [party for file in self.files for party in file.parties]
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether some party answered only some of the cases."""
+        return any(party.coverage not in (None, 1) for party in self.parties)
+
     def refuses(self, file: FileReport) -> bool:
         """Return whether `file` has a problem, on its own or beside the others."""
         place = self.problem.place if self.problem else ""
@@ -186,9 +193,9 @@ def report_on_stored(place: str, source: Source) -> Reading:
         PartyReport(name, name, source.cases, scale, source.cases) for name in source.parties
     )
     if predictions:
-        tables = zip(parties, predictions.probabilities, strict=True)
-        weights = chosen_weights(predictions)
-        parties = tuple(party.scored(table, predictions.labels, weights) for party, table in tables)
+        sent = zip(parties, predictions.probabilities, predictions.answered, strict=True)
+        labels, weights = predictions.labels, chosen_weights(predictions)
+        parties = tuple(party.scored(table, own, labels, weights) for party, table, own in sent)
     return Reading(
         (FileReport(place, place, "predictions", "saved by bbshare", source.cases, (), parties),),
         notes=source.warnings,

@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bbshare_core.arrays import Floats, Ints
+from bbshare_core.arrays import Bools, Floats, Ints
 from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.columns.chances import read_chances
 from bbshare_core.importing.columns.models import ModelColumns, label_values
 from bbshare_core.importing.columns.roles import TableLayout
-from bbshare_core.importing.corrections import Scale
+from bbshare_core.importing.corrections import Corrections, Scale
 from bbshare_core.importing.scale.probabilities import ScoreCells, to_probabilities
 from bbshare_core.tables.cells import plain_name
 from bbshare_core.tables.limits import check_deal_limits
@@ -54,7 +54,7 @@ class Submission:
     rows: Ints  # each case's row number in the file
     ids: CaseIds | None
     labels: CodedValues | None
-    scores: Floats | None = None  # (cases, columns), as probabilities
+    scores: Floats | None = None  # (cases, columns), as probabilities; NaN in a blank row
     scale: Scale | None = None
     columns: tuple[str, ...] = ()  # the names of the score columns
     classes: tuple[str, ...] | None = None  # of the score columns; None if they are not named
@@ -69,13 +69,21 @@ class Submission:
     predicted: RawColumn | None = None  # its own predicted label, beside its scores
     spare: tuple[RawColumn, ...] = ()  # the file's unused columns, if it is the only party there
     chances: Floats | None = None  # (cases,): that each label had of being picked
+    lines: range | None = None  # the numbers of all its rows, if blank ones were left out
+
+    @cached_property
+    def blank(self) -> Bools:
+        """Which of its rows have no scores, though others have: (cases,)."""
+        if self.scores is None:
+            return np.zeros(len(self.rows), dtype=bool)
+        return np.isnan(self.scores[:, 0])
 
     @cached_property
     def width(self) -> int:
         """How many classes have a column. A single column counts only if it is named and all 1."""
         if self.scores is None or self.hard is not None:
             return 0
-        is_certain = len(self.classes or ()) == 1 and (self.scores == 1).all()
+        is_certain = len(self.classes or ()) == 1 and (self.scores[~self.blank] == 1).all()
         return self.scores.shape[1] if self.scores.shape[1] > 1 or is_certain else 0
 
     @property
@@ -111,9 +119,9 @@ def split_by_party(table: RawTable, layout: TableLayout) -> Iterator[PartyCells]
 
 
 def read_submission(
-    cells: PartyCells, file: str, scale: Scale | None, renormalize: bool
+    cells: PartyCells, file: str, scale: Scale | None, corrections: Corrections
 ) -> Submission:
-    """Return one party's submission. `scale` and `renormalize` are the user's corrections."""
+    """Return one party's submission. `scale` is the one that the user stated for it."""
     table, layout, model, positions = cells.table, cells.layout, cells.model, cells.positions
     needs_name = cells.name and f"'{cells.name}'" not in table.place
     place = f"{table.place}, party '{cells.name}'" if needs_name else table.place
@@ -135,6 +143,7 @@ def read_submission(
         predicted=_at(layout.predicted, positions) if layout.predicted else None,
         spare=() if layout.party else layout.spare,
         chances=None if chances is None else chances[positions],
+        lines=None if layout.party else table.lines,
     )
     if not model.scores:
         return submission
@@ -146,7 +155,7 @@ def read_submission(
     score_cells = ScoreCells(
         place, columns, positions, submission.rows, partial(_other_columns, table, layout)
     )
-    scores, scale, notes = to_probabilities(score_cells, scale, renormalize)
+    scores, scale, notes = to_probabilities(score_cells, scale, corrections)
     names = tuple(column.name for column in columns)
     return replace(
         submission, scores=scores, scale=scale, columns=names, classes=classes, notes=tuple(notes)
@@ -200,7 +209,7 @@ def _flag_header(model: ModelColumns) -> str:
     column = model.hard
     if column is None or model.scores or meaning(column.header) or not column.is_whole:
         return ""
-    names = set(column.values.names)
+    names = set(column.values.present)
     if column.header == "0":  # pandas calls any single column so, and prints a probability as 1.0
         return "0" if names == {"1"} and column.cell(0) != "1" else ""
     return column.header if names <= {"0", "1"} else ""

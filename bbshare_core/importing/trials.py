@@ -7,7 +7,14 @@ from functools import reduce
 from bbshare_core.errors import InputError
 from bbshare_core.importing.columns.scores import names_features
 from bbshare_core.importing.corrections import Corrections
-from bbshare_core.importing.proposals import Proposal, added, by_title, proposals_in, switches_in
+from bbshare_core.importing.proposals import (
+    RIVALS,
+    Proposal,
+    added,
+    by_title,
+    proposals_in,
+    switches_in,
+)
 from bbshare_core.importing.report import Doubt, Reading
 from bbshare_core.importing.wording import preview
 
@@ -119,9 +126,9 @@ def _next_step(attempt: Attempt, so_far: Proposal, blamed: Set[str]) -> Proposal
 
 
 def _takes_back(step: Proposal, so_far: Proposal) -> bool:
-    """Return whether `step` gives a column another role than it was given `so_far`."""
-    earlier = so_far.corrections.files
-    return any(
+    """Return whether `step` treats gaps in another way than `so_far`, or a column's role."""
+    earlier, both = so_far.corrections.files, (step.corrections, so_far.corrections)
+    return all(any(getattr(each, name) for each in both) for name in RIVALS) or any(
         earlier[name].columns.get(column, role) != role
         for name, own in step.corrections.files.items()
         if name in earlier

@@ -30,9 +30,19 @@ def class_mapping(file: FileReport, most: int = 12) -> str:
     return ", ".join(pairs[:most]) + more
 
 
+def coverage_text(coverage: float) -> str:
+    """Return a coverage in percent, never rounded to all of the cases or to none."""
+    return "100%" if coverage == 1 else f"{min(max(coverage, 0.001), 0.999):.1%}"
+
+
 def preview(reading: Reading, most: int = 6) -> str:
-    """Return the summary of a reading, and each party's accuracy if there are labels."""
-    scored = [party for party in reading.parties if party.accuracy is not None]
-    scores = ", ".join(f"{party.name} {party.accuracy:.0%}" for party in scored[:most])
-    more = f" and {len(scored) - most} more" if len(scored) > most else ""
-    return summary(reading) + (f" Accuracy: {scores}{more}." if scored else "")
+    """Return the summary of a reading, with the parties' gaps and accuracies if there are any."""
+    parties, text = reading.parties, summary(reading)
+    gaps = [
+        f"{p.name} {coverage_text(p.coverage)}" for p in parties if p.coverage and p.coverage < 1
+    ]
+    scores = [f"{p.name} {p.accuracy:.0%}" for p in parties if p.accuracy is not None]
+    for title, parts in (("Coverage", gaps), ("Accuracy", scores)):
+        more = f" and {len(parts) - most} more" if len(parts) > most else ""
+        text += f" {title}: {', '.join(parts[:most])}{more}." if parts else ""
+    return text

@@ -201,9 +201,19 @@ def _from_columns(place: str, given: Mapping[str, Sequence[Any]]) -> RawTable:
     return RawTable(place, with_unique_names(columns), rows)
 
 
+def _without_null_rows(nested: list[Any]) -> list[Any]:
+    """Return nested lists with a row of nulls in place of each null that stands for a row."""
+    first = next((cell for cell in nested if cell is not None), None)
+    if not isinstance(first, list):
+        return nested
+    if any(isinstance(cell, list) for cell in first):
+        return [_without_null_rows(x) if isinstance(x, list) else x for x in nested]
+    return [[None] * len(first) if row is None else row for row in nested]
+
+
 def _array(place: str, key: str, nested: list[Any]) -> np.ndarray:
     try:
-        array = np.array(nested)
+        array = np.array(nested := _without_null_rows(nested))
     except (ValueError, OverflowError) as error:
         where, fix = f"{place}, '{key}'" if key else place, "Give every case one number per class."
         raise InputError(where, "its lists differ in length.", fix) from error

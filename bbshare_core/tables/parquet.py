@@ -154,7 +154,7 @@ def _split_by_position(place: str, column: RawColumn) -> list[RawColumn]:
     """Return one column per entry for equally long lists, or else one column."""
     cells = column.cells
     if isinstance(cells.type, _LISTS):
-        widths = pc.unique(pc.list_value_length(cells)).to_pylist()
+        widths = pc.unique(pc.list_value_length(cells)).drop_null().to_pylist()
         if len(widths) == 1 and widths[0]:
             check_shape(place, len(cells), widths[0])
             entries = [_numbers_or_text(pc.list_element(cells, i)) for i in range(widths[0])]

@@ -37,6 +37,13 @@ class CodedValues:
         names = tuple(name for name, kept in zip(self.names, used, strict=True) if kept)
         return CodedValues(names, (np.cumsum(used) - 1)[codes])
 
+    def take_or_blank(self, rows: Ints) -> "CodedValues":
+        """Return the values of these rows, with a blank where the row is −1."""
+        if rows.min() >= 0:
+            return self.take(rows)
+        names = (*self.names, "")
+        return CodedValues(names, np.r_[self.codes, len(self.names)]).renamed(names).take(rows)
+
     def renamed(self, names: Iterable[str]) -> "CodedValues":
         """Return the values with a new name for each old one. Equal new names are merged."""
         position: dict[str, int] = {}
@@ -145,6 +152,7 @@ class RawTable:
     part: str = ""  # its name, if the file holds several tables
     declared_roles: Mapping[str, str] = field(default_factory=dict)  # {role: column}, by the file
     guessed_encoding: str | None = None
+    lines: range | None = None  # the numbers of all its rows, if blank ones were left out
 
     def take(self, rows: Ints) -> "RawTable":
         """Return the table with only the rows at these positions."""
@@ -170,7 +178,10 @@ class RawTable:
     def without_blank_rows(self) -> "RawTable":
         """Return the table without the rows that are blank in every column."""
         blank = self.blank_rows()
-        return self.take(np.flatnonzero(~blank)) if blank.any() else self
+        if not blank.any():
+            return self
+        lines = self.lines or range(self.rows[0], self.rows[-1] + 1)
+        return replace(self.take(np.flatnonzero(~blank)), lines=lines)
 
 
 # Gets a large table's first rows and its length before the rest is read, and may refuse it.

@@ -114,7 +114,8 @@ def _mostly(column: RawColumn, test: Callable[[str], object]) -> bool:
     """Return whether a column is text, and at least half of its cells pass a test."""
     if not pa.types.is_string(column.cells.type) or column.vector:
         return False
-    filled = [cell for cell in column.sample[::4] if not is_missing(cell)]
+    filled = [cell for cell in column.sample if not is_missing(cell)]
+    filled = filled[:: len(filled) // 50 or 1]
     return bool(filled) and 2 * sum(bool(test(cell)) for cell in filled) >= len(filled)
 
 
@@ -203,14 +204,17 @@ def _is_list(cell: str) -> bool:
 def _split_lists(table: RawTable, column: RawColumn) -> list[RawColumn]:
     lists = _number_lists(column)
     lengths = pc.list_value_length(lists).to_numpy()
-    width = int(np.bincount(lengths).argmax())
-    if (lengths != width).any() or width > MAX_COLUMNS:
+    blank = lengths == 1
+    blank[blank] = list(map(is_missing, column.text.filter(blank).to_pylist()))
+    width = int(np.bincount(lengths[~blank]).argmax())
+    if (uneven := (lengths != width) & ~blank).any() or width > MAX_COLUMNS:
         if not names_output(column.header):
             return [column]
         check_shape(table.place, len(lengths), width)
-        place = table.cell_place(int((lengths != width).argmax()), column)
+        place = table.cell_place(int(uneven.argmax()), column)
         cause = f"it does not hold {width} numbers, as the other rows do."
         raise InputError(place, cause, "Give every case one number per class.")
     if width == 1:
         return [replace(column, cells=lists.flatten())]
+    lists = pc.if_else(blank, None, lists) if blank.any() else lists
     return vector_columns(column.name, [pc.list_element(lists, i) for i in range(width)])

@@ -30,11 +30,11 @@ def test_a_refused_upload_is_corrected_used_and_corrected_again(page, home):
         expect(page.get_by_text("not a whole zip")).to_be_visible()
         short = csv(BOB.frame()[1:])
         upload(page, "Prediction files", {"pets.zip": zipped(clean() | {"bob.csv": short})})
-        refusal = page.locator(".st-key-pinned-notices").get_by_text("'bob' lacks 1 of the 40")
-        expect(refusal).to_be_in_viewport()
-        expect(page.get_by_role("button", name="Use these predictions")).to_be_disabled()
+        expect(
+            page.get_by_role("dialog").get_by_text("'bob' lacks 1 of the 40")
+        ).to_be_in_viewport()
         assert draft_of(page, home).id == sample
-        page.get_by_text("Keep only the cases that every party has", exact=True).click()
+        answer(page, "Take reading 1")
         expect(page.get_by_text("3 parties on 39 cases")).to_be_visible()
         go_to(page, "Payments")
         go_to(page, "Parties")
@@ -59,6 +59,24 @@ def test_a_refused_upload_is_corrected_used_and_corrected_again(page, home):
     assert (deal.source.parties, deal.source.cases) == (("ann", "**Bob**", "cyd"), 40)
     assert deal.terms.payments == {"**Bob**": "max"}
     assert "Traceback" not in home.with_suffix(".log").read_text()
+
+
+def test_partial_answers_are_taken_by_a_button_and_give_way_to_common_cases(page, server):
+    visit(page, server.url)
+    upload(page, "Prediction files", clean() | {"bob.csv": csv(BOB.frame()[18:])})
+    expect(page.get_by_role("dialog").get_by_text("Coverage: bob 55.0%")).to_be_visible()
+    answer(page, "Cancel")
+    expect(page.get_by_role("button", name="Use these predictions")).to_be_disabled()
+    page.get_by_role("button", name="Read it this way").first.click()
+    expect(page.get_by_role("button", name="Use these predictions")).to_be_enabled()
+    choose(page, "Check or correct a file", "bob")
+    expect(page.get_by_text("Coverage: 55.0% of the cases")).to_be_visible()
+    partial = page.get_by_label("Let each party answer only some of the cases")
+    expect(partial).to_be_checked()
+    page.get_by_text("Keep only the cases that every party has", exact=True).click()
+    expect(page.get_by_text("3 parties on 22 cases")).to_be_visible()
+    expect(partial).not_to_be_checked()
+    settled(page)
 
 
 def test_names_stay_text_and_a_class_is_renamed_in_the_table(page, server):

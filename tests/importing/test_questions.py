@@ -317,7 +317,8 @@ def test_the_first_answer_for_hard_labels(files, made):
 
 def test_an_unknown_predicted_label_may_mean_no_answer():
     files = with_bob({"id": BOB.ids, "pred": ["unsure", "unsure", *BOB.top[2:]]})
-    assert offered(refusal(files)) == [["--label-map", "unsure=", "--common-cases"]]
+    ways = [["--label-map", "unsure=", way] for way in ("--common-cases", "--partial")]
+    assert offered(refusal(files)) == ways
     assert list(read(files, label_map={"unsure": ""}, common_cases=True).case_ids) == BOB.ids[2:]
 
 

@@ -46,6 +46,14 @@ def test_version_1_still_opens():
     assert found.probabilities[:, 0].tolist() == [[0.25, 0.75], [0.5, 0.5]]
 
 
+def test_version_3_still_opens():
+    folder = Path(__file__).parents[1] / "reading" / "uploads_v3"
+    uploads = parse_document(Uploads, (folder / "uploads.json").read_bytes(), "uploads")
+    found = read_upload(FileStore(folder), uploads.own).result()
+    assert (found.coverage.tolist(), found.labels.tolist()) == ([1, 0.75], [1, 0, 1, -1])
+    assert found.chances[1:3].tolist() == [0.5, 0.25]
+
+
 def test_a_zips_members_are_kept_under_their_digests(tmp_path):
     store = FileStore(tmp_path)
     upload = with_files_added(store, None, [("../all.zip", zipped(clean()))])

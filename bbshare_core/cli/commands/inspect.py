@@ -9,7 +9,7 @@ from bbshare_core.cli.output import error_text, print_json, say
 from bbshare_core.cli.proposals import proposal_text
 from bbshare_core.importing.proposals import proposals_in
 from bbshare_core.importing.report import FileReport, Reading, report_on_stored
-from bbshare_core.importing.wording import class_mapping, summary
+from bbshare_core.importing.wording import class_mapping, coverage_text, summary
 
 
 @takes_inputs
@@ -28,7 +28,7 @@ def command(inputs: Inputs, as_json: Json = False) -> None:
 def _print(reading: Reading) -> None:
     for file in reading.files:
         say(file.place)
-        for heading, text in _facts(file):
+        for heading, text in _facts(file, reading.is_partial):
             say(f"  {heading:<9} {text}")
         say()
     for note in reading.notes:
@@ -39,7 +39,7 @@ def _print(reading: Reading) -> None:
         say(summary(reading))
 
 
-def _facts(file: FileReport) -> Iterator[tuple[str, str]]:
+def _facts(file: FileReport, is_partial: bool) -> Iterator[tuple[str, str]]:
     """Yield a heading and a text for each thing that is known about the file."""
     if file.form:
         yield "format", f"{file.form}, {file.rows:,} rows"
@@ -47,6 +47,8 @@ def _facts(file: FileReport) -> Iterator[tuple[str, str]]:
         cases = f"{party.rows:,} cases"
         if party.cases is not None:
             cases = f"{party.cases:,} of {cases} matched"
+        if is_partial and party.coverage:
+            cases += f"; coverage {coverage_text(party.coverage)}"
         auc = "" if party.auc is None else f"; AUC {party.auc:.3f}"
         accuracy = "" if party.accuracy is None else f"; accuracy {party.accuracy:.2%}"
         yield "party", f"{party.name}: {party.scale}; {cases}{auc}{accuracy}"
@@ -89,6 +91,7 @@ def _file(file: FileReport) -> dict[str, Any]:
                 "scale": p.scale,
                 "rows": p.rows,
                 "cases": p.cases,
+                "coverage": p.coverage,
                 "accuracy": p.accuracy,
                 "auc": p.auc,
             }

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
-from bbshare_core.arrays import Floats, Ints
+from bbshare_core.arrays import Bools, Floats, Ints
 from bbshare_core.errors import InputError, Remedy, listing
 from bbshare_core.importing.alignment.cases import MatchedCases, match_cases
 from bbshare_core.importing.alignment.classes import Names, match_classes
@@ -29,17 +30,19 @@ from bbshare_core.importing.alignment.true_labels import (
 from bbshare_core.importing.class_names import match_names
 from bbshare_core.importing.columns.label_files import LabelFile
 from bbshare_core.importing.corrections import Corrections
+from bbshare_core.importing.proposals import propose_for_gaps, switch_on
 from bbshare_core.importing.report import Notes
 from bbshare_core.importing.submissions import Submission
 from bbshare_core.tables.limits import check_deal_limits
-from bbshare_core.valuation.predictions import UNLABELLED
+from bbshare_core.valuation.predictions import UNLABELLED, unanswered_note
 
 
 @dataclass(frozen=True, eq=False)
 class AlignedPredictions:
     """All parties' probabilities and the true labels, on the same cases and classes."""
 
-    probabilities: Floats  # (parties, cases, classes)
+    probabilities: Floats  # (parties, cases, classes); 0 where there is no answer
+    answered: Bools  # (parties, cases)
     labels: Ints  # (cases,)
     cases: MatchedCases
     classes: Names
@@ -56,7 +59,7 @@ def align(
 ) -> AlignedPredictions:
     """Match the parties' cases, classes and labels. `listed` is from a file of class names."""
     check_keys([*submissions, *(f for f in label_files if f.chances is None and not f.adds)])
-    cases = match_cases(submissions, corrections.common_cases, notes)
+    cases = match_cases(submissions, corrections, notes)
     label_map = corrections.label_map
     class_names = [name for submission in submissions for name in submission.class_names]
     sources, added = (
@@ -65,7 +68,8 @@ def align(
     )
     for index, own in enumerate(submissions):
         if own.labels:
-            values, by_position = own.labels.take(cases.rows[index]), own.party in cases.by_position
+            values = own.labels.take_or_blank(cases.rows[index])
+            by_position = own.party in cases.by_position
             maybe = index if own.labels_may_be_predicted else None
             chances = None if own.chances is None else own.chances[cases.rows[index]]
             sources.append(
@@ -75,16 +79,18 @@ def align(
     mapped = (label_map.get(name, name) for source in sources for name in source.values.present)
     label_names = [name for name in dict.fromkeys(mapped) if name]
     true_names = {name for source in sources for name in source.values.names}
-    for_votes = {old: new for old, new in label_map.items() if new or old not in true_names}
+    kept_votes = set() if corrections.partial else true_names  # these are only left unlabelled
+    for_votes = {old: new for old, new in label_map.items() if new or old not in kept_votes}
     submissions = [_with_mapped_labels(s, for_votes, label_names) for s in submissions]
-    rows = dict(zip(flags_as_scores(submissions, label_names), cases.rows, strict=True))
+    submissions = flags_as_scores(submissions, label_names, corrections.allows_gaps)
+    rows = {s: _without_blanks(s, own) for s, own in zip(submissions, cases.rows, strict=True)}
     classes, columns = match_classes(rows, label_names, listed, notes)
     check_deal_limits("predictions", len(rows), cases.count, len(classes.names))
 
     probabilities = np.zeros((len(rows), cases.count, len(classes.names)))
     parties = _fill(probabilities, rows, columns, classes, corrections, notes)
     column_classes = {party.sent.party: party.columns for party in parties if party.columns}
-    tables = {party.sent: party.table for party in parties}
+    tables = dict(zip(rows, probabilities, strict=True))
     check_class_names(tables, column_classes, classes.names, sources, label_map)
     for party in parties:
         check_own_file(party)
@@ -96,25 +102,42 @@ def align(
     check_against_labels(parties, first.labels, indexed, Notes() if added else notes)
     if added:  # labels that join a deal later may cast doubt on a party, but are not held up by it
         check_against_labels(parties, known.labels, {}, notes, asks=False)
+    answered = np.zeros(probabilities.shape[:2], dtype=bool)
+    for flags, party in zip(answered, parties, strict=True):
+        flags[party.cases] = True
     aligned = AlignedPredictions(
-        probabilities, known.labels, cases, classes.names, column_classes, known.chances
+        probabilities, answered, known.labels, cases, classes.names, column_classes, known.chances
     )
-    return _only_answered(aligned, [party.table for party in parties if party.sent.hard], notes)
+    aligned = _only_answered(aligned, corrections.partial, notes)
+    for party, flags in zip(parties, aligned.answered, strict=True):
+        if not flags.all():
+            notes.add(f"It answered {flags.sum():,} of the {len(flags):,} cases.", party.sent.party)
+    return aligned
 
 
-def _only_answered(
-    aligned: AlignedPredictions, votes: Sequence[Floats], notes: Notes
-) -> AlignedPredictions:
-    """Leave out the cases for which any of these tables (cases, classes) has no predicted label."""
-    kept = np.all([table.any(axis=1) for table in votes], axis=0)
+def _without_blanks(own: Submission, rows: Ints) -> Ints:
+    """Return a party's row for each case, or −1 where it has none or one without scores."""
+    return np.where(own.blank[rows], -1, rows) if own.hard is None and own.blank.any() else rows
+
+
+def _only_answered(aligned: AlignedPredictions, partial: bool, notes: Notes) -> AlignedPredictions:
+    """Keep the cases that everyone answered or, with `partial`, that anyone answered."""
+    kept = aligned.answered.sum(axis=0) >= (1 if partial else len(aligned.answered))
     if kept.all():
         return aligned
     if not kept.any():
-        raise InputError("predictions", "no case is answered by everyone.", "Ask for more answers.")
-    notes.add(f"As requested, only the cases that everyone answered were kept ({kept.sum():,}).")
+        cause = "no case is answered by everyone."
+        raise InputError("predictions", cause, "Ask for more answers.", switch_on("partial"))
+    if partial:
+        notes.add(unanswered_note(list(compress(aligned.cases.names(), ~kept))))
+    else:
+        notes.add(
+            f"As requested, only the cases that everyone answered were kept ({kept.sum():,})."
+        )
     return replace(
         aligned,
         probabilities=aligned.probabilities[:, kept],
+        answered=aligned.answered[:, kept],
         labels=aligned.labels[kept],
         cases=aligned.cases.only(kept),
         chances=None if aligned.chances is None else aligned.chances[kept],
@@ -140,18 +163,24 @@ def _fill(
     for own in sorted(rows, key=is_doubtful):
         names: Names = ()
         if own.hard:
-            place, values = own.place, own.hard.take(rows[own])
+            place, values = own.place, own.hard.take_or_blank(rows[own])
             chosen, found = class_indices(
                 values, classes, place, "predicted label", {}, probabilities
             )
             notes.extend(found, own.party)
+            answered = chosen != UNLABELLED
             _fill_from_labels(tables[own], own, rows[own], chosen, corrections, notes)
         else:
+            answered = rows[own] >= 0
             names = columns.get(own) or (
                 single_column_class(own, classes.names, bool(columns), notes),
             )
             _fill_from_scores(tables[own], own, rows[own], list(map(classes.names.index, names)))
-        parties[own] = ReadParty(own, rows[own], tables[own], names, classes.names)
+        if not answered.any():
+            cause = "it answered none of the cases that are kept."
+            raise InputError(own.place, cause, "Ask for more answers, or leave the party out.")
+        at = slice(None) if answered.all() else np.flatnonzero(answered)
+        parties[own] = ReadParty(own, at, rows[own][at], tables[own][at], names, classes.names)
     return [parties[own] for own in rows]
 
 
@@ -196,6 +225,7 @@ def _fill_from_scores(table: Floats, own: Submission, rows: Ints, classes: list[
         table[:, index] = own.scores[:, column][rows]
     if not own.width:
         table[:, 1 - classes[0]] = 1 - table[:, classes[0]]
+    table[rows < 0] = 0
 
 
 def _fill_from_labels(
@@ -203,11 +233,17 @@ def _fill_from_labels(
 ) -> None:
     """Fill one party's `table` from its `chosen` classes, and its confidence if it gave one."""
     blank = chosen == UNLABELLED
-    if blank.any() and (blank.all() or not stated.common_cases):
-        place = f"{own.place}, row {listing(own.rows[rows][blank].tolist())}"
-        fix = "Give every case a prediction, or keep only the cases that every party has."
-        raise InputError(place, "there is no predicted label.", fix, Remedy("common_cases"))
+    if blank.any() and (blank.all() or not stated.allows_gaps):
+        place = f"{own.place}, row {listing(own.rows[rows[blank & (rows >= 0)]].tolist())}"
+        fix = "Give every case a prediction, or say what becomes of those that have none."
+        raise InputError(
+            place, "there is no predicted label.", fix, *propose_for_gaps(blank.mean())
+        )
     cases, rows, chosen = np.flatnonzero(~blank), rows[~blank], chosen[~blank]
+    if (bare := own.blank[rows]).any():
+        place = f"{own.place}, row {listing(own.rows[rows[bare]].tolist())}"
+        cause = f"the predicted label has no confidence in '{own.columns[0]}'."
+        raise InputError(place, cause, "Give both, or leave both blank.")
     if own.scores is not None and table.shape[1] == 2:
         confidence = own.scores[rows, 0]
         table[cases, chosen], table[cases, 1 - chosen] = confidence, 1 - confidence

@@ -12,8 +12,14 @@ import pyarrow.compute as pc
 from bbshare_core.arrays import Bools, Ints
 from bbshare_core.errors import InputError, Remedy, counted, listing
 from bbshare_core.importing.alignment.keys import other_keys
+from bbshare_core.importing.alignment.overlap import (
+    Held,
+    linked_parts,
+    overlap_notes,
+    rows_around_blank_lines,
+)
 from bbshare_core.importing.corrections import IGNORE_COLUMN, Corrections
-from bbshare_core.importing.proposals import Proposal
+from bbshare_core.importing.proposals import Proposal, propose_for_gaps, switch_on
 from bbshare_core.importing.report import Notes
 from bbshare_core.importing.submissions import CaseIds, Submission
 from bbshare_core.tables.cells import folded
@@ -31,7 +37,7 @@ class MatchedCases:
     """The deal's cases, and where each party has them."""
 
     ids: CaseIds | None
-    rows: tuple[Ints, ...]  # for each party, the position of each case among its own rows
+    rows: tuple[Ints, ...]  # for each party, the position of each case among its rows, or −1
     by_position: frozenset[str]  # the parties that were matched only by the order of their rows
     file_length: int | None  # the number of rows in each file, if all files are in one order
 
@@ -50,15 +56,21 @@ class MatchedCases:
         return replace(self, ids=ids, rows=tuple(rows[kept] for rows in self.rows))
 
 
-def match_cases(submissions: Sequence[Submission], keep_common: bool, notes: Notes) -> MatchedCases:
-    """Match the parties' rows. With `keep_common`, cases that some party lacks are left out."""
+def match_cases(
+    submissions: Sequence[Submission], stated: Corrections, notes: Notes
+) -> MatchedCases:
+    """Match the parties' rows. Cases that some party lacks are refused, left out or kept."""
     keyed = _usable_ids(submissions)
     unkeyed = [s for s in submissions if s not in keyed]
     by_position = frozenset(
         s.party for s in submissions if s in unkeyed or keyed[s].are_row_numbers
     )
     if not keyed:
-        _check_lengths(submissions)
+        spaced = rows_around_blank_lines(submissions)
+        if spaced and stated.partial:
+            notes.add("There are no ids, so each blank line was read as a case without an answer.")
+            return MatchedCases(None, tuple(spaced), by_position, len(spaced[0]))
+        _check_lengths(submissions, *([switch_on("partial")] if spaced else []))
         if len(submissions) > 1:
             notes.add("There are no ids, so the cases were matched by their order.")
         count = len(submissions[0].rows)
@@ -73,8 +85,11 @@ def match_cases(submissions: Sequence[Submission], keep_common: bool, notes: Not
     for submission in unkeyed:
         _check_lengths([next(iter(keyed)), submission])
         notes.add("It has no ids, so its rows were matched by their order.", submission.party)
-    kept = _common_cases(codes, names, keep_common, notes)
-    order = _commonest_order({s.party: own[kept[own]] for s, own in codes.items()}, names)
+    kept = _kept_cases(codes, names, stated, notes)
+    orders = {s.party: own[kept[own]] for s, own in codes.items()}
+    count = kept.sum()
+    whole = {party: order for party, order in orders.items() if len(order) == count}
+    order = _commonest_order(whole, names) if whole else _sorted_order(names)
     rows = {s: _positions(own, len(names))[order] for s, own in codes.items()}
     first = next(iter(rows.values()))
     ids = CaseIds(names.take(order), all(ids.is_index for ids in keyed.values()))
@@ -111,12 +126,14 @@ def _usable_ids(submissions: Sequence[Submission]) -> dict[Submission, CaseIds]:
     def is_usable(ids: CaseIds) -> bool:
         if not ids.are_row_numbers or ids.counts_from == best.counts_from:
             return True
-        return best.counts_from is None and bool(pc.all(pc.is_in(ids.text, best.text)).as_py())
+        is_filtered = best.is_index and len(best.text) < len(ids.text)  # pandas keeps the numbers
+        few, many = (best, ids) if is_filtered else (ids, best)
+        return best.counts_from is None and bool(pc.all(pc.is_in(few.text, many.text)).as_py())
 
     return {submission: ids for submission, ids in keyed.items() if is_usable(ids)}
 
 
-def _check_lengths(submissions: Sequence[Submission]) -> None:
+def _check_lengths(submissions: Sequence[Submission], *remedies: Remedy) -> None:
     """Refuse the first party that does not have the commonest number of rows."""
     lengths = [len(submission.rows) for submission in submissions]
     usual = Counter(lengths).most_common(1)[0][0]
@@ -127,7 +144,9 @@ def _check_lengths(submissions: Sequence[Submission]) -> None:
             fix = "Give every file an id column, or the same cases in the same order."
             if abs(length - usual) == 1:
                 fix += " Check whether the first row is a header."
-            raise InputError(odd.place, f"{cause} There are no ids to match them by.", fix)
+            raise InputError(
+                odd.place, f"{cause} There are no ids to match them by.", fix, *remedies
+            )
 
 
 def _encode_ids(arrays: Sequence[pa.Array], notes: Notes) -> tuple[list[Ints], pa.Array]:
@@ -155,10 +174,10 @@ def _encode_ids(arrays: Sequence[pa.Array], notes: Notes) -> tuple[list[Ints], p
     return [codes[distinct.index(first)] for first in firsts], names
 
 
-def _common_cases(
-    codes: Mapping[Submission, Ints], names: pa.Array, keep_common: bool, notes: Notes
+def _kept_cases(
+    codes: Mapping[Submission, Ints], names: pa.Array, stated: Corrections, notes: Notes
 ) -> Bools:
-    """Return which ids every party has exactly once. Others are refused unless `keep_common`."""
+    """Return which ids are the deal's cases. By default, every party must have each one once."""
     once, holders = np.ones(len(names), dtype=bool), np.zeros(len(names), dtype=np.int64)
     for own in codes.values():
         counts = np.bincount(own, minlength=len(names))
@@ -166,27 +185,45 @@ def _common_cases(
         holders += counts > 0
     if once.all():
         return once
+    held = {s: np.bincount(own, minlength=len(names)) > 0 for s, own in codes.items()}
     if not (holders == len(codes)).any():
-        loneliest_first = sorted(codes.items(), key=lambda each: holders[each[1]].max())
-        examples = [f"'{s.party}' has '{names[int(own[0])]}'" for s, own in loneliest_first]
-        cause = f"no case is in every file: {', '.join(examples[:3])}."
-        fix = "Use the same ids in every file, or choose another id column."
-        proposals, (odd, own) = other_keys(list(codes)), loneliest_first[0]
-        if 2 * len(own) < np.median(list(map(len, codes.values()))):
-            cause += f" '{odd.party}' has only {counted(len(own), 'row')}, and may be no party."
-            stated = Corrections(drop=(odd.party,))
-            proposals.append(Proposal(title=f"Leave out '{odd.party}'", corrections=stated))
-        raise InputError("ids", cause, fix, *proposals, Remedy("column", "NAME=id"))
-    if not keep_common or not once.any():
-        _refuse_repeated_ids(codes, names, bool(once.any()))
-        raise _missing_ids_error(codes, names, holders)
+        are_linked = all(linked_parts(held).values())
+        if not (stated.partial and are_linked):
+            raise _unrelated_ids_error(codes, names, holders, stated.partial, are_linked)
+    if stated.partial:
+        _refuse_repeated_ids(codes, names, offers_common=False)
+        notes.extend(overlap_notes(held, names))
+        return holders > 0
+    if not stated.common_cases or not once.any():
+        _refuse_repeated_ids(codes, names, offers_common=bool(once.any()))
+        raise _missing_ids_error(held, names, holders)
     kept = f"As requested, only the cases that every party has once were kept ({once.sum():,})."
     notes.add(f"{kept} Left out: {listing(names.filter(~once).to_pylist())}.")
     return once
 
 
+def _unrelated_ids_error(
+    codes: Mapping[Submission, Ints], names: pa.Array, holders: Ints, partial: bool, linked: bool
+) -> InputError:
+    """`linked` says that a chain of shared cases leads from each party to every other."""
+    loneliest_first = sorted(codes.items(), key=lambda each: holders[each[1]].max())
+    examples = [f"'{s.party}' has '{names[int(own[0])]}'" for s, own in loneliest_first]
+    finding = "some files share no id with the rest" if partial else "no case is in every file"
+    cause = f"{finding}: {', '.join(examples[:3])}."
+    fix = "Use the same ids in every file, or choose another id column."
+    if partial:
+        fix += " If they did answer different cases, list the others' cases with blank scores."
+    proposals, (odd, own) = other_keys(list(codes)), loneliest_first[0]
+    proposals += [switch_on("partial")] if linked else []
+    if 2 * len(own) < np.median(list(map(len, codes.values()))):
+        cause += f" '{odd.party}' has only {counted(len(own), 'row')}, and may be no party."
+        stated = Corrections(drop=(odd.party,))
+        proposals.append(Proposal(title=f"Leave out '{odd.party}'", corrections=stated))
+    return InputError("ids", cause, fix, *proposals, Remedy("column", "NAME=id"))
+
+
 def _refuse_repeated_ids(
-    codes: Mapping[Submission, Ints], names: pa.Array, any_common: bool
+    codes: Mapping[Submission, Ints], names: pa.Array, *, offers_common: bool
 ) -> None:
     for submission, own in codes.items():
         repeated = np.bincount(own, minlength=len(names)) > 1
@@ -195,7 +232,7 @@ def _refuse_repeated_ids(
         rows = submission.rows[own == repeated.argmax()].tolist()
         place = f"{submission.place}, rows {listing(rows)}"
         cause = f"'{submission.party}' repeats id {listing(names.filter(repeated).to_pylist())}."
-        if not any_common:
+        if not offers_common:
             fix = (
                 "Give each case its own id, or have the column ignored. If the file holds several "
                 "epochs or runs, keep one."
@@ -205,11 +242,9 @@ def _refuse_repeated_ids(
         raise InputError(place, cause, fix, Remedy("common_cases"), Remedy("column", "NAME=id"))
 
 
-def _missing_ids_error(
-    codes: Mapping[Submission, Ints], names: pa.Array, holders: Ints
-) -> InputError:
+def _missing_ids_error(held: Held, names: pa.Array, holders: Ints) -> InputError:
     """Blame the party that lacks the most widely held ids. `holders` counts parties per id."""
-    absent = {s: np.bincount(own, minlength=len(names)) == 0 for s, own in codes.items()}
+    absent = {submission: ~has for submission, has in held.items()}
     worst = max(absent, key=lambda submission: holders[absent[submission]].sum())
     missing = absent.pop(worst)
     holder = next(s.party for s, lacks in absent.items() if not lacks[missing.argmax()])
@@ -219,8 +254,15 @@ def _missing_ids_error(
     )
     if others := [s.party for s, lacks in absent.items() if lacks.any()]:
         cause += f" Cases are also missing from {listing(others)}."
-    fix = "Ask for the missing rows, or keep only the cases that every party has once."
-    return InputError(worst.place, cause, fix, Remedy("common_cases"))
+    fix = "Ask for the missing rows, or say what becomes of those cases."
+    return InputError(worst.place, cause, fix, *propose_for_gaps((holders < len(held)).mean()))
+
+
+def _sorted_order(names: pa.Array) -> Ints:
+    """Return the positions of the ids in their sorted order, where 9 comes before 10."""
+    table = pa.table({"length": pc.utf8_length(names), "id": names})
+    order = pc.sort_indices(table, [("length", "ascending"), ("id", "ascending")])
+    return np.asarray(order, dtype=np.int64)
 
 
 def _commonest_order(orders: Mapping[str, Ints], names: pa.Array) -> Ints:
@@ -232,7 +274,6 @@ def _commonest_order(orders: Mapping[str, Ints], names: pa.Array) -> Ints:
     counts = Counter(keys.values())
     if len(counts) == 1:
         return next(iter(orders.values()))
-    table = pa.table({"length": pc.utf8_length(names), "id": names})
-    rank = np.argsort(pc.sort_indices(table, [("length", "ascending"), ("id", "ascending")]))
+    rank = np.argsort(_sorted_order(names))
     is_unsorted = {party: (np.diff(rank[order]) < 0).any() for party, order in orders.items()}
     return orders[min(orders, key=lambda party: (-counts[keys[party]], is_unsorted[party], party))]

@@ -28,8 +28,8 @@ def match_classes(
 ) -> tuple[DealClasses, dict[Submission, Names]]:
     """Return the deal's classes, and the classes of each party that has one column per class.
 
-    `rows` has each party's positions of the deal's cases. `labels` are the values of the true
-    labels, and `listed` are those in a file of class names.
+    `rows` has each party's positions of the deal's cases, or −1 where it has no answer. `labels`
+    are the values of the true labels, and `listed` are those in a file of class names.
     """
     submissions = list(rows)
     full = [submission for submission in submissions if submission.width]
@@ -102,7 +102,8 @@ def _shown_by_own_labels(submission: Submission) -> dict[int, str]:
     values = submission.predicted.values
     spelling = {folded(name): name for name in values.names[::-1]}
     values = values.renamed(spelling[folded(name)] for name in values.names)
-    rows = sample_rows(len(values.codes), 5000)
+    rows = np.flatnonzero(~submission.blank)
+    rows = rows[sample_rows(len(rows), 5000)]
     scores, codes = submission.scores[rows], values.codes[rows]
     is_clear = (scores == scores.max(axis=1, keepdims=True)).sum(axis=1) == 1
     top, codes = scores.argmax(axis=1)[is_clear], codes[is_clear]
@@ -224,14 +225,16 @@ def _agreement(
 ) -> Floats:
     """Return how each of a party's columns moves with each class of the `named` parties."""
 
-    def centred(party: Submission) -> Floats:
+    def centred(party: Submission, cases: Ints) -> Floats:
         assert party.scores is not None
-        sample: Floats = party.scores[rows[party][:2000]]
+        sample: Floats = party.scores[rows[party][cases]]
         sample -= sample.mean(axis=0)
         return sample
 
     index = {name: position for position, name in enumerate(names)}
-    ours, agreement = centred(submission), np.zeros((submission.width, len(names)))
+    agreement = np.zeros((submission.width, len(names)))
     for other, own in named.items():
-        agreement[:, [index[name] for name in own]] += ours.T @ centred(other)
+        if len(cases := np.flatnonzero((rows[submission] >= 0) & (rows[other] >= 0))[:2000]):
+            products = centred(submission, cases).T @ centred(other, cases)
+            agreement[:, [index[name] for name in own]] += products
     return agreement

@@ -31,8 +31,9 @@ class ReadParty:
     """A party as it was read: its file's content, and what that became in the deal."""
 
     sent: Submission
-    rows: Ints  # the position of each of the deal's cases among its own rows
-    table: Floats  # (cases, classes)
+    cases: Ints | slice  # those of the deal that it answered
+    rows: Ints  # the position of each of them among its own rows
+    table: Floats  # (answered cases, classes)
     columns: tuple[str, ...]  # the class of each of its score columns
     classes: tuple[str, ...]  # the deal's
 
@@ -120,7 +121,9 @@ def _check_confidence(party: ReadParty) -> None:
     sent = party.sent
     if sent.scores is None or sent.width or not party.is_guessed or len(sent.rows) < _FEWEST_CASES:
         return
-    for column in sent.spare[::-1] if sent.scores.min() >= 0.5 else ():  # the truth comes first
+    for column in (
+        sent.spare[::-1] if np.nanmin(sent.scores) >= 0.5 else ()
+    ):  # the truth comes first
         names = column.values.present if column.distinct == 2 else []
         if names and (len(match_names(names, party.classes)) == 2 or not column.header):
             score, ignored = sent.columns[0], {column.name: "ignore"}
@@ -151,7 +154,7 @@ def check_against_labels(
     `indexed` has the class of each label that was only taken for the position of a column. Without
     `asks`, there are only warnings.
     """
-    orders = {party: order for party in parties if (order := better_order(party.table, labels))}
+    orders = {p: order for p in parties if (order := better_order(p.table, labels[p.cases]))}
     if not orders:
         return
     first, order = next(iter(orders.items()))
@@ -182,6 +185,7 @@ def check_against_labels(
 
 
 def _finding(party: ReadParty, order: Sequence[int], labels: Ints) -> str:
+    labels = labels[party.cases]
     known = labels != UNLABELLED
     top, truth = party.table[known].argmax(axis=1), labels[known]
     now, then = (top == truth).mean(), (np.array(order)[top] == truth).mean()
@@ -210,12 +214,12 @@ def _index_error(
 def check_units(parties: Sequence[ReadParty], labels: Ints, notes: Notes) -> None:
     """Ask about, or warn of, a single column that is about 100 times off all other evidence."""
     singles = [party for party in parties if len(party.columns) == 1 and not party.sent.width]
-    known = labels[labels != UNLABELLED]
     if not singles or len(labels) < _FEWEST_CASES:
         return
     means = {party: party.table.mean(axis=0) for party in parties}
     for party in singles:
         sent, index = party.sent, party.classes.index(party.columns[0])
+        known = labels[party.cases][labels[party.cases] != UNLABELLED]
         others = [float(own[index]) for other, own in means.items() if other is not party]
         typical = [float(np.median(others))] if others else []
         rate = [float(((known == index).sum() + 0.1) / len(known))] if len(known) else []

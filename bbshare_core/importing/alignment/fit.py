@@ -4,7 +4,7 @@ from math import lgamma, sqrt
 
 import numpy as np
 
-from bbshare_core.arrays import Floats, Ints
+from bbshare_core.arrays import Bools, Floats, Ints
 from bbshare_core.tables.table import sample_rows
 from bbshare_core.valuation.predictions import UNLABELLED
 
@@ -26,6 +26,15 @@ def fit_by_label(table: Floats, labels: Ints, count: int) -> Floats:
     fit = np.zeros((count, table.shape[1]))
     np.add.at(fit, labels, table - table.mean(axis=0))
     return fit
+
+
+def mean_answer(tables: Floats) -> tuple[Floats, Bools]:
+    """Return the mean of the answers to each case, and which cases have any.
+
+    `tables` is (parties, cases, classes), and 0 where a party has no answer.
+    """
+    counts = tables.any(axis=2).sum(axis=0)
+    return tables.sum(axis=0) / np.maximum(counts, 1)[:, None], counts > 0
 
 
 def labelled_sample(table: Floats, labels: Ints) -> tuple[Floats, Ints]:

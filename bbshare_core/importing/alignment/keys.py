@@ -76,10 +76,11 @@ def _ranks_scores(column: RawColumn, file: Rows) -> bool:
     """Return whether a column only rises or falls with a party's score, as a percentile does."""
     if not isinstance(file, Submission) or file.scores is None or not column.is_numeric:
         return False
-    scores = (file.scores[:, -1], file.scores.max(axis=1))
+    table, ranks = file.scores[~file.blank], column.numbers[~file.blank]
+    scores = (table[:, -1], table.max(axis=1))
     return any(
         (np.diff(numbers[np.lexsort((numbers, score))]) >= 0).all()
-        for numbers, score in product((column.numbers, -column.numbers), scores)
+        for numbers, score in product((ranks, -ranks), scores)
     )
 
 

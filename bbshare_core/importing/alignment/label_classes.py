@@ -8,7 +8,7 @@ import numpy as np
 
 from bbshare_core.arrays import Floats, Ints
 from bbshare_core.errors import InputError, Remedy, listing
-from bbshare_core.importing.alignment.fit import best_pairs, fit_by_label
+from bbshare_core.importing.alignment.fit import best_pairs, fit_by_label, mean_answer
 from bbshare_core.importing.class_names import match_names
 from bbshare_core.importing.corrections import LabelMapRemedy
 from bbshare_core.importing.proposals import Proposal, propose, propose_map, propose_no_answer
@@ -68,7 +68,8 @@ def class_indices(
         if what == "label" and len(asked) < len(present):
             proposals.append(propose_map("Leave those cases unlabelled", dict.fromkeys(asked, "")))
         elif len(asked) < len(present):
-            proposals.append(propose_no_answer(asked))
+            codes = list(map(values.names.index, asked))
+            proposals += propose_no_answer(asked, np.isin(values.codes, codes).mean())
         return label_map_error(place, cause, asked, classes, *proposals)
 
     if len(matched) == len(present) and (classes.are_named or not from_one or len(numbers) < 2):
@@ -108,7 +109,10 @@ def _likely_maps(
     if len(asked) > len(free):
         return []
     rows = sample_rows(len(values.codes), 5000)
-    fit = fit_by_label(evidence[:, rows].mean(axis=0), values.codes[rows], len(values.names))
+    mean, answered = mean_answer(evidence[:, rows])
+    if not answered.any():
+        return []
+    fit = fit_by_label(mean[answered], values.codes[rows][answered], len(values.names))
     fit = fit[np.ix_(list(map(values.names.index, asked)), list(map(classes.index, free)))]
     pairs = {asked[row]: free[column] for row, column in best_pairs(fit).items()}
     return [propose_map("Take the classes that fit the predictions", pairs)] if fit.any() else []

@@ -7,7 +7,7 @@ import numpy as np
 
 from bbshare_core.arrays import Floats
 from bbshare_core.errors import InputError, listing
-from bbshare_core.importing.alignment.fit import best_pairs
+from bbshare_core.importing.alignment.fit import best_pairs, mean_answer
 from bbshare_core.importing.alignment.true_labels import LabelSource
 from bbshare_core.importing.class_names import match_names
 from bbshare_core.importing.corrections import NAME_CLASSES, LabelMapRemedy, encoding_remedy
@@ -34,14 +34,14 @@ def check_class_names(
 ) -> None:
     """Raise `InputError` for names that neither another party nor the labels have.
 
-    `tables` has each party's probabilities (cases, classes), and `columns` the classes of its
-    columns. `stated` is the user's map from labels to classes.
+    `tables` has each party's probabilities (cases, classes), with 0 for no answer, and `columns`
+    the classes of its columns. `stated` is the user's map from labels to classes.
     """
     groups: dict[frozenset[str], list[Submission]] = defaultdict(list)
     for own, table in tables.items():
         if own.width:
             groups[frozenset(columns[own.party])].append(own)
-        elif own.hard and len(table) >= _FEWEST_VOTES:
+        elif own.hard and table.any(axis=1).sum() >= _FEWEST_VOTES:
             groups[frozenset(np.array(classes)[table.any(axis=0)].tolist())].append(own)
     # Where two groups differ, the smaller is asked, or the one whose encoding was a guess.
     for has in sorted(groups, key=lambda g: (not groups[g][0].guessed_encoding, len(groups[g]))):
@@ -77,9 +77,14 @@ def _likeliest_pairs(
     classes: Names,
 ) -> dict[str, str]:
     """Pair the `odd` names with the `lacking` ones whose probabilities move most like theirs."""
-    ours = tables[members[0]][:2000, list(map(classes.index, odd))]
-    others = np.mean([table[:2000] for own, table in tables.items() if own not in members], axis=0)
-    fit = (ours - ours.mean(axis=0)).T @ others[:, list(map(classes.index, lacking))]
+    cases = np.flatnonzero(tables[members[0]].any(axis=1))[:2000]
+    others, shared = mean_answer(
+        np.array([t[cases] for s, t in tables.items() if s not in members])
+    )
+    if not shared.any():
+        return {}
+    ours = tables[members[0]][cases[shared]][:, list(map(classes.index, odd))]
+    fit = (ours - ours.mean(axis=0)).T @ others[shared][:, list(map(classes.index, lacking))]
     return {odd[row]: lacking[column] for row, column in best_pairs(fit).items()}
 
 
@@ -132,7 +137,7 @@ def _check_votes(
                 f"{count:,} labels is '{name}'. It may mean no answer.",
                 "Say what it means.",
                 *meant,
-                propose_no_answer([name]),
+                *propose_no_answer([name], rate),
                 propose_map(f"Keep '{name}' as a class", {name: name}, keeps=True),
                 LabelMapRemedy(labels=(name,), classes=classes),
             )

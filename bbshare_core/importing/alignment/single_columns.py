@@ -23,7 +23,9 @@ from bbshare_core.tables.limits import check_deal_limits
 from bbshare_core.tables.vocabulary import natural_key
 
 
-def flags_as_scores(submissions: Sequence[Submission], labels: Sequence[str]) -> list[Submission]:
+def flags_as_scores(
+    submissions: Sequence[Submission], labels: Sequence[str], allows_gaps: bool
+) -> list[Submission]:
     """Return the submissions, with a column of 0 and 1 that is named after a class as its scores.
 
     Such a column was first taken for hard labels. `labels` are the values of the true labels.
@@ -31,18 +33,19 @@ def flags_as_scores(submissions: Sequence[Submission], labels: Sequence[str]) ->
     known = [*labels, *(name for s in submissions for name in s.classes or ())]
     known += [name for s in submissions if s.hard and not s.flag_header for name in s.hard.names]
     known = distinct_names(known)
-    flags = [s.hard.names for s in submissions if s.hard and s.flag_header]
+    flags = [s.hard.present for s in submissions if s.hard and s.flag_header]
     any_unnamed = any(s.scores is not None and not s.classes for s in submissions)
-    all_ones = all(names == ("1",) for names in flags) and not any_unnamed
+    all_ones = all(names == ["1"] for names in flags) and not any_unnamed
 
     def converted(submission: Submission) -> Submission:
         header, hard = submission.flag_header, submission.hard
-        if not header or hard is None:
+        if not header or hard is None or (hard.present != list(hard.names) and not allows_gaps):
             return submission
         is_own_class = all_ones and (header.isdecimal() or "1" not in known)
         if not is_own_class and not match_names([header], known):
             return submission
-        scores = np.array(hard.names, dtype=float)[hard.codes, None]
+        numbers = [np.nan if is_missing(name) else float(name) for name in hard.names]
+        scores = np.array(numbers)[hard.codes, None]
         return replace(submission, hard=None, scores=scores, columns=(header,), classes=(header,))
 
     return list(map(converted, submissions))

@@ -80,7 +80,7 @@ def labels_from_file(
         notes.extend(inferred, file.file)
         if ids or cases.ids:
             notes.add("The labels were matched to the cases by their order.", file.file)
-        rows = cases.rows[0]
+        rows = np.arange(cases.count) if cases.count == cases.file_length else cases.rows[0]
         chances = None if chances is None else chances[rows]
         return LabelSource(file.file, file.place, values.take(rows), True, chances=chances)
     positions = _case_positions(file, ids, cases, notes)
@@ -187,12 +187,16 @@ def _holds_own_predictions(
     Labels that differ from the others only in their order point to misordered rows instead.
     """
     own = given[source]
-    if source.party is None or len(own) < _FEWEST_CASES or (own == UNLABELLED).any():
+    if source.party is None:
         return False
     table = probabilities[source.party]
-    if (on_label(table, own) < table.max(axis=1)).any():
+    answered = table.any(axis=1)
+    if answered.sum() < _FEWEST_CASES or (own[answered] == UNLABELLED).any():
         return False
-    differing = [other for other in given.values() if ((other != own) & (other >= 0)).any()]
+    if (on_label(table, own.clip(0)) < table.max(axis=1)).any():
+        return False
+    own, others = own[answered], (other[answered] for other in given.values())
+    differing = [other for other in others if ((other != own) & (other >= 0)).any()]
     are_shuffled = all(np.array_equal(np.sort(own), np.sort(other)) for other in differing)
     return bool(differing) and not (source.by_position and are_shuffled)
 

@@ -49,7 +49,8 @@ def resolve_single_score(
         raise InputError(place, cause, fix, keep, Remedy("column", "NAME=prediction"), as_class)
     if hard is None or (not is_stated and (score.numbers < 0).any()):
         return model
-    names, is_pycaret = hard.values.names, words(score.header) == ["prediction", "score"]
+    names = hard.values.take(np.flatnonzero(~np.isnan(score.numbers))).names
+    names, is_pycaret = tuple(filter(None, names)), words(score.header) == ["prediction", "score"]
     if is_stated or is_pycaret or len(names) > 2 or _is_at_least_half(score):
         return replace(model, classes=None, hard=hard)
     if not follows_scores(hard, model.scores):
@@ -64,7 +65,7 @@ def resolve_single_score(
         raise InputError(place, cause, fix, *proposals, as_class, as_confidence)
     if len(names) < 2:
         return model
-    top = names[hard.values.codes[np.nanargmax(score.numbers)]]
+    top = hard.values.names[hard.values.codes[np.nanargmax(score.numbers)]]
     return replace(model, classes=(*(name for name in names if name != top), top))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from bbshare_core.errors import listing
 from bbshare_core.importing.columns.pool import unique_key
 from bbshare_core.importing.columns.reshaping import are_flags
-from bbshare_core.importing.columns.scores import in_unit_range
+from bbshare_core.importing.columns.scores import answered_rows, in_unit_range
 from bbshare_core.importing.proposals import Proposal, propose
 from bbshare_core.tables.table import RawColumn, RawTable
 from bbshare_core.tables.vocabulary import meaning, words
@@ -56,7 +56,8 @@ def _long_table(free: Sequence[RawColumn]) -> Iterator[Proposal]:
 
 
 def _adds_up(scores: Sequence[RawColumn]) -> bool:
-    sums = sum(np.nan_to_num(column.numbers[:200]).clip(-1e9, 1e9) for column in scores)
+    rows = answered_rows(scores)
+    sums = sum(np.nan_to_num(column.numbers[rows]).clip(-1e9, 1e9) for column in scores)
     return bool(np.quantile(np.abs(sums - 1), 0.8) < 0.011)
 
 

@@ -22,13 +22,14 @@ from bbshare_core.importing.columns.pool import (
 )
 from bbshare_core.importing.columns.scores import (
     Group,
+    answered_rows,
     find_score_groups,
     follows_scores,
     sums_to_one,
 )
 from bbshare_core.importing.corrections import FileCorrections
 from bbshare_core.tables.cells import folded
-from bbshare_core.tables.table import RawColumn, RawTable, sample_rows
+from bbshare_core.tables.table import RawColumn, RawTable
 from bbshare_core.tables.vocabulary import meaning, names_output, word_set
 
 _ANSWERS = word_set("true false yes no y n t f")
@@ -95,7 +96,7 @@ def find_layout(
             label = None if label is models[0].hard else label
     else:
         if not predicted:
-            _refuse_blank_scores(pool)
+            _refuse_blank_scores(pool, label)
             predicted, label = _split_hard_labels(pool, label)
         if must_predict and not predicted and label and label not in pool.stated:
             predicted, label = [label], None
@@ -143,11 +144,12 @@ def _predicted_among_labels(pool: ColumnPool, group: Group) -> list[RawColumn]:
     return predicted[:1] if len(predicted) < len(pool.named_like("truth", "label")) else []
 
 
-def _refuse_blank_scores(pool: ColumnPool) -> None:
+def _refuse_blank_scores(pool: ColumnPool, label: RawColumn | None) -> None:
     """Refuse a table whose scores are all missing, before its labels can pass for predictions."""
     blank = [c for c in pool.free if c.is_empty and c.header and meaning(c.header) != "metadata"]
     are_scores = any(names_output(c.header) or split_unit(c.header)[1] > 1 for c in blank)
-    if are_scores or (blank and len(pool.table.columns) - len(blank) <= 1):
+    are_classes = label and not {c.header for c in blank}.isdisjoint(label.values.present)
+    if are_scores or are_classes or (blank and len(pool.table.columns) - len(blank) <= 1):
         cause = f"every value in {listing(column.name for column in blank)} is NaN or blank."
         fix = "If the training diverged, lower its learning rate and save the predictions again."
         raise InputError(pool.table.place, cause, fix)
@@ -211,7 +213,7 @@ def _own_choice(
     if len(models) != 1 or models[0].hard:
         return None
     scores = models[0].scores
-    rows = sample_rows(len(pool.table.rows))
+    rows = answered_rows(scores)
     top = np.column_stack([column.numbers[rows] for column in scores]).argmax(axis=1)
     unknown = pool.named_like(None) if len(rows) >= 20 and len(scores) > 1 else []
     following = [

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from bbshare_core.arrays import Floats
+from bbshare_core.arrays import Floats, Ints
 from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.columns.headers import short_names, split_header, split_unit
 from bbshare_core.importing.corrections import IGNORE_COLUMN
@@ -74,7 +74,7 @@ def sums_to_one(group: Sequence[RawColumn]) -> bool:
 
 def follows_scores(labels: RawColumn, group: Group) -> bool:
     """Return whether `labels` is a function of the scores, as a predicted label is."""
-    rows = sample_rows(len(labels.cells))
+    rows = answered_rows(group)
     codes, values = labels.values.codes[rows], _sample(group)
     if len(group) == 1:
         changes = np.count_nonzero(np.diff(codes[np.lexsort((codes, values[:, 0]))]))
@@ -92,9 +92,11 @@ def predict_one_target(group: Group, target: RawColumn) -> bool:
     """
     if not all(map(in_unit_range, group)):
         return False
-    values = _sample(group, 2000)
-    centred = values - values.mean(axis=0)
-    truth = target.values.codes[sample_rows(len(target.cells), 2000)] == target.values.codes[0]
+    rows = answered_rows(group, 2000)
+    values = np.column_stack([column.numbers[rows] for column in group]).clip(-1e9, 1e9)
+    masked = np.ma.masked_invalid(values)
+    centred = (masked - masked.mean(axis=0)).filled(0)
+    truth = target.values.codes[rows] == target.values.codes[0]
     truth = truth - truth.mean()
     errors = np.sqrt((centred**2).sum(axis=0) * truth.var())
     directions = np.sign(truth @ centred)[np.abs(truth @ centred) > 2.5 * errors + 1e-9]
@@ -117,9 +119,18 @@ def _near_one(sums: Floats, fraction: float = 0.5) -> bool:
     return bool((np.abs(sums - 1) <= _SUM_TOLERANCE).mean() > fraction)
 
 
-def _sample(group: Sequence[RawColumn], most: int = 200) -> Floats:
-    """Return evenly spaced rows (rows, columns), with 0 for a cell that is not a number."""
+def answered_rows(group: Sequence[RawColumn], most: int = 200) -> Ints:
+    """Return evenly spaced positions among the rows that have a number in any of these columns."""
     rows = sample_rows(len(group[0].cells), most)
+    if not np.isnan(group[0].numbers[rows]).any():
+        return rows
+    filled = np.flatnonzero(~np.all([np.isnan(column.numbers) for column in group], axis=0))
+    return filled[sample_rows(len(filled), most)] if len(filled) else rows
+
+
+def _sample(group: Sequence[RawColumn], most: int = 200) -> Floats:
+    """Return some answered rows (rows, columns), with 0 for a cell that is not a number."""
+    rows = answered_rows(group, most)
     values = np.column_stack([column.numbers[rows] for column in group])
     return np.where(np.isnan(values), 0.0, values.clip(-1e9, 1e9))
 
@@ -150,7 +161,8 @@ def _groups_summing_to_one(place: str, candidates: Sequence[RawColumn]) -> list[
             return found
         medians = np.median(convert(_sample(candidates)), axis=0)
         in_range = [c for c, m in zip(candidates, medians, strict=True) if -1e-6 <= m <= 1.01]
-        runs = _runs_summing_to_one([column for column in in_range if not column.vector], convert)
+        single = [column for column in in_range if not column.vector]
+        runs = _runs_with_own_gaps(single, convert) or _runs_summing_to_one(single, convert)
         runs = list(filter(_has_fractions, runs)) or runs[:1]
         class_sets = {frozenset(short_names([column.header for column in run])) for run in runs}
         if len(runs) > 1 and _near_one(convert(_sample(candidates)).sum(axis=0), 0.9):
@@ -169,6 +181,24 @@ def _groups_summing_to_one(place: str, candidates: Sequence[RawColumn]) -> list[
         if runs:
             return sorted(runs, key=lambda run: candidates.index(run[0]))
     return []
+
+
+def _runs_with_own_gaps(
+    columns: Sequence[RawColumn], convert: Callable[[Floats], Floats]
+) -> list[Group]:
+    """Return the runs among columns that are blank in the same rows, if that explains the blanks.
+
+    A run has to be judged on the rows that its model answered, whatever other columns hold there.
+    """
+    alike: dict[tuple[int, ...], list[RawColumn]] = defaultdict(list)
+    for column in columns:
+        blank = np.isnan(column.numbers[sample_rows(len(column.cells))])
+        alike[tuple(np.flatnonzero(blank))].append(column)
+    if len(alike) < 2:
+        return []
+    runs = [run for group in alike.values() for run in _runs_summing_to_one(group, convert)]
+    left = {c for blank, group in alike.items() if blank for c in group}.difference(*runs)
+    return [] if any(column.is_fractional for column in left) else runs
 
 
 def _runs_summing_to_one(

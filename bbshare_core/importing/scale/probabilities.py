@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,8 +10,9 @@ from bbshare_core.arrays import Bools, Floats, Ints
 from bbshare_core.errors import InputError, Remedy, listing
 from bbshare_core.importing.columns.headers import split_unit
 from bbshare_core.importing.columns.scores import Group, transposed_error
-from bbshare_core.importing.corrections import IGNORE_COLUMN, Scale
-from bbshare_core.importing.proposals import Proposal, propose
+from bbshare_core.importing.corrections import IGNORE_COLUMN, Corrections, Scale
+from bbshare_core.importing.proposals import Proposal, propose, propose_for_gaps
+from bbshare_core.tables.cells import is_missing
 from bbshare_core.tables.table import RawColumn
 from bbshare_core.tables.vocabulary import words
 from bbshare_core.valuation.votes import softmax
@@ -51,14 +52,40 @@ class ScoreCells:
         place = f"{self.place}, row {self.rows[row]}, column '{column.name}'"
         raise InputError(place, f"{cause}.", fix, *remedies)
 
+    def blank_rows(self) -> Bools:
+        """Return which rows have a missing value in every column: (rows,)."""
+        blank = np.isnan(self.columns[0].numbers[self.positions])
+        for column in self.columns if blank.any() else ():
+            cells = replace(column, cells=column.cells.take(self.positions[blank])).values
+            blank[blank] = np.array(list(map(is_missing, cells.names)), dtype=bool)[cells.codes]
+        return blank
+
 
 def to_probabilities(
-    cells: ScoreCells, stated: Scale | None, renormalize: bool
+    cells: ScoreCells, stated: Scale | None, corrections: Corrections
 ) -> tuple[Floats, Scale, list[str]]:
     """Return the probabilities (rows, columns), the scale that the scores were on, and notes.
 
-    Each row of several columns sums to 1. A single column is only converted.
+    Each row of several columns sums to 1. A single column is only converted. A blank row is NaN,
+    if the `corrections` allow it.
     """
+    blank = cells.blank_rows()
+    if blank.all() or not blank.any():
+        return _converted(cells, stated, corrections.renormalize)
+    if not corrections.allows_gaps:
+        bad = np.repeat(blank[:, None], len(cells.columns), axis=1)
+        fix = "Give a number in every cell of a class column, or say what becomes of blank rows."
+        cells.refuse_any(bad, "is not a number", fix, *propose_for_gaps(blank.mean()))
+    answered = replace(cells, positions=cells.positions[~blank], rows=cells.rows[~blank])
+    values, scale, notes = _converted(answered, stated, corrections.renormalize)
+    whole = np.full((len(blank), values.shape[1]), np.nan)
+    whole[~blank] = values
+    return whole, scale, notes
+
+
+def _converted(
+    cells: ScoreCells, stated: Scale | None, renormalize: bool
+) -> tuple[Floats, Scale, list[str]]:
     values = np.empty((len(cells.positions), len(cells.columns)), order="F")
     for position, column in enumerate(cells.columns):
         values[:, position] = column.numbers[cells.positions]
@@ -105,7 +132,7 @@ def _other_scales(values: Floats) -> list[Proposal]:
 def _unit_words(column: RawColumn) -> set[str]:
     """Return the words of a header, with one spelling for each unit that it states."""
     found = set(words(column.header)) - {"percent"}
-    is_converted = any(cell.endswith("%") for cell in column.sample[:20])
+    is_converted = any(cell.endswith("%") for cell in [*filter(None, column.sample)][:20])
     if split_unit(column.header)[1] == 100 and not is_converted:
         found.add("percent")
     if found & {"logits", "logodds"} or found >= {"log", "odds"}:
@@ -167,7 +194,7 @@ def _rounding_step(cells: ScoreCells, values: Floats, scale: Scale) -> float:
     """Return the value of the last printed digit, or 0 if rounding explains nothing."""
     if scale not in ("probabilities", "percent"):
         return 0.0
-    texts = [cell for column in cells.columns[:10] for cell in column.sample[:10]]
+    texts = [cell for column in cells.columns[:10] for cell in [*filter(None, column.sample)][:10]]
     printed = [re.fullmatch(r"\*?\d*[.,](\d+)", text) for text in texts]
     fewest = max((len(match[1]) for match in printed if match), default=0)
     for decimals in range(fewest + 2 if scale == "percent" else max(1, fewest), 6):

@@ -14,6 +14,7 @@ from bbshare_core.importing.changes import (
 )
 from bbshare_core.importing.corrections import SCALES, FileCorrections
 from bbshare_core.importing.report import FileReport, PartyReport
+from bbshare_core.importing.wording import coverage_text
 from bbshare_core.tables.remarks import Remark
 from bbshare_core.ui.file_widgets import encoding_box, file_box
 from bbshare_core.ui.notices import alert
@@ -102,6 +103,8 @@ def _party(view: View, file: FileReport, party: PartyReport) -> None:
         _drop_button(
             view, "Drop this party", party.original_name if len(file.parties) > 1 else file.name
         )
+        if view.reading.is_partial and party.coverage:
+            st.caption(f"Coverage: {coverage_text(party.coverage)} of the cases", width="content")
 
 
 def _drop_button(view: View, label: str, name: str) -> None:

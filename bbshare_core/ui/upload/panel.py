@@ -11,7 +11,7 @@ from bbshare_core.importing.proposals import proposals_in
 from bbshare_core.importing.report import FileReport, PartyReport, Reading
 from bbshare_core.importing.uploads import Uploads, uploads_of
 from bbshare_core.importing.waiting import suggested_name
-from bbshare_core.importing.wording import class_mapping, summary
+from bbshare_core.importing.wording import class_mapping, coverage_text, summary
 from bbshare_core.paths import SAMPLE_DATA
 from bbshare_core.storage.attachments import DiscardAttachment
 from bbshare_core.tables.remarks import Remark
@@ -150,10 +150,15 @@ def _rows(reading: Reading, file: FileReport, measure: Measure) -> list[dict[str
             "Classes": class_mapping(file, 3) or "–",
             "Scale": party.scale if party else "–",
             "Cases matched": f"{party.cases:,} of {party.rows:,}" if party and party.cases else "–",
+            **({"Coverage": _coverage(party)} if reading.is_partial else {}),
             measure.title: _score(party, measure),
         }
         for party in file.parties or [None]
     ]
+
+
+def _coverage(party: PartyReport | None) -> str:
+    return coverage_text(party.coverage) if party and party.coverage else "–"
 
 
 def _score(party: PartyReport | None, measure: Measure) -> str:

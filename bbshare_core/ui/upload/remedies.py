@@ -12,7 +12,7 @@ from bbshare_core.importing.changes import (
     UploadChange,
 )
 from bbshare_core.importing.corrections import LabelMapRemedy
-from bbshare_core.importing.proposals import SWITCHES, Proposal, proposals_in
+from bbshare_core.importing.proposals import RIVALS, SWITCHES, Proposal, proposals_in, switched
 from bbshare_core.ui.notices import errors_noted
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.upload.review import submit, submit_button
@@ -37,7 +37,7 @@ def remedies(view: View) -> None:
 
     def switch(field: str, on: bool) -> None:
         description = f"Switch {'on' if on else 'off'} “{SWITCHES[field]}”"
-        submit(view.change(SetCorrections, {field: on}, description=description))
+        submit(view.change(SetCorrections, switched(field, on), description=description))
 
     proposals = proposals_in(problem)
     for position, proposal in enumerate([*proposals, *view.reading.proposals]):
@@ -45,7 +45,10 @@ def remedies(view: View) -> None:
             view, proposal, is_likeliest=bool(problem) and not position and not proposal.keeps
         )
     for field, label in SWITCHES.items():
-        if (on := getattr(corrections, field)) or (field in offered and not proposals):
+        is_offered = (field in offered and not proposals) or (
+            field in RIVALS and corrections.allows_gaps
+        )
+        if (on := getattr(corrections, field)) or is_offered:
             st.toggle(label, **bound(f"upload {field}", on, partial(switch, field)))
     if isinstance(remedy := offered.get("label_map"), LabelMapRemedy):
         with st.expander("Choose the classes yourself") if proposals else st.container():
@@ -76,7 +79,8 @@ def _proposal(view: View, proposal: Proposal, *, is_likeliest: bool) -> None:
             )
             details = list(proposal.details())
             more = f" And {len(details) - 3} more files." if len(details) > 4 else ""
-            st.caption(literal(" ".join(details[:3] if more else details) + more))
+            if details:
+                st.caption(literal(" ".join(details[:3] if more else details) + more))
         submit_button(
             "Read it this way",
             view.change(TakeProposal, proposal),
