@@ -49,7 +49,8 @@ def find_header(place: str, head: Sequence[Row], has_header: bool | None) -> Tab
     if not filled:
         raise empty_error(place)
     lower = [head[position] for position in filled[len(filled) // 2 :][-20:]]
-    width = max(multimode(map(_used_width, lower)))
+    scored = [row for row in lower if any(map(_is_value, row[1:]))]  # the rest may be unanswered
+    width = max(multimode(map(_used_width, scored if len(scored) > 2 else lower)))
     numeric = [
         position
         for position, cells in enumerate(_columns(lower, width))

@@ -79,6 +79,9 @@ LAYOUTS = {
     "NA beside features": apart(
         lambda m, n: csv(frame(m, n, bmi=np.arange(40) / 41, age=7), na_rep="NA")
     ),
+    "a header of two rows": apart(
+        lambda m, n: "Case,Scores,\n" + csv({"id": ANN.ids, **scores(m, n, "p_{}")})
+    ),
     "semicolons": apart(lambda m, n: csv(frame(m, n), sep=";", decimal=",")),
     "a filtered index": apart(lambda m, n: csv(pd.DataFrame(scores(m, n)).dropna(), index=True)),
     "blank lines": apart(lambda m, n: csv(scores(m, n))),
@@ -232,6 +235,14 @@ def test_ids_that_hardly_match_are_refused_or_doubted():
     assert offer.is_doubtful and "'bob' has 37 ids that no other party has" in offer.outcome
     most = read(clean() | with_ids("bob", 38), partial=True)
     assert "such as 'xc038', and lacks 2, such as 'c038'" in warnings_text(most)
+
+
+def test_gaps_at_random_cast_no_doubt_on_the_ids():
+    files = {
+        f"{name}.csv": csv(party.frame().sample(400, random_state=seed))
+        for seed, (name, party) in enumerate(parties(cases=600).items())
+    }
+    assert all("It answered 400 of" in note for note in read(files, partial=True).warnings)
 
 
 def test_row_numbers_that_were_counted_anew_are_doubted():

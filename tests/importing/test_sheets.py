@@ -76,6 +76,7 @@ RESAVED = {
     "booleans": resaved(labels={"0": "FALSE", "1": "TRUE"}.get),
     "no leading zeros": resaved(ids=lambda text: text.lstrip("0")),
     "sorted": csv_bytes([HEADER, *ROWS[::-1]]),
+    "other order": csv_bytes([("age", *HEADER[::-1]), *((0.5, *row[::-1]) for row in ROWS)]),
     "joined": csv_bytes([HEADER, (IDS[5], "", 0.9), *ROWS, (IDS[6], "", 0.9)]),
     "features": csv_bytes(
         [(*HEADER, "true_class", "p_a", "p_b"), *((*row, 7, 0.25, 0.75) for row in ROWS)]

@@ -18,7 +18,7 @@ NEW, MORE, REPLACE = "Prediction files", "Add a party or labels", "Replace this 
 APPLY = "Apply this change"
 ANN, BOB = THREE["ann"], THREE["bob"]
 WORSE_BOB = csv(BOB.frame().assign(bird=BOB.p[:, 1], cat=BOB.p[:, 0]))
-SHORT_BOB = csv(BOB.frame()[1:])
+BROKEN_BOB = csv(BOB.frame()) + "c040,cat,1,,0\n"
 LABELS = {"labels.csv": csv({"id": ANN.ids, "label": ANN.truth})}
 
 
@@ -138,7 +138,7 @@ def test_labels_in_the_box_for_a_new_deal_are_offered_to_the_current_one(deal_of
 def test_a_refused_replacement_is_marked_and_is_mentioned_on_other_pages(deal_of):
     app = deal_of()
     labelled(app.selectbox, "Check or correct a file").select("bob").run()
-    upload(app, REPLACE, {"bob.csv": SHORT_BOB})
+    upload(app, REPLACE, {"bob.csv": BROKEN_BOB})
     assert "keeps the predictions that it had" in text(app.error) and not app.toast
     assert app.dataframe[0].value["Status"].tolist() == ["on hold", "refused", "on hold"]
     for page in ("contributions", "payments", "handover", "parties"):

@@ -34,6 +34,7 @@ from bbshare_core.importing.proposals import propose_for_gaps, switch_on
 from bbshare_core.importing.report import Notes
 from bbshare_core.importing.submissions import Submission
 from bbshare_core.tables.limits import check_deal_limits
+from bbshare_core.tables.remarks import Remark
 from bbshare_core.valuation.predictions import UNLABELLED, unanswered_note
 
 
@@ -111,7 +112,8 @@ def align(
     aligned = _only_answered(aligned, corrections.partial, notes)
     for party, flags in zip(parties, aligned.answered, strict=True):
         if not flags.all():
-            notes.add(f"It answered {flags.sum():,} of the {len(flags):,} cases.", party.sent.party)
+            note = Remark(f"It answered {flags.sum():,} of the {len(flags):,} cases.")
+            notes.add(note, party.sent.party)
     return aligned
 
 

@@ -35,17 +35,20 @@ def linked_parts(held: Held) -> dict[Submission, float]:
 def overlap_notes(held: Held, names: pa.Array) -> Iterator[str]:
     """Yield a note on each party whose missing cases may really be a fault in its ids."""
     holders, parts = np.sum(list(held.values()), axis=0), linked_parts(held)
-    largest = next(iter(parts))
+    largest, lacks = next(iter(parts)), {own: 1 - has.mean() for own, has in held.items()}
     for own, has in held.items():
         if has.all():
             continue
         alone = has & (holders == 1)
+        # Unrelated gaps leave some cases to one party. Of two parties, that tells nothing.
+        by_luck = has.sum() * np.prod([part for other, part in lacks.items() if other is not own])
+        is_odd = alone.sum() > (2 * by_luck if len(held) > 2 else 0)
         if own.ids and own.ids.are_row_numbers:
             yield Doubt(
                 f"The ids of '{own.party}' only count its rows, so it was taken to answer the "
                 f"first {counted(int(has.sum()), 'case')}. If it answered others, give their ids."
             )
-        elif own is not largest and (alone.any() or parts[own] < _ENOUGH):
+        elif own is not largest and (is_odd or parts[own] < _ENOUGH):
             strange = alone if alone.any() else has & ~held[largest]
             who = "no other party has" if alone.any() else f"'{largest.party}' lacks"
             note = (

@@ -7,32 +7,42 @@ import pyarrow as pa
 
 from bbshare_core.arrays import Floats
 from bbshare_core.errors import InputError
+from bbshare_core.importing.columns.scores import sums_to_one
 from bbshare_core.importing.corrections import FileCorrections
 from bbshare_core.tables.cells import folded, is_missing
 from bbshare_core.tables.table import RawColumn, RawTable
+from bbshare_core.tables.vocabulary import names_output
 from bbshare_core.valuation.predictions import SMALLEST_CHANCE
 
 _SHEET = {"id", "label", "chance"}
 
 
 def is_sheet(table: RawTable, stated: FileCorrections) -> bool:
-    """Return whether a table begins like a sheet, and `chance` was not stated to be a score."""
+    """Return whether a table has a sheet's columns, and `chance` was not stated to be a score."""
     roles = {folded(name): role for name, role in stated.columns.items()}
-    return _leading(table).keys() == _SHEET and roles.get("chance") in (None, "chance", "ignore")
+    return bool(_sheet_roles(table)) and roles.get("chance") in (None, "chance", "ignore")
 
 
 def with_label_roles(table: RawTable) -> RawTable:
     """Return a table of labels with its chance declared, and a sheet's id and label too."""
-    roles = _leading(table)
-    if roles.keys() != _SHEET:
+    if not (roles := _sheet_roles(table)):
         names = [column.name for column in table.columns if folded(column.header) == "chance"]
         roles = {"chance": names[0]} if names else {}
     return replace(table, declared_roles={**table.declared_roles, **roles})
 
 
-def _leading(table: RawTable) -> dict[str, str]:
-    """Return the names of the first three columns that have a header, by their folded header."""
-    return {folded(c.header): c.name for c in [c for c in table.columns if c.header][:3]}
+def _sheet_roles(table: RawTable) -> dict[str, str]:
+    """Return a sheet's columns by role, if they come first or no others are a model's output."""
+    headed = [column for column in table.columns if column.header]
+    own = {folded(c.header): c for c in headed[::-1] if folded(c.header) in _SHEET}
+    if len(own) < len(_SHEET):
+        return {}
+    if set(own.values()) != set(headed[:3]):
+        others = [column for column in headed if column not in own.values()]
+        fractions = [column for column in others if column.is_fractional]
+        if any(names_output(c.header) for c in others) or (fractions and sums_to_one(fractions)):
+            return {}
+    return {role: column.name for role, column in own.items()}
 
 
 def read_chances(
