@@ -111,17 +111,8 @@ class Inputs:
         name = deal_name([path.resolve().name for _, path in self._named_paths()])
         return new_deal(name, self.read(beside=beside).result())
 
-    def load_or_type(
-        self, share: list[str] | None, cases: int | None, beside: Path | None = None
-    ) -> Deal:
-        """Return a deal on the shares typed after --share, or else the one that `load` gives."""
-        if not share:
-            if cases is not None:
-                cause = "files give their own count."
-                raise InputError("--cases", cause, "Use it only with --share.")
-            return self.load(beside)
-        if self.paths:
-            raise InputError("--share", "files were given too.", "Give files or shares, not both.")
+    def typed(self, share: list[str], cases: int | None) -> Deal:
+        """Return a deal on the shares typed after --share."""
         self.refuse_corrections("typed shares")
         shares = named_numbers("--share", share)
         return new_deal(

@@ -18,10 +18,6 @@ MeasureName = Annotated[
     str | None,
     Option("--measure", metavar="M", help=f"How scores are reported: {', '.join(MEASURES)}."),
 ]
-Shares = Annotated[
-    list[str] | None,
-    Option("--share", metavar="NAME=VALUE", help="A typed share, in place of files. Repeat it."),
-]
 Cases = Annotated[
     int | None,
     Option("--cases", metavar="T", help="With --share: the shared cases. Default: 5,000."),

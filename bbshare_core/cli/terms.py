@@ -137,9 +137,9 @@ def from_files_or_shares(
     inputs: Inputs, cases: int | None, terms: Mapping[str, Any], beside: Path | None = None
 ) -> tuple[Deal, list[str]]:
     """Return what `with_options` does. Without files, --share gives typed shares."""
-    if not inputs.paths:
+    if terms["share"] and not inputs.paths:
         others = {name: value for name, value in terms.items() if name != "share"}
-        return with_options(inputs.load_or_type(terms["share"], cases), **others)
+        return with_options(inputs.typed(terms["share"], cases), **others)
     if cases is not None:
         fix = "Use it only with --share, and without files."
         raise InputError("--cases", "files give their own count.", fix)

@@ -2,6 +2,7 @@
 
 from bbshare_core.errors import counted, listing
 from bbshare_core.importing.report import FileReport, Reading
+from bbshare_core.valuation.predictions import coverage_text
 
 
 def summary(reading: Reading) -> str:
@@ -28,11 +29,6 @@ def class_mapping(file: FileReport, most: int = 12) -> str:
             pairs.append(f"{column.name} (its confidence)")
     more = f" and {len(pairs) - most:,} more" if len(pairs) > most else ""
     return ", ".join(pairs[:most]) + more
-
-
-def coverage_text(coverage: float) -> str:
-    """Return a coverage in percent, never rounded to all of the cases or to none."""
-    return "100%" if coverage == 1 else f"{min(max(coverage, 0.001), 0.999):.1%}"
 
 
 def preview(reading: Reading, most: int = 6) -> str:

@@ -9,7 +9,8 @@ from bbshare_core.cli.output import error_text, print_json, say
 from bbshare_core.cli.proposals import proposal_text
 from bbshare_core.importing.proposals import proposals_in
 from bbshare_core.importing.report import FileReport, Reading, report_on_stored
-from bbshare_core.importing.wording import class_mapping, coverage_text, summary
+from bbshare_core.importing.wording import class_mapping, summary
+from bbshare_core.valuation.predictions import coverage_text
 
 
 @takes_inputs

@@ -14,7 +14,6 @@ from bbshare_core.importing.changes import (
 )
 from bbshare_core.importing.corrections import SCALES, FileCorrections
 from bbshare_core.importing.report import FileReport, PartyReport
-from bbshare_core.importing.wording import coverage_text
 from bbshare_core.tables.remarks import Remark
 from bbshare_core.ui.file_widgets import encoding_box, file_box
 from bbshare_core.ui.notices import alert
@@ -23,6 +22,7 @@ from bbshare_core.ui.upload.purpose import take_replacement
 from bbshare_core.ui.upload.review import submit, submit_button
 from bbshare_core.ui.upload.session import View
 from bbshare_core.ui.widgets import Edits, bound, editable_table
+from bbshare_core.valuation.predictions import coverage_text
 
 _ROLES = {
     "class": "a class's score",

@@ -11,7 +11,7 @@ from bbshare_core.importing.proposals import proposals_in
 from bbshare_core.importing.report import FileReport, PartyReport, Reading
 from bbshare_core.importing.uploads import Uploads, uploads_of
 from bbshare_core.importing.waiting import suggested_name
-from bbshare_core.importing.wording import class_mapping, coverage_text, summary
+from bbshare_core.importing.wording import class_mapping, summary
 from bbshare_core.paths import SAMPLE_DATA
 from bbshare_core.storage.attachments import DiscardAttachment
 from bbshare_core.tables.remarks import Remark
@@ -27,6 +27,7 @@ from bbshare_core.ui.upload.review import submit_button
 from bbshare_core.ui.upload.session import View
 from bbshare_core.ui.widgets import change_button, download_button, scoped
 from bbshare_core.valuation.measures import ACCURACY, AUC, Measure
+from bbshare_core.valuation.predictions import coverage_text
 
 TEMPLATES = {
     "one-file-per-party.zip": "One CSV per party, and the labels",
