@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from bbshare_core.errors import InputError, check_text
-from bbshare_core.importing.columns.chances import is_sheet, with_label_roles
+from bbshare_core.importing.columns.chances import is_sheet, may_be_scores, with_label_roles
 from bbshare_core.importing.columns.label_files import LabelFile, find_label_layout, listed_classes
 from bbshare_core.importing.columns.models import with_weka_classes
 from bbshare_core.importing.columns.other_roles import other_roles
@@ -42,6 +42,7 @@ class FileContents:
 
     file: InputFile
     report: FileReport
+    rows_if_party: int = 0  # of a table that was taken for a sheet, but could hold a party's scores
     submissions: list[Submission] = field(default_factory=list)
     labels: list[LabelFile] = field(default_factory=list)
     classes: tuple[str, ...] | None = None
@@ -85,12 +86,17 @@ class FileContents:
 
 
 def read_file(
-    file: InputFile, corrections: Corrections, party_files: int, earlier: Sequence[Submission]
+    file: InputFile,
+    corrections: Corrections,
+    party_files: int,
+    earlier: Sequence[Submission],
+    *,
+    sheets: bool = True,
 ) -> FileContents:
     """Return a file's contents. A refusal is not raised, but becomes the report's `problem`.
 
     `party_files` is the number of files of predictions, and `earlier` is what those read so far
-    hold.
+    hold. Without `sheets`, no table is taken for labels because of its column `chance`.
     """
     report = FileReport(file.name, file.place, file.holds)
     contents = FileContents(file, report, keeps_table=file.size * party_files <= 2 * TRIAL_BYTES)
@@ -111,7 +117,11 @@ def read_file(
             contents.report = replace(contents.report, kind=table.kind)
             if table.guessed_encoding:  # noted at once, since it may explain a refusal
                 contents.note(guess_note(table.guessed_encoding))
-            holds = _table_holds(file, table, own)
+            holds = _table_holds(file, table)
+            if sheets and not file.stated and is_sheet(table, own):
+                if holds == "predictions" and may_be_scores(table):
+                    contents.rows_if_party = len(table.rows)
+                holds = "labels"
             if holds is None:
                 contents.note(f"Sheet '{table.part}' was skipped.")
             elif holds == "classes":
@@ -134,11 +144,9 @@ def read_file(
     return contents
 
 
-def _table_holds(file: InputFile, table: RawTable, own: FileCorrections) -> Holds | None:
+def _table_holds(file: InputFile, table: RawTable) -> Holds | None:
     """Return what a table holds, or None for a sheet that is to be skipped."""
     holds = file.holds
-    if not file.stated and is_sheet(table, own):
-        return "labels"
     if table.part and table.kind == "workbook":
         if is_auxiliary(table.part) or _is_prose(table):
             return None

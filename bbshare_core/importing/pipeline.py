@@ -23,6 +23,8 @@ from bbshare_core.progress import Progress, ignore_progress
 from bbshare_core.tables.limits import LimitError, check_bytes, check_deal_limits
 from bbshare_core.valuation.predictions import UNLABELLED, checked_names, make_predictions
 
+_NEARLY_ALL = 0.9
+
 
 def read_files(
     files: Sequence[InputFile],
@@ -117,6 +119,11 @@ def _read_each(
             cases = min(len(submission.rows) for submission in submissions)
             width = max(submission.width for submission in submissions)
             check_deal_limits(file.place, len(submissions), cases, width)
+    # A party may call its score `chance`. Unlike a sheet, its file has about all the cases.
+    longest = max((len(submission.rows) for submission in submissions), default=0)
+    for position, content in enumerate(contents):
+        if content.rows_if_party > _NEARLY_ALL * longest:
+            contents[position] = read_file(content.file, corrections, party_files, (), sheets=False)
 
 
 def _name_parties(contents: Sequence[FileContents]) -> None:

@@ -268,3 +268,14 @@ def test_labels_wait_until_refused_files_are_corrected(uploaded):
     assert not uploads_of(change(SetCorrections, {"label_map": {"a": "b"}})).applied
     with pytest.raises(InputError, match="one of the deal's files is refused"):
         change(AddLabels, ("sheet.csv", sheet([0])))
+
+
+@pytest.mark.parametrize("others", [{}, BARE], ids=["alone", "beside other parties"])
+def test_a_party_may_call_its_score_chance(others):
+    def scores(name):
+        chances = [0, *BITS[name].p[1:, 1].round(4)]
+        return csv({"id": IDS, "label": TRUTH, "chance": chances})
+
+    found = read({"dee.csv": scores("ann"), "eve.csv": scores("bob")} | others)
+    assert {"dee", "eve"} <= set(found.parties)
+    assert found.chances is None

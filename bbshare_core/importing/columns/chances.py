@@ -23,6 +23,15 @@ def is_sheet(table: RawTable, stated: FileCorrections) -> bool:
     return bool(_sheet_roles(table)) and roles.get("chance") in (None, "chance", "ignore")
 
 
+def may_be_scores(table: RawTable) -> bool:
+    """Return whether a sheet's chances could be a party's scores: none is blank, and they vary."""
+    name = _sheet_roles(table)["chance"]
+    numbers = next(
+        column for column in table.without_blank_rows().columns if column.name == name
+    ).numbers
+    return bool(np.isfinite(numbers).all() and len(np.unique(numbers)) > 1)
+
+
 def with_label_roles(table: RawTable) -> RawTable:
     """Return a table of labels with its chance declared, and a sheet's id and label too."""
     if not (roles := _sheet_roles(table)):
