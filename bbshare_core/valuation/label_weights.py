@@ -44,6 +44,15 @@ def labelled_cases(predictions: Predictions, among: Ints | None = None) -> Label
     return LabelledCases(cases, predictions.labels[cases], weights / weights.mean())
 
 
+def standing_for_the_rest(predictions: Predictions) -> LabelledCases:
+    """Return the labelled cases, weighted to stand for the unlabelled ones alone."""
+    known = labelled_cases(predictions)
+    if known.weights is None:
+        return known
+    others = label_weights(predictions)[known.cases] - 1
+    return LabelledCases(known.cases, known.labels, others / others.mean())
+
+
 def labelled_answers(predictions: Predictions, party: int) -> LabelledCases:
     """Return the labelled cases that one party answered."""
     return labelled_cases(predictions, np.flatnonzero(predictions.answered[party]))

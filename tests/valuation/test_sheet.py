@@ -117,3 +117,8 @@ def test_weighted_measures_equal_those_of_scikit_learn(draws):
 def test_an_impossible_chance_is_refused(chance):
     with pytest.raises(InputError, match="above 0 and at most 1"):
         make_predictions(np.full((2, 2, 2), 0.5), [0, 1], chances=[0.5, chance])
+
+
+def test_under_optimal_a_share_is_the_weighted_mean_over_the_labelled_cases(draws):
+    ensemble, known = weigh(draws[0], Method("optimal")), labelled_cases(draws[0])
+    np.testing.assert_allclose(ensemble.shares, known.mean(ensemble.weights[:, known.cases]))

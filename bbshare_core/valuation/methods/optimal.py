@@ -6,7 +6,7 @@ The L1 error is 2(1 − Σ beta_i h_i[y]), so the best weights go to the largest
 import numpy as np
 
 from bbshare_core.arrays import Floats
-from bbshare_core.valuation.label_weights import LabelledCases, labelled_cases
+from bbshare_core.valuation.label_weights import LabelledCases, standing_for_the_rest
 from bbshare_core.valuation.methods.base import Setting, Settings, WeightMethod
 from bbshare_core.valuation.methods.regulariser import regularised_weights
 from bbshare_core.valuation.predictions import Predictions
@@ -36,7 +36,7 @@ class Optimal(WeightMethod):
     pays_for_confidence = True
 
     def weights(self, predictions: Predictions, settings: Settings) -> Floats:
-        known, probabilities = labelled_cases(predictions), predictions.probabilities
+        known, probabilities = standing_for_the_rest(predictions), predictions.probabilities
         answered = predictions.answered[:, known.cases]
         on_truth = on_label(probabilities, predictions.labels)[:, known.cases]
         if strength := settings["regulariser"]:
