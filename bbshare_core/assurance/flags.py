@@ -93,7 +93,7 @@ def blind_spots(predictions: Predictions) -> list[str]:
     if predictions.is_partial:
         spots.append(
             "A party is checked only on the cases that it answered, and compared with another only "
-            "if both answered a few hundred of the same."
+            "if both answered 100 of the same."
         )
     return spots
 

@@ -3,7 +3,7 @@
 Unlike the intervals, this leaves out the choice of cases, which no label can change.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 
 import numpy as np
@@ -15,7 +15,7 @@ from bbshare_core.assurance.repricing import (
     resettle,
     terms_if_all_paid,
 )
-from bbshare_core.deal.settlement import Settlement
+from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.errors import counted
 from bbshare_core.valuation.methods.registry import METHODS
 from bbshare_core.valuation.predictions import Predictions
@@ -39,7 +39,7 @@ def label_need(settlement: Settlement) -> LabelNeed | None:
     While the labels are too few for `skill`, a method that uses none only stands in for it, and
     any split is taken to be plausible.
     """
-    settlement = as_measured(settlement)
+    is_agreed, settlement = settlement.is_agreed, as_measured(settlement)
     ensemble = require_ensemble(settlement, "labels")
     predictions, parties = ensemble.predictions, len(ensemble.shares)
     if predictions.labelled.all():
@@ -58,6 +58,8 @@ def label_need(settlement: Settlement) -> LabelNeed | None:
         draws, more = np.random.default_rng(0).dirichlet(np.ones(parties), _DRAWS), None
     else:
         return None
+    if is_agreed:  # payments that were chosen under other shares say nothing about these
+        settlement = settle(settlement.contributions, replace(settlement.terms, payments={}))
     assumed = terms_if_all_paid(settlement)
     terms, names = assumed or settlement.terms, settlement.parties
     payoffs = [resettle(names, shares, terms, predictions.cases).net_payoffs for shares in draws]
@@ -75,19 +77,24 @@ def need_sentences(settlement: Settlement, need: LabelNeed | None) -> str:
         return "Every case has a label, so no money depends on missing ones."
     if need is None:
         return f"Under '{method}', labels move no share and no money. They only sharpen the scores."
+    money, skill = settlement.terms.money, METHODS["skill"]
     when = "if everybody pays the most" if need.assumes_all_pay else "under the current payments"
+    when += f" at a price of {money(settlement.terms.price)}"
+    text = ""
     if settlement.is_agreed:
-        when += " and with the measured shares"
-    amount = settlement.terms.money(need.money)
+        text = "The agreed shares fix the money, so what follows is about the measured ones. "
     if need.labels_to_halve is None:
+        more = "With those, you see how many more are needed."
+        if predictions.cases < skill.labels_wanted(predictions):
+            more = "This deal has too few cases for that."
         return (
-            f"Until labels show who has skill, any split is plausible. That leaves a net payoff "
-            f"uncertain by about {amount} either way, {when}. 'skill' needs "
-            f"{METHODS['skill'].lacks(predictions)}. With those, you see how many more are needed."
+            f"{text}Until labels show who has skill, any split is plausible. That leaves a net "
+            f"payoff uncertain by about {money(need.money)} either way, {when}. 'skill' needs "
+            f"{skill.lacks(predictions)}. {more}"
         )
     return (
-        f"The missing labels leave about {amount} uncertain: the net payoff of '{need.party}' "
-        f"could move that much either way, {when}. About "
+        f"{text}Under '{method}', the missing labels leave about {money(need.money)} uncertain: "
+        f"the net payoff of '{need.party}' could move that much either way, {when}. About "
         f"{counted(need.labels_to_halve, 'more label')} from sheets would halve that."
     )
 

@@ -8,6 +8,7 @@ from bbshare_core.assurance.tables import Columns, points, points_with_margin
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.errors import counted, listing
 from bbshare_core.valuation.ensemble import Ensemble
+from bbshare_core.valuation.predictions import coverage_text
 
 SKILL_MEANING = (
     "Skill is the part of the labels' variation that predictions explain: 0% is no better than the "
@@ -41,6 +42,10 @@ def share_reason(standing: Standing, ensemble: Ensemble, party: int, noun: str =
         f"skill if it joins first, and {last} if it joins last, when the others have already "
         f"brought what they have in common. Over every possible order it adds {mean} on average"
     )
+    if (part := ensemble.predictions.coverage[party]) < 1:
+        text = (
+            f"It answered {coverage_text(part)} of the cases, and adds nothing on the rest. {text}"
+        )
     if method != "skill":
         return f"{text}. Its {noun} of {share} comes from '{method}', which does not pay for that."
     if not s.is_significant:

@@ -40,9 +40,12 @@ def interval_bars(
     ]
     colours = style.party_colours(len(names))
     bars = style.bars(values, marker_color=colours, error_x=error_bars, **style.hover(hovers))
-    left, right = min(0.0, float(low.min())), max(0.0, float(high.max()))
+    left, right = (
+        min(0.0, float(np.nan_to_num(low).min())),
+        max(0.0, float(np.nan_to_num(high).max())),
+    )
     span = right - left or 1.0
-    labels = style.texts_at(np.maximum(high, 0) + 0.02 * span, bars["y"], map(text, values))
+    labels = style.texts_at(np.fmax(high, 0) + 0.02 * span, bars["y"], map(text, values))
     return style.figure(
         [bars, labels | {"textposition": "middle right", "cliponaxis": False}],
         style.height_for(len(names)),
@@ -74,8 +77,9 @@ def share_score_chart(
         )
         for party, name in enumerate(parties)
     ]
-    room = 0.15 * max(float(np.ptp(scores)), 0.05)
-    across = {"title": title, "range": [scores.min() - room, scores.max() + room]}
+    known = scores[np.isfinite(scores)] if np.isfinite(scores).any() else np.zeros(1)
+    room = 0.15 * max(float(np.ptp(known)), 0.05)
+    across = {"title": title, "range": [known.min() - room, known.max() + room]}
     up = {"title": "Share", "range": [0, 1.15 * shares.max()]}
     return style.figure(
         points, 340, xaxis={"tickformat": form} | across, yaxis=style.PERCENT_AXIS | up

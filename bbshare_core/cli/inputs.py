@@ -12,7 +12,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from bbshare_core.cli.options import named_numbers, named_path
+from bbshare_core.cli.options import named_path, named_shares
+from bbshare_core.cli.output import warn
 from bbshare_core.cli.progress import progress_bar
 from bbshare_core.deal.changes import ReplaceSource
 from bbshare_core.deal.deal import Deal, new_deal
@@ -28,7 +29,7 @@ from bbshare_core.importing.corrections import (
 )
 from bbshare_core.importing.files.containers import read_path
 from bbshare_core.importing.files.sorting import deal_name
-from bbshare_core.importing.labelling import with_label_file
+from bbshare_core.importing.labelling import changed_labels, with_label_file
 from bbshare_core.importing.report import Reading
 from bbshare_core.storage.deal_file import SUFFIX, open_deal
 from bbshare_core.storage.simulation_folder import is_simulation_folder, read_simulation_folder
@@ -55,7 +56,8 @@ class Inputs:
         ),
     ]
     labels: Annotated[
-        str | None, Option("--labels", metavar="FILE", help="True labels, for any of the cases.")
+        _Repeated,
+        Option("--labels", metavar="FILE", help="True labels, for any of the cases. Repeat it."),
     ] = None
     renormalize: Annotated[
         bool, _correction("--renormalize", "Scale rows whose sum is far from 1.")
@@ -114,7 +116,7 @@ class Inputs:
     def typed(self, share: list[str], cases: int | None) -> Deal:
         """Return a deal on the shares typed after --share."""
         self.refuse_corrections("typed shares")
-        shares = named_numbers("--share", share)
+        shares = named_shares(share)
         return new_deal(
             "Typed shares", typed_shares(shares, DEFAULT_CASES if cases is None else cases)
         )
@@ -140,12 +142,15 @@ class Inputs:
             return deal
         if deal.predictions is None:
             raise InputError("--labels", "it cannot apply to typed shares.", "Leave it out.")
-        labelled = with_label_file(deal.predictions, self.labels, read_path(Path(self.labels)))
+        labelled = deal.predictions
+        for name in self.labels:
+            labelled = with_label_file(labelled, name, read_path(Path(name)))
+        warn(filter(None, [changed_labels(deal.predictions, labelled)]))
         return ReplaceSource(labelled, simulation=deal.simulation).apply(deal)
 
     def read(self, *, alone: bool = False, beside: Path | None = None) -> Reading:
         """Read the prediction files with their corrections. `alone` accepts a single party."""
-        files, skipped = find_files(self._named_paths(), self.labels, beside)
+        files, skipped = find_files(self._named_paths(), self.labels or (), beside)
         corrections = self._corrections([file.name for file in files])
         from bbshare_core.importing.pipeline import read_files
 

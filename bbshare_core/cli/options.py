@@ -49,6 +49,13 @@ def named_amounts(option: str, values: Sequence[str] | None) -> dict[str, Amount
     return amounts
 
 
+def named_shares(values: Sequence[str]) -> dict[str, float]:
+    """Read the values of --share. They are scaled to sum to 1, so a % on each changes nothing."""
+    if all(value.endswith("%") for value in values):
+        values = [value.removesuffix("%") for value in values]
+    return named_numbers("--share", values)
+
+
 def named_numbers(option: str, values: Sequence[str] | None) -> dict[str, float]:
     """Read repeated NAME=NUMBER values."""
     amounts = named_amounts(option, values)

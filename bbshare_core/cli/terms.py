@@ -13,7 +13,7 @@ from bbshare_core.cli.options import (
     MeasureName,
     Scenario,
     named_amounts,
-    named_numbers,
+    named_shares,
     with_scenario,
 )
 from bbshare_core.deal.changes import Change, SetMeasure
@@ -109,7 +109,7 @@ def with_options(
             raise InputError("--measured-shares", cause, "Leave it out, or give only predictions.")
         changes.append(UseMeasuredShares(scenario))
     if share:
-        changes.append(AgreeShares(scenario, named_numbers("--share", share)))
+        changes.append(AgreeShares(scenario, named_shares(share)))
     if price is not None:
         changes.append(SetPrice(scenario, price))
     changes += [

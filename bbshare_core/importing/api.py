@@ -30,7 +30,7 @@ def read_predictions(
     """
     from bbshare_core.importing.pipeline import read_files
 
-    files, skipped = find_files([(None, Path(path)) for path in paths], labels)
+    files, skipped = find_files([(None, Path(path)) for path in paths], [labels] if labels else [])
     stated = {EVERY_FILE: FileCorrections(encoding=encoding)}
     corrections = Corrections(renormalize, common_cases, files=stated, partial=partial)
     return read_files(files, corrections, skipped, strict=False).result()
@@ -38,15 +38,15 @@ def read_predictions(
 
 def find_files(
     paths: Sequence[tuple[str | None, Path]],
-    labels: str | Path | None = None,
+    labels: Sequence[str | Path] = (),
     ignored: Path | None = None,
 ) -> tuple[list[InputFile], list[str]]:
     """Return the input files at these paths, and notes on the files that were skipped.
 
     Each path comes with the name of its one party, or with None to name parties after their files.
-    `labels` is the path of a file of true labels, and `ignored` that of one to skip in a folder.
+    `labels` are the paths of files of true labels, and `ignored` that of one to skip in a folder.
     """
-    others = [Path(path).resolve() for path in (labels, ignored) if path]
+    others = [Path(path).resolve() for path in (*labels, ignored) if path]
     found: list[Found] = []
     names: dict[object, str] = {}  # by the function that loads the file
     for name, path in paths:
@@ -74,9 +74,10 @@ def find_files(
         else:
             files[position] = replace(file, name=unused_name(file.name, used))
             used.add(files[position].name)
-    if labels:
-        inside = [] if Path(labels).is_dir() else find_in_path(Path(labels))
-        files.append(label_file(str(labels), inside, used))
+    for given in labels:
+        inside = [] if Path(given).is_dir() else find_in_path(Path(given))
+        files.append(label_file(str(given), inside, used))
+        used.add(files[-1].name)
     return files, [*skipped, *harmless_notes(found)]
 
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
+import numpy as np
+
 from bbshare_core.deal.changes import Change, ReplaceSource
 from bbshare_core.deal.deal import Deal
 from bbshare_core.errors import InputError, counted, listing
@@ -17,6 +19,8 @@ from bbshare_core.importing.uploads import Sent, read_upload, uploads_of, with_l
 from bbshare_core.storage.file_store import FileStore
 from bbshare_core.valuation.predictions import Predictions
 
+_NAMED_CHANGES = 3
+
 
 def with_label_file(predictions: Predictions, name: str, content: bytes) -> Predictions:
     """Return the predictions with the labels and chances in the file called `name` added.
@@ -30,7 +34,27 @@ def with_label_file(predictions: Predictions, name: str, content: bytes) -> Pred
         fix = error.fix
         if any(isinstance(remedy, LabelMapRemedy) for remedy in error.remedies):
             fix = f"Write each label as one of the classes: {listing(predictions.classes, 12)}."
+        elif any(remedy.option == "column" for remedy in error.remedies):
+            fix = "Give the filled sheet, or a table with the columns 'id' and 'label'."
         raise InputError(error.place, error.cause, fix) from error
+
+
+def changed_labels(before: Predictions, after: Predictions) -> str | None:
+    """Return a sentence on the cases that had one label and now have another, if there are any."""
+    if before.case_ids != after.case_ids:
+        return None
+    changed = np.flatnonzero(before.labelled & (before.labels != after.labels)).tolist()
+    parts = [
+        f"case '{before.case_ids[case]}' from '{before.classes[before.labels[case]]}' to "
+        f"'{after.classes[after.labels[case]]}'"
+        for case in changed[:_NAMED_CHANGES]
+    ]
+    more = ", and others" if len(changed) > len(parts) else ""
+    return (
+        f"The file changed {counted(len(changed), 'label')}: {', '.join(parts)}{more}."
+        if parts
+        else None
+    )
 
 
 def _single_file(name: str, content: bytes) -> InputFile:
@@ -58,7 +82,7 @@ def _with_labels(predictions: Predictions, file: InputFile) -> Predictions:
     sources = [labels_from_file(table, cases, names, notes) for table in contents.labels]
     classes = DealClasses(names, are_named=True, order_agreed=True)
     known = TrueLabels(predictions.labels, predictions.chances)
-    found = add_labels(known, sources, predictions.probabilities, classes, {}, notes)
+    found = add_labels(known, sources, predictions.probabilities, cases, classes, {}, notes)
     notes.extend(one_class_note(found.labels, names))
     earlier = (text for text in predictions.warnings if not text.startswith(ONE_CLASS))
     warnings = tuple(dict.fromkeys([*earlier, *notes.without_remarks().warnings({}, ())]))

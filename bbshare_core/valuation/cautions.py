@@ -11,6 +11,7 @@ from bbshare_core.valuation.measures import RARE, base_rates
 from bbshare_core.valuation.methods.registry import METHODS
 from bbshare_core.valuation.scores import vote_fractions
 from bbshare_core.valuation.signal import MIN_CASES, parties_without_skill
+from bbshare_core.valuation.votes import normalised
 
 _PAID = 0.005  # a smaller share counts as nothing
 _NEAR_EQUAL = 0.75  # the smallest share as a fraction of the largest
@@ -39,12 +40,18 @@ def _faults(ensemble: Ensemble) -> Iterator[str]:
             "skill"
         )
     rest, rates = np.delete(shares, unskilled), base_rates(predictions)
+    finding = "The shares are nearly equal"
+    if predictions.is_partial:
+        finding = "The shares mostly follow how many cases each party answered,"
+        few = np.flatnonzero(predictions.answered.sum(axis=1) < MIN_CASES).tolist()
+        equal = normalised(predictions.answered, axis=0).mean(axis=1)
+        rest = np.delete(shares / equal, [*unskilled, *few])
     if method.definition.gives_equal_shares or len(rest) < 2 or rates.max() <= 1 - RARE:
         return
     common = int(rates.argmax())
-    alike = float(vote_fractions(predictions)[:, common].mean())
+    alike = float(np.average(vote_fractions(predictions)[:, common], weights=predictions.coverage))
     if alike > 1 - RARE and rest.min() >= _NEAR_EQUAL * rest.max():
         yield (
-            f"The shares are nearly equal because {alike:.0%} of all votes go to the common class, "
+            f"{finding} because {alike:.0%} of all votes go to the common class, "
             f"'{predictions.classes[common]}', so '{method.name}' pays good and poor models alike"
         )

@@ -33,7 +33,7 @@ def filled(path):
 
 
 def uncertain_money(page):
-    text = page.get_by_text("The missing labels leave about").inner_text()
+    text = page.get_by_text("the missing labels leave about").inner_text()
     return float(re.search(r"about \D*([\d,.]+) uncertain", text)[1].replace(",", ""))
 
 

@@ -68,3 +68,9 @@ def test_bad_agreed_shares_are_refused_and_nothing_is_saved(cli, saved, argument
     outcome = cli("settle", saved, *arguments, "--save", saved)
     assert (outcome.code, outcome.out, saved.read_bytes()) == (2, "", before)
     assert message in outcome.err
+
+
+def test_shares_may_all_have_a_percent_sign(cli, saved):
+    signed = [f"--share={name}={x:g}%" for name, x in zip(AGREED, (40, 35, 25), strict=True)]
+    assert column(cli("settle", saved, *signed, "--json").json, "share") == [0.4, 0.35, 0.25]
+    assert cli("settle", saved, *signed[:2], "--share=東京=0.25").code == 2

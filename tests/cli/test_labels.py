@@ -76,3 +76,27 @@ def test_a_bad_request_writes_nothing(cli, tmp_path, count, name, words):
 def test_typed_shares_have_no_cases_to_label(cli, tmp_path):
     save_deal(new_deal("Typed", typed_shares({"a": 1, "b": 2})), saved := tmp_path / "t.bbshare")
     assert "typed shares" in cli("labels", saved, "--count", 5, "--out", tmp_path / "s.csv").err
+
+
+def test_several_files_of_labels_combine_and_a_changed_label_is_named(cli, tmp_path):
+    first, second, saved = tmp_path / "a.csv", tmp_path / "b.csv", tmp_path / "d.bbshare"
+    first.write_text("id,label\n1,died\n2,survived\n")
+    second.write_text("id,label\n3,survived\n")
+    both = "--labels", first, "--labels", second
+    files = sorted(set(INSURERS.iterdir()) - {INSURERS / "labels.csv"})
+    assert (
+        "3 labels so far"
+        in cli("labels", *files, *both, "--count", 5, "--out", tmp_path / "s.csv").out
+    )
+    cli("settle", *files, *both, "--save", saved)
+    second.write_text("id,label\n1,survived\n")
+    changed = "changed 1 label: case '1' from 'died' to 'survived'"
+    assert changed in cli("settle", saved, "--labels", second).err
+    second.write_text("id,label,chance\n4,survived,0.1\n5,dide,0.1\n")
+    for source in (files, [saved]):
+        assert "id '5': no class matches" in cli("settle", *source, "--labels", second).err
+
+
+def test_the_command_says_how_much_money_is_uncertain(cli, tmp_path):
+    out = cli("labels", INSURERS, "--count", 5, "--out", tmp_path / "s.csv").out
+    assert "Under 'skill', the missing labels leave about" in " ".join(out.split())

@@ -5,6 +5,7 @@ import pytest
 
 from bbshare_core import Method, Terms, new_deal
 from bbshare_core.charts.curves import calibration_chart, precision_recall_chart, roc_chart
+from bbshare_core.charts.shares import score_bars
 from bbshare_core.deal.guarantee import ensemble_bound, ensemble_error
 from bbshare_core.valuation.ensemble import combine
 from bbshare_core.valuation.generator import generate_predictions
@@ -61,3 +62,9 @@ def test_the_pages_say_what_the_figures_refer_to(open_page):
     assert "on the cases that it answered" in text(app.caption)
     assert "Cases answered" in "".join(str(each.proto) for each in app.get("html"))
     assert "weights the chosen labels" in text(open_page("guarantee", deal).caption)
+
+
+def test_a_party_without_a_score_leaves_the_others_bars_in_view():
+    figure = score_bars(BOTH.parties, scores_alone(BOTH, AUC))
+    assert figure.layout.xaxis.range[1] > 1
+    assert figure.data[1].text[-1] == "unknown"

@@ -50,4 +50,5 @@ def test_one_rare_label_supports_no_comparison_and_no_claim_of_chance():
     labels[RARE.probabilities[:, :40, 1].mean(axis=0).argsort()[20]] = 1
     ensemble = combine(make_predictions(RARE.probabilities, labels), Method("skill"))
     assert "nobody can tell" in against_best_party(ensemble, AUC)
-    assert not list(plausibility_warnings(RARE.probabilities, labels, RARE.parties, ()))
+    given = RARE.probabilities, RARE.answered, labels, RARE.parties
+    assert not list(plausibility_warnings(*given, (), are_chosen=False))

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bbshare_core import InputError, Method, make_predictions
+from bbshare_core.valuation.cautions import cautions
 from bbshare_core.valuation.ensemble import weigh
 from bbshare_core.valuation.generator import generate_predictions
 from bbshare_core.valuation.measures import AUC
@@ -149,3 +150,9 @@ def test_a_party_is_scored_on_its_answers_and_is_not_best_by_luck():
     assert first.score == 1
     assert second.score == AUC.score(RARE.probabilities[1, HALF], RARE.labels[HALF])
     assert best_alone(deal, AUC) != 0
+
+
+@pytest.mark.parametrize("answered", [HALF, np.arange(RARE.cases) < 3], ids=["half", "three"])
+def test_shares_that_only_follow_coverage_are_warned_of(answered):
+    (caution,) = cautions(weigh(with_gaps(RARE, 0, answered), Method("learned")))
+    assert "follow how many cases each party answered" in caution

@@ -1,15 +1,20 @@
 """`bbshare labels`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
+from bbshare_core.assurance.label_need import label_need, need_sentences
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.output import say, warn
+from bbshare_core.deal.choices import fit_terms
+from bbshare_core.deal.settlement import settle
 from bbshare_core.errors import InputError, counted, listing
 from bbshare_core.reports.label_sheet import sheet_bytes
 from bbshare_core.storage.atomic import write_atomically
+from bbshare_core.valuation.methods.choice import default_method
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.sheet import choose_cases
 
@@ -24,14 +29,19 @@ def command(
     """Write a sheet of the cases that are most worth labelling next, after the labels so far."""
     if out.suffix.lower() != ".csv":
         raise InputError(f"--out {out}", "the sheet is a CSV file.", "End its name in .csv.")
-    predictions = inputs.load().predictions
-    if predictions is None:
+    deal = inputs.load()
+    if (predictions := deal.predictions) is None:
         cause = "the deal has typed shares, and no cases to label."
         raise InputError(inputs.paths[0], cause, "Give the parties' predictions.")
     content = sheet_bytes(predictions, choose_cases(predictions, count, seed))
     _refuse_loss(out, content, predictions)
     write_atomically(out, content)
     warn(predictions.warnings)
+    method = (
+        deal.terms.method if deal.chosen.method_by_hand else default_method(predictions, "skill")
+    )
+    settlement = settle(predictions, fit_terms(predictions, replace(deal.chosen, method=method))[0])
+    say(need_sentences(settlement, label_need(settlement)))
     say(
         f"Wrote {out}: {counted(predictions.label_count, 'label')} so far, and then "
         f"{counted(count, 'case')} to label."

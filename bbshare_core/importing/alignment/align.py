@@ -96,7 +96,7 @@ def align(
     for party in parties:
         check_own_file(party)
     first = combine_labels(sources, probabilities, cases, classes, label_map, notes)
-    known = add_labels(first, added, probabilities, classes, label_map, notes)
+    known = add_labels(first, added, probabilities, cases, classes, label_map, notes)
     notes.extend(one_class_note(known.labels, classes.names))
     check_units(parties, first.at_random(), notes)
     indexed = _indexed(label_names, classes.names)

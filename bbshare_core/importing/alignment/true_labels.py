@@ -12,7 +12,7 @@ from bbshare_core.importing.alignment.cases import MatchedCases, find_ids
 from bbshare_core.importing.alignment.label_classes import DealClasses, class_indices
 from bbshare_core.importing.class_names import match_names
 from bbshare_core.importing.columns.label_files import LabelFile
-from bbshare_core.importing.corrections import IGNORE_COLUMN
+from bbshare_core.importing.corrections import IGNORE_COLUMN, LabelMapRemedy
 from bbshare_core.importing.proposals import propose
 from bbshare_core.importing.report import Notes
 from bbshare_core.importing.submissions import CaseIds
@@ -21,6 +21,7 @@ from bbshare_core.valuation.predictions import UNLABELLED
 from bbshare_core.valuation.votes import on_label
 
 _FEWEST_CASES = 10  # on fewer cases, a model may well be right every time
+_MOST_SLIPS = 6  # more cases with an unknown label are no slip of the hand
 _ROUNDING = 0.01  # the part by which a spreadsheet may have changed a chance in saving it
 ONE_CLASS = "The labels are of one class only"
 
@@ -128,9 +129,7 @@ def combine_labels(
     for source in sources:
         # A sheet has the deal's own names for the classes, even where those are mere numbers.
         named = classes if source.chances is None else replace(classes, are_named=True)
-        given[source], found = class_indices(
-            source.values, named, source.place, "label", label_map, probabilities
-        )
+        given[source], found = _indices(source, cases, named, label_map, probabilities)
         notes.extend(found)
     for source in [s for s in sources if _holds_own_predictions(s, given, probabilities)]:
         note = "Its label column repeats its own top class and differs from the other labels"
@@ -152,6 +151,7 @@ def add_labels(
     known: TrueLabels,
     sources: Sequence[LabelSource],
     probabilities: Floats,
+    cases: MatchedCases,
     classes: DealClasses,
     label_map: Mapping[str, str],
     notes: Notes,
@@ -164,12 +164,30 @@ def add_labels(
     for source in sources:
         own = match_names(source.values.names, classes.names)
         others = {old: new for old, new in label_map.items() if old not in own}
-        labels, found = class_indices(
-            source.values, named, source.place, "label", others, probabilities
-        )
+        labels, found = _indices(source, cases, named, others, probabilities)
         notes.extend(found, source.owner)
         known = known.updated(labels, source.chances)
     return known
+
+
+def _indices(
+    source: LabelSource,
+    cases: MatchedCases,
+    classes: DealClasses,
+    label_map: Mapping[str, str],
+    probabilities: Floats,
+) -> tuple[Ints, list[str]]:
+    """Return what `class_indices` does. If a few labels are refused, say which cases have them."""
+    values = source.values
+    try:
+        return class_indices(values, classes, source.place, "label", label_map, probabilities)
+    except InputError as error:
+        asked = [x for r in error.remedies if isinstance(r, LabelMapRemedy) for x in r.labels]
+        odd = np.flatnonzero(np.isin(values.names, asked)[values.codes]).tolist()
+        if not (cases.ids and 0 < len(odd) <= _MOST_SLIPS):
+            raise
+        place = f"{error.place}, id {listing(cases.ids.text.take(odd).to_pylist())}"
+        raise InputError(place, error.cause, error.fix, *error.remedies) from None
 
 
 def one_class_note(labels: Ints, classes: Sequence[str]) -> list[str]:

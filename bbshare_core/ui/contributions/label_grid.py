@@ -14,7 +14,7 @@ from bbshare_core.reports.label_sheet import label_rows_bytes
 from bbshare_core.retraining.feature_table import feature_table_of
 from bbshare_core.storage.samples import sample_table
 from bbshare_core.tables.features import open_user_table
-from bbshare_core.ui import state
+from bbshare_core.ui import navigation, state
 from bbshare_core.ui.notices import errors_noted
 from bbshare_core.ui.widgets import Edits, editable_table, scoped
 from bbshare_core.valuation.cache import cached_by_digest
@@ -67,6 +67,12 @@ def label_grid(predictions: Predictions, sheet: Sheet, add: Callable[[Sent], Non
         "only for a reason that has nothing to do with its label. A reload loses labels that you "
         "have not added yet."
     )
+    if hidden := len(typed.keys() - set(ids)):
+        st.caption(
+            f"{counted(hidden, 'label')} that you typed on an earlier sheet will be added too."
+        )
+    if not state.current_deal().features:
+        navigation.link("retraining", "Add the cases' features, to see them in this grid")
     words = f"Add {counted(len(typed), 'label')}" if typed else "Add the labels"
     st.button(words, scoped("add typed labels"), type="primary", on_click=submit)
 

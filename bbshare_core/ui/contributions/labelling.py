@@ -7,7 +7,7 @@ import streamlit as st
 from bbshare_core.assurance.label_need import label_need, need_sentences
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.errors import counted, listing
-from bbshare_core.importing.labelling import AddLabels
+from bbshare_core.importing.labelling import AddLabels, changed_labels
 from bbshare_core.importing.uploads import Sent
 from bbshare_core.reports.file_names import safe_file_name
 from bbshare_core.reports.label_sheet import sheet_bytes
@@ -77,20 +77,24 @@ def _as_file(predictions: Predictions, sheet: Sheet) -> None:
 
 def _add(sent: Sent) -> None:
     """Add a file's labels to the deal, and say what they did."""
-
-    def figures() -> tuple[int, str | None, float | None]:
-        deal = state.latest_draft().deal.showing(state.scenario_id())
-        if not (deal.predictions and deal.terms.method):
-            return 0, None, None
-        need = label_need(settle(deal.source, deal.terms))
-        return deal.predictions.label_count, deal.terms.method.name, need.money if need else None
-
-    _, method, money = figures()
+    before = state.latest_draft().deal.showing(state.scenario_id())
     state.apply(AddLabels(state.files(), sent))
-    labels, new_method, new_money = figures()
-    text, amount = f"The deal now has {counted(labels, 'label')}.", state.current_deal().terms.money
-    if new_method != method:
-        text += f" Its method is now '{new_method}'."
-    if money is not None and new_money is not None:
-        text += f" The uncertain money went from {amount(money)} to {amount(new_money)}."
+    after = state.latest_draft().deal.showing(state.scenario_id())
+    old, new, method = before.predictions, after.predictions, after.terms.method
+    assert old and new and method
+    if changed := changed_labels(old, new):
+        notify("warning", f"{changed} If it was an outdated one, use Undo.")
+    if (added := new.label_count - old.label_count) <= 0:
+        return
+    text = f"The deal now has {counted(new.label_count, 'label')}."
+    if (unmarked := added - (new.chosen_count - old.chosen_count)) > 0:
+        text += (
+            f" Of the new ones, {unmarked:,} came without a chance and so count as random picks."
+        )
+    if method != before.terms.method:
+        text += f" Its method is now '{method.name}'."
+    was, now = (label_need(settle(deal.source, deal.terms)) for deal in (before, after))
+    if was and now:
+        money = after.terms.money
+        text += f" The uncertain money went from {money(was.money)} to {money(now.money)}."
     notify("news", text)

@@ -19,6 +19,7 @@ from bbshare_core.ui.widgets import cells, chart, headline, lead
 from bbshare_core.valuation.contributions import Contributions
 from bbshare_core.valuation.ensemble import Ensemble
 from bbshare_core.valuation.measures import Measure
+from bbshare_core.valuation.predictions import coverage_text
 from bbshare_core.valuation.scoring import best_alone, scores_alone
 from bbshare_core.valuation.votes import is_top
 
@@ -57,7 +58,9 @@ def numbers(ensemble: Ensemble, measure: Measure) -> None:
     if measured and best is not None:
         alone = scores_alone(predictions, measure)[best]
         cards[f"{title}, {measured.kind}"] = (measured.text, measure.meaning)
-        cards["Best party alone"] = (
+        part = predictions.coverage[best]
+        own = f", on {coverage_text(part)} of the cases" if part < 1 else " alone"
+        cards[f"Best party{own}"] = (
             alone.text,
             f"The {measure.noun} of {predictions.parties[best]} on the labelled cases; its 95% "
             f"interval is {alone.interval_text}.",

@@ -27,15 +27,13 @@ def uncertainty(ensemble: Ensemble) -> None:
     top = int(spread.top_chance.argmax())
     lead(
         f"{settlement.parties[top]} is the top contributor with a chance of "
-        f"{chance_text(spread.top_chance[top])}. {_how_to_narrow(ensemble, spread)}"
+        f"{chance_text(spread.top_chance[top])}. {_how_to_narrow(ensemble)}"
     )
     table(interval_columns(settlement, spread))
     basis = "under the current payments" if spread.net_payoffs.any() else "while nobody pays"
     st.caption(
         f"95% intervals {basis}. They allow for the choice of cases and for missing labels, and "
-        "assume that every label either came from a sheet or was picked at random. No label "
-        "narrows the part that is due to the cases, so halving these takes more labels than "
-        "halving the money that depends on labels alone."
+        "assume that every label either came from a sheet or was picked at random."
     )
 
 
@@ -51,20 +49,21 @@ def payoff_intervals() -> None:
     if ensemble.method.definition.gives_equal_shares:
         uncertainty(ensemble)
         return
+    under = " under the measured shares" if settlement.is_agreed else ""
     settlement = _measured(settlement)
     spread = intervals(settlement)
-    lead(f"{_widest_interval(settlement, spread)} {_how_to_narrow(ensemble, spread)}")
+    lead(f"{_widest_interval(settlement, spread, under)} {_how_to_narrow(ensemble)}")
     parties, money = settlement.parties, settlement.terms.money
     left, right = cells()
     with left:
         bars = interval_bars(parties, settlement.rewards, spread.rewards)
         caption = "The fraction of the ensemble's rows that each party gets."
-        chart(bars, "Reward, with its 95% interval", caption)
+        chart(bars, f"Reward{under}, with its 95% interval", caption)
     with right:
         payoffs = settlement.net_payoffs
         bars = interval_bars(parties, payoffs, spread.net_payoffs, money, money_axis(money))
         caption = "Payments stay as chosen, unless other shares would lower a maximal payment."
-        chart(bars, "Net payoff, with its 95% interval", caption)
+        chart(bars, f"Net payoff{under}, with its 95% interval", caption)
 
 
 def _measured(settlement: Settlement) -> Settlement:
@@ -74,21 +73,22 @@ def _measured(settlement: Settlement) -> Settlement:
     return as_measured(settlement)
 
 
-def _widest_interval(settlement: Settlement, spread: Intervals) -> str:
+def _widest_interval(settlement: Settlement, spread: Intervals, under: str) -> str:
     paying = settlement.payments.any()
     ends = spread.net_payoffs if paying else spread.rewards
     widest = int((ends[:, 1] - ends[:, 0]).argmax())
     low, high = map(settlement.terms.money if paying else percent, ends[widest])
     return (
         f"With other cases or labels, the {'net payoff' if paying else 'reward'} of "
-        f"{settlement.parties[widest]} could lie anywhere from {low} to {high}."
+        f"{settlement.parties[widest]}{under} could lie anywhere from {low} to {high}."
     )
 
 
-def _how_to_narrow(ensemble: Ensemble, spread: Intervals) -> str:
+def _how_to_narrow(ensemble: Ensemble) -> str:
     predictions = ensemble.predictions
-    if spread.labels_to_halve:
-        return f"About {spread.labels_to_halve:,} more labels would halve the intervals."
     if ensemble.method.definition.needs_labels and predictions.label_count < predictions.cases:
-        return "More labels would narrow the intervals, but halving them takes more cases too."
+        return (
+            "More labels would narrow the intervals; 'What more labels would settle', on the "
+            "Contributions page, says how many to get."
+        )
     return f"About {3 * predictions.cases:,} more cases would halve the intervals."

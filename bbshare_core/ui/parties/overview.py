@@ -9,6 +9,7 @@ from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import headline, lead
 from bbshare_core.valuation.measures import ACCURACY
 from bbshare_core.valuation.methods.registry import METHODS
+from bbshare_core.valuation.predictions import coverage_text
 from bbshare_core.valuation.scoring import best_alone, scores_alone
 
 
@@ -30,6 +31,8 @@ def summary(deal: Deal) -> None:
         does = f"scores {score} in {deal.measure.noun}"
         if deal.measure is ACCURACY:
             does = f"is right {score} of the time"
+        if (part := predictions.coverage[best]) < 1:
+            does += f" on the {coverage_text(part)} of the cases that it answered"
         who = "" if tied else f", {source.parties[best]},"
         sentence += f" On its own, the best of them{who} {does}."
     else:

@@ -141,7 +141,9 @@ def _rows(reading: Reading, file: FileReport, measure: Measure) -> list[dict[str
     if reading.problem:
         stopped = "in question" if proposals_in(reading.problem) else "refused"
         status = stopped if reading.refuses(file) else "on hold"
-    what = {"labels": "(true labels)", "classes": "(class names)"}.get(file.holds, file.name)
+    what = {"labels": f"(true labels: {file.name})", "classes": "(class names)"}.get(
+        file.holds, file.name
+    )
     return [
         {
             "Party": party.name if party else what,
