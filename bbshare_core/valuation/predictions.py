@@ -12,14 +12,19 @@ from numpy.typing import ArrayLike
 
 from bbshare_core.arrays import Bools, Floats, Ints, read_only
 from bbshare_core.errors import InputError, check_text, counted, listing
+from bbshare_core.valuation.validation import UNLABELLED as UNLABELLED
+from bbshare_core.valuation.validation import (
+    any_chances,
+    checked_answers,
+    checked_chances,
+    checked_labels,
+    normalise_rows,
+)
 
 MAX_PARTIES = 100
 MAX_CLASSES = 1_000
 MAX_CASES = 1_000_000
 MAX_PROBABILITIES = 100_000_000
-UNLABELLED = -1
-SMALLEST_CHANCE = 1e-12  # of having been picked for labelling
-_ROW_SUM_SLACK = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +105,7 @@ class Predictions:
             labels=read_only(self.labels[cases]),
             case_ids=tuple(self.case_ids[case] for case in cases.tolist()),
             gaps=None if self.gaps is None else _gaps(self.answered[:, cases]),
-            chances=None if self.chances is None else _any_chances(self.chances[cases]),
+            chances=None if self.chances is None else any_chances(self.chances[cases]),
         )
 
     def of_parties(self, parties: Ints) -> "Predictions":
@@ -118,8 +123,8 @@ class Predictions:
 
     def with_labels(self, labels: ArrayLike | None, chances: ArrayLike | None) -> "Predictions":
         """Return the same predictions with other labels, given as to `make_predictions`."""
-        indices = read_only(_checked_labels(labels, self.cases, len(self.classes)))
-        return replace(self, labels=indices, chances=_checked_chances(chances, indices))
+        indices = read_only(checked_labels(labels, self.cases, len(self.classes)))
+        return replace(self, labels=indices, chances=checked_chances(chances, indices))
 
     def answered_cases(self) -> "Predictions":
         """Return the predictions without the cases that nobody answered."""
@@ -168,10 +173,10 @@ def make_predictions(
     party_names = checked_names(parties, count, "parties")
     class_names = checked_names(range(width) if classes is None else classes, width, "classes")
     ids = checked_names(range(cases) if case_ids is None else case_ids, cases, "case ids")
-    given = _checked_answers(answered, party_names, cases)
+    given = checked_answers(answered, party_names, cases)
     values[~given] = 1 / width
     for name, table in zip(party_names, values, strict=True):
-        _normalise_rows(table, name, ids)
+        normalise_rows(table, name, ids)
     notes = tuple(warnings)
     if nobody := np.flatnonzero(~given.any(axis=0)).tolist():
         notes += (unanswered_note([ids[case] for case in nobody]),)
@@ -225,49 +230,6 @@ def checked_names(names: Iterable[object], count: int, place: str) -> tuple[str,
     return texts
 
 
-def _normalise_rows(table: Floats, party: str, ids: Sequence[str]) -> None:
-    """Check one party's (cases, classes) table, and scale its rows in place to sum to 1."""
-
-    def error_in(bad: ArrayLike, cause: str, fix: str) -> InputError:
-        cases = listing(ids[row] for row in np.flatnonzero(bad).tolist())
-        return InputError(f"party '{party}', case {cases}", cause, fix)
-
-    if (bad := ~(np.isfinite(table) & (table >= 0)).all(axis=1)).any():
-        cause = "a probability is negative or not a finite number."
-        raise error_in(bad, cause, "Give numbers between 0 and 1.")
-    sums = table.sum(axis=1)
-    if (bad := np.abs(sums - 1) > _ROW_SUM_SLACK + 1e-9).any():
-        cause = f"the probabilities sum to {sums[bad][0]:.4g}, not 1."
-        raise error_in(bad, cause, "Give one probability per class, summing to 1.")
-    # Rows that already sum to 1 are left untouched, so that saving and loading keeps the digest.
-    table /= np.where(np.abs(sums - 1) > 1e-12, sums, 1.0)[:, None]
-
-
-def _checked_labels(labels: ArrayLike | None, cases: int, classes: int) -> Ints:
-    if labels is None:
-        return np.full(cases, UNLABELLED, dtype=np.int64)
-    given = np.asarray(labels)
-    fix = f"Give one class index (0 to {classes - 1}) per case, or -1 for an unlabelled one."
-    if given.shape != (cases,):
-        raise InputError("labels", f"their shape is {given.shape} for {cases:,} cases.", fix)
-    if given.dtype.kind not in "iufb":
-        raise InputError("labels", "they are not numbers.", fix)
-    unknown = ~np.isin(given, np.arange(UNLABELLED, classes))
-    if unknown.any():
-        raise InputError("labels", f"no class has index {listing(np.unique(given[unknown]))}.", fix)
-    return given.astype(np.int64)
-
-
-def _checked_answers(answered: ArrayLike | None, parties: Sequence[str], cases: int) -> Bools:
-    given = np.ones((len(parties), cases), np.bool_) if answered is None else np.asarray(answered)
-    if given.shape != (len(parties), cases) or given.dtype.kind != "b":
-        cause = f"it is an array of {given.dtype} with shape {given.shape}."
-        raise InputError("answered", cause, "Give True or False for each party and case.")
-    if silent := [name for name, own in zip(parties, given, strict=True) if not own.any()]:
-        raise InputError(f"party {listing(silent)}", "it answered no case.", "Leave it out.")
-    return given
-
-
 def _gaps(answered: Bools) -> Bools | None:
     return None if answered.all() else read_only(~answered)
 
@@ -279,20 +241,3 @@ def _fill_gaps(tables: Floats, gaps: Bools) -> None:
     overall = sums.sum(axis=0) / counts.sum() if counts.any() else 1 / tables.shape[2]
     means = np.where(counts > 0, sums / np.maximum(counts, 1), overall)
     np.copyto(tables, means, where=gaps[..., None])
-
-
-def _checked_chances(chances: ArrayLike | None, labels: Ints) -> Floats | None:
-    if chances is None:
-        return None
-    given = np.asarray(chances)
-    fix = "Give each case a number above 0 and at most 1, or NaN for a random pick."
-    if given.shape != labels.shape or given.dtype.kind not in "iuf":
-        raise InputError("chances", f"they are not {counted(len(labels), 'number')}.", fix)
-    kept = np.where(labels == UNLABELLED, np.nan, given.astype(np.float64))
-    if (impossible := (kept < SMALLEST_CHANCE) | (kept > 1)).any():
-        raise InputError("chances", f"one is {kept[impossible][0]:g}.", fix)
-    return _any_chances(kept)
-
-
-def _any_chances(chances: Floats) -> Floats | None:
-    return None if np.isnan(chances).all() else read_only(chances)

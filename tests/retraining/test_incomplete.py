@@ -42,7 +42,7 @@ def test_a_partial_party_is_measured_on_the_cases_that_it_answered():
     assert weak.before.value == pytest.approx(own) and weak.points[-1].gain.low > 0.15
     assert report.columns["Cases answered"] == ["55.0%", "100.0%"]
     assert [record["coverage"] for record in report.records()] == [0.55, 1]
-    assert "not comparable" in report.cautions[0] and "answered (55%)" in report.summary
+    assert "not comparable" in report.cautions[0] and "answered (55.0%)" in report.summary
     assert "answered 220, with 220 labels" in answer.notes[0]
     assert CurveReport(answer.curves, DEAL).partial == {}
 

@@ -110,7 +110,7 @@ def command(
 def _read_both(before: Path, after: Path, labels: Path | None, encoding: str | None) -> Predictions:
     paths, encodings = [f"Before={before}", f"After={after}"], [encoding] if encoding else None
     try:
-        both = Inputs(paths, str(labels) if labels else None, encoding=encodings).read().result()
+        both = Inputs(paths, [str(labels)] if labels else None, encoding=encodings).read().result()
     except InputError as error:  # its remedies are options that this command does not have
         raise InputError(error.place, error.cause, error.fix) from error
     if both.parties != ("Before", "After"):

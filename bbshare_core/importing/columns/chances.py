@@ -12,7 +12,7 @@ from bbshare_core.importing.corrections import FileCorrections
 from bbshare_core.tables.cells import folded, is_missing
 from bbshare_core.tables.table import RawColumn, RawTable
 from bbshare_core.tables.vocabulary import names_output
-from bbshare_core.valuation.predictions import SMALLEST_CHANCE
+from bbshare_core.valuation.validation import SMALLEST_CHANCE
 
 _SHEET = {"id", "label", "chance"}
 
