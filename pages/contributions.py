@@ -17,16 +17,13 @@ if ensemble := contributions.ensemble:
     with st.container():
         method_choice(ensemble)
         share_warnings(contributions)
-        if is_agreed := bool(state.current_deal().chosen.shares):
-            agreed_shares(settlement, ensemble)
+        agreed_shares(settlement, ensemble)
     # The score may need cross-validation, so the shares below it are drawn first.
     numbers = st.container()
     overview.share_charts(ensemble, measure)
     with numbers:
         overview.numbers(ensemble, measure)
     labelling(settlement, ensemble.predictions)
-    if not is_agreed:  # the fold in which to agree comes after what was measured
-        agreed_shares(settlement, ensemble)
     views(ensemble)
 else:
     overview.typed_shares_view(contributions)

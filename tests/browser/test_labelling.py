@@ -37,6 +37,17 @@ def uncertain_money(page):
     return float(re.search(r"about \D*([\d,.]+) uncertain", text)[1].replace(",", ""))
 
 
+def open_grid(page):
+    page.get_by_text("Label the cases that matter most").click()
+    settled(page)
+    page.get_by_role("tab", name="On this page").click()
+    grid = page.get_by_test_id("stDataFrame").last
+    expect(grid.locator("th", has_text="impact_speed_kmh")).to_be_attached()
+    grid.scroll_into_view_if_needed()
+    settled(page)
+    return grid
+
+
 def test_a_host_goes_from_no_labels_to_skill_through_two_sheets(page, home, tmp_path):
     with serving(home) as server:
         visit(page, server.url)
@@ -50,6 +61,7 @@ def test_a_host_goes_from_no_labels_to_skill_through_two_sheets(page, home, tmp_
         first = download(page, "Download the sheet", tmp_path)
         upload(page, "The sheet, filled in", {"still empty.csv": first.read_text()})
         expect(page.get_by_text("it has no label that the deal lacks")).to_be_visible()
+        settled(page)
         upload(page, "The sheet, filled in", {"first.csv": filled(first)})
         expect(page.get_by_text("Its method is now 'skill'")).to_be_visible()
         settled(page)
@@ -75,12 +87,7 @@ def test_a_host_goes_from_no_labels_to_skill_through_two_sheets(page, home, tmp_
 def test_labels_typed_beside_the_features_outlast_a_page_switch(page, home):
     with serving(home) as server:
         visit(page, f"{server.url}/contributions")
-        page.get_by_text("Label the cases that matter most").click()
-        page.get_by_role("tab", name="On this page").click()
-        grid = page.get_by_test_id("stDataFrame").last
-        grid.scroll_into_view_if_needed()
-        settled(page)
-        expect(grid.locator("th", has_text="impact_speed_kmh")).to_be_attached()
+        grid = open_grid(page)
         for row in range(2):
             box = grid.bounding_box()
             page.mouse.dblclick(box["x"] + 150, box["y"] + 33 * (row + 1.5), delay=80)
@@ -88,8 +95,7 @@ def test_labels_typed_beside_the_features_outlast_a_page_switch(page, home):
             settled(page)
         go_to(page, "Payments")
         go_to(page, "Contributions")
-        page.get_by_text("Label the cases that matter most").click()
-        page.get_by_role("tab", name="On this page").click()
+        open_grid(page)
         press(page, "Add 2 labels")
         expect(page.get_by_text("302 of 3,000")).to_be_visible()
         press(page, "Undo")
