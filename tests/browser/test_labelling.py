@@ -79,7 +79,7 @@ def test_a_host_goes_from_no_labels_to_skill_through_two_sheets(page, home, tmp_
         assert uncertain_money(page) < before
 
         page.reload()
-        expect(page.get_by_text("Under 'skill'")).to_be_visible()
+        expect(page.get_by_text("Under 'skill', the missing labels")).to_be_visible()
         deal = Workspace(home).load(re.search(r"deal=(\w+)", page.url)[1]).deal
         assert deal.predictions.chosen_count == 225
 
