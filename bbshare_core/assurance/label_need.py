@@ -10,7 +10,6 @@ import numpy as np
 
 from bbshare_core.assurance.intervals import draw_shares, labels_for, share_covariances
 from bbshare_core.assurance.repricing import (
-    as_measured,
     require_ensemble,
     resettle,
     terms_if_all_paid,
@@ -39,7 +38,9 @@ def label_need(settlement: Settlement) -> LabelNeed | None:
     While the labels are too few for `skill`, a method that uses none only stands in for it, and
     any split is taken to be plausible.
     """
-    is_agreed, settlement = settlement.is_agreed, as_measured(settlement)
+    if settlement.is_agreed:  # payments that were chosen under those shares say nothing about these
+        measured = replace(settlement.terms, shares={}, payments={})
+        settlement = settle(settlement.contributions, measured)
     ensemble = require_ensemble(settlement, "labels")
     predictions, parties = ensemble.predictions, len(ensemble.shares)
     if predictions.labelled.all():
@@ -58,8 +59,6 @@ def label_need(settlement: Settlement) -> LabelNeed | None:
         draws, more = np.random.default_rng(0).dirichlet(np.ones(parties), _DRAWS), None
     else:
         return None
-    if is_agreed:  # payments that were chosen under other shares say nothing about these
-        settlement = settle(settlement.contributions, replace(settlement.terms, payments={}))
     assumed = terms_if_all_paid(settlement)
     terms, names = assumed or settlement.terms, settlement.parties
     payoffs = [resettle(names, shares, terms, predictions.cases).net_payoffs for shares in draws]

@@ -47,8 +47,7 @@ def quality(ensemble: Ensemble, measure: Measure = ACCURACY) -> Quality | None:
     if not predictions.label_count:
         return None
     cases, rows = ensemble.scored
-    labels = labelled_cases(predictions, cases)
-    scored = score_of(measure, rows, labels.labels, labels.weights)
+    scored = score_of(measure, rows, ensemble.scored_labels.labels, ensemble.scored_labels.weights)
     if np.isnan(scored.score):
         return None
     basis = f"on {counted(len(cases), 'labelled case')}; 95% interval {scored.interval_text}"

@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from bbshare_core.assurance.quality import quality
 from bbshare_core.errors import counted, listing
 from bbshare_core.valuation.ensemble import Ensemble
-from bbshare_core.valuation.label_weights import labelled_cases
 from bbshare_core.valuation.measures import ACCURACY, RARE, Measure, base_rates
 from bbshare_core.valuation.methods.registry import METHODS
 from bbshare_core.valuation.predictions import Predictions
@@ -135,9 +134,8 @@ def _gain_phrase(gain: float) -> str:
 
 
 def _score(ensemble: Ensemble, measure: Measure) -> float:
-    cases, rows = ensemble.scored
-    known = labelled_cases(ensemble.predictions, cases)
-    return measure.score(rows, known.labels, known.weights)
+    known = ensemble.scored_labels
+    return measure.score(ensemble.scored[1], known.labels, known.weights)
 
 
 def _clearly_worse(ensemble: Ensemble, best: Ensemble, measure: Measure) -> bool:

@@ -30,10 +30,9 @@ def disclosures(ensemble: Ensemble | None) -> list[str]:
             f"({counted(int(counts[most]), 'row')}). Whoever receives those rows sees that party's "
             "own output."
         )
-    if (alone := predictions.answered & (predictions.answered.sum(axis=0) == 1)).any():
-        counts = alone.sum(axis=1)
+    if (counts := predictions.lone_answers).any():
         warnings.append(
-            f"One party alone answered {counted(int(alone.sum()), 'case')}, most often "
+            f"One party alone answered {counted(int(counts.sum()), 'case')}, most often "
             f"'{predictions.parties[int(counts.argmax())]}' ({counts.max():,}). Under any method, "
             "the row of such a case hands out that party's output, as sent or rescaled."
         )

@@ -8,7 +8,7 @@ import numpy as np
 from bbshare_core.arrays import Floats, Ints, read_only
 from bbshare_core.errors import InputError, listing
 from bbshare_core.valuation.cache import cached_by_digest
-from bbshare_core.valuation.label_weights import labelled_cases
+from bbshare_core.valuation.label_weights import LabelledCases, labelled_cases
 from bbshare_core.valuation.measures import ACCURACY, Measure
 from bbshare_core.valuation.methods.base import ShareDetails
 from bbshare_core.valuation.methods.choice import Method, usable_methods
@@ -46,11 +46,15 @@ class Ensemble:
         cases = np.flatnonzero(self.predictions.labelled)
         return cases, self.probabilities[cases]
 
+    @cached_property
+    def scored_labels(self) -> LabelledCases:
+        """The labels of the `scored` cases, with their weights."""
+        return labelled_cases(self.predictions, self.scored[0])
+
     def case_scores(self, measure: Measure) -> Floats:
         """Return each case's part in the ensemble's score, or NaN if it has none: (cases,)."""
-        cases, rows = self.scored
+        (cases, rows), known = self.scored, self.scored_labels
         scores = np.full(self.predictions.cases, np.nan)
-        known = labelled_cases(self.predictions, cases)
         scores[cases] = measure.case_scores(rows, known.labels, known.weights)
         return scores
 
@@ -93,7 +97,7 @@ def _lone_answers(predictions: Predictions, has_weights: bool) -> list[str]:
     """Warn of cases that only one party answered, since it could add any number of them."""
     if not predictions.is_partial:
         return []
-    counts = predictions.answered[:, predictions.answered.sum(axis=0) == 1].sum(axis=1)
+    counts = predictions.lone_answers
     if counts.sum() < _MANY_LONE_CASES * predictions.cases:
         return []
     most = int(counts.argmax())

@@ -76,6 +76,11 @@ class Predictions:
         """The fraction of the cases that each party answered: (parties,)."""
         return read_only(self.answered.mean(axis=1))
 
+    @cached_property
+    def lone_answers(self) -> Ints:
+        """How many cases each party was the only one to answer: (parties,)."""
+        return read_only(self.answered[:, self.answered.sum(axis=0) == 1].sum(axis=1))
+
     @property
     def chosen_count(self) -> int:
         """The number of labels whose cases were chosen for labelling, rather than random."""

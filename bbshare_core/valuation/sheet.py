@@ -15,6 +15,7 @@ from bbshare_core.valuation.label_weights import labelled_cases, sheets_so_far
 from bbshare_core.valuation.methods.base import BLOCK_SIZE
 from bbshare_core.valuation.methods.learned.posterior import estimate_posterior
 from bbshare_core.valuation.methods.registry import METHODS
+from bbshare_core.valuation.methods.skill.logistic import mean_chance
 from bbshare_core.valuation.methods.skill.players import form_teams
 from bbshare_core.valuation.methods.skill.ranks import class_ranks
 from bbshare_core.valuation.methods.skill.stack import base_rate, expected_weights, stack_of_two
@@ -25,9 +26,7 @@ from bbshare_core.valuation.votes import sigmoid
 # which the parties disagree. The first two keep scores steady, and the last does most for shares.
 _MIX = (0.15, 0.25, 0.6)
 _ANY_WITH_MORE_CLASSES = 0.3
-_GUESSED_RATE_LABELS = (
-    20  # the parties' mean prediction counts as this many labels in the base rate
-)
+_GUESSED_RATE_LABELS = 20  # in the base rate, the mean prediction counts as this many labels
 _UNEVEN = 2  # a sheet this many times longer or shorter than the earlier ones is scaled to them
 _DIGITS = 4  # of a chance
 
@@ -101,7 +100,7 @@ def _of_two_classes(predictions: Predictions) -> tuple[Floats, Floats]:
     stack, cases = stack_of_two(ranks, weights, known, rate), np.arange(predictions.cases)
     parts = blocks(len(cases), BLOCK_SIZE // stack.design.bends)
     mean, variance = np.hstack([stack.fit.log_odds(stack.design.of(cases[p])) for p in parts])
-    chances = sigmoid(mean / np.sqrt(1 + np.pi * variance / 8))
+    chances = mean_chance(mean, variance)
     scores = stack.design.scores[:, : len(teams)]
     by_player = sigmoid(scores + (mean - scores @ weights)[:, None])
     disagreement = (by_player - (by_player @ weights)[:, None]) ** 2 @ weights

@@ -12,6 +12,7 @@ from bbshare_core.cli.output import say, warn
 from bbshare_core.deal.choices import fit_terms
 from bbshare_core.deal.settlement import settle
 from bbshare_core.errors import InputError, counted, listing
+from bbshare_core.importing.labelling import with_label_file
 from bbshare_core.reports.label_sheet import sheet_bytes
 from bbshare_core.storage.atomic import write_atomically
 from bbshare_core.valuation.methods.choice import default_method
@@ -54,8 +55,6 @@ def command(
 
 def _refuse_loss(out: Path, content: bytes, predictions: Predictions) -> None:
     """Labels are costly, so only a sheet whose labels are all in the new one is overwritten."""
-    from bbshare_core.importing.labelling import with_label_file
-
     if not out.is_file() or (present := out.read_bytes()) in (b"", content):
         return
     try:

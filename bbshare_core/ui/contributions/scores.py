@@ -12,7 +12,6 @@ from bbshare_core.ui.notices import alert
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import cells, chart, table
 from bbshare_core.valuation.ensemble import Ensemble
-from bbshare_core.valuation.label_weights import labelled_cases
 from bbshare_core.valuation.measures import ACCURACY, Measure, scored_classes
 from bbshare_core.valuation.predictions import coverage_text
 from bbshare_core.valuation.scores import party_scores
@@ -37,7 +36,7 @@ def scores(ensemble: Ensemble) -> None:
             columns["Cases answered"] = [*map(coverage_text, [*predictions.coverage, 1])]
         table(columns)
         st.caption(literal(yardstick(predictions, measure)))
-    known = labelled_cases(predictions, ensemble.scored[0])
+    known = ensemble.scored_labels
     positives = (
         scored_classes(known.labels, 2, known.weights) if len(predictions.classes) == 2 else []
     )

@@ -37,7 +37,7 @@ class LogisticFit:
 
     def predict(self, design: Floats) -> Floats:
         """Return the chance of the outcome for each row of `design`."""
-        chances: Floats = self.weights @ [_chance(*p.log_odds(design)) for p in self.posteriors]
+        chances: Floats = self.weights @ [mean_chance(*p.log_odds(design)) for p in self.posteriors]
         return chances
 
     def log_odds(self, design: Floats) -> tuple[Floats, Floats]:
@@ -50,7 +50,7 @@ class LogisticFit:
         """Return the posterior covariance of the sums `slopes` (sums, rows) @ chances."""
         covariance, centre = np.zeros((len(slopes), len(slopes))), self.predict(design)
         for weight, posterior in zip(self.weights, self.posteriors, strict=True):
-            chances = _chance(*posterior.log_odds(design))
+            chances = mean_chance(*posterior.log_odds(design))
             gradients, shift = (
                 slopes * chances * (1 - chances) @ design,
                 slopes @ (chances - centre),
@@ -79,9 +79,9 @@ def fit_logistic(
         widening = 1 / np.maximum(1 - curvature * variance, 1e-6)
         variance = variance * widening
         pull = outcome - fitted - curvature * (mean - design @ mode)
-        held_out.append(_chance(mean - variance * pull, variance))
+        held_out.append(mean_chance(mean - variance * pull, variance))
         of_base_rate = widening / (curvature.sum() + 1 / prior.covariance[0, 0])
-        comparable.append(_chance(mean - (variance - of_base_rate) * pull, variance))
+        comparable.append(mean_chance(mean - (variance - of_base_rate) * pull, variance))
         posteriors.append(posterior)
         evidences.append(evidence)
     chances = np.array(held_out).T
@@ -132,6 +132,6 @@ def _truncated(normal: Normal, positive: Sequence[int]) -> Normal:
     return Normal(mean, covariance)
 
 
-def _chance(mean: Floats, variance: Floats) -> Floats:
+def mean_chance(mean: Floats, variance: Floats) -> Floats:
     """Return the mean chance under normal log-odds, by MacKay's approximation."""
     return sigmoid(mean / np.sqrt(1 + np.pi * variance / 8))

@@ -29,9 +29,7 @@ _TYPICAL_AUC, _TYPICAL_AUC_LABELS = 0.8, 2  # the prior on the AUC, and its stre
 _SEPARATIONS = (0.5, 3.5)  # the range of the distance between the classes, in standard deviations
 _AGREEMENT_POWER = 3
 _TYPICAL_AGREEMENT_CASES = 50  # a player that shares few cases is taken to agree as most do
-_LEVEL_SPREAD = (
-    1.0  # of the log-odds by which the cases that a player answered differ from the rest
-)
+_LEVEL_SPREAD = 1.0  # of the log-odds by which a player's own cases differ from the rest
 # More classes: the spreads of the bends, and the variances of the intercept and the slope.
 _CORRECTION_SPREADS, _CORRECTION_VARIANCES = (0.3, 0.8), (0.3, 0.04)
 
