@@ -68,3 +68,9 @@ def test_a_party_without_a_score_leaves_the_others_bars_in_view():
     figure = score_bars(BOTH.parties, scores_alone(BOTH, AUC))
     assert figure.layout.xaxis.range[1] > 1
     assert figure.data[1].text[-1] == "unknown"
+
+
+def test_shares_under_average_are_called_certain_only_without_gaps(open_page):
+    for source, is_certain in ((CHOSEN, True), (BOTH, False)):
+        app = open_page("contributions", new_deal("Even", source, Terms(Method("average"))))
+        assert ("are always equal" in text(app.markdown)) == is_certain

@@ -18,7 +18,7 @@ from bbshare_core.valuation.ensemble import Ensemble
 
 def uncertainty(ensemble: Ensemble) -> None:
     """Show a table of each party's 95% intervals under the current terms."""
-    if ensemble.method.definition.gives_equal_shares:
+    if _always_equal(ensemble):
         shares = f"Under '{ensemble.method.name}' the {share_noun()}s"
         lead(f"{shares} are always equal, so they are certain.")
         return
@@ -46,7 +46,7 @@ def payoff_intervals() -> None:
             "info", "Typed shares are not based on cases, so their uncertainty cannot be measured."
         )
         return
-    if ensemble.method.definition.gives_equal_shares:
+    if _always_equal(ensemble):
         uncertainty(ensemble)
         return
     under = " under the measured shares" if settlement.is_agreed else ""
@@ -64,6 +64,11 @@ def payoff_intervals() -> None:
         bars = interval_bars(parties, payoffs, spread.net_payoffs, money, money_axis(money))
         caption = "Payments stay as chosen, unless other shares would lower a maximal payment."
         chart(bars, f"Net payoff{under}, with its 95% interval", caption)
+
+
+def _always_equal(ensemble: Ensemble) -> bool:
+    """With partial answers, equal weights give shares that depend on the cases."""
+    return ensemble.method.definition.gives_equal_shares and not ensemble.predictions.is_partial
 
 
 def _measured(settlement: Settlement) -> Settlement:
