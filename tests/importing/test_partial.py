@@ -271,3 +271,13 @@ def test_scores_and_checks_use_only_the_answered_cases():
     assert "'cyd' is certain and right" in warned(bob.assign(no=1 - truth, yes=truth)[300:])
     shuffled = bob[300:].assign(id=bob.id[:299:-1].to_numpy()).drop(columns="label")
     assert "'cyd' agrees with the other parties only at chance" in warned(shuffled)
+
+
+def test_a_few_lucky_answers_do_not_hide_a_party_that_sends_the_labels():
+    made = parties(("no", "yes"), cases=600)
+    ann, bob, _ = (party.frame() for party in made.values())
+    truth = (bob.label == "yes") * 1.0
+    lucky = bob[bob.label == made["bob"].top][:5]
+    copier = bob.assign(no=1 - truth, yes=truth)[300:]
+    files = {"ann.csv": csv(ann), "bob.csv": csv(lucky), "cyd.csv": csv(copier)}
+    assert "'cyd' is certain and right" in warnings_text(read(files, partial=True))

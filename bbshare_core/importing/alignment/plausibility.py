@@ -11,6 +11,7 @@ from bbshare_core.assurance.copies import (
     describe_copies,
     label_copies,
 )
+from bbshare_core.importing.alignment.fit import mean_answer
 from bbshare_core.importing.report import Doubt
 from bbshare_core.tables.table import sample_rows
 from bbshare_core.valuation.measures import RARE
@@ -40,12 +41,13 @@ def plausibility_warnings(
     rows = sample_rows(cases, max(200, _SAMPLE_VALUES // classes))
     sample, given = probabilities[:, rows], answered[:, rows]
     if answered.all():
-        groups, sent = close_copy_groups(probabilities, sample), probabilities
+        groups = close_copy_groups(probabilities, sample)
+        copied = list(label_copies(probabilities, labels, parties).values())
     else:
         groups = list(_copies_on_shared_cases(sample, given))
-        sent = np.where(answered[..., None], probabilities, np.nan)
+        copied = list(_label_copies_among_answers(probabilities, answered, labels, parties))
     yield from (describe_copies(group, parties) for group in groups)
-    yield from map(Doubt, label_copies(sent, labels, parties).values())
+    yield from map(Doubt, copied)
     agreements = list(_agreement_with_others(sample, given))
     best = max((agreement for _, agreement, _ in agreements), default=0)
     for party, agreement, count in agreements:
@@ -82,6 +84,20 @@ def _copies_on_shared_cases(sample: Floats, answered: Bools) -> Iterator[CopyGro
         if exact:
             yield CopyGroup((first, *exact), all(exact.values()))
             waiting = [party for party in waiting if party not in exact]
+
+
+def _label_copies_among_answers(
+    probabilities: Floats, answered: Bools, labels: Ints, parties: Sequence[str]
+) -> Iterator[str]:
+    """Yield a sentence on each party that sends the labels, judged beside the others' answers."""
+    known = np.flatnonzero(labels != UNLABELLED)
+    for party, name in enumerate(parties):
+        cases = known[answered[party, known]]
+        if (probabilities[party, cases, labels[cases]] == 1).all():
+            tables = probabilities[:, cases] * answered[:, cases, None]
+            others, shared = mean_answer(np.delete(tables, party, axis=0))
+            pair = np.array([tables[party], others])[:, shared]
+            yield from label_copies(pair, labels[cases][shared], (name, "")).values()
 
 
 def _agreement_with_others(sample: Floats, answered: Bools) -> Iterator[tuple[int, float, int]]:
