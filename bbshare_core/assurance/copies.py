@@ -142,23 +142,26 @@ def merge_note(names: Sequence[str]) -> str:
 def label_copies(probabilities: Floats, labels: Ints, parties: Sequence[str]) -> dict[int, str]:
     """Return a sentence on each party, by position, whose predictions are the labels themselves.
 
-    Only a run of right answers that the best of the other parties would hardly have counts. An
-    unanswered case is a row of NaN.
+    Only a run of right answers that the best of the other parties would hardly have counts. A
+    party with few labelled answers can be right by luck, so it is the best only if all have few.
+    An unanswered case is a row of NaN.
     """
     known = np.flatnonzero(labels != UNLABELLED)
-    runs, accuracies = {}, []
+    runs, others = {}, []
     for party, table in enumerate(probabilities):
         cases = known[np.isfinite(table[known, 0])]
         truth = labels[cases]
         if (table[cases, truth] < 1).any():
-            accuracies.append(float((table[cases].argmax(axis=1) == truth).mean()))
+            accuracy = float((table[cases].argmax(axis=1) == truth).mean())
+            others.append((len(cases) >= _FEWEST_LABELS, accuracy))
         elif len(cases) >= _FEWEST_LABELS and np.ptp(truth):
             runs[party] = len(cases)
+    _, best = max(others, default=(False, 1.0))
     return {
         party: f"'{parties[party]}' is certain and right on all {run:,} labelled cases. Ask "
         "whether its file holds the labels, and not a model's predictions."
         for party, run in runs.items()
-        if max(accuracies, default=1) ** run <= _BY_LUCK
+        if best**run <= _BY_LUCK
     }
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from bbshare_core import InputError, read_predictions
+from bbshare_core.assurance.copies import label_copies
 from bbshare_core.importing.corrections import Corrections
 from bbshare_core.importing.proposals import added, proposals_in
 from bbshare_core.storage.npz import write_npz
@@ -280,4 +281,6 @@ def test_a_few_lucky_answers_do_not_hide_a_party_that_sends_the_labels():
     lucky = bob[bob.label == made["bob"].top][:5]
     copier = bob.assign(no=1 - truth, yes=truth)[300:]
     files = {"ann.csv": csv(ann), "bob.csv": csv(lucky), "cyd.csv": csv(copier)}
-    assert "'cyd' is certain and right" in warnings_text(read(files, partial=True))
+    found = read(files, partial=True)
+    assert "'cyd' is certain and right" in warnings_text(found)
+    assert [*label_copies(found.sent(), found.labels, found.parties)] == [2]  # as the audit asks
