@@ -176,6 +176,7 @@ class RenameScenario(Change):
 
     def apply(self, deal: Deal) -> Deal:
         old, new = deal.showing(self.scenario).active, checked_name(self.name, "scenario")
+        deal.showing(self.scenario).check_not_frozen()
         if new != old and new in deal.choices:
             raise InputError("scenario name", f"'{new}' is taken.", "Choose another.")
         choices = {new if name == old else name: chosen for name, chosen in deal.choices.items()}
@@ -192,6 +193,8 @@ class DeleteScenario(Change):
     scenario: str
 
     def apply(self, deal: Deal) -> Deal:
+        if self.scenario in deal.agreed:
+            deal.showing(self.scenario).check_not_frozen()
         kept = {name: chosen for name, chosen in deal.choices.items() if chosen.id != self.scenario}
         if not kept:
             raise InputError("scenario", "it is the deal's only one.", "Add another first.")
@@ -206,18 +209,23 @@ class ReplaceSource(Change):
     """Give the deal other predictions or shares, and keep everything that was chosen.
 
     `renames` is {old party name: new}. The deal's simulation no longer describes the predictions,
-    so it is replaced by `simulation`.
+    so it is replaced by `simulation`. Without `sent_files`, the remaining parties keep theirs.
     """
 
     source: Source
     renames: Mapping[str, str] = field(default_factory=dict)
     simulation: Mapping[str, bytes] = field(default_factory=dict)
+    sent_files: Mapping[str, tuple[str, ...]] | None = None
 
     def apply(self, deal: Deal) -> Deal:
         names = {deal.current_name(old): new for old, new in self.renames.items() if old != new}
         former = {old: names.get(name, name) for old, name in deal.former_names.items()} | names
+        sent = self.sent_files
+        if sent is None:
+            sent = {names.get(party, party): files for party, files in deal.sent_files.items()}
         deal = replace(
             deal,
+            sent_files={party: sent[party] for party in self.source.parties if party in sent},
             source=self.source,
             simulation=self.simulation,
             bound_inputs={names.get(party, party): row for party, row in deal.bound_inputs.items()},

@@ -27,6 +27,15 @@ class FlagNote:
 
 
 @dataclass(frozen=True, eq=False)
+class Agreed:
+    """A scenario as it was when it was agreed. Times are in seconds since 1970."""
+
+    deal: "Deal"  # with that scenario alone, and the predictions and particulars of that moment
+    time: float
+    acceptances: Mapping[str, float]  # when each party accepted; the host vouches for any others
+
+
+@dataclass(frozen=True, eq=False)
 class Deal:
     """A deal at one moment. Edit it by applying a `Change`."""
 
@@ -47,6 +56,9 @@ class Deal:
     flag_notes: Mapping[str, FlagNote] = field(default_factory=dict)  # by the flag's key
     features: Features | None = None  # of the shared cases, for training the parties' add-ons
     agreement: Agreement = field(default_factory=Agreement)
+    # By party, the SHA-256 of each file that its predictions were read from, where that is known.
+    sent_files: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    agreed: Mapping[str, Agreed] = field(default_factory=dict)  # the frozen scenarios, by id
 
     @property
     def terms(self) -> Terms:
@@ -74,6 +86,38 @@ class Deal:
         if self.chosen_measure:
             return MEASURES[self.chosen_measure]
         return default_measure(self.predictions) if self.predictions else ACCURACY
+
+    @property
+    def frozen(self) -> Agreed | None:
+        """The active scenario's agreement, if it has been agreed."""
+        return self.agreed.get(self.chosen.id) if self.agreed else None
+
+    @property
+    def in_force(self) -> "Deal":
+        """The deal as it was agreed if the active scenario is frozen, and otherwise this one.
+
+        For a frozen scenario, `source` and `terms` give its choices on today's predictions.
+        """
+        if not (frozen := self.frozen):
+            return self
+        return replace(frozen.deal, agreed={self.chosen.id: frozen}, attachments=self.attachments)
+
+    def each_in_force(self) -> dict[str, "Deal"]:
+        """Return `in_force` for every scenario, by name."""
+        return {name: replace(self, active=name).in_force for name in self.scenarios}
+
+    def with_agreed(self) -> list["Deal"]:
+        """Return this deal and each frozen one, which may have large files of its own."""
+        return [self, *(frozen.deal for frozen in self.agreed.values())]
+
+    def check_not_frozen(self) -> None:
+        """Raise an `InputError` if the active scenario has been agreed."""
+        if self.frozen:
+            raise InputError(
+                f"scenario '{self.active}'",
+                "it has been agreed, so it cannot change.",
+                "Duplicate it on the Scenarios page, and change the copy.",
+            )
 
     def showing(self, scenario_id: str) -> "Deal":
         """Return the deal with that scenario active, or raise if it has been deleted."""

@@ -33,6 +33,7 @@ class Stakes:
     curves: tuple[GainCurve, ...]
     point_values: Floats  # money for one point of the measure
     costs: Floats  # of taking part: work, risk, a lost lead
+    budgets: Floats | float = np.inf  # those that are no part of the terms
 
     def worth(self, rows: Floats, host_fee: float) -> Floats:
         """Return each party's surplus with `rows` (..., parties), apart from its net payoff."""
@@ -50,15 +51,18 @@ def stakes_of(
     curves: Mapping[str, GainCurve],
     point_values: Mapping[str, float],
     costs: Mapping[str, float],
+    budgets: Mapping[str, float] | None = None,
 ) -> Stakes:
-    """Return the stakes from values by party name. Whatever is missing counts as 0."""
-    for what, amounts in (("point value", point_values), ("cost", costs)):
+    """Return the stakes from values by party name. A missing value or cost counts as 0."""
+    budgets = budgets or {}
+    for what, amounts in (("point value", point_values), ("cost", costs), ("budget", budgets)):
         check_known(amounts, parties, what)
         check_amounts(what, amounts)
     return Stakes(
         tuple(curves.get(name) or gain_curve([]) for name in parties),
         np.array([point_values.get(name, 0.0) for name in parties], dtype=np.float64),
         np.array([costs.get(name, 0.0) for name in parties], dtype=np.float64),
+        np.array([budgets.get(name, np.inf) for name in parties], dtype=np.float64),
     )
 
 
@@ -109,7 +113,8 @@ class Market:
         base = base_rewards(shares, np.asarray(free, np.float64)[..., None])
         whole_price = prices * (1 - shares)
         bought = np.maximum(np.minimum(np.stack(wanted, axis=-1), 1) - base, 0)
-        payments = np.minimum(bought * whole_price, self.settlement.budgets)
+        budgets = np.minimum(self.settlement.budgets, self.stakes.budgets)
+        payments = np.minimum(bought * whole_price, budgets)
         bought = payments / np.where(shares < 1, whole_price, 1)
         income = prices * shares * (bought.sum(axis=-1, keepdims=True) - bought)
         rows = cases * (base + bought)

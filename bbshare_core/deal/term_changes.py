@@ -32,6 +32,7 @@ class TermChange(Change):
 
     def apply(self, deal: Deal) -> Deal:
         shown = deal.showing(self.scenario)
+        shown.check_not_frozen()
         return with_choices(deal, {**deal.choices, shown.active: self.edit(shown)})
 
     def describe(self, deal: Deal) -> str:

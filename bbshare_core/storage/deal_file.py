@@ -59,8 +59,9 @@ def read_deal(source: IO[bytes] | Path, place: str) -> Deal:
 
         def predictions(digest: str) -> Predictions:
             # For each case, the most classes of every party, and as much again for its id.
-            per_case = 8 * MAX_CLASSES * (len(record.parties) + 1)
-            most = min(_MAX_RECORD_BYTES + record.cases * per_case, MAX_UNPACKED_BYTES)
+            records = [record, *(agreed.deal for agreed in record.agreed.values())]
+            size = max(8 * MAX_CLASSES * (len(x.parties) + 1) * x.cases for x in records)
+            most = min(_MAX_RECORD_BYTES + size, MAX_UNPACKED_BYTES)
             content = read_member(archive, f"{digest}.npz", most, place)
             return read_npz(io.BytesIO(content), place, most)
 
@@ -76,11 +77,16 @@ def read_deal(source: IO[bytes] | Path, place: str) -> Deal:
 def _write(deal: Deal, file: IO[bytes]) -> None:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("deal.json", record_of(reconciled(deal)).to_bytes())
-        if deal.predictions:
-            with archive.open(f"{deal.predictions.digest}.npz", "w", force_zip64=True) as member:
-                write_npz(member, deal.predictions)
-        if deal.features:
-            with archive.open(f"{deal.features.digest}.npz", "w", force_zip64=True) as member:
-                write_features(member, deal.features)
-        for content in set(deal.simulation.values()):
+        deals = deal.with_agreed()
+        for digest, table in {
+            x.predictions.digest: x.predictions for x in deals if x.predictions
+        }.items():
+            with archive.open(f"{digest}.npz", "w", force_zip64=True) as member:
+                write_npz(member, table)
+        for digest, features in {
+            x.features.digest: x.features for x in deals if x.features
+        }.items():
+            with archive.open(f"{digest}.npz", "w", force_zip64=True) as member:
+                write_features(member, features)
+        for content in {content for x in deals for content in x.simulation.values()}:
             archive.writestr(sha256(content), content)

@@ -1,7 +1,9 @@
 """deal.json: all of a deal except its large files, which it names by digest."""
 
+import json
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,11 +12,11 @@ from pydantic import ConfigDict, Field, field_validator
 from bbshare_core.arrays import read_only
 from bbshare_core.deal.agreement import Agreement
 from bbshare_core.deal.choices import Choices
-from bbshare_core.deal.deal import MAX_SCENARIOS, Deal, FlagNote, with_choices
+from bbshare_core.deal.deal import MAX_SCENARIOS, Agreed, Deal, FlagNote, with_choices
 from bbshare_core.deal.money import standard_digits
 from bbshare_core.errors import InputError, check_text
 from bbshare_core.storage.file_store import Digest, sha256
-from bbshare_core.storage.versioned import Document, Record, damaged
+from bbshare_core.storage.versioned import Document, Record, Time, damaged, parse_document
 from bbshare_core.valuation.contributions import (
     Contributions,
     Source,
@@ -55,6 +57,21 @@ class ScenarioRecord(Record):
         return terms
 
 
+class AgreedRecord(Record):
+    time: Time
+    acceptances: dict[str, Time]
+    deal: "DealRecord"
+
+    @field_validator("deal", mode="before")
+    @classmethod
+    def _upgrade(cls, deal: object) -> object:
+        if not isinstance(deal, dict):
+            return deal
+        if deal.get("agreed"):
+            raise ValueError("an agreement holds another")
+        return parse_document(DealRecord, json.dumps(deal), "an agreed scenario")
+
+
 class DealRecord(Document):
     """A stored deal.
 
@@ -63,10 +80,11 @@ class DealRecord(Document):
     features, the free part and the host's fee. Version 5 adds the agreement, and each currency's
     digits, so that a later edition of ISO 4217 cannot change a stored deal's amounts. Version 6
     adds agreed shares, and its predictions may hold unanswered cases and the labels' chances.
+    Version 7 adds the agreed scenarios, and the digests of the files that the parties sent.
     """
 
     format: str = "bbshare deal"
-    version: int = 6
+    version: int = 7
     written_by: str = __version__
     name: str
     parties: list[str]
@@ -82,6 +100,8 @@ class DealRecord(Document):
     flag_notes: dict[str, FlagNote] = Field(default_factory=dict)
     features: Digest | None = None
     agreement: Agreement = Field(default_factory=Agreement)
+    sent_files: dict[str, tuple[Digest, ...]] = Field(default_factory=dict)
+    agreed: dict[str, AgreedRecord] = Field(default_factory=dict)  # by the scenario's id
 
     @field_validator("measure")
     @classmethod
@@ -126,6 +146,11 @@ def record_of(deal: Deal) -> DealRecord:
         flag_notes=dict(deal.flag_notes),
         features=deal.features.digest if deal.features else None,
         agreement=deal.agreement,
+        sent_files=dict(deal.sent_files),
+        agreed={
+            key: AgreedRecord(time=x.time, acceptances=dict(x.acceptances), deal=record_of(x.deal))
+            for key, x in deal.agreed.items()
+        },
     )
 
 
@@ -137,6 +162,23 @@ def deal_of(
     load_file: Callable[[str], bytes],
 ) -> Deal:
     """Rebuild a deal. Each loader is given a digest, and its result is checked against it."""
+    loaders = cache(load_predictions), cache(load_features), cache(load_file)
+    deal, agreed = _without_agreed(record, place, *loaders), {}
+    for key, stored in record.agreed.items():
+        then = _without_agreed(stored.deal, place, *loaders)
+        if then.chosen.id != key or key not in (chosen.id for chosen in deal.choices.values()):
+            raise damaged(place, "an agreement belongs to none of its scenarios")
+        agreed[key] = Agreed(then, stored.time, stored.acceptances)
+    return replace(deal, agreed=agreed)
+
+
+def _without_agreed(
+    record: DealRecord,
+    place: str,
+    load_predictions: Callable[[str], Predictions],
+    load_features: Callable[[str], Features],
+    load_file: Callable[[str], bytes],
+) -> Deal:
     if any(len(scenario.shares) != len(record.parties) for scenario in record.scenarios):
         raise damaged(place, "its shares and parties differ in number")
     source = _source(record, place, load_predictions)
@@ -160,6 +202,7 @@ def deal_of(
         flag_notes=record.flag_notes,
         features=features,
         agreement=record.agreement,
+        sent_files=record.sent_files,
     )
     warnings = list(record.warnings)
     for scenario in record.scenarios:

@@ -1,7 +1,8 @@
 """One deal's history: a SQLite table with a row for every change, undo and redo.
 
 Each row holds the whole state after its step, so undoing restores a state exactly. Rows are only
-appended. Two pointers in each row form the undo and redo stacks.
+appended. Two pointers in each row form the undo and redo stacks. A deal with seats has a second
+table, whose one row is outside those stacks.
 """
 
 import sqlite3
@@ -16,12 +17,14 @@ from bbshare_core.errors import InputError, RunError
 from bbshare_core.storage.versioned import check_version, damaged
 
 FILE_NAME = "history.sqlite"
-VERSION = 2  # of the format "bbshare workspace", in SQLite's user_version
+VERSION = 3  # of the format "bbshare workspace", in SQLite's user_version
 
 _LOCK_WAIT_SECONDS = 120  # a change that reads large files holds the lock until it is done
 _SCHEMA = """CREATE TABLE revisions (
     number INTEGER PRIMARY KEY, time REAL, author TEXT, description TEXT, undo INTEGER,
     redo INTEGER, owner TEXT, name TEXT, deal TEXT, attachments TEXT)"""
+_NEGOTIATION_SCHEMA = "CREATE TABLE negotiation (document TEXT)"
+_WITHOUT_NEGOTIATION = 2  # the version of a history until it gets that table
 
 Direction = Literal["undo", "redo"]
 Mode = Literal["read", "write", "create"]
@@ -69,7 +72,7 @@ class History:
     def start(self, owner: str, name: str, deal: str, attachments: str, description: str) -> None:
         """Create the table, and store the first revision."""
         self.connection.execute(_SCHEMA)
-        self.connection.execute(f"PRAGMA user_version = {VERSION}")
+        self.connection.execute(f"PRAGMA user_version = {_WITHOUT_NEGOTIATION}")
         self._insert(
             Revision(1, time.time(), "", description, None, None, owner, name, deal, attachments)
         )
@@ -102,9 +105,25 @@ class History:
         self.connection.execute("DELETE FROM revisions WHERE number < ?", (number,))
 
     def mentions(self, digest: str) -> bool:
-        """Return whether any revision needs the file with this digest."""
+        """Return whether any revision, or the negotiation, needs the file with this digest."""
+        if digest in self.negotiation():
+            return True
         query = "SELECT 1 FROM revisions WHERE instr(deal, :x) OR instr(attachments, :x) LIMIT 1"
         return self.connection.execute(query, {"x": digest}).fetchone() is not None
+
+    def negotiation(self) -> str:
+        """Return the negotiation as JSON, or "" if the deal has never had one."""
+        if self.version <= _WITHOUT_NEGOTIATION:
+            return ""
+        return str(self.connection.execute("SELECT document FROM negotiation").fetchone()[0])
+
+    def store_negotiation(self, document: str) -> None:
+        """Replace the negotiation's JSON."""
+        if self.version <= _WITHOUT_NEGOTIATION:
+            self.connection.execute(_NEGOTIATION_SCHEMA)
+            self.connection.execute("INSERT INTO negotiation VALUES ('')")
+            self.connection.execute(f"PRAGMA user_version = {VERSION}")
+        self.connection.execute("UPDATE negotiation SET document = ?", (document,))
 
     def __len__(self) -> int:
         return int(self.connection.execute("SELECT count(*) FROM revisions").fetchone()[0])

@@ -1,11 +1,13 @@
 """JSON documents that name their format and version, and upgrade older versions on reading."""
 
 import json
-from typing import Any, Self, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from bbshare_core.errors import InputError
+
+Time = Annotated[float, Field(ge=0, le=10**10)]  # seconds since 1970
 
 
 class Record(BaseModel):

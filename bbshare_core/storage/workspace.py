@@ -6,9 +6,10 @@ A deal's id is 128 random bits, so on a shared server a link is the key to its d
 import json
 import re
 import secrets
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from threading import Lock
 
@@ -30,9 +31,8 @@ from bbshare_core.storage.history import (
     no_such_deal,
     open_history,
 )
+from bbshare_core.storage.negotiation import Negotiation
 from bbshare_core.storage.versioned import parse_document
-from bbshare_core.valuation.features import Features
-from bbshare_core.valuation.predictions import Predictions
 
 KEPT_REVISIONS = 1_000  # older ones are deleted when there are a tenth more
 
@@ -60,7 +60,8 @@ class Draft:
 
 def deal_size(deal: Deal) -> int:
     """Return roughly how many bytes a deal's predictions, features and simulation take."""
-    predictions = deal.predictions.probabilities.nbytes if deal.predictions else 0
+    tables = {x.predictions.digest: x.predictions for x in deal.with_agreed() if x.predictions}
+    predictions = sum(table.probabilities.nbytes for table in tables.values())
     features = deal.features.values.nbytes if deal.features else 0
     return predictions + features + sum(map(len, deal.simulation.values()))
 
@@ -80,6 +81,20 @@ def is_id(text: str) -> bool:
 def new_id() -> str:
     """Return an id that cannot be guessed."""
     return secrets.token_hex(16)
+
+
+@dataclass
+class Transaction:
+    """A deal and its negotiation while they are locked. See `Workspace.transaction`."""
+
+    draft: Draft
+    negotiation: Negotiation  # assign another to have it stored
+    append: Callable[[Draft, Change], Draft]
+
+    def apply(self, change: Change) -> None:
+        """Apply `change` and record it in the history, unless it alters nothing."""
+        before, self.draft = self.draft, self.append(self.draft, change)
+        self.negotiation = self.negotiation.following(before.deal, self.draft.deal)
 
 
 @dataclass(frozen=True)
@@ -155,28 +170,44 @@ class Workspace:
 
         A change that alters nothing is not recorded.
         """
+        with self.transaction(deal_id) as transaction:
+            transaction.apply(change)
+        return transaction.draft
+
+    @contextmanager
+    def transaction(self, deal_id: str) -> Iterator[Transaction]:
+        """Lock a deal, to change it and its negotiation together. An exception stores nothing."""
         with self._history(deal_id, "write") as history:
-            head = history.latest()[0]
+            head, stored = history.latest()[0], _negotiation(history, deal_id)
             before = self._draft(deal_id, head, _status(history, head))
-            deal = change.apply(before.deal)
-            record, attachments = self._store(deal_id, deal)
-            if (record, attachments) == (head.deal, head.attachments):
-                return before
-            state = replace(head, name=deal.name, deal=record, attachments=attachments)
-            description = change.describe(before.deal)
-            history.append(
-                replace(state, undo=head.number + 1, redo=None), change.author, description
-            )
-            is_long = len(history) > 1.1 * KEPT_REVISIONS
+            transaction = Transaction(before, stored, partial(self._append, history))
+            yield transaction
+            after = transaction.draft
+            negotiation = transaction.negotiation.following(after.deal, after.deal)
+            if negotiation != stored:
+                history.store_negotiation(negotiation.model_dump_json())
+            is_long = after is not before and len(history) > 1.1 * KEPT_REVISIONS
         if is_long:
-            self._forget_before(deal_id, head.number + 1 - KEPT_REVISIONS)
-        status = Status(head.number + 1, description, "")
-        return self._remember(Draft(deal_id, head.owner, status, deal))
+            self._forget_before(deal_id, after.status.revision - KEPT_REVISIONS)
+        self._remember(after)
+
+    def load_with_negotiation(self, deal_id: str) -> tuple[Draft, Negotiation]:
+        """Return the latest state of a deal, and its negotiation at the same moment."""
+        with self._history(deal_id, "read") as history:
+            head, negotiation = history.latest()[0], _negotiation(history, deal_id)
+            status = _status(history, head)
+        return self._draft(deal_id, head, status), negotiation
+
+    def sweep(self, deal_id: str) -> None:
+        """Delete the files that neither the history nor the negotiation needs."""
+        with self._history(deal_id, "write") as history:
+            self.files(deal_id).sweep(history.mentions)
 
     def step(self, deal_id: str, direction: Direction, author: str, expected: str) -> None:
         """Undo or redo one change, provided that it is the one described as `expected`."""
         with self._history(deal_id, "write") as history:
-            step = history.step(history.latest()[0], direction)
+            head = history.latest()[0]
+            step = history.step(head, direction)
             if step is None or step[1] != expected:
                 raise InputError(
                     direction.capitalize(),
@@ -185,6 +216,10 @@ class Workspace:
                 )
             done = "Undone" if direction == "undo" else "Redone"
             history.append(step[0], author, f"{done}: {expected}")
+            if history.negotiation():
+                deals = self._deal(deal_id, head), self._deal(deal_id, step[0])
+                negotiation = _negotiation(history, deal_id).following(*deals)
+                history.store_negotiation(negotiation.model_dump_json())
 
     def clear_history(self, deal_id: str, author: str) -> None:
         """Keep only the current state, and delete the files that only earlier states needed."""
@@ -201,33 +236,44 @@ class Workspace:
         migration.migrate(self.folder(deal_id), _place(deal_id))
         return open_history(self.folder(deal_id), _place(deal_id), mode)
 
+    def _append(self, history: History, before: Draft, change: Change) -> Draft:
+        head, deal = history.latest()[0], change.apply(before.deal)
+        record, attachments = self._store(before.id, deal)
+        if (record, attachments) == (head.deal, head.attachments):
+            return before
+        description, number = change.describe(before.deal), head.number + 1
+        is_final = len(deal.agreed) > len(before.deal.agreed)  # Undo stops at an agreement
+        state = replace(head, name=deal.name, deal=record, attachments=attachments)
+        state = replace(state, undo=None if is_final else number, redo=None)
+        history.append(state, change.author, description)
+        return replace(
+            before, status=Status(number, "" if is_final else description, ""), deal=deal
+        )
+
     def _draft(self, deal_id: str, head: Revision, status: Status) -> Draft:
-        with _recent_lock:
-            recent = _recent.get(self.folder(deal_id))
+        recent = self._recent(deal_id)
         if recent and recent.status == status:
             return recent
-        files, place = self.files(deal_id), _place(deal_id)
+        return self._remember(Draft(deal_id, head.owner, status, self._deal(deal_id, head)))
 
-        def predictions(digest: str) -> Predictions:
-            loaded = recent.deal.predictions if recent else None
-            return (
-                loaded
-                if loaded and loaded.digest == digest
-                else files.get_predictions(digest, place)
-            )
-
-        def features(digest: str) -> Features:
-            loaded = recent.deal.features if recent else None
-            return (
-                loaded if loaded and loaded.digest == digest else files.get_features(digest, place)
-            )
-
-        record = parse_document(DealRecord, head.deal, place)
+    def _deal(self, deal_id: str, state: Revision) -> Deal:
+        """Rebuild a deal, without reading the large files that are in memory already."""
+        recent, files, place = self._recent(deal_id), self.files(deal_id), _place(deal_id)
+        loaded = recent.deal.with_agreed() if recent else []
+        tables = {x.predictions.digest: x.predictions for x in reversed(loaded) if x.predictions}
+        features = {x.features.digest: x.features for x in loaded if x.features}
         deal = deal_of(
-            record, place, predictions, features, lambda digest: files.get(digest, place)
+            parse_document(DealRecord, state.deal, place),
+            place,
+            lambda digest: tables.get(digest) or files.get_predictions(digest, place),
+            lambda digest: features.get(digest) or files.get_features(digest, place),
+            lambda digest: files.get(digest, place),
         )
-        deal = replace(deal, attachments=json.loads(head.attachments))
-        return self._remember(Draft(deal_id, head.owner, status, deal))
+        return replace(deal, attachments=json.loads(state.attachments))
+
+    def _recent(self, deal_id: str) -> Draft | None:
+        with _recent_lock:
+            return _recent.get(self.folder(deal_id))
 
     def _remember(self, draft: Draft) -> Draft:
         with _recent_lock:
@@ -237,25 +283,30 @@ class Workspace:
     def _store(self, deal_id: str, deal: Deal) -> tuple[str, str]:
         """Write the deal's large files, and return its record and its attachments as JSON."""
         files = self.files(deal_id)
-        if deal.predictions:
-            files.put_predictions(deal.predictions)
-        if deal.features:
-            files.put_features(deal.features)
-        for content in deal.simulation.values():
-            files.put(content)
+        for each in deal.with_agreed():
+            if each.predictions:
+                files.put_predictions(each.predictions)
+            if each.features:
+                files.put_features(each.features)
+            for content in each.simulation.values():
+                files.put(content)
         return record_of(deal).model_dump_json(), json.dumps(deal.attachments)
 
     def _forget_before(self, deal_id: str, number: int) -> None:
         """The sweep has its own transaction, so that a kill cannot restore rows without files."""
         with self._history(deal_id, "write") as history:
             history.forget_before(number)
-        with self._history(deal_id, "write") as history:
-            self.files(deal_id).sweep(history.mentions)
+        self.sweep(deal_id)
 
 
 def _status(history: History, head: Revision) -> Status:
     undo, redo = history.step(head, "undo"), history.step(head, "redo")
     return Status(head.number, undo[1] if undo else "", redo[1] if redo else "")
+
+
+def _negotiation(history: History, deal_id: str) -> Negotiation:
+    text = history.negotiation()
+    return parse_document(Negotiation, text, _place(deal_id)) if text else Negotiation()
 
 
 def _place(deal_id: str) -> str:

@@ -22,12 +22,14 @@ _Value = TypeVar("_Value")
 
 
 class Worth(Document):
-    """What the Advice page was told, by party name."""
+    """What the Advice page was told, by party name. Version 2 adds the budgets."""
 
     format: str = "bbshare worth"
-    version: int = 1
+    version: int = 2
     point_values: dict[str, float] = Field(default_factory=dict)
     costs: dict[str, float] = Field(default_factory=dict)
+    # Budgets that parties shared from their seats. They bound the advice, and are no terms.
+    budgets: dict[str, float] = Field(default_factory=dict)
     typed_gains: Gains = Field(default_factory=dict)
     # The deal's measure when each party's point value, and its gains, were last entered.
     value_measures: dict[str, str] = Field(default_factory=dict)
@@ -42,15 +44,15 @@ def worth_of(deal: Deal) -> Worth:
         return {deal.current_name(name): value for name, value in values.items()}
 
     stored = attachment(deal, Worth, "the point values and costs")
-    names = ("point_values", "costs", "typed_gains", "value_measures", "gain_measures")
+    names = ("point_values", "costs", "budgets", "typed_gains", "value_measures", "gain_measures")
     return stored.edited(**{name: renamed(getattr(stored, name)) for name in names})
 
 
 @dataclass(frozen=True)
 class SetStake(Change):
-    """Set or remove one party's point value or cost. Its description does not give the amount."""
+    """Set or remove a party's point value, cost or shared budget. No description gives it."""
 
-    kind: Literal["point_values", "costs"]
+    kind: Literal["point_values", "costs", "budgets"]
     party: str
     amount: float | None
 

@@ -5,9 +5,10 @@ import streamlit as st
 from bbshare_core.charts.advice import surplus_chart, terms_map
 from bbshare_core.deal.advice import Advice
 from bbshare_core.deal.changes import AddSuggestion
+from bbshare_core.jobs.deal_gains import DealGains
 from bbshare_core.reports import advice_text
 from bbshare_core.ui import navigation, state, widgets
-from bbshare_core.ui.gains import DealGains, deal_gains
+from bbshare_core.ui.gains import deal_gains
 from bbshare_core.ui.notices import alert, errors_noted, notify
 from bbshare_core.ui.text import literal
 

@@ -6,11 +6,11 @@ from typing import Literal
 
 import streamlit as st
 
+from bbshare_core.jobs.deal_gains import DealGains
 from bbshare_core.reports.gains_file import read_gains
 from bbshare_core.storage.worth import SetStake, TypeGains, UseTypedGains
 from bbshare_core.ui import navigation, state, widgets
 from bbshare_core.ui.file_widgets import encoding_box, file_box
-from bbshare_core.ui.gains import DealGains
 from bbshare_core.ui.text import literal
 
 _MOST_IN_SIGHT = 6

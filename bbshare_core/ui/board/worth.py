@@ -7,8 +7,9 @@ import numpy as np
 from bbshare_core.deal.gain_curve import gain_curve
 from bbshare_core.deal.goals import payment_for_rows
 from bbshare_core.deal.settlement import Settlement
+from bbshare_core.jobs.deal_gains import DealGains
 from bbshare_core.retraining.curves import PartyCurve
-from bbshare_core.ui.gains import DealGains, how_to_measure
+from bbshare_core.ui.gains import how_to_measure
 
 
 def worth_tables(gains: DealGains, settlement: Settlement) -> dict[str, Any] | None:

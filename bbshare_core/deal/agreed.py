@@ -1,0 +1,47 @@
+"""Freezing an agreed scenario, and telling whether what was accepted still stands."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+
+from bbshare_core.deal.deal import Agreed, Deal, with_choices
+from bbshare_core.deal.settlement import settle
+from bbshare_core.errors import listing
+
+
+def frozen(deal: Deal, acceptances: Mapping[str, float], time: float) -> Deal:
+    """Return `deal` with its active scenario frozen, together with today's predictions."""
+    deal.check_not_frozen()
+    alone = replace(deal, agreed={}, attachments={}, former_names={})
+    agreed = Agreed(with_choices(alone, {deal.active: deal.chosen}), time, dict(acceptances))
+    return replace(deal, agreed={**deal.agreed, deal.chosen.id: agreed})
+
+
+def terms_digest(deal: Deal) -> str:
+    """Return a digest of all that a party accepts: the predictions, terms and particulars.
+
+    It covers budgets, which could be guessed from it, so no party may be given it.
+    """
+    parts = (deal.chosen.id, _inputs(deal), asdict(deal.terms), asdict(deal.agreement))
+    return hashlib.sha256(json.dumps(parts, default=str, sort_keys=True).encode()).hexdigest()
+
+
+def changes_since_agreed(deal: Deal) -> str | None:
+    """Return how today's inputs differ from those of the frozen, active scenario, if they do."""
+    then = deal.in_force
+    if _inputs(then) == _inputs(deal):
+        return None
+    before = [deal.current_name(party) for party in then.source.parties]
+    joined = [party for party in deal.source.parties if party not in before]
+    left = [party for party in before if party not in deal.source.parties]
+    parts = [f"{listing(x)} {verb}" for x, verb in ((joined, "joined"), (left, "left")) if x]
+    changed = "names, predictions or labels" if deal.predictions else "names or shares"
+    return " and ".join(parts) or f"the {changed} changed"
+
+
+def _inputs(deal: Deal) -> object:
+    if deal.predictions:
+        return deal.predictions.digest
+    typed = settle(deal.source, deal.terms).contributions
+    return typed.parties, typed.shares.tolist(), typed.cases

@@ -1,0 +1,1 @@
+"""Seats for the parties: their links, and what each may see and do."""
