@@ -12,6 +12,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from bbshare_core.cli.agreed import warn_of_frozen_inputs
 from bbshare_core.cli.options import named_path, named_shares
 from bbshare_core.cli.output import warn
 from bbshare_core.cli.progress import progress_bar
@@ -111,7 +112,8 @@ class Inputs:
         if deal := self.stored_deal():
             return deal
         name = deal_name([path.resolve().name for _, path in self._named_paths()])
-        return new_deal(name, self.read(beside=beside).result())
+        reading = self.read(beside=beside)
+        return replace(new_deal(name, reading.result()), sent_files=reading.sent_files)
 
     def typed(self, share: list[str], cases: int | None) -> Deal:
         """Return a deal on the shares typed after --share."""
@@ -146,6 +148,7 @@ class Inputs:
         for name in self.labels:
             labelled = with_label_file(labelled, name, read_path(Path(name)))
         warn(filter(None, [changed_labels(deal.predictions, labelled)]))
+        warn_of_frozen_inputs(deal)
         return ReplaceSource(labelled, simulation=deal.simulation).apply(deal)
 
     def read(self, *, alone: bool = False, beside: Path | None = None) -> Reading:

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from bbshare_core.cli.agreed import departs_from_agreement
 from bbshare_core.cli.inputs import Inputs
 from bbshare_core.cli.options import (
     MeasureName,
@@ -89,8 +90,11 @@ def with_options(
 
     Each keyword is declared here as an option, and `takes_terms` gives it to a command. An option
     that cannot apply as it was typed, such as a payment above its maximum, is an error.
+
+    For an agreed scenario, the result is a copy of the deal as it was agreed, with that one alone.
     """
-    deal = with_scenario(deal, scenario)
+    stored = with_scenario(deal, scenario)
+    deal = replace(stored.in_force, agreed={}) if stored.frozen else stored
     scenario = deal.chosen.id
     settings = {name: value for name, value in method_settings.items() if value is not None}
     payments, budgets = named_amounts("--pay", pay), named_amounts("--budget", budget)
@@ -130,20 +134,23 @@ def with_options(
         budgets={**terms.budgets, **budgets},
     )
     settle(deal.source, as_typed)  # raises for whatever does not fit
-    return deal, deal.adjustments
+    notes = deal.adjustments
+    if departs_from_agreement(deal, stored):
+        notes.append(f"'{deal.active}' has been agreed, so the options apply to a copy of it.")
+    return deal, notes
 
 
 def from_files_or_shares(
     inputs: Inputs, cases: int | None, terms: Mapping[str, Any], beside: Path | None = None
-) -> tuple[Deal, list[str]]:
-    """Return what `with_options` does. Without files, --share gives typed shares."""
+) -> tuple[Deal, Mapping[str, Any]]:
+    """Return the deal, and the terms left for `with_options`. Without files, --share is typed."""
     if terms["share"] and not inputs.paths:
         others = {name: value for name, value in terms.items() if name != "share"}
-        return with_options(inputs.typed(terms["share"], cases), **others)
+        return with_scenario(inputs.typed(terms["share"], cases), terms["scenario"]), others
     if cases is not None:
         fix = "Use it only with --share, and without files."
         raise InputError("--cases", "files give their own count.", fix)
-    return with_options(inputs.load(beside), **terms)
+    return with_scenario(inputs.load(beside), terms["scenario"]), terms
 
 
 def takes_terms(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:

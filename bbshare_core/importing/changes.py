@@ -51,7 +51,7 @@ class UploadChange(Change):
             return with_attachment(deal, uploads.edited(own=upload, applied=False))
         names = names_of_amounts(reading)
         renames = {uploads.parties.get(original, name): name for original, name in names.items()}
-        deal = ReplaceSource(reading.result(), renames).apply(deal)
+        deal = ReplaceSource(reading.result(), renames, sent_files=reading.sent_files).apply(deal)
         parties = uploads.parties | names
         return with_attachment(deal, uploads.edited(own=upload, applied=True, parties=parties))
 
@@ -238,7 +238,10 @@ class MergeParties(Change):
             )
         source, joint = merged(deal.predictions, names)
         if uploads.own is None:
-            return ReplaceSource(source, {names[0]: joint}).apply(deal)
+            sent = {name: own for name, own in deal.sent_files.items() if name not in names}
+            if set(names) <= set(deal.sent_files):
+                sent[joint] = tuple(sorted({x for name in names for x in deal.sent_files[name]}))
+            return ReplaceSource(source, {names[0]: joint}, sent_files=sent).apply(deal)
         present = names_of_amounts(read_upload(self.store, uploads.own))
         originals = {name: original for original, name in present.items()}
         group = tuple(originals[name] for name in names)

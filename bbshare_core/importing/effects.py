@@ -23,11 +23,13 @@ def effect_of(before: Deal, after: Deal) -> Effect | None:
     """Return the effect on the active scenario, or else on the first other one that changes.
 
     There is none if every share and amount would read as it does now, as after a renaming.
+    Agreed scenarios are frozen, so they never change.
     """
     if before.source is after.source:
         return None
     ids = dict.fromkeys([before.chosen.id, *(chosen.id for chosen in before.choices.values())])
-    effects = (_on_scenario(before.showing(each), after.showing(each)) for each in ids)
+    open_ids = [each for each in ids if each not in before.agreed]
+    effects = (_on_scenario(before.showing(each), after.showing(each)) for each in open_ids)
     return next(filter(None, effects), None)
 
 

@@ -26,6 +26,7 @@ from bbshare_core.importing.submissions import (
     with_vote_classes,
 )
 from bbshare_core.importing.trials import TRIAL_BYTES
+from bbshare_core.storage.file_store import sha256
 from bbshare_core.tables.formats import read_tables
 from bbshare_core.tables.json_tables import NoTableError
 from bbshare_core.tables.limits import check_deal_limits
@@ -50,6 +51,12 @@ class FileContents:
     column_names: set[str] = field(default_factory=set)
     keeps_table: bool = False
     table: RawTable | None = None  # the one that the report describes
+
+    def load(self) -> bytes:
+        """Return the file's bytes, and put their digest in the report."""
+        content = self.file.load()
+        self.report = replace(self.report, digest=self.file.digest or sha256(content))
+        return content
 
     def note(self, *notes: str) -> None:
         """Add notes to the report."""
@@ -110,7 +117,7 @@ def read_file(
             check_deal_limits(head.place, cases=rows)
 
     try:
-        for table in read_tables(file.place, file.load(), header, own.encoding, preview):
+        for table in read_tables(file.place, contents.load(), header, own.encoding, preview):
             names = {column.name for column in table.columns}
             check_text(file.place, ", ".join([table.place, table.part, *sorted(names)]))
             contents.column_names |= names

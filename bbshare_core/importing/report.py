@@ -121,6 +121,7 @@ class FileReport:
     notes: tuple[str, ...] = ()
     problem: InputError | None = None
     kind: "FileKind | None" = None  # None if no table could be read
+    digest: str | None = None  # the SHA-256 of its bytes; None if they were not read
 
     @property
     def takes_header(self) -> bool:
@@ -166,6 +167,16 @@ class Reading:
     def parties(self) -> list[PartyReport]:
         """The parties of all the files, before any merging."""
         return [party for file in self.files for party in file.parties]
+
+    @property
+    def sent_files(self) -> dict[str, tuple[str, ...]]:
+        """The digests of the files that each party of the deal was read from, by its name there."""
+        found: dict[str, set[str]] = {}
+        for file in self.files:
+            for party in file.parties:
+                if file.digest and (name := self.deal_names.get(party.original_name)):
+                    found.setdefault(name, set()).add(file.digest)
+        return {name: tuple(sorted(digests)) for name, digests in found.items()}
 
     @property
     def is_partial(self) -> bool:

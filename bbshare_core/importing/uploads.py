@@ -106,10 +106,7 @@ def read_upload(store: FileStore, upload: Upload, progress: Progress = ignore_pr
     """Read the files with their corrections, passing over any that no longer has a party."""
     from bbshare_core.importing.pipeline import read_files
 
-    files = [
-        InputFile(load=partial(store.get, f.digest, f.place), **f.model_dump(exclude={"digest"}))
-        for f in upload.files
-    ]
+    files = [InputFile(load=partial(store.get, f.digest, f.place), **dict(f)) for f in upload.files]
     return read_files(
         files,
         upload.corrections,

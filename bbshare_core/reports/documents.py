@@ -19,7 +19,11 @@ SHARED = (TERM_SHEET, WORKBOOK, *CSV_FILES)
 
 
 def documents(deal: Deal) -> dict[str, Callable[[], bytes]]:
-    """Return, by file name, a function that makes each document when it is called."""
+    """Return, by file name, a function that makes each document when it is called.
+
+    An agreed scenario's documents are made from the deal as it was agreed.
+    """
+    deal = deal.in_force
 
     def sheets() -> dict[str, list[Row]]:
         return ledger_sheets(settle(deal.source, deal.terms))
@@ -51,4 +55,4 @@ def package_name(deal: Deal, party: int) -> str:
 
     It starts with a number, which keeps apart names that differ only in case or punctuation.
     """
-    return f"{party + 1:02}-{safe_file_name(deal.source.parties[party])}.zip"
+    return f"{party + 1:02}-{safe_file_name(deal.in_force.source.parties[party])}.zip"

@@ -4,9 +4,9 @@ import html
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from decimal import Decimal
 from math import isclose
 from pathlib import Path
@@ -41,40 +41,56 @@ class Finding:
     place: str
     passes: bool
     sentence: str
+    # The digests of the files that were sent, for each party that the finding is about.
+    sent_files: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 def verify(deal: Deal, source: Path | IO[bytes], place: str) -> list[Finding]:
     """Check a package or a whole export, zipped or not. The last finding is about all of it."""
-    if place.lower().endswith((".html", ".csv", ".xlsx")):
-        fix = "Give the zip of all documents, the folder of an export, or a party's package."
-        raise InputError(place, "a single document cannot be checked.", fix)
+    refuse_single_document(place)
     with open_bundle(source, place) as bundle:
-        names = [name for name in bundle if re.fullmatch(rf"{PACKAGES}/[^/]+\.zip", name)]
+        names = packages_in(bundle)
         if STATEMENT not in bundle and (names or any(name in bundle for name in SHARED)):
             return _verify_export(deal, bundle, names)
         verdict = verify_bundle(deal, bundle)
-    return [Finding(place, not verdict.problems, verdict.sentence)]
+    sent_files = {verdict.party: verdict.sent_files}
+    return [Finding(place, not verdict.problems, verdict.sentence, sent_files)]
+
+
+def refuse_single_document(place: str) -> None:
+    """Raise an `InputError` if `place` is named like one file of a package or an export."""
+    if place.lower().endswith((".html", ".csv", ".xlsx", ".json")):
+        fix = "Give the zip of all documents, the folder of an export, or a party's package."
+        raise InputError(place, "a single document cannot be checked.", fix)
+
+
+def packages_in(export: Bundle) -> list[str]:
+    """Return the names of the packages in an export."""
+    return [name for name in export if re.fullmatch(rf"{PACKAGES}/[^/]+\.zip", name)]
 
 
 def _verify_export(deal: Deal, export: Bundle, names: list[str]) -> list[Finding]:
     statements = {}
     for name in names:
         with suppress(InputError), _open_package(deal, export, name) as package:
-            if (statement := read_statement(package)).party in deal.source.parties:
-                statements[name] = statement
-    deal = replace(deal, active=_scenario_of(deal, list(statements.values())))
-    findings = {name: _check_package(deal, export, name) for name in names}
+            statements[name] = read_statement(package)
+    deals = deal.each_in_force()
+    scenario = _scenario_of(deals, list(statements.values()))
+    findings = {name: _check_package(deal, scenario, export, name) for name in names}
+    deal = deals[scenario]
+    statements = {name: x for name, x in statements.items() if x.party in deal.source.parties}
     problems = [*_package_problems(deal, statements)]
     if failing := [name for name, finding in findings.items() if not finding.passes]:
         problems.append(f"Not every package passes: see {listing(failing)}.")
     problems += _document_problems(deal, export, next(iter(statements.values()), None))
-    sentence = f"The export is complete, and all of it follows the scenario '{deal.active}'."
+    sentence = f"The export is complete, and all of it follows the scenario '{scenario}'."
     if problems:
         sentence = (
-            f"It is NOT a whole export of the scenario '{deal.active}', which comes closest. "
+            f"It is NOT a whole export of the scenario '{scenario}', which comes closest. "
             f"{' '.join(problems)} Export it again before sending any part of it."
         )
-    return [*findings.values(), Finding(export.place, not problems, sentence)]
+    sent_files = {party: deal.sent_files.get(party, ()) for party in deal.source.parties}
+    return [*findings.values(), Finding(export.place, not problems, sentence, sent_files)]
 
 
 def _open_package(deal: Deal, export: Bundle, name: str) -> AbstractContextManager[Bundle]:
@@ -82,27 +98,26 @@ def _open_package(deal: Deal, export: Bundle, name: str) -> AbstractContextManag
     return open_bundle(io.BytesIO(content), name)
 
 
-def _scenario_of(deal: Deal, statements: list[Statement]) -> str:
+def _scenario_of(deals: Mapping[str, Deal], statements: list[Statement]) -> str:
     """Return the scenario that the most statements follow, or of several the one that they name."""
     named = Counter(statement.scenario for statement in statements)
 
     def merit(name: str) -> tuple[int, int]:
-        shown = replace(deal, active=name)
-        return sum(not statement_differences(shown, each) for each in statements), named[name]
+        return sum(not statement_differences(deals[name], each) for each in statements), named[name]
 
-    return max(deal.scenarios, key=merit)
+    return max(deals, key=merit)
 
 
-def _check_package(deal: Deal, export: Bundle, name: str) -> Finding:
+def _check_package(deal: Deal, scenario: str, export: Bundle, name: str) -> Finding:
     place = str(Path(export.place, name))
     try:
         with _open_package(deal, export, name) as package:
-            verdict = verify_bundle(deal, package, deal.active)
+            verdict = verify_bundle(deal, package, scenario)
     except InputError as error:
         return Finding(place, False, f"{error.cause} {error.fix}")
-    if verdict.problems or verdict.scenario == deal.active:
+    if verdict.problems or verdict.scenario == scenario:
         return Finding(place, not verdict.problems, verdict.sentence)
-    return Finding(place, False, f"It is from '{verdict.scenario}', and NOT '{deal.active}'.")
+    return Finding(place, False, f"It is from '{verdict.scenario}', and NOT '{scenario}'.")
 
 
 def _package_problems(deal: Deal, statements: dict[str, Statement]) -> Iterator[str]:

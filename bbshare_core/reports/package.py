@@ -23,7 +23,7 @@ from bbshare_core.reports.html import render
 from bbshare_core.reports.spreadsheet import Row, csv_bytes
 from bbshare_core.reports.summary import basis_text
 from bbshare_core.reports.tables import ensemble_rows
-from bbshare_core.storage.file_store import sha256
+from bbshare_core.storage.file_store import Digest, sha256
 from bbshare_core.storage.versioned import Document
 from bbshare_core.valuation.ensemble import Ensemble
 from bbshare_core.version import __version__
@@ -45,11 +45,12 @@ class Statement(Document):
     """What one party gets and pays, as stored in statement.json.
 
     Version 2 adds the free part and the host's fee, and its package holds the `GUIDE`. Version 3
-    adds the budget and the currency's digits, and rounds net payoffs.
+    adds the budget and the currency's digits, and rounds net payoffs. Version 4 adds the digests of
+    the files that this party sent.
     """
 
     format: str = "bbshare package"
-    version: int = 3
+    version: int = 4
     written_by: str = __version__
     deal: str
     scenario: str
@@ -74,6 +75,7 @@ class Statement(Document):
     unspent: _Amount | None = None
     digits: int | None = None  # of the currency's minor unit
     rounding: Rounding = "net payoffs"
+    sent_files: tuple[Digest, ...] = ()  # several for a merged party, and none if they are unknown
 
     @model_validator(mode="after")
     def _require_usable_money(self) -> Self:
@@ -126,6 +128,7 @@ def statement_of(
         unspent=unspent,
         digits=ledger.decimals if terms.currency else None,
         rounding=rounding,
+        sent_files=deal.sent_files.get(name, ()),
     )
 
 
@@ -148,7 +151,11 @@ def reward_table(settlement: Settlement, ensemble: Ensemble, party: int) -> Iter
 
 
 def package_bytes(deal: Deal, party: int) -> bytes:
-    """Return one party's zip file under the current scenario. The bytes are reproducible."""
+    """Return one party's zip file under the current scenario. The bytes are reproducible.
+
+    `party` is its position in `deal.in_force`.
+    """
+    deal = deal.in_force
     settlement = settle(deal.source, deal.terms)
     statement = statement_of(deal, settlement, party)
     files = {READABLE: readable_statement(statement), STATEMENT: statement.to_bytes()}

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import zip_longest
@@ -34,6 +34,7 @@ MAX_TEXT_BYTES = 10_000_000  # of any file but the rows
 
 _TOLERANCE = 1e-7  # on shares and probabilities, whose last digits vary between machines
 _UNCHECKED_FIELDS = {"format", "version", "written_by", "deal", "scenario"}
+_FIELD_NAMES = {"sent_files": "digest of the sent file"}
 _OTHER_INPUTS = "It was made from other predictions or shares."
 # Before format version 3, these could be rounded to whole units, as is usual for their cash.
 _ONCE_WHOLE = "AFN ALL COP HUF IDR IQD IRR KPW LAK LBP MGA MMK RSD SOS SYP YER"
@@ -47,6 +48,7 @@ class Verdict:
     scenario: str  # the scenario that matches, or else the closest one
     problems: tuple[str, ...]  # empty if the package belongs to the deal
     rounded_otherwise: bool = False  # than a package that is exported now
+    sent_files: tuple[str, ...] = ()  # the digests that the deal holds for this party
 
     @property
     def sentence(self) -> str:
@@ -78,8 +80,34 @@ def verify_bundle(deal: Deal, bundle: Bundle, first: str | None = None) -> Verdi
     the package names, and then the others.
     """
     claimed = read_statement(bundle)
+    files, problems = checked_files(bundle, claimed, most_reward_bytes(deal))
+    deals = deal.each_in_force()
+    names = [name for name in deals if claimed.party in deals[name].source.parties]
+    if not names:
+        return Verdict(claimed.party, deal.active, (*problems, "The deal has no such party."))
+    found = {}
+    for name in sorted(names, key=lambda x: (x != first, x != claimed.scenario)):
+        found[name] = _differences(deals[name], claimed, files)
+        if not found[name]:
+            break
+    # A scenario on other inputs has only one problem, yet is the farthest.
+    closest = min(found, key=lambda name: (_OTHER_INPUTS in found[name], len(found[name])))
+    deal = deals[closest]
+    now = statement_of(deal, settle(deal.source, deal.terms), _position(deal, claimed))
+    differs = (now.pays, now.receives, now.transfers) != (
+        claimed.pays,
+        claimed.receives,
+        claimed.transfers,
+    )
+    return Verdict(claimed.party, closest, (*problems, *found[closest]), differs, now.sent_files)
+
+
+def checked_files(
+    bundle: Bundle, claimed: Statement, most_row_bytes: int
+) -> tuple[dict[str, bytes], list[str]]:
+    """Return a package's files, and a sentence on each fault in its checksums, page or guide."""
     limits = dict.fromkeys([STATEMENT, READABLE, CHECKSUMS, *GUIDE], MAX_TEXT_BYTES)
-    limits[REWARD] = most_reward_bytes(deal)
+    limits[REWARD] = most_row_bytes
     files = {name: bundle.read(name, most) for name, most in limits.items() if name in bundle}
     problems = []
     unexpected = [name for name in bundle if name not in limits]
@@ -93,21 +121,7 @@ def verify_bundle(deal: Deal, bundle: Bundle, first: str | None = None) -> Verdi
     altered = [name for name, text in guide_files().items() if files.get(name, text) != text]
     if claimed.written_by == __version__ and altered:
         problems.append(f"bbshare did not write what is in {listing(altered)}.")
-    if claimed.party not in deal.source.parties:
-        return Verdict(claimed.party, deal.active, (*problems, "The deal has no such party."))
-    found = {}
-    for name in sorted(deal.scenarios, key=lambda x: (x != first, x != claimed.scenario)):
-        found[name] = _differences(replace(deal, active=name), claimed, files)
-        if not found[name]:
-            break
-    closest = min(found, key=lambda name: len(found[name]))
-    now = statement_of(deal, settle(deal.source, deal.scenarios[closest]), _position(deal, claimed))
-    differs = (now.pays, now.receives, now.transfers) != (
-        claimed.pays,
-        claimed.receives,
-        claimed.transfers,
-    )
-    return Verdict(claimed.party, closest, (*problems, *found[closest]), differs)
+    return files, problems
 
 
 def read_statement(bundle: Bundle) -> Statement:
@@ -119,10 +133,12 @@ def read_statement(bundle: Bundle) -> Statement:
 
 def most_reward_bytes(deal: Deal) -> int:
     """Return more than any reward.csv of this deal can need."""
-    if not (predictions := deal.predictions):
-        return MAX_TEXT_BYTES
-    names = sum(map(len, predictions.case_ids + predictions.classes))
-    return MAX_TEXT_BYTES + 4 * names + 30 * predictions.cases * len(predictions.classes)
+    sources = {each.predictions for each in deal.each_in_force().values()}
+    sizes = (
+        4 * sum(map(len, each.case_ids + each.classes)) + 30 * each.cases * len(each.classes)
+        for each in filter(None, sources)
+    )
+    return MAX_TEXT_BYTES + max(sizes, default=0)
 
 
 def settlement_for(deal: Deal, claimed: Statement) -> Settlement:
@@ -134,16 +150,21 @@ def settlement_for(deal: Deal, claimed: Statement) -> Settlement:
 
 def statement_differences(deal: Deal, claimed: Statement) -> list[str]:
     """Return a sentence on each way in which a statement departs from the active scenario."""
+    if claimed.party not in deal.source.parties:
+        return [_OTHER_INPUTS]
     settlement = settlement_for(deal, claimed)
     expected = statement_of(deal, settlement, _position(deal, claimed), claimed.rounding)
     if claimed.input_digest != expected.input_digest:
         return [_OTHER_INPUTS]
     if abs(claimed.share - expected.share) <= _TOLERANCE:
         claimed = claimed.model_copy(update={"share": expected.share})
+    if not claimed.sent_files:  # it may be older than the deal's digests
+        expected = expected.model_copy(update={"sent_files": ()})
     stated = claimed.model_dump(mode="json", exclude=_UNCHECKED_FIELDS)
     computed = expected.model_dump(mode="json")
     return [
-        f"Its {field.replace('_', ' ')} is {_text(stated[field])}, but the deal gives "
+        f"Its {_FIELD_NAMES.get(field, field.replace('_', ' '))} is {_text(stated[field])}, "
+        "but the deal gives "
         f"{_text(computed[field])}."
         for field in stated
         if getattr(claimed, field) != getattr(expected, field)
@@ -153,6 +174,8 @@ def statement_differences(deal: Deal, claimed: Statement) -> list[str]:
 def _text(value: object) -> str:
     if isinstance(value, dict):
         return ", ".join(f"{amount} with '{name}'" for name, amount in value.items()) or "none"
+    if isinstance(value, list):
+        return " and ".join(value) or "none"
     return "none" if value is None else str(value)
 
 
@@ -173,11 +196,15 @@ def _differences(deal: Deal, claimed: Statement, files: dict[str, bytes]) -> lis
     return problems
 
 
+def csv_rows(content: bytes) -> Iterator[list[str]]:
+    """Return the rows of a CSV file that bbshare wrote. Reading them may raise `csv.Error`."""
+    return csv.reader(io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "replace", newline=""))
+
+
 def first_wrong_line(content: bytes, rows: Iterable[Row]) -> int | None:
     """Return the number of the first line at which a CSV file departs from `rows`, if it does."""
-    found = csv.reader(io.StringIO(content.decode("utf-8-sig", "replace"), newline=""))
     try:
-        pairs = enumerate(zip_longest(found, rows), 1)
+        pairs = enumerate(zip_longest(csv_rows(content), rows), 1)
         return next((number for number, pair in pairs if not _same_row(*pair)), None)
     except csv.Error:
         return 1

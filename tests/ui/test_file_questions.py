@@ -194,3 +194,8 @@ def test_a_harmless_note_is_only_a_caption_on_its_file(deal_of):
 )
 def test_a_name_that_cannot_be_stored_gets_a_message(deal_of, files, cause):
     assert cause in text(upload(deal_of(), MORE, files).error)
+
+
+def test_a_deal_that_is_started_from_files_holds_their_digests(deal_of):
+    app = deal_of()
+    assert draft(app).deal.sent_files == {name: (digests(app)[name],) for name in THREE}

@@ -9,7 +9,7 @@ from bbshare_core.cli import options
 from bbshare_core.cli.data_tables import renaming_encoding
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.output import print_columns, print_json, say, warn
-from bbshare_core.cli.terms import from_files_or_shares, takes_terms
+from bbshare_core.cli.terms import from_files_or_shares, takes_terms, with_options
 from bbshare_core.deal.advice import advise
 from bbshare_core.deal.gain_curve import gain_curve
 from bbshare_core.deal.surplus import market_of, stakes_of
@@ -44,7 +44,8 @@ def command(
     """Find each party's best payment, and a price and a free part at which everyone gains."""
     values = options.named_numbers("--point-value", point_value)
     costs = options.named_numbers("--cost", cost)
-    deal, notes = from_files_or_shares(inputs, cases, terms, beside=gains)
+    stored, others = from_files_or_shares(inputs, cases, terms, beside=gains)
+    deal, notes = with_options(stored, **others)
     parties = deal.source.parties
     try:
         measured = read_gains(

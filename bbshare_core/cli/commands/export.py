@@ -23,7 +23,7 @@ def command(
     scenario: Scenario = None,
 ) -> None:
     """Write the term sheet, the ledger and a package for each party: all of them, or none."""
-    deal = with_scenario(open_deal(file), scenario)
+    deal = with_scenario(open_deal(file), scenario).in_force
     if out.exists() and not out.is_dir():
         raise InputError(f"--out {out}", "it is a file.", "Give a folder.")
     makers = export_files(deal)

@@ -1,8 +1,9 @@
 """The `inspect` command."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+from bbshare_core.cli.agreed import warn_of_frozen_inputs
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.options import Json
 from bbshare_core.cli.output import error_text, print_json, say
@@ -18,19 +19,25 @@ def command(inputs: Inputs, as_json: Json = False) -> None:
     """Show how prediction files are understood. One party's file is enough."""
     deal = inputs.stored_deal()
     reading = report_on_stored(inputs.paths[0], deal.source) if deal else inputs.read(alone=True)
+    if deal and not inputs.labels:  # adding labels has warned already
+        warn_of_frozen_inputs(deal)
+    sent_files = deal.sent_files if deal else reading.sent_files
     if as_json:
-        print_json(_document(reading))
+        print_json(_document(reading) | {"sent_files": dict(sent_files)})
     else:
-        _print(reading)
+        _print(reading, sent_files if deal else {})
     if reading.problem:
         raise reading.problem
 
 
-def _print(reading: Reading) -> None:
+def _print(reading: Reading, sent_files: Mapping[str, tuple[str, ...]]) -> None:
+    """`sent_files` are the digests that a stored deal keeps of its parties' files."""
     for file in reading.files:
         say(file.place)
         for heading, text in _facts(file, reading.is_partial):
             say(f"  {heading:<9} {text}")
+        for party, digests in sent_files.items():
+            say(f"  {'sha256':<9} {party}: {', '.join(digests)}")
         say()
     for note in reading.notes:
         say(f"warning: {note}")
@@ -44,6 +51,8 @@ def _facts(file: FileReport, is_partial: bool) -> Iterator[tuple[str, str]]:
     """Yield a heading and a text for each thing that is known about the file."""
     if file.form:
         yield "format", f"{file.form}, {file.rows:,} rows"
+    if file.digest:
+        yield "sha256", file.digest
     for party in file.parties:
         cases = f"{party.rows:,} cases"
         if party.cases is not None:
@@ -84,6 +93,7 @@ def _file(file: FileReport) -> dict[str, Any]:
     return {
         "name": file.name,
         "path": file.place,
+        "sha256": file.digest,
         "holds": file.holds,
         "columns": [{"name": c.name, "role": c.role, "class": c.class_name} for c in file.columns],
         "parties": [

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from bbshare_core.assurance.label_need import label_need, need_sentences
+from bbshare_core.cli.agreed import warn_of_frozen_inputs
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.output import say, warn
 from bbshare_core.deal.choices import fit_terms
@@ -38,6 +39,8 @@ def command(
     _refuse_loss(out, content, predictions)
     write_atomically(out, content)
     warn(predictions.warnings)
+    if not inputs.labels:  # adding labels has warned already
+        warn_of_frozen_inputs(deal)
     method = (
         deal.terms.method if deal.chosen.method_by_hand else default_method(predictions, "skill")
     )

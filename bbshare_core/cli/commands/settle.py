@@ -13,9 +13,10 @@ from bbshare_core.assurance.quality import against_best_party, quality
 from bbshare_core.assurance.repricing import as_measured
 from bbshare_core.assurance.tables import interval_columns
 from bbshare_core.cli import options
+from bbshare_core.cli.agreed import deal_to_save
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.output import print_columns, print_json, say, warn
-from bbshare_core.cli.terms import from_files_or_shares, takes_terms
+from bbshare_core.cli.terms import from_files_or_shares, takes_terms, with_options
 from bbshare_core.deal.agreement import PASSING_ON
 from bbshare_core.deal.changes import SetAgreement
 from bbshare_core.deal.checks import CHECKS
@@ -61,13 +62,14 @@ def command(
     **terms: Any,
 ) -> None:
     """Work out shares, rewards, payments and the fairness checks."""
-    deal, notes = from_files_or_shares(inputs, cases, terms)
+    stored, others = from_files_or_shares(inputs, cases, terms)
+    deal, notes = with_options(stored, **others)
     deal = _with_agreement(
         deal, bool(save), host=host, task=task, due=due, passing_on=passing_on, clauses=clause
     )
     settlement = settle(deal.source, deal.terms)
     spread = intervals(as_measured(settlement)) if with_intervals else None
-    _save(deal, settlement, save, save_ensemble)
+    _save(deal_to_save(deal, stored, save) if save else deal, settlement, save, save_ensemble)
     # `skill` joins exact copies itself, so its users may assume that near ones gain nothing.
     if deal.terms.method and deal.terms.method.name == "skill":
         notes += copy_warnings(deal)

@@ -1,7 +1,7 @@
 """The upload that the page shows, and how the page changes it or starts a deal from it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
@@ -46,7 +46,7 @@ def start_deal(view: View, name_key: str) -> None:
     reading = read_upload(store, upload)
     typed = st.session_state.get(name_key, "").strip()
     name = checked_name(typed or suggested_name(upload, reading), "deal")
-    deal = state.deal_on(name, reading.result())
+    deal = replace(state.deal_on(name, reading.result()), sent_files=reading.sent_files)
     deal = with_attachment(deal, Uploads(own=upload, parties=names_of_amounts(reading)))
     state.open_new(deal, [store.get(file.digest, file.place) for file in upload.files])
     withdraw_files(state.workspace(), origin, state.author())
