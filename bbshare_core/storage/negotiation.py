@@ -4,6 +4,8 @@ This document lies beside the deal's history and shares its transactions, but is
 never reaches a link or an acceptance, and no deal file holds a party's private entries.
 """
 
+from pydantic import Field
+
 from bbshare_core.deal.agreed import terms_digest
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.terms import Amount
