@@ -4,7 +4,8 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from bbshare_core.paths import SHELL
+from bbshare_core.ui.seat_route.route import SEAT_ROUTES
 from bbshare_core.ui.sync.cookie import with_visitor_cookie
 from bbshare_core.ui.sync.route import ROUTE
 
-app = st.App(SHELL, routes=[ROUTE], middleware=[Middleware(with_visitor_cookie)])
+app = st.App(SHELL, routes=[*SEAT_ROUTES, ROUTE], middleware=[Middleware(with_visitor_cookie)])

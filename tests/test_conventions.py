@@ -27,9 +27,8 @@ def test_no_message_outside_the_command_line_names_a_flag():
         for node in ast.walk(tree):
             is_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
             if is_text and id(node) not in docstrings and CORE / "cli" not in path.parents:
-                found += [
-                    (path.name, flag) for flag in re.findall(r"(?<!\w)--[a-z]{2}\S*", node.value)
-                ]
+                text = re.sub("`bbshare [^`]*`", "", node.value)  # a whole command may be quoted
+                found += [(path.name, flag) for flag in re.findall(r"(?<!\w)--[a-z]{2}\S*", text)]
     assert found == []
 
 

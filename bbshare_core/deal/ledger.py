@@ -72,6 +72,11 @@ class Ledger:
             transfers.append(Transfer(payer, payee, amount))
         return transfers
 
+    def transfers_of(self, party: str) -> dict[str, Decimal]:
+        """Return a party's transfers by the other party. They are negative where it sends."""
+        sent = {t.payee: -t.amount for t in self.transfers if t.payer == party}
+        return sent | {t.payer: t.amount for t in self.transfers if t.payee == party}
+
     def _amounts(self, units: Ints) -> list[Decimal]:
         return [Decimal(count).scaleb(-self.decimals) for count in units.tolist()]
 

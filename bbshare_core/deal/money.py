@@ -1,6 +1,6 @@
 """Formatting amounts of money, in a currency or in plain units of the price."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from math import floor, log10
 from typing import SupportsFloat
@@ -32,6 +32,10 @@ class Money:
         rounded = round(float(amount), self.decimals)
         sign = "−" if rounded < 0 else "+" if signed and rounded > 0 else ""
         return f"{sign}{self.symbol}{abs(rounded):,.{self.decimals}f}"
+
+    def finer(self, amount: float) -> "Money":
+        """Return a formatter that gives a small `amount` to at least four digits."""
+        return replace(self, decimals=max(self.decimals, 3 - floor(log10(amount or 1))))
 
     def whole_units(self, amounts: Floats | float) -> Floats:
         """Return how many whole minor units fit into each amount."""

@@ -1,8 +1,6 @@
 """The term sheet: one self-contained HTML page that prints on A4."""
 
-from dataclasses import replace
 from datetime import date
-from math import floor, log10
 
 from bbshare_core.assurance.agreed import against_measured
 from bbshare_core.assurance.copy_gains import copy_warnings
@@ -14,9 +12,8 @@ from bbshare_core.deal.agreement import PASSING_ON
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.goals import row_prices
 from bbshare_core.deal.ledger import ledger_of
-from bbshare_core.deal.money import Money
 from bbshare_core.deal.pairs import shown_checks
-from bbshare_core.deal.settlement import Settlement, settle
+from bbshare_core.deal.settlement import settle
 from bbshare_core.reports.disclosure import disclosures
 from bbshare_core.reports.fingerprints import agreement_digest, input_digest, party_digests
 from bbshare_core.reports.html import render
@@ -39,8 +36,9 @@ def term_sheet(deal: Deal) -> bytes:
     """Return the term sheet of the current scenario.
 
     All money in it comes from the ledger, so it adds up exactly. Every party reads it, so it
-    gives no budget.
+    gives no budget. An agreed scenario is given as it was frozen.
     """
+    deal = deal.in_force
     settlement = settle(deal.source, deal.terms)
     ensemble, count = settlement.contributions.ensemble, len(settlement.parties)
     flags, predictions = flags_of(deal), deal.predictions
@@ -53,7 +51,7 @@ def term_sheet(deal: Deal) -> bytes:
         ledger=ledger_of(settlement),
         show_flow=count <= _MAX_FLOW_PARTIES,
         row_prices=row_prices(settlement),
-        row_money=_row_money(settlement),
+        row_money=settlement.terms.money.finer(settlement.terms.price / deal.source.cases),
         agreement=deal.agreement,
         agreement_digest=agreement_digest(deal.agreement),
         passing_on=PASSING_ON,
@@ -83,9 +81,3 @@ def term_sheet(deal: Deal) -> bytes:
         version=__version__,
         today=date.today(),
     )
-
-
-def _row_money(settlement: Settlement) -> Money:
-    """Return a formatter that gives the price of one row to at least four digits."""
-    money, row = settlement.terms.money, settlement.terms.price / settlement.contributions.cases
-    return replace(money, decimals=max(money.decimals, 3 - floor(log10(row))))

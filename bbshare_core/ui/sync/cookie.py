@@ -22,8 +22,9 @@ def with_visitor_cookie(app: ASGIApp) -> ASGIApp:
         async def send_with_cookie(message: Message) -> None:
             if cookie and message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                headers.append("set-cookie", cookie)
-                headers["cache-control"] = "private, no-cache"  # no proxy may pass the key on
+                if headers.get("cache-control") != "no-store":  # a seat's page needs no key
+                    headers.append("set-cookie", cookie)
+                    headers["cache-control"] = "private, no-cache"  # no proxy may pass the key on
             await send(message)
 
         await app(scope, receive, send_with_cookie)

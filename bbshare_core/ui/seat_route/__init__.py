@@ -1,0 +1,1 @@
+"""The parties' pages, which are plain HTTP and never enter Streamlit."""
