@@ -97,9 +97,9 @@ def offer_sheet(offer: Offer) -> bytes:
     return render("offer_sheet.html", o=offer, today=date.today())
 
 
-def offer_name(offer: Offer) -> str:
-    """Return the offer sheet's file name. Its number keeps similar names apart."""
-    return f"{offer.lines.index(offer.own) + 1:02}-{safe_file_name(offer.own.party)}-offer.html"
+def offer_name(position: int, party: str) -> str:
+    """Return the file name of a party's offer sheet. Its number keeps similar names apart."""
+    return f"{position + 1:02}-{safe_file_name(party)}-offer.html"
 
 
 def _why(settlement: Settlement, own: int) -> tuple[str, ...]:

@@ -120,8 +120,7 @@ def statement_of(
         pays=ledger.paid[party],
         receives=ledger.received[party],
         net_payoff=ledger.net[party],
-        transfers={t.payee: -t.amount for t in ledger.transfers if t.payer == name}
-        | {t.payer: t.amount for t in ledger.transfers if t.payee == name},
+        transfers=ledger.transfers_of(name),
         free=terms.free,
         host_fee=ledger.fees[party],
         budget=budget,

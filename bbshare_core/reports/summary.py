@@ -140,7 +140,7 @@ def largest_change(comparison: Comparison) -> str:
     noun = "fewer row" if rows[at] < 0 else "more row"
     change = counted(abs(int(rows[at])), noun) if rows[at] else "the same rows"
     return (
-        f"The largest change from “{comparison.names[0]}” is for {first.parties[at[1]]} under "
+        f"The largest change from “{comparison.names[0]}” is for {comparison.parties[at[1]]} under "
         f"“{comparison.names[at[0]]}”: {change}, and {money(payoffs[at], signed=True)} in net "
         "payoff."
     )

@@ -13,6 +13,8 @@ from bbshare_core.deal.ledger import ledger_of
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.deal.term_changes import SetTerms
 from bbshare_core.errors import counted
+from bbshare_core.jobs.deal_gains import gains_of
+from bbshare_core.negotiation.offer import offer_name, offer_of, offer_sheet
 from bbshare_core.reports.disclosure import disclosures
 from bbshare_core.reports.documents import documents, export_files, package_name
 from bbshare_core.reports.export_verification import verify
@@ -69,18 +71,24 @@ def summary(deal: Deal, settlement: Settlement) -> None:
 
 def downloads(deal: Deal) -> None:
     """Show the download buttons. Each makes its file from the deal as it is stored at the click."""
+    workspace, deal_id = state.workspace(), state.current_draft().id
     latest, stem = latest_deal(), safe_file_name(f"{deal.name} {deal.active}")
 
     def document(name: str) -> Callable[[], bytes]:
         return lambda: documents(latest())[name]()
 
     def package(party: str) -> bytes:
-        now = latest()
+        now = latest().in_force
         return package_bytes(now, now.source.parties.index(now.current_name(party)))
+
+    def offer(party: str) -> bytes:
+        now = latest().in_force
+        return offer_sheet(offer_of(gains_of(workspace, deal_id, now), now.current_name(party)))
 
     everyone, one, host = cells(3, 260)
     with everyone.card("For the meeting", caption="The term sheet prints on A4.", border=True):
-        agreement_button(deal.agreement)
+        if not deal.frozen:
+            agreement_button(deal.agreement)
         if (due := deal.agreement.due) and due < date.today():
             alert("warning", f"The due date, {due.day} {due:%B %Y}, has passed.")
         download_button(
@@ -90,11 +98,12 @@ def downloads(deal: Deal) -> None:
         with st.container(horizontal=True):
             download_button("Ledger CSV", document("ledger.csv"), f"{stem}-ledger.csv")
             download_button("Transfers CSV", document("transfers.csv"), f"{stem}-transfers.csv")
-    with one.card("For each party", caption="Its rows, a guide and its statement.", border=True):
+    about = "The offer sheet holds no rows. The package has them, with a guide and its statement."
+    with one.card("For each party", caption=about, border=True):
         party = pick_party("Party", "package party", deal.source.parties)
-        download_button(
-            "Its package", partial(package, deal.source.parties[party]), package_name(deal, party)
-        )
+        name = deal.source.parties[party]
+        download_button("Its offer sheet", partial(offer, name), offer_name(party, name))
+        download_button("Its package", partial(package, name), package_name(deal, party))
     with host.card("For the host alone", caption="These hold every party's part.", border=True):
         download_button(
             "All documents",
@@ -126,7 +135,7 @@ def _preview(deal: Deal) -> None:
 def _verify(deal: Deal) -> None:
     label = "A party's package, or the zip of all documents, to check against this deal"
     if file := st.file_uploader(label, "zip", key=scoped("documents to verify")):
-        *parts, whole = verify(deal, file, file.name)
+        *parts, whole = verify(state.current_draft().deal, file, file.name)
         alert("success" if whole.passes else "error", whole.sentence)
         for part in parts:
             if not part.passes:
@@ -141,4 +150,11 @@ def _seed(deal: Deal) -> None:
         "The seed fixes the order in which cases are handed out. It changes which rows a party "
         "gets, never how many. Agree on it before anyone has seen the rows."
     )
-    st.number_input("Seed", 0, MAX_SEED, width=200, **bound("reward seed", deal.terms.seed, reseed))
+    st.number_input(
+        "Seed",
+        0,
+        MAX_SEED,
+        width=200,
+        disabled=deal.frozen is not None,
+        **bound("reward seed", deal.terms.seed, reseed),
+    )

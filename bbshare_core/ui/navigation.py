@@ -19,6 +19,7 @@ SECTIONS = {
     },
     "Agree": {
         "scenarios": ("Scenarios", "compare_arrows"),
+        "seats": ("Seats", "event_seat"),
         "handover": ("Hand-over", "contract"),
     },
     "More": {
@@ -27,6 +28,11 @@ SECTIONS = {
     },
 }
 PAGES = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
+# The titles of the pages that show one scenario, and so show an agreed one as it was frozen.
+ABOUT_ONE_SCENARIO = (
+    *(title for title, _ in SECTIONS["Check"].values()),
+    *(PAGES[name][0] for name in ("contributions", "audit", "payments", "handover")),
+)
 
 
 def page(name: str) -> st.Page:

@@ -10,6 +10,7 @@ from bbshare_core.ui.lesson.panel import lesson_panel
 from bbshare_core.ui.notices import errors_shown, show_notices
 from bbshare_core.ui.page_style import page_style
 from bbshare_core.ui.retraining.announcing import runs_announced
+from bbshare_core.ui.seats.standing import standing_notices
 from bbshare_core.ui.share_warnings import refused_files_warning
 from bbshare_core.ui.sidebar import deal_switcher
 from bbshare_core.ui.sync.component import history_buttons
@@ -28,6 +29,7 @@ page = st.navigation(
     expanded=True,
 )
 with errors_shown():
+    state.set_subject(one_scenario=page.title in navigation.ABOUT_ONE_SCENARIO)
     arrive(page.title, was_clicked=was_clicked)
     deal_switcher()
     # Everything that comes and goes shares one container, so that the page below keeps its state.
@@ -37,6 +39,7 @@ with errors_shown():
         if page_is_shown:
             st.title(page.title, anchor=False)
         show_notices()
+        standing_notices(page.title)
         # The other pages that show a deal's numbers say this beside their own warnings.
         if page.title in ("Audit", "Guarantee", "Retraining", "Advice", "Scenarios"):
             refused_files_warning()

@@ -28,7 +28,9 @@ def deal_switcher() -> None:
         if draft.deal.chosen.shares:
             applies = "apply" if draft.deal.terms.shares else "are paused"
             st.caption(f"Agreed shares {applies}.")
-        if draft.deal.predictions:
+        if draft.deal.frozen:
+            st.caption("This scenario is agreed, and frozen.")
+        elif draft.deal.predictions:
             _measure_choice(draft.deal.measure)
         if is_shared():
             link = (
@@ -53,7 +55,7 @@ def _measure_choice(current: Measure) -> None:
 
 
 def _view(scenario: str) -> None:
-    if chosen := state.current_deal().choices.get(scenario):
+    if chosen := state.current_draft().deal.choices.get(scenario):
         state.view_scenario(chosen.id)
 
 
@@ -63,7 +65,7 @@ def _deal_names() -> dict[str, str]:
     for deal_id in state.reachable_ids():
         with suppress(BBShareError):
             names[deal_id] = state.workspace().revisions(deal_id)[0].name
-    names[state.current_draft().id] = state.current_deal().name
+    names[state.current_draft().id] = state.current_draft().deal.name
     taken = list(names.values())
     return {
         deal_id: name if taken.count(name) == 1 else f"{name} · {deal_id[:4]}"

@@ -51,8 +51,17 @@ def current_draft() -> Draft:
 
 
 def current_deal() -> Deal:
-    """Return the current deal. Its active scenario is the one that this tab is viewing."""
-    return current_draft().deal
+    """Return the current deal. Its active scenario is the one that this tab is viewing.
+
+    On a page about one scenario, an agreed scenario comes as it was frozen.
+    """
+    deal = current_draft().deal
+    return deal.in_force if st.session_state.get("page is about a scenario") else deal
+
+
+def set_subject(*, one_scenario: bool) -> None:
+    """Say whether the page being drawn is about the viewed scenario, or about the whole deal."""
+    st.session_state["page is about a scenario"] = one_scenario
 
 
 def current_settlement() -> Settlement:
@@ -115,12 +124,12 @@ def latest_draft() -> Draft:
 
 def apply(change: Change) -> None:
     """Store `change` in the current deal's history. The next page that is drawn shows it."""
-    _limited_workspace().apply(current_draft().id, replace(change, author=author()))
+    limited_workspace().apply(current_draft().id, replace(change, author=author()))
 
 
 def files() -> FileStore:
     """Return the store of the current deal's large files."""
-    return _limited_workspace().files(current_draft().id)
+    return limited_workspace().files(current_draft().id)
 
 
 def view_scenario(scenario: str) -> None:
@@ -191,10 +200,11 @@ def discard(deal_id: str) -> None:
 
 def check_room(size: int) -> None:
     """Raise if a visitor of a shared server has no room for `size` more bytes."""
-    _limited_workspace().check_room(size)
+    limited_workspace().check_room(size)
 
 
-def _limited_workspace() -> Workspace:
+def limited_workspace() -> Workspace:
+    """Return the workspace, within the allowance of the current deal's owner."""
     return Workspace(paths.home(), partial(check_allowance, workspace(), current_draft().owner))
 
 

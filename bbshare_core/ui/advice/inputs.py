@@ -66,6 +66,14 @@ def stake_inputs(gains: DealGains) -> None:
                         required=False,
                     ),
                 )
+        for party, budget in gains.worth.budgets.items():
+            if party in parties:
+                row = st.container(horizontal=True, vertical_alignment="center")
+                text = f"{party} shared a budget of {gains.deal.terms.money(budget)} for advice."
+                row.caption(literal(text), width="stretch")
+                with row:
+                    change = SetStake("budgets", party, None)
+                    widgets.change_button("Ignore it", change, f"ignore budget {party!r}")
         st.caption(
             "These are private: no document or deal file holds them. But anyone who opens this "
             "deal in the dashboard sees them, and anyone who knows the gains may be able to work "

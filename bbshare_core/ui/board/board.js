@@ -110,7 +110,7 @@ class Board {
     const heading = data.agreed ? "Party, agreed share" : "Party and share";
     setText(this.find(".count"), scrolls ? `${heading} (${data.parties.length}: scroll)` : heading);
     setText(this.find(".chosen"), data.reinvesting ? "Own money, added to its income" : "Payment");
-    this.buttons.nobody.disabled = this.buttons.everybody.disabled = !data.parties.some(({ cap }) => cap);
+    this.buttons.nobody.disabled = this.buttons.everybody.disabled = data.frozen || !data.parties.some(({ cap }) => cap);
     this.buttons.net.ariaPressed = data.netted;
 
     const list = this.find(".checks");

@@ -24,8 +24,9 @@ def board() -> None:
         gains = deal_gains()
     worth = worth_tables(gains, sliders.settlement) if gains else None
     data = picture(sliders, None, netted=netted)
+    is_frozen = deal.frozen is not None
     _show(
-        data | {"scenario": deal.chosen.id, "netted": netted, "worth": worth},
+        data | {"scenario": deal.chosen.id, "netted": netted, "worth": worth, "frozen": is_frozen},
         on_net_change=lambda: st.session_state.update(netted=not netted),
     )
     with st.container():

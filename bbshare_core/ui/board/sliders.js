@@ -83,7 +83,7 @@ class PartyRow {
     [...this.note.children].forEach((span, i) => setText(span, clauses[i] ?? ""));
     if (this.note.title !== party.note) this.note.title = party.note;
     this.describeGain(data.worth?.parties.find(({ name }) => name === party.name));
-    const look = JSON.stringify([party.name, party.label, party.share, party.cap, party.freeRows, data.cases, label]);
+    const look = JSON.stringify([party.name, party.label, party.share, party.cap, party.freeRows, data.cases, data.frozen, label]);
     if (look === this.look) return;
     this.look = look;
     this.element.style.setProperty("--colour", party.colour);
@@ -95,7 +95,7 @@ class PartyRow {
     this.name.title = party.name;
     this.share.textContent = party.share;
     this.slider.max = this.box.max = party.cap;
-    this.slider.disabled = this.box.disabled = party.cap === 0;
+    this.slider.disabled = this.box.disabled = party.cap === 0 || data.frozen;
     this.slider.ariaLabel = label;
     this.box.ariaLabel = `${label}, as a number`;
     this.free.style.transform = `scaleX(${party.freeRows / data.cases})`;

@@ -12,6 +12,7 @@ from bbshare_core.ui.arrival import open_sample
 from bbshare_core.ui.file_widgets import file_box
 from bbshare_core.ui.notices import errors_noted, notify
 from bbshare_core.ui.parties.generate import generate_panel
+from bbshare_core.ui.seats.names import names_form
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import lazy_tabs
 from bbshare_core.valuation.contributions import DEFAULT_CASES, Contributions, typed_shares
@@ -22,6 +23,7 @@ def new_deal_tabs() -> None:
     """Show a tab for each way to start a deal."""
     panels = {
         "Upload": _upload,
+        "Invite parties": names_form,
         "Samples": sample_cards,
         "Generate": generate_panel,
         "Simulate": _simulate,

@@ -1,20 +1,22 @@
 """Two to four scenarios side by side."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import numpy as np
 import streamlit as st
 
 from bbshare_core.charts.parties import grouped_bars
+from bbshare_core.deal import comparison as scenarios
+from bbshare_core.deal.agreed import changes_since_agreed
 from bbshare_core.deal.comparison import (
     MOST_COMPARED,
     Comparison,
+    comparable,
     compare,
     first_choice,
     in_first_currency,
 )
 from bbshare_core.deal.deal import Deal
-from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.errors import listing
 from bbshare_core.reports.summary import (
     basis_text,
@@ -30,7 +32,11 @@ from bbshare_core.ui.widgets import cells, chart, lead, scoped, table
 
 def summary(deal: Deal) -> None:
     """Say how many scenarios there are, and which one this tab shows."""
-    if len(deal.scenarios) == 1:
+    if deal.frozen:
+        since = changes_since_agreed(deal)
+        after = f"Since then, {since}; it stays as it was." if since else ""
+        lead(f"“{deal.active}” is agreed, and frozen. {after} Duplicate it to try other terms.")
+    elif len(deal.scenarios) == 1:
         lead("This deal has one scenario. Duplicate it, change the copy, and compare the two here.")
     else:
         lead(f"This deal has {len(deal.scenarios)} scenarios; every page shows “{deal.active}”.")
@@ -38,7 +44,8 @@ def summary(deal: Deal) -> None:
 
 def side_by_side(deal: Deal) -> None:
     """Compare the scenarios that the user picks."""
-    names = list(deal.scenarios)
+    deals = comparable(deal)
+    names = list(deals)
     if len(names) > 1:
         names = st.multiselect(
             "Compare (differences are from the first)",
@@ -50,17 +57,19 @@ def side_by_side(deal: Deal) -> None:
     if not names:
         alert("info", "Choose two to four scenarios.")
         return
-    if len(names) == MOST_COMPARED and (rest := [n for n in deal.scenarios if n not in names]):
+    if len(names) == MOST_COMPARED and (rest := [n for n in deals if n not in names]):
         alert(
             "info",
             f"Not compared: {listing(rest)}. Only {MOST_COMPARED} scenarios fit side by side, so "
             "remove one above to add another.",
         )
-    settlements = {name: settle(deal.source, deal.scenarios[name]) for name in names}
-    for column, (name, settlement) in zip(cells(len(names), 220), settlements.items(), strict=True):
+    shown = scenarios.side_by_side(deal, names)
+    cards = zip(cells(len(names), 220), names, shown.settlements, strict=True)
+    for column, name, settlement in cards:
         terms = settlement.terms
         usual = basis_text(settlement), terms.money(terms.price), scheme_text(settlement)
-        facts = " · ".join([*usual, *other_terms(terms)])
+        agreed = ["Agreed and frozen"] if deals[name].frozen else []
+        facts = " · ".join([*agreed, *usual, *other_terms(terms)])
         with column.card(literal(name), caption=literal(facts), border=True):
             lead(outcome(settlement))
     comparison = compare(deal, in_first_currency(deal, names))
@@ -76,41 +85,42 @@ def side_by_side(deal: Deal) -> None:
             f"The currency of {listing(foreign)} is not that of '{names[0]}', so only rows are "
             "compared between them. The table gives each net payoff in its own currency.",
         )
-    _table(settlements, comparison)
-    _charts(settlements, comparison)
+    _table(shown, comparison.names)
+    _charts(shown, comparison.names)
 
 
-def _table(settlements: Mapping[str, Settlement], comparison: Comparison) -> None:
-    first = comparison.settlements[0]
-    payoff_changes = dict(zip(comparison.names, comparison.payoff_changes, strict=True))
-    columns = {"Party": list(first.parties)}
-    for name, settlement in settlements.items():
-        money, rows = settlement.terms.money, settlement.reward_rows
-        columns[f"Rows: {name}"] = [
+def _table(shown: Comparison, same_currency: Sequence[str]) -> None:
+    columns = {"Party": list(shown.parties)}
+    for at, name in enumerate(shown.names):
+        money, takes_part = shown.settlements[at].terms.money, shown.takes_part[at]
+        rows = (
             f"{own:,} ({change:+,})".replace("-", "−") if change else f"{own:,}"
-            for own, change in zip(rows, rows - first.reward_rows, strict=True)
-        ]
-        changes = payoff_changes.get(name, np.zeros(len(rows)))
-        columns[f"Net payoff: {name}"] = [
+            for own, change in zip(shown.rows[at], shown.row_changes[at], strict=True)
+        )
+        changes = shown.payoff_changes[at] if name in same_currency else np.zeros(len(takes_part))
+        payoffs = (
             money(payoff, signed=True)
             + (f" ({money(change, signed=True)})" if money(change) != money(0) else "")
-            for payoff, change in zip(settlement.net_payoffs, changes, strict=True)
-        ]
+            for payoff, change in zip(shown.payoffs[at], changes, strict=True)
+        )
+        for title, texts in (("Rows", rows), ("Net payoff", payoffs)):
+            pairs = zip(texts, takes_part, strict=True)
+            columns[f"{title}: {name}"] = [text if is_in else "no part" for text, is_in in pairs]
     table(columns)
 
 
-def _charts(settlements: Mapping[str, Settlement], comparison: Comparison) -> None:
-    first = comparison.settlements[0]
+def _charts(shown: Comparison, same_currency: Sequence[str]) -> None:
     left, right = cells()
     # A scenario's colour follows from its place, so those in both charts come first.
-    names = dict.fromkeys([*comparison.names, *settlements])
+    places = {name: shown.names.index(name) for name in (*same_currency, *shown.names)}
     with left:
-        rows = {name: settlements[name].reward_rows.astype(np.float64) for name in names}
-        chart(grouped_bars(first.parties, rows, None), "Reward rows")
+        rows = {name: shown.rows[at].astype(np.float64) for name, at in places.items()}
+        chart(grouped_bars(shown.parties, rows, None), "Reward rows")
     with right:
-        if comparison.payoffs.any():
-            payoffs = dict(zip(comparison.names, comparison.payoffs, strict=True))
-            caption = "Other currencies are left out." if len(payoffs) < len(names) else ""
-            chart(grouped_bars(first.parties, payoffs, first.terms.money), "Net payoff", caption)
-        elif not any(settlement.net_payoffs.any() for settlement in settlements.values()):
+        payoffs = {name: shown.payoffs[places[name]] for name in same_currency}
+        if np.any([*payoffs.values()]):
+            caption = "Other currencies are left out." if len(payoffs) < len(places) else ""
+            money = shown.settlements[0].terms.money
+            chart(grouped_bars(shown.parties, payoffs, money), "Net payoff", caption)
+        elif not shown.payoffs.any():
             alert("info", "No money flows yet. Drag a slider on the Payments page.")

@@ -25,7 +25,8 @@ _NOT_IN_THE_FILE = {
 
 
 @errors_noted()
-def _duplicate() -> None:
+def duplicate_scenario() -> None:
+    """Copy the viewed scenario, and view the copy."""
     change = DuplicateScenario(state.scenario_id())
     state.apply(change)
     state.view_scenario(change.copy_id)
@@ -38,14 +39,21 @@ def scenario_controls(deal: Deal) -> None:
     def rename(name: str) -> None:
         state.apply(RenameScenario(deal.chosen.id, name))
 
+    is_frozen = deal.frozen is not None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input(
-            "Name of this scenario", width=320, **bound("scenario name", deal.active, rename)
+            "Name of this scenario",
+            width=320,
+            disabled=is_frozen,
+            **bound("scenario name", deal.active, rename),
         )
-        st.button("Duplicate", icon=":material/content_copy:", type="primary", on_click=_duplicate)
+        st.button(
+            "Duplicate", icon=":material/content_copy:", type="primary", on_click=duplicate_scenario
+        )
         delete = partial(state.apply, DeleteScenario(deal.chosen.id))
         question = f"Delete “{deal.active}”? Undo can bring it back."
-        confirmed_button("Delete scenario", question, delete, disabled=len(deal.scenarios) == 1)
+        must_stay = is_frozen or len(deal.scenarios) == 1
+        confirmed_button("Delete scenario", question, delete, disabled=must_stay)
 
 
 def latest_deal() -> Callable[[], Deal]:

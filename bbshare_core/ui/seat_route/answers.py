@@ -110,7 +110,8 @@ def _carry_out(asked: Asked, body: bytes) -> Response:
             )
         case "GET", "offer":
             offer = party.offer()
-            return _download(offer_name(offer), offer_sheet(offer))
+            name = offer_name(offer.lines.index(offer.own), offer.own.party)
+            return _download(name, offer_sheet(offer))
         case "GET", "package":
             return _download(*party.package())
         case "POST", "file":
