@@ -1,0 +1,1 @@
+"""A negotiation for a class: tables of four, private briefs, cards and results."""
