@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from bbshare_core.ui import navigation
 from bbshare_core.ui.lesson.panel import contents
 from bbshare_core.ui.lesson.progress import start
 from bbshare_core.ui.parties.sources import sample_cards
@@ -13,5 +14,6 @@ lead(
 )
 st.button("Start the lesson", type="primary", icon=":material/school:", on_click=start)
 contents()
+navigation.link("exercise", "For teachers: a negotiation exercise for the whole class")
 st.subheader("The paper's figures", anchor=False)
 sample_cards(figures_only=True)

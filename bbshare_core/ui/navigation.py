@@ -25,6 +25,7 @@ SECTIONS = {
     "More": {
         "data_rates": ("Data rates", "speed"),
         "lesson": ("Lesson", "school"),
+        "exercise": ("Exercise", "table_restaurant"),
     },
 }
 PAGES = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
