@@ -61,6 +61,7 @@ def type_in_grid(page, x, row, text):
     box = grid.bounding_box()
     page.mouse.dblclick(box["x"] + x, box["y"] + 33 * (row + 1.5), delay=80)
     page.locator("#portal").locator("textarea, input").fill(text)
+    settled(page)  # the grid drops an edit if Enter follows it within milliseconds
     page.keyboard.press("Enter")
     settled(page)
 
