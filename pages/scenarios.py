@@ -15,4 +15,4 @@ with st.container(), errors_shown():
     side_by_side(deal)
 deal_controls(deal)
 lazy_fold("History of changes", history)
-navigation.link("handover", "Next: the term sheet and each party's package")
+navigation.link("seats", "Next: put a scenario before the parties")

@@ -109,12 +109,13 @@ def _why(settlement: Settlement, own: int) -> tuple[str, ...]:
     noun = "measured share" if settlement.is_agreed else "share"
     measured = (
         f"Your {noun} is {ensemble.shares[own]:.1%}, with a 95% interval of {low:.1%} to "
-        f"{high:.1%}. It comes from the method '{ensemble.method.name}'. "
-        f"{ensemble.method.definition.rule}"
+        f"{high:.1%}. It comes from the method '{ensemble.method.name}'."
     )
     if settlement.is_agreed:
         measured = f"The host entered the shares that apply as agreed ones. {measured}"
     found = standing(ensemble.predictions)
+    if found is None or ensemble.method.name != "skill":  # otherwise the reason gives the rule
+        measured += f" {ensemble.method.definition.rule}"
     if found is None:
         return (measured,)
     return measured, f"{share_reason(found, ensemble, own, noun)} {SKILL_MEANING}"

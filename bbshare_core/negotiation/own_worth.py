@@ -47,7 +47,7 @@ def most_payable(deal: Deal, party: str, entries: Entries) -> tuple[float, str]:
     settlement = settle(deal.source, deal.terms)
     own = settlement.parties.index(party)
     limits = {
-        "what every row costs": max_payments(settlement.shares, deal.terms.free)[own]
+        "what all your remaining rows cost": max_payments(settlement.shares, deal.terms.free)[own]
         * deal.terms.price,
         "the budget that the terms give you": settlement.budgets[own],
         "your budget": float("inf") if entries.budget is None else entries.budget,

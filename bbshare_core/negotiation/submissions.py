@@ -32,7 +32,6 @@ from bbshare_core.storage.negotiation import Seat, SeatFile
 
 MAX_FILE_BYTES = 50_000_000
 
-_MAX_NAME_LENGTH = 200
 _MOST_NOTES = 10
 
 
@@ -46,9 +45,6 @@ def one_file(sent: Sent) -> InputFile:
     """Return the file that was sent, or the only one in its zip."""
     name, content = sent
     check_file_name(name)
-    if not 0 < len(name) <= _MAX_NAME_LENGTH:
-        fix = f"Give it 1 to {_MAX_NAME_LENGTH} characters."
-        raise InputError("file name", "it is blank or too long.", fix)
     files = classify_files(find_in_upload(name, content))[0]
     if len(files) != 1:
         cause = f"it holds {len(files)} tables." if files else "it holds no table."
@@ -134,7 +130,9 @@ class TakeSubmissions(Change):
         earlier = read_upload(self.store, upload) if upload.files else Reading(())
         for seat in self.seats:
             if seat.file and is_waiting(seat, deal):
-                upload = _with_file(_without(upload, earlier, seat.party), seat, seat.file)
+                rest = _without(upload, earlier, seat.party)
+                gone = (at for at, file in enumerate(upload.files) if file not in rest.files)
+                upload = _with_file(rest, next(gone, len(rest.files)), seat, seat.file)
         if self.labels:
             labels = replace(one_file(self.labels), holds="labels")
             upload = with_labels_added(self.store, upload, labels)
@@ -167,7 +165,8 @@ def _without(upload: Upload, reading: Reading, party: str) -> Upload:
     return upload.with_file(party).edited(files=others)
 
 
-def _with_file(upload: Upload, seat: Seat, file: SeatFile) -> Upload:
+def _with_file(upload: Upload, at: int, seat: Seat, file: SeatFile) -> Upload:
+    """Insert the file at position `at`, so that a correction keeps its party's place."""
     stated = upload.corrections
     taken = {*(each.name for each in upload.files), *stated.drop, *stated.rename}
     name = unused_name(seat.party, taken)
@@ -181,7 +180,7 @@ def _with_file(upload: Upload, seat: Seat, file: SeatFile) -> Upload:
         incidental=False,
         digest=file.digest,
     )
-    return upload.edited(files=(*upload.files, stored)).corrected(
+    return upload.edited(files=(*upload.files[:at], stored, *upload.files[at:])).corrected(
         files={**stated.files, name: _ignoring(file.label_columns)},
         rename={**stated.rename, **({name: seat.party} if name != seat.party else {})},
     )

@@ -53,10 +53,10 @@ def chart(figure: "Figure", title: str, caption: str = "", key: str | None = Non
         st.plotly_chart(figure, key=f"chart {key or title}", config=config(figure), alt=title)
 
 
-def warnings_box(warnings: Iterable[str]) -> None:
+def warnings_box(warnings: Iterable[str], what: str = "notes on the inputs") -> None:
     """Show one or two warnings in full, and a longer list in an expander."""
     texts = list(warnings)
-    with st.expander(f"{len(texts)} notes on the inputs") if len(texts) > 2 else st.container():
+    with st.expander(f"{len(texts)} {what}") if len(texts) > 2 else st.container():
         for text in texts:
             alert("warning", text)
 

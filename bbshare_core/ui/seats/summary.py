@@ -1,0 +1,32 @@
+"""Where the negotiation stands, in words."""
+
+from bbshare_core.deal.agreed import changes_since_agreed
+from bbshare_core.errors import listing
+from bbshare_core.negotiation.host import Overview
+from bbshare_core.reports.html import moment_text
+
+
+def summary(overview: Overview) -> str:
+    """Return the sentences that the Seats page leads with."""
+    seats, table = overview.seats, overview.table
+    if overview.negotiation.takes_files:
+        missing = [seat.party for seat in seats if not seat.file]
+        sent = len(seats) - len(missing)
+        text = f"Submissions are open, and {sent} of {len(seats)} parties have sent a file."
+        is_awaited = missing and overview.negotiation.awaits_files(overview.deal)
+        return f"{text} Waiting for {listing(missing)}." if is_awaited else text
+    if table is None:
+        return "Nothing is on the table, so the parties' pages show no shares and no terms."
+    if table.frozen:
+        since = changes_since_agreed(overview.deal.showing(table.chosen.id))
+        text = (
+            f"“{table.active}” was agreed on {moment_text(table.frozen.time)}, and is frozen. Each "
+            "party can download its package from its page."
+        )
+        return f"{text} Since then, {since}; the agreement stays as it was." if since else text
+    waiting = [seat.party for seat in seats if seat.is_on_table and not seat.has_accepted]
+    count = len(table.source.parties)
+    return (
+        f"“{table.active}” is on the table, and {count - len(waiting)} of {count} parties have "
+        f"accepted it. Waiting for {listing(waiting)}."
+    )
