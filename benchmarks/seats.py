@@ -79,11 +79,11 @@ class Student(Client):
             time.sleep(self.random.uniform(0, 5))
             self.ask("page", "")
             while time.monotonic() < until:
-                self.watch(min(self.random.uniform(5, 15), until - time.monotonic()))
+                self.watch(self.random.uniform(5, 15))
                 self.random.choices([self.drag, self.propose, self.accept], [6, 2, 2])[0]()
             for step in (self.drag, self.accept, self.download):
                 self.wait_for_the_table()
-                self.watch(self.random.uniform(1, 8))
+                self.watch(self.random.uniform(5, 15))
                 step()
 
     def watch(self, seconds: float) -> None:
