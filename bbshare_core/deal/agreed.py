@@ -13,7 +13,9 @@ from bbshare_core.errors import listing
 def frozen(deal: Deal, acceptances: Mapping[str, float], time: float) -> Deal:
     """Return `deal` with its active scenario frozen, together with today's predictions."""
     deal.check_not_frozen()
-    alone = replace(deal, agreed={}, attachments={}, former_names={})
+    alone = replace(
+        deal, agreed={}, attachments={}, bound_inputs={}, features=None, former_names={}
+    )
     agreed = Agreed(with_choices(alone, {deal.active: deal.chosen}), time, dict(acceptances))
     return replace(deal, agreed={**deal.agreed, deal.chosen.id: agreed})
 

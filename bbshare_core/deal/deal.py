@@ -100,7 +100,14 @@ class Deal:
         """
         if not (frozen := self.frozen):
             return self
-        return replace(frozen.deal, agreed={self.chosen.id: frozen}, attachments=self.attachments)
+        return replace(
+            frozen.deal,
+            agreed={self.chosen.id: frozen},
+            # These only serve to study the terms, so they are not frozen.
+            attachments=self.attachments,
+            bound_inputs=self.bound_inputs,
+            features=self.features,
+        )
 
     def each_in_force(self) -> dict[str, "Deal"]:
         """Return `in_force` for every scenario, by name."""

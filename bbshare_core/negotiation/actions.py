@@ -18,7 +18,7 @@ from bbshare_core.negotiation.own_worth import most_payable
 from bbshare_core.negotiation.party import Party, RefusedError, Right, SeatView, party_of, seated
 from bbshare_core.negotiation.submissions import read_alone
 from bbshare_core.storage.allowance import check_allowance
-from bbshare_core.storage.negotiation import Entries, Proposal
+from bbshare_core.storage.negotiation import SEAT_AUTHOR, Entries, Proposal
 from bbshare_core.storage.workspace import Transaction, Workspace
 
 # The limits of one link. A new link starts afresh.
@@ -41,7 +41,7 @@ class _Turn:
 
     @property
     def author(self) -> str:
-        return f"seat {self.party.seat.id}"
+        return SEAT_AUTHOR + self.party.seat.id
 
     def apply(self, change: Change) -> bool:
         """Return whether the deal changed."""
@@ -105,11 +105,11 @@ class Holder:
             turn.apply(ShareEntries(seat.party, seat.entries))
 
     def preview(self, amount: float) -> SeatView:
-        """Return the view as it would be with this payment. Nothing is stored."""
+        """Return the view as it would be with this payment, without proposals. Nothing is stored."""
         party = self.party()
         party.require("pay")
         deal = _payment(party, _checked(party, amount)).apply(party.draft.deal)
-        return replace(party, draft=replace(party.draft, deal=deal)).view()
+        return replace(party, draft=replace(party.draft, deal=deal)).view(with_proposals=False)
 
     def pay(self, amount: float) -> None:
         """Set the party's own payment."""

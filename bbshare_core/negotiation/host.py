@@ -10,7 +10,7 @@ from bbshare_core.errors import InputError, counted
 from bbshare_core.importing.uploads import Sent, uploads_of
 from bbshare_core.negotiation import links
 from bbshare_core.negotiation.changes import AdoptProposal, Agree
-from bbshare_core.negotiation.submissions import TakeSubmissions, is_waiting
+from bbshare_core.negotiation.submissions import TakeSubmissions, with_waiting_files
 from bbshare_core.storage.negotiation import Entries, Negotiation, Proposal, Seat, SeatFile
 from bbshare_core.storage.workspace import Transaction, Workspace, new_id
 from bbshare_core.valuation.contributions import Contributions, typed_shares
@@ -48,10 +48,12 @@ class Overview:
     def seats(self) -> list[SeatStatus]:
         """The status of each party of the deal, and of each other seat."""
         names = [*self.deal.source.parties, *(seat.party for seat in self.negotiation.seats)]
-        return [self._status(name) for name in dict.fromkeys(names)]
+        waiting = [seat.party for seat in with_waiting_files(self.negotiation.seats, self.deal)]
+        table = self.table
+        return [self._status(name, table, name in waiting) for name in dict.fromkeys(names)]
 
-    def _status(self, party: str) -> SeatStatus:
-        seat, table = self.negotiation.seat_of(party) or Seat(id="", party=party), self.table
+    def _status(self, party: str, table: Deal | None, file_waits: bool) -> SeatStatus:
+        seat = self.negotiation.seat_of(party) or Seat(id="", party=party)
         name = name_in(table, seat) if table else None
         frozen = table.frozen if table else None
         return SeatStatus(
@@ -59,7 +61,7 @@ class Overview:
             has_link=seat.link is not None,
             has_opened=seat.has_opened,
             file=seat.file,
-            file_waits=is_waiting(seat, self.deal),
+            file_waits=file_waits,
             is_on_table=name is not None,
             has_moved=bool(seat.earlier_payments),
             proposal=seat.proposal,

@@ -141,7 +141,7 @@ class Party:
         """The currency and the measure that entries are in now."""
         return f"{self.table.terms.currency} {self.table.measure.name}"
 
-    def view(self) -> SeatView:
+    def view(self, *, with_proposals: bool = True) -> SeatView:
         """Return all that the party may see."""
         rights, deal = self.rights, self.draft.deal
         return SeatView(
@@ -152,7 +152,7 @@ class Party:
             phase=self.phase,
             rights=rights,
             file=self.seat.file,
-            table=self._table_view() if "read" in rights else None,
+            table=self._table_view(with_proposals) if "read" in rights else None,
         )
 
     def offer(self) -> Offer:
@@ -174,7 +174,7 @@ class Party:
     def _gains(self) -> DealGains:
         return gains_of(self.workspace, self.draft.id, self.table)
 
-    def _table_view(self) -> TableView:
+    def _table_view(self, with_proposals: bool) -> TableView:
         table, name, seat, gains = self.table, self.name, self.seat, self._gains()
         offer, curve = offer_of(gains, name), gains.curves.get(name)
         statuses = [x for x in Overview(self.draft.deal, self.negotiation).seats if x.is_on_table]
@@ -183,7 +183,7 @@ class Party:
             return own_worth(deal, name, curve, seat.entries) if curve else None
 
         proposals = []
-        for status in () if table.frozen else statuses:
+        for status in statuses if with_proposals and not table.frozen else ():
             if asked := status.proposal:
                 then = AdoptProposal(table.chosen.id, status.party, asked).apply(table)
                 is_same = (then.terms.price, then.terms.free) == (offer.price, offer.free)

@@ -1,6 +1,7 @@
 // A seat's page. The server makes all of its HTML; this script sends actions and swaps the parts.
 
 const POLL_MS = 800;
+const PREVIEW_MS = 100; // at least this long between two previews, to leave the server to others
 const REREAD_MS = 1000; // terms that have just changed cannot be accepted for this long
 const base = location.pathname.replace(/\/+$/, "");
 const byId = (id) => document.getElementById(id);
@@ -103,8 +104,10 @@ async function preview(slider) {
   isPreviewing = true;
   for (let sent; isDragging && sent !== slider.value; ) {
     sent = slider.value;
+    const pause = new Promise((resolve) => setTimeout(resolve, PREVIEW_MS));
     const answer = await post({ action: "preview", amount: Number(sent) }).catch(() => ({}));
     if (isDragging && answer.sections) show(answer.sections, ["figures", "best", "parties", "worth", "gain"]);
+    await pause;
   }
   isPreviewing = false;
 }

@@ -104,11 +104,13 @@ def _ignoring(columns: Sequence[str]) -> FileCorrections:
     return FileCorrections(columns=dict.fromkeys(columns, "ignore"))
 
 
-def is_waiting(seat: Seat, deal: Deal) -> bool:
-    """Return whether the seat has sent a file that has not been put into the deal."""
+def with_waiting_files(seats: Sequence[Seat], deal: Deal) -> list[Seat]:
+    """Return the seats that have sent a file which has not been put into the deal."""
+    if not any(seat.file for seat in seats):
+        return []
     upload = uploads_of(deal).own
-    folders = [file.folder for file in upload.files] if upload else []
-    return seat.file is not None and _folder(seat, seat.file) not in folders
+    taken = {file.folder for file in upload.files} if upload else set()
+    return [seat for seat in seats if seat.file and _folder(seat, seat.file) not in taken]
 
 
 def _folder(seat: Seat, file: SeatFile) -> str:
@@ -128,8 +130,8 @@ class TakeSubmissions(Change):
         stored = uploads_of(deal)
         upload = stored.own or Upload(name=deal.name)
         earlier = read_upload(self.store, upload) if upload.files else Reading(())
-        for seat in self.seats:
-            if seat.file and is_waiting(seat, deal):
+        for seat in with_waiting_files(self.seats, deal):
+            if seat.file:
                 rest = _without(upload, earlier, seat.party)
                 gone = (at for at, file in enumerate(upload.files) if file not in rest.files)
                 upload = _with_file(rest, next(gone, len(rest.files)), seat, seat.file)
@@ -142,7 +144,7 @@ class TakeSubmissions(Change):
         return SetUpload(self.store, True, upload).apply(deal)
 
     def describe(self, deal: Deal) -> str:
-        names = [seat.party for seat in self.seats if is_waiting(seat, deal)]
+        names = [seat.party for seat in with_waiting_files(self.seats, deal)]
         return f"Take the files of {listing(names)}" if names else "Add labels"
 
 

@@ -78,15 +78,12 @@ def _write(deal: Deal, file: IO[bytes]) -> None:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("deal.json", record_of(reconciled(deal)).to_bytes())
         deals = deal.with_agreed()
-        for digest, table in {
-            x.predictions.digest: x.predictions for x in deals if x.predictions
-        }.items():
+        tables = {each.predictions.digest: each.predictions for each in deals if each.predictions}
+        for digest, predictions in tables.items():
             with archive.open(f"{digest}.npz", "w", force_zip64=True) as member:
-                write_npz(member, table)
-        for digest, features in {
-            x.features.digest: x.features for x in deals if x.features
-        }.items():
-            with archive.open(f"{digest}.npz", "w", force_zip64=True) as member:
-                write_features(member, features)
-        for content in {content for x in deals for content in x.simulation.values()}:
+                write_npz(member, predictions)
+        if deal.features:
+            with archive.open(f"{deal.features.digest}.npz", "w", force_zip64=True) as member:
+                write_features(member, deal.features)
+        for content in {content for each in deals for content in each.simulation.values()}:
             archive.writestr(sha256(content), content)

@@ -12,6 +12,8 @@ from bbshare_core.deal.terms import Amount
 from bbshare_core.storage.file_store import Digest
 from bbshare_core.storage.versioned import Document, Record, Time
 
+SEAT_AUTHOR = "seat "  # with a seat's id after it, the author of its changes in the history
+
 
 class Entries(Record):
     """What a party tells its own page, in the deal's money."""

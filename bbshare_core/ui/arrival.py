@@ -23,8 +23,9 @@ def keep_link() -> bool:
 
 def arrive(page: str, *, was_clicked: bool) -> None:
     """Open what the URL asks for, before the page with the title `page` is drawn."""
-    # A teacher hands out the Lesson page's address, which must not lead to the teacher's deal.
-    state.hide_link(is_shared() and page == navigation.title("lesson"))
+    # A teacher hands out the Lesson page's address, which must not lead to the teacher's deal,
+    # and shows the Exercise page on a projector.
+    state.hide_link(is_shared() and page in map(navigation.title, ("lesson", "exercise")))
     preset = st.query_params.pop("preset", None)
     if preset:
         with errors_noted():

@@ -1,6 +1,7 @@
 """What a tab tells its user about changes to the deal since it last drew a page."""
 
 from bbshare_core.errors import counted
+from bbshare_core.storage.negotiation import SEAT_AUTHOR
 from bbshare_core.storage.workspace import Draft, Workspace
 
 _MOST_ANNOUNCED = 3  # at once, of changes and of adjustments
@@ -26,7 +27,8 @@ def _history_news(workspace: Workspace, before: Draft, now: Draft, author: str) 
     news, when = [], ""
     for step in (step for step in steps if seen < step.number <= latest):  # the newest first
         if step.author != author:
-            news.append(f"In another tab{when}: {step.description}.")
+            where = "At the table" if step.author.startswith(SEAT_AUTHOR) else "In another tab"
+            news.append(f"{where}{when}: {step.description}.")
         elif step.is_change:
             when = ", just before your change"
         else:

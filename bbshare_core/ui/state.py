@@ -124,7 +124,14 @@ def latest_draft() -> Draft:
 
 def apply(change: Change) -> None:
     """Store `change` in the current deal's history. The next page that is drawn shows it."""
-    limited_workspace().apply(current_draft().id, replace(change, author=author()))
+    before = current_draft()
+    after = limited_workspace().apply(before.id, replace(change, author=author())).deal
+    is_frozen = current_deal() is not before.deal
+    if is_frozen and (after.source, after.flag_notes) != (
+        before.deal.source,
+        before.deal.flag_notes,
+    ):
+        notify("info", "The deal has changed, but this page shows the scenario as it was agreed.")
 
 
 def files() -> FileStore:

@@ -33,17 +33,6 @@ def pay(page, amount):
     tap(page, "Set")
 
 
-def drag(page, fraction):
-    """Take hold of the slider and move it, without letting go."""
-    slider = page.get_by_role("slider")
-    slider.scroll_into_view_if_needed()
-    box = slider.bounding_box()
-    middle = box["y"] + box["height"] / 2
-    page.mouse.move(box["x"] + 8, middle)
-    page.mouse.down()
-    page.mouse.move(box["x"] + box["width"] * fraction, middle, steps=8)
-
-
 def fetch(page, name, folder):
     with page.expect_download() as pending:
         page.get_by_role("button", name=name).click()

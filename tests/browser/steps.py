@@ -81,8 +81,11 @@ def type_amount(page, party, amount):
 
 
 def grab_and_move(page, party, fraction):
+    drag(page, page.get_by_role("slider", name=f"of {party}"), fraction)
+
+
+def drag(page, slider, fraction):
     """Take hold of a slider and move it, without letting go."""
-    slider = page.get_by_role("slider", name=f"of {party}")
     slider.scroll_into_view_if_needed()
     box = slider.bounding_box()
     middle = box["y"] + box["height"] / 2

@@ -14,7 +14,6 @@ from bbshare_core.storage.worth import SetStake, TypeGains
 from tests.browser.seat_steps import (
     PHONE,
     answered,
-    drag,
     fetch,
     fits_the_screen,
     open_seat,
@@ -22,7 +21,7 @@ from tests.browser.seat_steps import (
     send,
     tap,
 )
-from tests.browser.steps import answer, download, go_to, press, settled, upload, visit
+from tests.browser.steps import answer, download, drag, go_to, press, settled, upload, visit
 from tests.support.live_app import new_page, serving
 from tests.support.seats import MADE, NAMES, empty_seats, label_file, prediction_file
 
@@ -84,7 +83,7 @@ def test_from_empty_seats_to_verified_packages(browser, server, cli, tmp_path):
     first.get_by_label("Budget").fill("300")
     tap(first, "Save")
     before = first.locator("#figures").inner_text()
-    drag(first, 0.5)
+    drag(first, first.get_by_role("slider"), 0.5)
     expect(first.locator("#figures")).not_to_have_text(before, use_inner_text=True)
     assert workspace.load(deal_id).deal.terms.payments == {}
     first.mouse.up()
@@ -183,7 +182,7 @@ def test_nothing_that_is_sent_to_a_seat_holds_a_planted_secret(browser, server, 
 
     page.get_by_label("Point value").fill("135.79")
     tap(page, "Save")
-    drag(page, 0.4)
+    drag(page, page.get_by_role("slider"), 0.4)
     page.mouse.up()
     answered(page)
     pay(page, 10**6)
