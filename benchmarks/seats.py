@@ -28,7 +28,7 @@ from tests.support.exercise import links_on, start_in_browser
 from tests.support.live_app import chromium, new_page, serving
 
 TABLES, SEATS = 10, 4
-POLL_SECONDS, DRAG_SECONDS, FRAME_SECONDS = 0.8, 1.0, 1 / 60
+POLL_SECONDS, DRAG_SECONDS, PREVIEW_SECONDS = 0.8, 1.0, 0.1
 PATIENCE_SECONDS = 60
 SEEN, BASELINE = "a move is seen", "health route"
 
@@ -103,14 +103,14 @@ class Student(Client):
             waiting.result()
 
     def drag(self) -> None:
-        """Like the page, send the next preview as soon as the last is answered, and do not poll."""
+        """Like the page, send one preview at a time, up to ten a second, and do not poll."""
         end = re.search(r'max="([\d.]+)"', self.sections["slider"])
         if not end:  # the top party has no slider while all of its rows are free
             return
         amount, start = round(self.random.uniform(0.1, 0.9) * float(end[1]), 2), time.monotonic()
         while (part := (time.monotonic() - start) / DRAG_SECONDS) < 1:
             self.act("preview", amount=round(part * amount, 2))
-            time.sleep(max(start + part * DRAG_SECONDS + FRAME_SECONDS - time.monotonic(), 0))
+            time.sleep(max(start + part * DRAG_SECONDS + PREVIEW_SECONDS - time.monotonic(), 0))
         self.table.moves[f"${amount:,.2f}"] = self.number, time.monotonic()
         self.act("pay", amount=amount)
 

@@ -105,7 +105,7 @@ class Holder:
             turn.apply(ShareEntries(seat.party, seat.entries))
 
     def preview(self, amount: float) -> SeatView:
-        """Return the view as it would be with this payment, without proposals. Nothing is stored."""
+        """Return the view with this payment, and without proposals. Nothing is stored."""
         party = self.party()
         party.require("pay")
         deal = _payment(party, _checked(party, amount)).apply(party.draft.deal)

@@ -91,7 +91,7 @@ def _status_table(overview: Overview, statuses: Sequence[SeatStatus]) -> None:
 
 def _tokens() -> dict[str, str]:
     """The tokens that this tab has made, by their digests. Nothing else keeps them."""
-    tokens: dict[str, str] = st.session_state.setdefault("tokens", {})
+    tokens: dict[str, str] = st.session_state.setdefault("tokens of seats", {})
     return tokens
 
 
