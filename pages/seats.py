@@ -5,12 +5,12 @@ import streamlit as st
 from bbshare_core.ui import navigation
 from bbshare_core.ui.questions import show_question
 from bbshare_core.ui.seats import roster, submissions, table
-from bbshare_core.ui.seats.hosting import current_host, watch
+from bbshare_core.ui.seats.hosting import current_overview, watch
 from bbshare_core.ui.seats.names import names_form
 from bbshare_core.ui.seats.summary import summary
 from bbshare_core.ui.widgets import lazy_fold, lead
 
-overview = current_host().overview()
+overview = current_overview()
 lead(summary(overview))
 with st.container():
     if not overview.negotiation.takes_files:

@@ -37,9 +37,15 @@ def changes_since_agreed(deal: Deal) -> str | None:
     before = [deal.current_name(party) for party in then.source.parties]
     joined = [party for party in deal.source.parties if party not in before]
     left = [party for party in before if party not in deal.source.parties]
-    parts = [f"{listing(x)} {verb}" for x, verb in ((joined, "joined"), (left, "left")) if x]
-    changed = "names, predictions or labels" if deal.predictions else "names or shares"
-    return " and ".join(parts) or f"the {changed} changed"
+    sent = ((deal.current_name(party), files) for party, files in then.sent_files.items())
+    resent = [party for party, files in sent if deal.sent_files.get(party, files) != files]
+    groups = (joined, "joined"), (left, "left"), (resent, "sent other predictions")
+    parts = [f"{listing(parties)} {verb}" for parties, verb in groups if parties]
+    if then.predictions and deal.predictions:
+        if added := deal.predictions.label_count - then.predictions.label_count:
+            parts.append(f"labels were {'added' if added > 0 else 'removed'}")
+        return ", and ".join(parts) or "the names, predictions or labels changed"
+    return ", and ".join(parts) or "the names or shares changed"
 
 
 def _inputs(deal: Deal) -> object:

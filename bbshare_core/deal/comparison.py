@@ -18,13 +18,14 @@ MOST_COMPARED = 4
 class Comparison:
     """The scenarios' names and settlements. Arrays are (scenarios, parties).
 
-    A frozen scenario may lack parties that the others have. Their rows and payoffs are then 0.
+    A frozen scenario may lack parties that the others have. Their numbers there are then 0.
     """
 
     names: tuple[str, ...]
     settlements: tuple[Settlement, ...]
     parties: tuple[str, ...]
     takes_part: Bools
+    shares: Floats
     rows: Ints
     payoffs: Floats
 
@@ -85,16 +86,14 @@ def side_by_side(deal: Deal, names: Sequence[str]) -> Comparison:
     settlements = tuple(settle(deals[name].source, deals[name].terms) for name in names)
     members = [_present_names(deal, settlement) for settlement in settlements]
     parties = tuple(dict.fromkeys(party for own in members for party in own))
-    shape = len(names), len(parties)
-    takes_part, rows, payoffs = (
-        np.zeros(shape, np.bool_),
-        np.zeros(shape, np.int64),
-        np.zeros(shape),
+    numbers = np.zeros((4, len(names), len(parties)))
+    for row, (own, x) in enumerate(zip(members, settlements, strict=True)):
+        values = np.ones(len(own)), x.shares, x.reward_rows, x.net_payoffs
+        numbers[:, row, list(map(parties.index, own))] = values
+    takes_part, shares, rows, payoffs = numbers
+    return Comparison(
+        tuple(names), settlements, parties, takes_part > 0, shares, rows.astype(np.int64), payoffs
     )
-    for row, (own, settlement) in enumerate(zip(members, settlements, strict=True)):
-        at = row, list(map(parties.index, own))
-        takes_part[at], rows[at], payoffs[at] = True, settlement.reward_rows, settlement.net_payoffs
-    return Comparison(tuple(names), settlements, parties, takes_part, rows, payoffs)
 
 
 def _present_names(deal: Deal, settlement: Settlement) -> Sequence[str]:

@@ -76,7 +76,7 @@ class Holder:
         with self._turn("send", counts=False) as turn:
             _check_may_send(party := turn.party)
             turn.update(uploads=party.seat.uploads + 1)
-        with _worded_for_the_party():
+        with worded_for_the_party():
             file, content = read_alone(party.seat.party, sent)
         try:
             check_allowance(self.workspace, party.draft.owner, file.size)
@@ -91,7 +91,7 @@ class Holder:
 
     def enter(self, entries: Entries) -> None:
         """Keep the party's budget, point value and cost, for its own page only."""
-        with _worded_for_the_party():
+        with worded_for_the_party():
             for name, amount in entries:
                 check_range(f"Your {name.replace('_', ' ')}", amount, 0, MAX_PRICE)
         with self._turn("enter") as turn:
@@ -132,7 +132,7 @@ class Holder:
     def propose(self, price: float, free_percent: float, note: str) -> None:
         """Ask for a price and a free part, in place of the party's earlier proposal."""
         note = " ".join(note.split())
-        with _worded_for_the_party():
+        with worded_for_the_party():
             check_range("The price", price, MIN_PRICE, MAX_PRICE)
             check_range("The free part", free_percent, 0, 100)
             check_text("The note", note)
@@ -186,7 +186,7 @@ class Holder:
 
 
 @contextmanager
-def _worded_for_the_party() -> Iterator[None]:
+def worded_for_the_party() -> Iterator[None]:
     """Pass on the errors of checks that look only at what the party itself sent."""
     try:
         yield

@@ -14,7 +14,7 @@ from bbshare_core.negotiation.submissions import TakeSubmissions, with_waiting_f
 from bbshare_core.storage.negotiation import Entries, Negotiation, Proposal, Seat, SeatFile
 from bbshare_core.storage.workspace import Transaction, Workspace, new_id
 from bbshare_core.valuation.contributions import Contributions, typed_shares
-from bbshare_core.valuation.predictions import MAX_PARTIES, checked_names
+from bbshare_core.valuation.predictions import MAX_PARTIES
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,8 @@ class Overview:
     @property
     def seats(self) -> list[SeatStatus]:
         """The status of each party of the deal, and of each other seat."""
-        names = [*self.deal.source.parties, *(seat.party for seat in self.negotiation.seats)]
+        parties = () if self.negotiation.awaits_files(self.deal) else self.deal.source.parties
+        names = [*parties, *(seat.party for seat in self.negotiation.seats)]
         waiting = [seat.party for seat in with_waiting_files(self.negotiation.seats, self.deal)]
         table = self.table
         return [self._status(name, table, name in waiting) for name in dict.fromkeys(names)]
@@ -81,7 +82,16 @@ def placeholders(names: Sequence[str]) -> Contributions:
     if not 2 <= len(tidy) <= MAX_PARTIES:
         cause = f"there {'is' if len(tidy) == 1 else 'are'} {counted(len(tidy), 'name')}."
         raise InputError("parties", cause, f"Give 2 to {MAX_PARTIES}, one per line.")
-    return typed_shares(dict.fromkeys(checked_names(tidy, len(tidy), "parties"), 1 / len(tidy)))
+    _check_distinct(tidy)
+    return typed_shares(dict.fromkeys(tidy, 1 / len(tidy)))
+
+
+def _check_distinct(names: Sequence[str]) -> None:
+    seen = set()
+    for name in names:
+        if name.casefold() in seen:
+            raise InputError("parties", f"'{name}' is there twice.", "Give each its own name.")
+        seen.add(name.casefold())
 
 
 def freeze(transaction: Transaction, scenario: str, author: str) -> None:
@@ -120,17 +130,21 @@ class Host:
         name = checked_name(party, "party")
         with self.workspace.transaction(self.deal_id) as transaction:
             known = [seat.party for seat in Overview(*_state(transaction)).seats]
-            checked_names([*known, name], len(known) + 1, "parties")
+            _check_distinct([*{other.casefold() for other in known}, name])
             if len(known) >= MAX_PARTIES:
                 raise InputError("seats", f"a deal can have {MAX_PARTIES}.", "Remove one first.")
             _new_seat(transaction, name)
 
     def remove_seat(self, party: str) -> None:
         """Remove a seat, with its link and any file that waits there."""
-        self.revoke(party)
         with self._seat(party) as (transaction, seat):
+            if len(Overview(*_state(transaction)).seats) <= 2:
+                raise InputError("seats", "a deal needs two.", "Add another first.")
             others = tuple(x for x in transaction.negotiation.seats if x.id != seat.id)
             transaction.negotiation = transaction.negotiation.edited(seats=others)
+        if seat.link:
+            links.forget(self.workspace, seat.link)
+        self.workspace.sweep(self.deal_id)
 
     def give_brief(self, party: str, entries: Entries, text: str) -> None:
         """Give a seat its role in an exercise, with entries that it cannot change."""
@@ -145,14 +159,15 @@ class Host:
             transaction.negotiation = transaction.negotiation.edited(proposals_apply=at_once)
 
     def open_submissions(self, *, names_only: bool = False) -> None:
-        """Let the parties send files, and take the scenario off the table meanwhile."""
+        """Let the parties send files, and clear the table. Only an agreement returns by itself."""
         with self.workspace.transaction(self.deal_id) as transaction:
             deal, negotiation = _state(transaction)
             if why_not := why_no_submissions(deal):
                 raise InputError("submissions", why_not, "Start a deal with the parties' names.")
             began = names_only or negotiation.began_with_names
             negotiation = negotiation.edited(takes_files=True, began_with_names=began)
-            transaction.negotiation = _tabled(negotiation, None)
+            is_agreed = negotiation.scenario in deal.agreed
+            transaction.negotiation = negotiation if is_agreed else _tabled(negotiation, None)
             for party in deal.source.parties if names_only else ():
                 _new_seat(transaction, party)
 

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from bbshare_core.negotiation import actions
 from bbshare_core.negotiation.party import SeatView
 from bbshare_core.negotiation.submissions import MAX_FILE_BYTES
+from bbshare_core.negotiation.typed_number import field_text
 from bbshare_core.reports.html import macros, render
 
 # The parts that the browser replaces one by one, in the order of the page.
@@ -41,7 +42,7 @@ _LIMITS = {
 
 def sections(view: SeatView) -> dict[str, str]:
     """Return the HTML of each part of the page. A part that does not apply is empty."""
-    parts = macros("seat_sections.html", v=view, t=view.table, limits=_LIMITS)
+    parts = macros("seat_sections.html", v=view, t=view.table, limits=_LIMITS, plain=field_text)
     return {name: str(getattr(parts, name)()).strip() for name in _SECTIONS}
 
 

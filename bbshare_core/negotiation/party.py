@@ -83,6 +83,8 @@ class SeatView:
     brief: str
     phase: Phase
     rights: frozenset[Right]
+    is_in_deal: bool
+    has_agreement: bool  # whether it is a party to any frozen scenario
     file: SeatFile | None
     table: TableView | None
 
@@ -151,6 +153,8 @@ class Party:
             brief=self.seat.brief,
             phase=self.phase,
             rights=rights,
+            is_in_deal=self.seat.party in deal.source.parties,
+            has_agreement=any(self.seat.agreed_as.values()),
             file=self.seat.file,
             table=self._table_view(with_proposals) if "read" in rights else None,
         )

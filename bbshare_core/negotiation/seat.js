@@ -2,6 +2,8 @@
 
 const POLL_MS = 800;
 const PREVIEW_MS = 100; // at least this long between two previews, to leave the server to others
+const KEY_PAUSE_MS = 500;
+const NO_ANSWER = "The server did not answer, so that may not have been saved. Check the page, and try again.";
 const REREAD_MS = 1000; // terms that have just changed cannot be accepted for this long
 const base = location.pathname.replace(/\/+$/, "");
 const byId = (id) => document.getElementById(id);
@@ -74,7 +76,7 @@ function act(send, done = "", fields = []) {
       }
     } catch {
       seen = "";
-      notify("The server did not answer, so that may not have been saved. Check the page, and try again.");
+      notify(NO_ANSWER);
     }
     document.body.ariaBusy = String(--pending > 0);
   });
@@ -91,6 +93,7 @@ async function poll() {
         show(answer.sections);
       }
       byId("offline").hidden = !answer.problem;
+      if (!answer.problem && byId("notice").textContent === NO_ANSWER) notify("The server is back. Check that your last action shows.", "hint");
     }
   } catch {
     byId("offline").hidden = false;
@@ -121,6 +124,11 @@ function upload(input) {
   act(() => ask(`file?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file }), `${file.name} has arrived.`);
 }
 
+function hasUnsetPayment() {
+  const field = byId("field-amount");
+  return Boolean(field && typed.has(field.id) && field.value.trim() && field.value !== field.defaultValue);
+}
+
 function endDrag() {
   // A drag that ends where it began fires no change.
   setTimeout(() => {
@@ -132,6 +140,18 @@ function endDrag() {
 addEventListener("pointerdown", () => (isPressing = true));
 addEventListener("pointerup", endDrag);
 addEventListener("pointercancel", endDrag);
+
+// An arrow key moves by a hundredth of the range, and a run of presses is saved as one move.
+let keyTimer;
+addEventListener("keydown", (event) => {
+  const [slider, sign] = [event.target, { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 }[event.key]];
+  if (slider.type !== "range" || !sign) return;
+  event.preventDefault();
+  slider.valueAsNumber += sign * Math.max(slider.max / 100, slider.step);
+  slider.dispatchEvent(new Event("input", { bubbles: true }));
+  clearTimeout(keyTimer);
+  keyTimer = setTimeout(() => slider.dispatchEvent(new Event("change", { bubbles: true })), KEY_PAUSE_MS);
+});
 
 addEventListener("input", ({ target }) => {
   if (target.type === "range") {
@@ -155,8 +175,7 @@ addEventListener("submit", (event) => {
   const [form, button] = [event.target, event.submitter?.dataset ?? {}];
   if (button.confirm && !confirm(button.confirm)) return;
   const fields = [...form.querySelectorAll("input[name]")];
-  const value = (field) => (field.type !== "number" ? field.value : field.value ? Number(field.value) : null);
-  const request = { action: form.dataset.action, ...Object.fromEntries(fields.map((x) => [x.name, value(x)])) };
+  const request = { action: form.dataset.action, ...Object.fromEntries(fields.map((x) => [x.name, x.value])) };
   const send = async () => {
     const answer = await post(request);
     return button.then && !answer.problem ? post({ action: button.then }) : answer;
@@ -168,6 +187,9 @@ addEventListener("click", ({ target }) => {
   if (target.id === "notice") notify("");
   if (!target.matches("button[data-action]")) return;
   const { action, amount, edition } = target.dataset;
+  if (action === "accept" && hasUnsetPayment()) {
+    return notify(`You typed a payment of ${byId("field-amount").value}, but have not set it. Press Set, or empty that field, and then accept.`);
+  }
   const request = { action, ...(amount && { amount: Number(amount) }), ...(edition && { edition: Number(edition) }) };
   typed.delete("field-amount");
   act(() => post(request));

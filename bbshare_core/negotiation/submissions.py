@@ -33,6 +33,7 @@ from bbshare_core.storage.negotiation import Seat, SeatFile
 MAX_FILE_BYTES = 50_000_000
 
 _MOST_NOTES = 10
+_ONE_CLASS = "It names only one class, so it may not be a file of predictions."
 
 
 def too_large(name: str) -> InputError:
@@ -88,7 +89,7 @@ def read_alone(party: str, sent: Sent) -> tuple[SeatFile, bytes]:
         time=time.time(),
         facts={heading: text for heading, text in facts.items() if text and report.columns},
         notes=(*ignored, *report.notes, *reading.notes)[:_MOST_NOTES],
-        doubt=str(reading.problem or ""),
+        doubt=str(reading.problem or ("" if len(reading.classes) > 1 else _ONE_CLASS)),
         label_columns=labels,
     )
     return understood, content
@@ -183,6 +184,9 @@ def _with_file(upload: Upload, at: int, seat: Seat, file: SeatFile) -> Upload:
         digest=file.digest,
     )
     return upload.edited(files=(*upload.files[:at], stored, *upload.files[at:])).corrected(
-        files={**stated.files, name: _ignoring(file.label_columns)},
+        files={
+            **stated.files,
+            **({name: _ignoring(file.label_columns)} if file.label_columns else {}),
+        },
         rename={**stated.rename, **({name: seat.party} if name != seat.party else {})},
     )

@@ -97,7 +97,9 @@ class Negotiation(Document):
     def on_table(self, deal: Deal) -> Deal | None:
         """Return the deal as the seats see it, or None if nothing is on the table."""
         ids = [chosen.id for chosen in deal.choices.values()]
-        if self.scenario is None or self.scenario not in ids or self.awaits_files(deal):
+        if self.scenario is None or self.scenario not in ids:
+            return None
+        if self.takes_files or self.awaits_files(deal):
             return None
         return deal.showing(self.scenario).in_force
 

@@ -92,7 +92,12 @@ def test_from_empty_seats_to_verified_packages(browser, server, cli, tmp_path):
     assert dragged == pytest.approx(150, abs=10)
     tap(first, "Pay that")
     expect(second.locator("#parties")).to_contain_text("$300.00")
-    pay(second, 41)
+    pay(second, "40,5")
+    expect(first.locator("#parties")).to_contain_text("$40.50")
+    second.get_by_label("Your payment, as a number").fill("41")
+    second.get_by_role("button", name="Accept these terms").click()
+    expect(second.get_by_role("alert")).to_contain_text("have not set it")
+    tap(second, "Set")
     tap(first, "Undo my move")
     assert workspace.load(deal_id).deal.terms.payments == pytest.approx(
         {NAMES[0]: dragged, NAMES[1]: 41}

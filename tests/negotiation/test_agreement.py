@@ -3,6 +3,7 @@
 import pytest
 
 from bbshare_core import open_deal, save_deal
+from bbshare_core.deal.agreed import changes_since_agreed
 from bbshare_core.deal.changes import (
     DeleteScenario,
     DuplicateScenario,
@@ -15,6 +16,7 @@ from bbshare_core.deal.term_changes import SetAmounts, SetHostFee, SetMethod, Se
 from bbshare_core.errors import InputError
 from bbshare_core.importing.changes import RenameParty, ReplaceFile
 from bbshare_core.negotiation.actions import Holder
+from bbshare_core.negotiation.page import seat_page
 from bbshare_core.negotiation.party import RefusedError
 from bbshare_core.reports.term_sheet import term_sheet
 from tests.support.seats import NAMES, label_file, prediction_file
@@ -153,3 +155,17 @@ def test_deleting_the_scenario_on_the_table_shows_the_seats_no_other(table):
     table.change(DuplicateScenario(table.scenario))
     table.change(DeleteScenario(table.scenario))
     assert table.seats[0].party().view().table is None
+
+
+def test_an_agreement_is_hidden_during_a_correction_and_returns_without_it(table):
+    table.accept(0, 1, 2)
+    package = table.seats[0].party().package()
+    table.host.open_submissions()
+    with pytest.raises(RefusedError, match="submissions are open"):
+        table.seats[0].party().package()
+    table.seats[0].send(prediction_file(3))
+    table.host.close_submissions()
+    assert table.seats[0].party().package() == package
+    assert b"is no part of this agreement" in seat_page(table.seats[0].party().view())
+    assert b"is no part of this agreement" not in seat_page(table.seats[1].party().view())
+    assert changes_since_agreed(table.deal) == "'North' sent other predictions"

@@ -11,6 +11,7 @@ from bbshare_core.importing.changes import RenameParty, ReplaceFile
 from bbshare_core.importing.uploads import uploads_of
 from bbshare_core.negotiation.actions import MAX_UPLOADS, Holder
 from bbshare_core.negotiation.host import Host, placeholders
+from bbshare_core.negotiation.links import DeadLinkError
 from bbshare_core.negotiation.page import seat_page
 from bbshare_core.negotiation.party import RefusedError
 from bbshare_core.negotiation.submissions import MAX_FILE_BYTES
@@ -189,7 +190,16 @@ def test_a_deal_without_files_takes_none(home):
         Host(workspace, workspace.create(sample_deal(), "owner").id).open_submissions()
 
 
-@pytest.mark.parametrize("names", [[], ["A"], ["A", " A "], ["A", "B" * 200]])
+@pytest.mark.parametrize("names", [[], ["A"], ["A", " a "], ["A", "B" * 200]])
 def test_unusable_names_are_refused(names):
     with pytest.raises(InputError):
         placeholders(names)
+
+
+def test_a_seat_made_by_mistake_can_be_removed(empty):
+    empty.host.remove_seat(NAMES[2])
+    assert [seat.party for seat in empty.host.overview().seats] == list(NAMES[:2])
+    with pytest.raises(DeadLinkError):
+        empty.seats[2].party()
+    with pytest.raises(InputError, match="needs two"):
+        empty.host.remove_seat(NAMES[1])

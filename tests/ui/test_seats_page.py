@@ -6,6 +6,7 @@ from bbshare_core.deal.term_changes import SetFreePart
 from bbshare_core.negotiation.actions import Holder
 from bbshare_core.storage.negotiation import Entries
 from bbshare_core.ui.navigation import PAGES
+from bbshare_core.ui.text import literal
 from tests.support.seats import NAMES, empty_seats, prediction_file, talking
 from tests.ui.tables import tables
 from tests.ui.tabs import draft_of, go_to, new_tab
@@ -82,3 +83,28 @@ def test_after_a_fourth_party_every_page_opens_and_the_agreement_keeps_three(sha
     assert "West" not in str(tables(app))
     press(app, "Continue in a copy")
     assert not draft_of(app).deal.frozen and "West" in str(tables(app))
+
+
+def test_a_second_round_puts_the_viewed_copy_on_the_table(shared, home):
+    table = talking(home)
+    table.accept(0, 1, 2)
+    app = new_tab("payments", deal=table.host.deal_id)
+    press(app, "Continue in a copy")
+    go_to(app, "seats")
+    press(app, literal("Put “Offer 2” on the table instead"))
+    assert table.seen_by(0).offer.scenario == "Offer 2" and table.accepted == []
+    table.accept(0, 1, 2)
+    assert len(table.deal.agreed) == 2
+
+
+def test_files_that_undo_took_out_of_the_deal_are_pointed_out_and_can_be_taken_again(shared, home):
+    table = talking(home)
+    table.host.open_submissions()
+    table.seats[0].send(prediction_file(3))
+    table.host.close_submissions()
+    corrected = table.deal.predictions.digest
+    table.step("undo")
+    app = new_tab("seats", deal=table.host.deal_id)
+    assert "The latest file of 'North' is not in the deal" in text(app.warning)
+    press(app, "Take the waiting files")
+    assert table.deal.predictions.digest == corrected

@@ -103,7 +103,10 @@ def _table(shown: Comparison, same_currency: Sequence[str]) -> None:
             + (f" ({money(change, signed=True)})" if money(change) != money(0) else "")
             for payoff, change in zip(shown.payoffs[at], changes, strict=True)
         )
-        for title, texts in (("Rows", rows), ("Net payoff", payoffs)):
+        figures = {"Rows": rows, "Net payoff": payoffs}
+        if not np.allclose(shown.shares, shown.shares[0]):
+            figures = {"Share": (f"{share:.1%}" for share in shown.shares[at])} | figures
+        for title, texts in figures.items():
             pairs = zip(texts, takes_part, strict=True)
             columns[f"{title}: {name}"] = [text if is_in else "no part" for text, is_in in pairs]
     table(columns)

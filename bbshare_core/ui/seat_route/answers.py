@@ -16,11 +16,12 @@ from starlette.responses import Response
 from bbshare_core import paths
 from bbshare_core.errors import BBShareError, RunError
 from bbshare_core.negotiation import page
-from bbshare_core.negotiation.actions import Holder
+from bbshare_core.negotiation.actions import Holder, worded_for_the_party
 from bbshare_core.negotiation.links import DeadLinkError
 from bbshare_core.negotiation.offer import offer_name, offer_sheet
 from bbshare_core.negotiation.party import Party, RefusedError
 from bbshare_core.negotiation.submissions import MAX_FILE_BYTES, too_large
+from bbshare_core.negotiation.typed_number import typed_number
 from bbshare_core.storage.allowance import is_shared
 from bbshare_core.storage.file_store import sha256
 from bbshare_core.storage.negotiation import Entries
@@ -63,14 +64,24 @@ class _Action(BaseModel):
         "accept",
         "withdraw_acceptance",
     ]
-    amount: float = 0
-    budget: float | None = None
-    point_value: float | None = None
-    cost: float | None = None
-    price: float = 0
-    free: float = 100
+    # A slider sends a number, and a field sends its text.
+    amount: float | str = ""
+    budget: float | str = ""
+    point_value: float | str = ""
+    cost: float | str = ""
+    price: float | str = ""
+    free: float | str = ""
     note: str = ""
     edition: int = -1
+
+    def number(self, name: str, place: str) -> float:
+        given: float | str = getattr(self, name)
+        with worded_for_the_party():
+            return typed_number(place, given) if isinstance(given, str) else given
+
+    def entries(self) -> Entries:
+        given = (name for name in Entries.model_fields if str(getattr(self, name)).strip())
+        return Entries(**{x: self.number(x, f"Your {x.replace('_', ' ')}") for x in given})
 
 
 def admit(asked: Asked) -> int | Response:
@@ -122,7 +133,8 @@ def _carry_out(asked: Asked, body: bytes) -> Response:
         case "POST", "act":
             request = _parsed(body)
             if request.action == "preview":
-                return _json({"sections": page.sections(holder.preview(request.amount))})
+                moved = holder.preview(request.number("amount", "Your payment"))
+                return _json({"sections": page.sections(moved)})
             _act(holder, request)
         case _:
             raise DeadLinkError
@@ -137,13 +149,14 @@ def _parsed(body: bytes) -> _Action:
 
 
 def _act(holder: Holder, x: _Action) -> None:
-    entries = Entries(budget=x.budget, point_value=x.point_value, cost=x.cost)
     actions: dict[str, Callable[[], None]] = {
-        "pay": lambda: holder.pay(x.amount),
+        "pay": lambda: holder.pay(x.number("amount", "Your payment")),
         "undo": holder.undo,
-        "enter": lambda: holder.enter(entries),
+        "enter": lambda: holder.enter(x.entries()),
         "share": holder.share,
-        "propose": lambda: holder.propose(x.price, x.free, x.note),
+        "propose": lambda: holder.propose(
+            x.number("price", "The price"), x.number("free", "The free part"), x.note
+        ),
         "withdraw_proposal": holder.withdraw_proposal,
         "accept": lambda: holder.accept(x.edition),
         "withdraw_acceptance": holder.withdraw_acceptance,

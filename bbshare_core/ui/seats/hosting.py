@@ -1,6 +1,7 @@
 """This tab as the host of the current deal."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import streamlit as st
 
@@ -16,6 +17,11 @@ _WATCH_SECONDS = 1.5
 def current_host() -> Host:
     """Return the host of the current deal."""
     return Host(state.limited_workspace(), state.current_draft().id, state.author())
+
+
+def current_overview() -> Overview:
+    """Return the negotiation, with the deal as this tab shows it: at the viewed scenario."""
+    return replace(current_host().overview(), deal=state.current_draft().deal)
 
 
 def watch(shown: Overview) -> None:

@@ -47,7 +47,7 @@ def seats(overview: Overview) -> None:
             )
         with st.container():
             _new_links(overview)
-        with st.expander("Renew or revoke a link, or add a party"):
+        with st.expander("Renew or revoke a link, or add or remove a party"):
             _one_seat(overview, statuses)
             _another_seat(overview)
 
@@ -139,7 +139,8 @@ def _one_seat(overview: Overview, statuses: Sequence[SeatStatus]) -> None:
             st.button(
                 f"{verb} its link", key, disabled=not seat.has_link, on_click=ask, args=question
             )
-        if seat.party not in overview.deal.source.parties:
+        deal = overview.deal
+        if overview.negotiation.awaits_files(deal) or seat.party not in deal.source.parties:
             text = "Its link stops working, and any file that waits at this seat is deleted."
             remove = {"Remove it": partial(host.remove_seat, seat.party)}
             question = f"Remove the seat of {seat.party}?", text, remove

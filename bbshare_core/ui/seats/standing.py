@@ -24,10 +24,16 @@ def standing_notices(page: str) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             alert("info", text)
             st.button("Continue in a copy", on_click=duplicate_scenario)
-    elif not deal.predictions and (is_about_scenario or page in ("Parties", "Scenarios")):
+    elif (is_about_scenario or page in ("Parties", "Scenarios")) and has_only_names():
+        text = "This deal has only the parties' names so far. Its shares are placeholders."
+        alert("warning", text)
+        navigation.link("seats", "See who has sent a file")
+
+
+def has_only_names() -> bool:
+    """Return whether the current deal still waits for its parties' files."""
+    draft = state.current_draft()
+    if not draft.deal.predictions:
         with suppress(BBShareError):  # the Seats page reports damage
-            negotiation = state.workspace().load_with_negotiation(state.current_draft().id)[1]
-            if negotiation.awaits_files(deal):
-                text = "This deal has only the parties' names so far. Its shares are placeholders."
-                alert("warning", text)
-                navigation.link("seats", "See who has sent a file")
+            return state.workspace().load_with_negotiation(draft.id)[1].awaits_files(draft.deal)
+    return False

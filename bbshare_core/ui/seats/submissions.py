@@ -18,7 +18,8 @@ _REOPENING = (
     "A party that has seen its share can send its file again with one case changed, and read that "
     "case's label off the change in its share. Each time that you reopen submissions and show the "
     "shares again, every party can probe the labels in that way. Reopen only for a real "
-    "correction or a new party. The terms leave the table meanwhile, and acceptances are void."
+    "correction or a new party. Terms that are not agreed leave the table, and their "
+    "acceptances are void. An agreement stands, but its packages are hidden until you close again."
 )
 
 

@@ -16,7 +16,12 @@ def summary(overview: Overview) -> str:
         is_awaited = missing and overview.negotiation.awaits_files(overview.deal)
         return f"{text} Waiting for {listing(missing)}." if is_awaited else text
     if table is None:
-        return "Nothing is on the table, so the parties' pages show no shares and no terms."
+        text = "Nothing is on the table, so the parties' pages show no shares and no terms."
+        if agreed := [frozen.deal.active for frozen in overview.deal.agreed.values()]:
+            text += (
+                f" Parties can download their packages of {listing(agreed)} only while it is there."
+            )
+        return text
     if table.frozen:
         since = changes_since_agreed(overview.deal.showing(table.chosen.id))
         text = (

@@ -30,10 +30,19 @@ def controls(overview: Overview) -> None:
         problem = read_upload(state.files(), upload).problem
         alert("error", f"The files could not be read together. {problem}")
         navigation.link("parties", "Correct that under Upload, or reopen submissions below")
+    if waiting := [seat.party for seat in overview.seats if seat.file_waits]:
+        alert(
+            "warning",
+            f"The latest file of {listing(waiting)} is not in the deal, as after an Undo.",
+        )
+        take = errors_noted()(current_host().close_submissions)
+        st.button("Take the waiting files", scoped("take files"), on_click=take)
     with st.card("The table", border=True):
         shown = table or deal.in_force
         if not overview.negotiation.awaits_files(deal):
             _scenario_facts(shown, is_on_table=table is not None)
+        if table and table.chosen.id != deal.chosen.id:
+            alert("info", f"You are viewing “{deal.active}”, which the parties do not see.")
         with st.container(horizontal=True):
             _table_buttons(overview, shown)
         if table and not table.frozen:
@@ -116,7 +125,8 @@ def _table_buttons(overview: Overview, shown: Deal) -> None:
             st.button(literal(label), key, type="primary", on_click=put, args=(deal.chosen.id,))
         if not shown.frozen:
             marking = (shown, state.current_draft().status.revision)
-            st.button("Mark as agreed", scoped("mark agreed"), on_click=_ask_to_mark, args=marking)
+            label = literal(f"Mark “{shown.active}” as agreed")
+            st.button(label, scoped("mark agreed"), on_click=_ask_to_mark, args=marking)
     if table:
         st.button("Take it off the table", scoped("clear table"), on_click=put, args=(None,))
     if is_shared():
