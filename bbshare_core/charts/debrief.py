@@ -26,8 +26,15 @@ def agreements_map(debrief: Debrief) -> go.Figure:
     prices, frees = np.array(list(places)).T
     low, high = min(advice.price / 4, *prices) / 1.3, max(advice.price * 3, *prices) * 1.3
     star = {"symbol": "star-open", "size": 18, "color": style.ACCENT, "line": {"width": 2}}
+    opening = advice.market.settlement.terms
+    square = {"symbol": "square", "size": 16, "color": _SUITS}
+    diamond = {"symbol": "diamond-open", "size": 20, "color": style.NEUTRAL}
     traces = [
         _region(advice, low, high),
+        # A heatmap has no entry in the legend, so a mark outside the axes stands for it.
+        style.scatter([low], [-1], "markers", name="Suits everyone", marker=square),
+        style.scatter([opening.price], [opening.free], "markers", name="Opening", marker=diamond)
+        | {"hoverinfo": "name"},
         style.scatter([advice.price], [advice.free], "markers", name="Suggested", marker=star)
         | {"hoverinfo": "name"},
     ]
@@ -43,7 +50,7 @@ def agreements_map(debrief: Debrief) -> go.Figure:
     traces.append(numbers | {"showlegend": False, "textfont": {"size": 15, "weight": 600}})
     xaxis = style.money_axis(money, "Price of the ensemble (logarithmic)")
     xaxis |= {"type": "log", "range": np.log10([low, high]).tolist(), "dtick": "D2"}
-    yaxis = style.PERCENT_AXIS | {"title": "Free part", "range": [-0.1, 1.05], "zeroline": False}
+    yaxis = style.PERCENT_AXIS | {"title": "Free part", "range": [-0.1, 1.08], "zeroline": False}
     return style.figure(traces, 440, xaxis=xaxis, yaxis=yaxis, showlegend=True)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from bbshare_core.arrays import Floats
 from bbshare_core.deal.advice import Advice, advise
 from bbshare_core.deal.deal import Deal
+from bbshare_core.deal.ledger import ledger_of
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import BBShareError, InputError
@@ -97,6 +98,7 @@ def results_csv(debrief: Debrief) -> bytes:
 
 def _lines(debrief: Debrief, table: TableResult) -> list[Mapping[str, object]]:
     settlement, surpluses, exercise = table.settlement, debrief.surpluses(table), debrief.exercise
+    ledger = ledger_of(settlement)  # as the seats show it
 
     def rounded(amount: float) -> float:
         return round(float(amount), table.terms.money.decimals) + 0.0  # never a negative zero
@@ -110,9 +112,9 @@ def _lines(debrief: Debrief, table: TableResult) -> list[Mapping[str, object]]:
             "accepted": "yes" if seat.has_accepted else "no",
             "price": table.terms.price,
             "free_part": table.terms.free,
-            "payment": rounded(settlement.payments[at]),
+            "payment": float(ledger.paid[at]),
             "reward_rows": int(settlement.reward_rows[at]),
-            "net_payoff": rounded(settlement.net_payoffs[at]),
+            "net_payoff": float(ledger.net[at]),
             "point_value": exercise.briefs[seat.party].point_value,
             "cost": exercise.briefs[seat.party].cost,
             "budget": exercise.briefs[seat.party].budget,

@@ -141,7 +141,9 @@ class Holder:
             raise RefusedError("The note", cause, f"Give at most {MAX_NOTE_LENGTH}.")
         proposal = Proposal(price=price, free=free_percent / 100, note=note, time=time.time())
         with self._turn("propose") as turn:
-            party = turn.party
+            party, money = turn.party, turn.party.table.terms.money
+            if party.table.terms.currency and money(price) == money(0):
+                raise RefusedError("The price", f"it rounds to {money(0)}.", "Give a higher one.")
             turn.update(proposal=proposal)
             if party.negotiation.proposals_apply:
                 turn.apply(AdoptProposal(party.table.chosen.id, party.name, proposal))

@@ -26,6 +26,7 @@ function notify(text, kind = "warning") {
 function show(sections, only = Object.keys(sections)) {
   const focused = document.activeElement;
   const edition = document.querySelector("[data-edition]")?.dataset.edition;
+  const stated = byId("stated")?.textContent;
   for (const name of only) {
     if (shown[name] === sections[name]) continue;
     const parsed = Object.assign(document.createElement("section"), { innerHTML: sections[name] });
@@ -43,6 +44,11 @@ function show(sections, only = Object.keys(sections)) {
   for (const [id, text] of typed) if (byId(id) && byId(id) !== focused) byId(id).value = text;
   if (focused.id && !focused.isConnected) byId(focused.id)?.focus({ preventScroll: true });
   for (const link of document.querySelectorAll("[data-get]")) link.href = `${base}/${link.dataset.get}`;
+  const news = byId("stated")?.textContent;
+  if (stated && news && news !== stated && !pending) {
+    notify(edition && byId("accept").textContent ? `${news} Check your payment, which scales with the price.` : news, "hint");
+  }
+  if (edition && document.querySelector("[data-get=package]")) scrollTo({ top: 0 }); // just agreed
   const accept = byId("accept-terms");
   if (accept && accept.dataset.edition !== edition) {
     accept.disabled = true;

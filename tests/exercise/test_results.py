@@ -55,7 +55,8 @@ def test_the_file_has_a_line_per_seat_whose_surplus_follows_from_its_other_colum
 
 def test_the_chart_puts_each_table_at_its_terms(workspace, exercise):
     region, *marks, numbers = agreements_map(debrief_of(workspace, exercise)).data
-    assert {mark.name: (mark.x, mark.y) for mark in marks[1:]} == {
+    assert {mark.name: (mark.x, mark.y) for mark in marks[1:] if mark.name != "Suggested"} == {
+        "Opening": ((OPENING_PRICE,), (1,)),
         "Agreed, and all gain": ((12_000,), (0.25,)),
         "Agreed, but not all gain": ((OPENING_PRICE,), (1,)),
         "Not agreed": ((OPENING_PRICE,), (1,)),

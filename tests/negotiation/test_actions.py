@@ -164,7 +164,14 @@ def test_a_proposal_waits_for_the_host_unless_it_lets_them_apply(table):
 
 
 @pytest.mark.parametrize(
-    "proposal", [(0, 50, ""), (5, 101, ""), (5, 50, "x" * (MAX_NOTE_LENGTH + 1)), (5, 50, "\ud800")]
+    "proposal",
+    [
+        (0, 50, ""),
+        (0.001, 50, ""),
+        (5, 101, ""),
+        (5, 50, "x" * (MAX_NOTE_LENGTH + 1)),
+        (5, 50, "\ud800"),
+    ],
 )
 def test_an_impossible_proposal_is_refused(table, proposal):
     with pytest.raises(RefusedError):

@@ -1,10 +1,12 @@
 """What a party can check in its package without the deal file."""
 
+import csv
 import io
 import json
 import zipfile
 from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -179,7 +181,9 @@ def with_line(number, text):
         ("extra.txt", lambda _: b"", "'extra.txt'"),
     ],
 )
-def test_a_changed_file_fails_even_with_fresh_checksums(files, name, forge, problem):
+def test_a_changed_file_fails_even_with_fresh_checksums(files, name, forge, problem, request):
+    # The limit is the whole process's, and a library that another test uses raises it.
+    request.addfinalizer(partial(csv.field_size_limit, csv.field_size_limit(131_072)))
     finding = with_fresh_checksums(files | {name: forge(files.get(name))})
     assert not finding.passes and problem in finding.sentence
 

@@ -11,9 +11,11 @@ from bbshare_core.assurance.flags import flags_of
 from bbshare_core.deal.agreement import Agreement
 from bbshare_core.importing.uploads import read_upload, uploads_of
 from bbshare_core.jobs.runs import runs_of
+from bbshare_core.negotiation.actions import Holder
 from bbshare_core.rates.changes import read_tables, setup_of
 from bbshare_core.reports import verification
 from bbshare_core.reports.export_verification import verify
+from bbshare_core.storage.negotiation import Entries
 from bbshare_core.storage.visitors import Visitor
 from bbshare_core.storage.workspace import Workspace
 from bbshare_core.storage.worth import worth_of
@@ -24,6 +26,7 @@ V3 = Path(__file__).parent / "stored_v3"
 V4 = Path(__file__).parent / "stored_v4"
 V5 = Path(__file__).parent / "stored_v5"
 V6 = Path(__file__).parent / "stored_v6"
+V7 = Path(__file__).parent / "stored_v7"
 
 
 @pytest.mark.parametrize("place", ["file", "workspace"])
@@ -171,3 +174,28 @@ def test_a_version_6_deal_keeps_its_gaps_chances_and_agreed_shares(place, home):
     assert len(findings) == 4 and all(finding.passes for finding in findings)
     (run,) = runs_of(workspace, deal_id)
     assert (run.state, run.damage, run.spec.terms) == ("done", "", deal.terms)
+
+
+@pytest.mark.parametrize("place", ["file", "workspace"])
+def test_a_version_7_deal_keeps_its_agreement_beside_a_later_party(place, home):
+    workspace = Workspace(shutil.copytree(V7 / "workspace", home))
+    (deal_id,) = workspace.ids()
+    deal = open_deal(V7 / "deal.bbshare") if place == "file" else workspace.load(deal_id).deal
+    agreed = deal.in_force
+    assert (len(deal.source.parties), len(deal.sent_files), len(agreed.source.parties)) == (4, 4, 3)
+    assert tuple(deal.frozen.acceptances) == agreed.source.parties
+    assert deal.source.warnings == agreed.source.warnings == ()  # so no share has drifted
+    assert all(finding.passes for finding in verify(deal, V7 / "agreed-package.zip", "package"))
+
+
+def test_a_stored_seat_opens_with_its_entries_its_move_and_its_acceptance(home):
+    workspace = Workspace(shutil.copytree(V7 / "workspace", home))
+    seat = Holder(workspace, (V7 / "token.txt").read_text().strip())
+    assert worth_of(seat.party().draft.deal).budgets == {"=South <b>": 70}
+    seat.arrive()  # any write would void the acceptance if the digest of the terms had changed
+    seen = seat.party().view().table
+    assert seen.entries == Entries(budget=120, point_value=80, cost=30)
+    assert (seen.accepted, seen.offer.own.pays) == (("North",), 60)
+    assert [shown.proposal.note for shown in seen.proposals] == ["A note."]
+    seat.undo()
+    assert seat.party().view().table.offer.own.pays == 50

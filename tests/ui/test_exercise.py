@@ -4,6 +4,7 @@ import pytest
 
 from bbshare_core.exercise.teacher import Teacher
 from bbshare_core.storage.workspace import Workspace
+from bbshare_core.ui.text import literal
 from tests.support.exercise import GOOD_PAYMENTS, agree
 from tests.ui.tables import tables
 from tests.ui.tabs import new_tab
@@ -39,7 +40,9 @@ def test_the_briefs_and_surpluses_wait_for_the_debrief(started):
     assert "Bigcity Motor at table 1, and of Bigcity Motor at table 2" in text(app.markdown)
     (progress,) = tables(app)
     assert progress["Table"] == ["1", "2: agreed"] and progress["Free part"] == ["100%", "25%"]
-    assert not app.get("plotly_chart") and downloads(app) == ["Download 8 cards"]
+    assert not app.get("plotly_chart") and downloads(app) == [
+        literal("Download 8 cards for http://localhost:8501")
+    ]
 
     app.session_state[f"debrief of {exercise.id}"] = True
     app.run()
@@ -57,10 +60,10 @@ def test_after_a_reload_the_cards_are_gone_until_new_links_are_made(started):
     assert "cannot be printed again" in text(app.markdown) and downloads(app) == []
     labelled(app.selectbox, "Seat").select("Table 2, Tinytown Auto").run()
     press(app, "Replace the link")
-    assert downloads(app) == ["Download 1 card"]
+    assert downloads(app) == [literal("Download 1 card for http://localhost:8501")]
     labelled(app.selectbox, "Seat").select("Every seat").run()
     press(app, "Replace the link")
-    assert downloads(app) == ["Download 8 cards"]
+    assert downloads(app) == [literal("Download 8 cards for http://localhost:8501")]
 
 
 def test_another_visitor_sees_no_exercise_and_the_teacher_can_delete_it(started):

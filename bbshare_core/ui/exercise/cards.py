@@ -10,6 +10,7 @@ from bbshare_core.exercise.record import SEATS, Exercise
 from bbshare_core.exercise.teacher import Teacher, Tokens
 from bbshare_core.ui.notices import alert, errors_noted, notify
 from bbshare_core.ui.seats.links import seat_url, server_address
+from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import download_button, lazy_fold, lead, table
 
 
@@ -29,7 +30,7 @@ def holds_every_card(exercise: Exercise) -> bool:
 
 def seat_cards(teacher: Teacher, exercise: Exercise) -> None:
     """Offer the cards of the links that this tab has just made, and new links."""
-    with st.expander("Cards", expanded=bool(held_tokens()[exercise.id])):
+    with st.expander("Cards", bool(held_tokens()[exercise.id]), key=f"cards of {exercise.id}"):
         _cards(teacher, exercise)
 
 
@@ -52,7 +53,7 @@ def _cards(teacher: Teacher, exercise: Exercise) -> None:
     with st.container(horizontal=True):
         if tokens:
             download_button(
-                f"Download {counted(len(links), 'card')}",
+                literal(f"Download {counted(len(links), 'card')} for {address}"),
                 lambda: cards_html(exercise, links),
                 "seat-cards.html",
                 type="primary",

@@ -28,9 +28,14 @@ def _debrief(workspace: Workspace, exercise: Exercise) -> None:
         agreements_map(debrief),
         "Where the tables ended",
         "Numbers are tables. In the green area everyone gains if each pays what is best for "
-        "itself. A table that paid otherwise can gain outside it, or lose inside it.",
+        "itself. Its edge drops at each price at which a buyer takes fewer rows. A table that paid "
+        "otherwise can gain outside it, or lose inside it.",
     )
-    lead("Each party's surplus. Without an agreement it is 0.")
+    lead(
+        "Each party's surplus. Without an agreement it is 0. The total is larger when more rows "
+        "are handed out, but it counts only if nobody would walk away. The suggestion assumes that "
+        "each pays what is best for itself, so a table that promises each other more can beat it."
+    )
     _surpluses(debrief)
     lead(
         "The briefs, which were the same at every table. The shares come from real models, while "
@@ -77,7 +82,7 @@ def _surpluses(debrief: Debrief) -> None:
     ]
     titles = ("Terms", "Outcome", "Price", "Free part", *opening.parties, "Total")
     rows = [
-        [name, outcome, money(price), f"{free:.0%}"]
+        [name, outcome, money(price), f"{100 * free:.3g}%"]
         + [money(x, signed=True) for x in (*surpluses, surpluses.sum())]
         for name, outcome, price, free, surpluses in lines
     ]
@@ -88,7 +93,7 @@ def _outcome(debrief: Debrief, result: TableResult) -> str:
     if not result.is_agreed:
         return "Not agreed"
     losers = debrief.without_gain(result)
-    return f"No gain for {', '.join(losers)}" if losers else "All gain"
+    return f"Loses or gains nothing: {', '.join(losers)}" if losers else "All gain"
 
 
 def _briefs(debrief: Debrief) -> None:

@@ -37,6 +37,7 @@ def start_form(teacher: Teacher, shown: Sequence[Exercise]) -> None:
             if len(teacher.exercises()[0]) <= len(shown):  # if not, this is a double click
                 exercise, tokens = teacher.start(students)
                 held[exercise.id] = tokens
+                st.session_state["shown exercise"] = exercise.id
 
     with st.form("start an exercise", border=False):
         st.number_input(
@@ -50,8 +51,9 @@ def start_form(teacher: Teacher, shown: Sequence[Exercise]) -> None:
 
 
 def chosen_exercise(exercises: Sequence[Exercise]) -> Exercise:
-    """Return the exercise to show, which is the newest unless the teacher picks another."""
+    """Return the exercise to show, which is the newest unless this tab showed another."""
     if len(exercises) == 1:
+        st.session_state["shown exercise"] = exercises[0].id
         return exercises[0]
     by_id = {exercise.id: exercise for exercise in exercises}
     titles = {
@@ -59,8 +61,11 @@ def chosen_exercise(exercises: Sequence[Exercise]) -> Exercise:
         f"{exercise.started:%Y-%m-%d %H:%M} UTC"
         for age, exercise in enumerate(exercises)
     }
-    key = f"exercise among {' '.join(by_id)}"
-    return by_id[st.selectbox("Exercise", by_id, 0, titles.__getitem__, key, width=420)]
+    key, shown = f"exercise among {' '.join(by_id)}", st.session_state.get("shown exercise")
+    first = list(by_id).index(shown) if shown in by_id else 0
+    chosen = st.selectbox("Exercise", by_id, first, titles.__getitem__, key, width=420)
+    st.session_state["shown exercise"] = chosen
+    return by_id[chosen]
 
 
 def delete_button(teacher: Teacher, exercise: Exercise) -> None:

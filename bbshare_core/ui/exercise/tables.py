@@ -19,10 +19,11 @@ _DONE, _EMPTY = "background: rgba(0,158,115,0.22)", "opacity: 0.55"
 def live_tables(workspace: Workspace, exercise: Exercise) -> None:
     """Say how far the class is, and show each table's terms and seats."""
     tables, problems = read_tables(workspace, exercise)
-    agreed, key = sum(table.is_agreed for table in tables), f"agreements of {exercise.id}"
-    before, st.session_state[key] = st.session_state.get(key, agreed), agreed
-    if before != agreed:
-        st.rerun()  # so that an open debrief shows the new agreement
+    agreed, key = sum(table.is_agreed for table in tables), f"tables of {exercise.id}"
+    now = [(table.is_agreed, table.terms.price, table.terms.free) for table in tables]
+    before, st.session_state[key] = st.session_state.get(key, now), now
+    if before != now and st.session_state.get(f"debrief of {exercise.id}"):
+        st.rerun()  # so that the open debrief shows the same
     seats = [seat for table in tables for seat in table.seats]
     lead(
         f"Agreed: {agreed} of {counted(len(exercise.tables), 'table')}. "
@@ -42,7 +43,7 @@ def _row(table: TableResult) -> list[str]:
     return [
         cell(name, "words", style),
         cell(table.terms.money(table.terms.price), "number", style),
-        cell(f"{table.terms.free:.0%}", "number", style),
+        cell(f"{100 * table.terms.free:.3g}%", "number", style),
         *map(_seat_cell, table.seats),
     ]
 

@@ -19,6 +19,8 @@ def lesson_panel(page_title: str) -> bool:
     number = progress.current_step()
     if number is None:
         return True
+    if page_title == navigation.title("exercise"):  # it shows no deal, and follows the lesson
+        return True
     progress.note_page(page_title)
     if page_title == navigation.title("lesson"):
         return True

@@ -12,11 +12,12 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 def server_address() -> str:
     """Ask for the address at which the parties reach this server, and return it."""
     own = urljoin(st.context.url or "http://localhost:8501/", ".").rstrip("/")
-    typed = st.text_input(
-        "Address at which the parties reach this server",
-        st.session_state.get("server address", own),
-        width=480,
-    )
+    # In a form, the click that ends the typing cannot also download links to the old address.
+    with st.form("server's address", border=False):
+        row = st.container(horizontal=True, vertical_alignment="bottom")
+        label = "Address at which the parties reach this server"
+        typed = row.text_input(label, st.session_state.get("server address", own), width=480)
+        row.form_submit_button("Use this address")
     address = st.session_state["server address"] = typed.strip().rstrip("/") or own
     address = address if "://" in address else f"http://{address}"
     try:
