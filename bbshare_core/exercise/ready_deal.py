@@ -40,9 +40,9 @@ class Role:
         own = self.entries
         return (
             f"You are one of four motor insurers who pool their predictions of fatal crashes. "
-            f"{self.story} One point of AUC, a score of how well your model ranks the risks, is "
+            f"{self.story}\nOne point of AUC, a score of how well your model ranks the risks, is "
             f"worth ${own.point_value:,.0f} to you, taking part "
-            f"costs you ${own.cost:,.0f}, and you can pay at most ${own.budget:,.0f}. {_TASK}"
+            f"costs you ${own.cost:,.0f}, and you can pay at most ${own.budget:,.0f}.\n{_TASK}"
         )
 
 

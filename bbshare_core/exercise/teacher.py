@@ -14,8 +14,9 @@ from bbshare_core.negotiation.host import Host
 from bbshare_core.storage.allowance import check_allowance
 from bbshare_core.storage.atomic import write_atomically
 from bbshare_core.storage.deletion import not_deleted
+from bbshare_core.storage.drafts import deal_size
 from bbshare_core.storage.versioned import damaged, parse_document
-from bbshare_core.storage.workspace import Workspace, deal_size, new_id
+from bbshare_core.storage.workspace import Workspace, new_id
 
 Tokens = dict[tuple[int, str], str]  # by the table's number and the party
 

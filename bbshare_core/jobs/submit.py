@@ -26,9 +26,10 @@ from bbshare_core.simulation.manifest import title_of
 from bbshare_core.simulation.setup import Setup
 from bbshare_core.storage.allowance import VISITOR_QUEUED_RUNS, is_shared
 from bbshare_core.storage.atomic import write_atomically
+from bbshare_core.storage.drafts import Draft, deal_size
 from bbshare_core.storage.npz import write_features
 from bbshare_core.storage.simulation_folder import MANIFEST, write_simulation_folder
-from bbshare_core.storage.workspace import Draft, Workspace, deal_size, new_id
+from bbshare_core.storage.workspace import Workspace, new_id
 from bbshare_core.valuation.predictions import Predictions
 
 WORKER_LOCK = "worker.lock"

@@ -17,8 +17,9 @@ from bbshare_core.negotiation.offer import Offer, offer_of
 from bbshare_core.negotiation.own_worth import OwnWorth, most_payable, own_worth
 from bbshare_core.reports.documents import package_name
 from bbshare_core.reports.package import package_bytes
+from bbshare_core.storage.drafts import Draft
 from bbshare_core.storage.negotiation import Entries, Negotiation, Proposal, Seat, SeatFile
-from bbshare_core.storage.workspace import Draft, Workspace
+from bbshare_core.storage.workspace import Workspace
 
 Phase = Literal["sending", "waiting", "talking", "agreed"]
 Right = Literal["send", "read", "enter", "pay", "propose", "accept", "download"]

@@ -11,16 +11,14 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from threading import Lock
-
-from cachetools import LRUCache
 
 from bbshare_core.deal.changes import Change
 from bbshare_core.deal.deal import Deal, reconciled
 from bbshare_core.errors import BBShareError, InputError
 from bbshare_core.storage import migration
-from bbshare_core.storage.deal_record import DealRecord, deal_of, record_of
+from bbshare_core.storage.deal_record import record_of
 from bbshare_core.storage.deletion import delete_folder
+from bbshare_core.storage.drafts import Draft, Status, rebuilt, recent_draft, remember
 from bbshare_core.storage.file_store import FileStore
 from bbshare_core.storage.history import (
     FILE_NAME,
@@ -35,42 +33,6 @@ from bbshare_core.storage.negotiation import Negotiation
 from bbshare_core.storage.versioned import parse_document
 
 KEPT_REVISIONS = 1_000  # older ones are deleted when there are a tenth more
-
-_CACHE_BYTES = 1_000_000_000
-
-
-@dataclass(frozen=True)
-class Status:
-    """Where a deal's history stands."""
-
-    revision: int
-    undo: str  # the description of the change that Undo would take back, or ""
-    redo: str
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A deal as it stands in the workspace."""
-
-    id: str
-    owner: str  # whose allowance it counts against on a shared server
-    status: Status
-    deal: Deal
-
-
-def deal_size(deal: Deal) -> int:
-    """Return roughly how many bytes a deal's predictions, features and simulation take."""
-    tables = {x.predictions.digest: x.predictions for x in deal.with_agreed() if x.predictions}
-    predictions = sum(table.probabilities.nbytes for table in tables.values())
-    features = deal.features.values.nbytes if deal.features else 0
-    return predictions + features + sum(map(len, deal.simulation.values()))
-
-
-# The last draft read from each folder, because a drag needs its deal on every move.
-_recent = LRUCache[Path, Draft](
-    _CACHE_BYTES, lambda d: min(deal_size(d.deal) + 10**6, _CACHE_BYTES)
-)
-_recent_lock = Lock()
 
 
 def is_id(text: str) -> bool:
@@ -251,34 +213,17 @@ class Workspace:
         )
 
     def _draft(self, deal_id: str, head: Revision, status: Status) -> Draft:
-        recent = self._recent(deal_id)
+        recent = recent_draft(self.folder(deal_id))
         if recent and recent.status == status:
             return recent
         return self._remember(Draft(deal_id, head.owner, status, self._deal(deal_id, head)))
 
     def _deal(self, deal_id: str, state: Revision) -> Deal:
-        """Rebuild a deal, without reading the large files that are in memory already."""
-        recent, files, place = self._recent(deal_id), self.files(deal_id), _place(deal_id)
-        loaded = recent.deal.with_agreed() if recent else []
-        tables = {x.predictions.digest: x.predictions for x in reversed(loaded) if x.predictions}
-        features = {x.features.digest: x.features for x in loaded if x.features}
-        deal = deal_of(
-            parse_document(DealRecord, state.deal, place),
-            place,
-            lambda digest: tables.get(digest) or files.get_predictions(digest, place),
-            lambda digest: features.get(digest) or files.get_features(digest, place),
-            lambda digest: files.get(digest, place),
-        )
-        return replace(deal, attachments=json.loads(state.attachments))
-
-    def _recent(self, deal_id: str) -> Draft | None:
-        with _recent_lock:
-            return _recent.get(self.folder(deal_id))
+        recent = recent_draft(self.folder(deal_id))
+        return rebuilt(state, self.files(deal_id), recent, _place(deal_id))
 
     def _remember(self, draft: Draft) -> Draft:
-        with _recent_lock:
-            _recent[self.folder(draft.id)] = draft
-        return draft
+        return remember(self.folder(draft.id), draft)
 
     def _store(self, deal_id: str, deal: Deal) -> tuple[str, str]:
         """Write the deal's large files, and return its record and its attachments as JSON."""

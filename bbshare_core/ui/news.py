@@ -1,8 +1,9 @@
 """What a tab tells its user about changes to the deal since it last drew a page."""
 
 from bbshare_core.errors import counted
+from bbshare_core.storage.drafts import Draft
 from bbshare_core.storage.negotiation import SEAT_AUTHOR
-from bbshare_core.storage.workspace import Draft, Workspace
+from bbshare_core.storage.workspace import Workspace
 
 _MOST_ANNOUNCED = 3  # at once, of changes and of adjustments
 

@@ -17,9 +17,10 @@ from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import BBShareError, InputError
 from bbshare_core.storage.allowance import check_allowance, is_shared
+from bbshare_core.storage.drafts import Draft, deal_size
 from bbshare_core.storage.file_store import FileStore
 from bbshare_core.storage.samples import sample_deal
-from bbshare_core.storage.workspace import Draft, Workspace, deal_size, new_id
+from bbshare_core.storage.workspace import Workspace, new_id
 from bbshare_core.ui.news import news_between
 from bbshare_core.ui.notices import errors_noted, notify
 from bbshare_core.ui.visitor import visitor

@@ -132,3 +132,10 @@ def test_a_server_that_is_not_shared_honours_no_link(home):
     table = talking(home)
     with serving(home) as private:
         assert call(private, f"seat/{table.seats[0].token}")[0] == 404
+
+
+def test_a_link_works_under_a_base_path(server, table):
+    path = f"tools/bbshare/seat/{table.seats[0].token}"
+    assert b"Your share" in call(server, path)[1]
+    assert call(server, f"{path}/act", {"action": "pay", "amount": "2,5"})[0] == 200
+    assert table.deal.terms.payments == {NAMES[0]: 2.5}

@@ -6,7 +6,8 @@ from dataclasses import replace
 from bbshare_core.deal.deal import Deal, new_deal, reconciled
 from bbshare_core.deal.terms import Terms
 from bbshare_core.importing.changes import AddFiles
-from bbshare_core.storage.workspace import Draft, Workspace
+from bbshare_core.storage.drafts import Draft
+from bbshare_core.storage.workspace import Workspace
 from bbshare_core.valuation.contributions import typed_shares
 
 

@@ -7,8 +7,8 @@ from functools import partial
 from bbshare_core.deal.changes import RenameDeal
 from bbshare_core.deal.deal import Deal
 from bbshare_core.errors import BBShareError
+from bbshare_core.storage.drafts import Draft
 from bbshare_core.storage.visitors import Memory
-from bbshare_core.storage.workspace import Draft
 from bbshare_core.ui import state
 from bbshare_core.ui.lesson import deals, shipped
 from bbshare_core.ui.lesson.steps import STEPS, deal_name

@@ -6,8 +6,9 @@
 from typing import TYPE_CHECKING
 
 from bbshare_core.paths import SAMPLE_DATA
+from bbshare_core.storage.drafts import Draft
 from bbshare_core.storage.versioned import parse_document
-from bbshare_core.storage.workspace import Draft, Workspace
+from bbshare_core.storage.workspace import Workspace
 
 if TYPE_CHECKING:
     from bbshare_core.jobs.runs import Run

@@ -39,8 +39,7 @@ def answer(body: bytes) -> dict[str, Any]:
 
 def _board(workspace: Workspace, request: _Request) -> dict[str, Any]:
     draft = workspace.load(request.deal)
-    deal = draft.deal.showing(request.scenario)
-    deal.check_not_frozen()
+    deal = draft.deal.showing(request.scenario).in_force
     sliders = Sliders(deal)
     if request.action in ("nobody", "everybody"):
         change = sliders.all_moved(to_most=request.action == "everybody")
