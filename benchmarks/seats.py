@@ -28,7 +28,7 @@ from tests.support.exercise import links_on, start_in_browser
 from tests.support.live_app import chromium, new_page, serving
 
 TABLES, SEATS = 10, 4
-POLL_SECONDS, DRAG_SECONDS, PREVIEW_SECONDS = 0.8, 1.0, 0.1
+POLL_SECONDS, DRAG_SECONDS, PREVIEW_SECONDS = 0.8, 1.0, 0.125
 PATIENCE_SECONDS = 60
 SEEN, BASELINE = "a move is seen", "health route"
 
@@ -103,7 +103,7 @@ class Student(Client):
             waiting.result()
 
     def drag(self) -> None:
-        """Like the page, send one preview at a time, up to ten a second, and do not poll."""
+        """Like the page, send one preview at a time, up to eight a second, and do not poll."""
         end = re.search(r'max="([\d.]+)"', self.sections["slider"])
         if not end:  # the top party has no slider while all of its rows are free
             return

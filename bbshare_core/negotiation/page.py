@@ -1,6 +1,7 @@
 """A seat's page as HTML. It is made from a `SeatView` alone."""
 
 from base64 import b64encode
+from collections.abc import Sequence
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -32,6 +33,7 @@ _SECTIONS = (
     "why",
     "terms",
 )
+MOVING = ("figures", "best", "parties", "worth", "gain")  # those that follow a slider in hand
 _LIMITS = {
     "bytes": MAX_FILE_BYTES,
     "uploads": actions.MAX_UPLOADS,
@@ -40,10 +42,10 @@ _LIMITS = {
 }
 
 
-def sections(view: SeatView) -> dict[str, str]:
+def sections(view: SeatView, names: Sequence[str] = _SECTIONS) -> dict[str, str]:
     """Return the HTML of each part of the page. A part that does not apply is empty."""
     parts = macros("seat_sections.html", v=view, t=view.table, limits=_LIMITS, plain=field_text)
-    return {name: str(getattr(parts, name)()).strip() for name in _SECTIONS}
+    return {name: str(getattr(parts, name)()).strip() for name in names}
 
 
 def seat_page(view: SeatView, *, is_preview: bool = False) -> bytes:

@@ -51,7 +51,7 @@ class ShownProposal:
     party: str
     proposal: Proposal
     is_on_table: bool
-    worth: OwnWorth | None  # to the party that reads it
+    worth: OwnWorth | None  # to the party that reads it, unless the proposal is on the table
 
 
 @dataclass(frozen=True)
@@ -190,9 +190,10 @@ class Party:
         proposals = []
         for status in statuses if with_proposals and not table.frozen else ():
             if asked := status.proposal:
-                then = AdoptProposal(table.chosen.id, status.party, asked).apply(table)
-                is_same = (then.terms.price, then.terms.free) == (offer.price, offer.free)
-                proposals.append(ShownProposal(status.party, asked, is_same, worth(then)))
+                is_same = (asked.price, asked.free) == (offer.price, offer.free)
+                change = AdoptProposal(table.chosen.id, status.party, asked)
+                then = None if is_same else worth(change.apply(table))
+                proposals.append(ShownProposal(status.party, asked, is_same, then))
         accepted = [status.party for status in statuses if status.has_accepted]
         most, reason = most_payable(table, name, seat.entries)
         return TableView(

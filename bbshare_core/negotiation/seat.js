@@ -1,7 +1,7 @@
 // A seat's page. The server makes all of its HTML; this script sends actions and swaps the parts.
 
 const POLL_MS = 800;
-const PREVIEW_MS = 100; // at least this long between two previews, to leave the server to others
+const PREVIEW_MS = 125; // at least this long between two previews, to leave the server to others
 const KEY_PAUSE_MS = 500;
 const NO_ANSWER = "The server did not answer, so that may not have been saved. Check the page, and try again.";
 const REREAD_MS = 1000; // terms that have just changed cannot be accepted for this long
@@ -23,11 +23,11 @@ function notify(text, kind = "warning") {
   if (kind === "good") noticeTimer = setTimeout(() => notify(""), 4000);
 }
 
-function show(sections, only = Object.keys(sections)) {
+function show(sections) {
   const focused = document.activeElement;
   const edition = document.querySelector("[data-edition]")?.dataset.edition;
   const stated = byId("stated")?.textContent;
-  for (const name of only) {
+  for (const name in sections) {
     if (shown[name] === sections[name]) continue;
     const parsed = Object.assign(document.createElement("section"), { innerHTML: sections[name] });
     const section = byId(name);
@@ -115,7 +115,7 @@ async function preview(slider) {
     sent = slider.value;
     const pause = new Promise((resolve) => setTimeout(resolve, PREVIEW_MS));
     const answer = await post({ action: "preview", amount: Number(sent) }).catch(() => ({}));
-    if (isDragging && answer.sections) show(answer.sections, ["figures", "best", "parties", "worth", "gain"]);
+    if (isDragging && answer.sections) show(answer.sections);
     await pause;
   }
   isPreviewing = false;

@@ -9,7 +9,7 @@ import secrets
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from bbshare_core.deal.changes import Change
@@ -250,8 +250,12 @@ def _status(history: History, head: Revision) -> Status:
 
 
 def _negotiation(history: History, deal_id: str) -> Negotiation:
-    text = history.negotiation()
-    return parse_document(Negotiation, text, _place(deal_id)) if text else Negotiation()
+    return _parsed_negotiation(history.negotiation(), _place(deal_id))
+
+
+@lru_cache(maxsize=256)  # every seat asks for it more than once a second
+def _parsed_negotiation(text: str, place: str) -> Negotiation:
+    return parse_document(Negotiation, text, place) if text else Negotiation()
 
 
 def _place(deal_id: str) -> str:

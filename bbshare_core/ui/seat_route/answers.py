@@ -28,7 +28,7 @@ from bbshare_core.storage.negotiation import Entries
 from bbshare_core.storage.workspace import Workspace
 
 _MAX_REQUEST_BYTES = 8_000
-_VIEW_SECONDS = 5  # a finished run's curves are outside the deal, and show after this long
+_VIEW_SECONDS = 30  # a finished run's curves are outside the deal, and show after this long
 _FAILURE = "The server could not do that, and nothing was changed. Try again, or tell the host."
 _HTML, _JSON = "text/html", "application/json"
 
@@ -41,6 +41,11 @@ class Asked:
     token: str
     what: str  # the rest of its path
     query: Mapping[str, str]
+
+    @property
+    def most_bytes(self) -> int:
+        """How long its body may be."""
+        return MAX_FILE_BYTES if self.what == "file" else _MAX_REQUEST_BYTES
 
     @property
     def holder(self) -> Holder:
@@ -84,15 +89,13 @@ class _Action(BaseModel):
         return Entries(**{x: self.number(x, f"Your {x.replace('_', ' ')}") for x in given})
 
 
-def admit(asked: Asked) -> int | Response:
-    """Return how many bytes a POST may bring, or the answer to one that need not be received."""
-    if asked.what != "file":
-        return _MAX_REQUEST_BYTES
+def refusal_of_file(asked: Asked) -> Response | None:
+    """Return the answer to an upload that need not even be received."""
     try:
         asked.holder.check_may_send()
     except (BBShareError, DeadLinkError) as error:
         return _failure(asked, error)
-    return MAX_FILE_BYTES
+    return None
 
 
 def answer(asked: Asked, body: bytes) -> Response:
@@ -105,11 +108,11 @@ def answer(asked: Asked, body: bytes) -> Response:
 
 def _carry_out(asked: Asked, body: bytes) -> Response:
     holder = asked.holder
-    party = holder.party()
     match "POST" if asked.method == "POST" else "GET", asked.what:
         case "GET", "":
-            return _response(page.seat_page(party.view()), _HTML)
+            return _response(page.seat_page(holder.party().view()), _HTML)
         case "GET", "view":
+            party = holder.party()
             if not party.seat.has_opened:  # a chat's link preview fetches the page, but not this
                 with suppress(RunError):
                     holder.arrive()
@@ -120,11 +123,11 @@ def _carry_out(asked: Asked, body: bytes) -> Response:
                 else _json(view)
             )
         case "GET", "offer":
-            offer = party.offer()
+            offer = holder.party().offer()
             name = offer_name(offer.lines.index(offer.own), offer.own.party)
             return _download(name, offer_sheet(offer))
         case "GET", "package":
-            return _download(*party.package())
+            return _download(*holder.party().package())
         case "POST", "file":
             name = asked.query.get("name", "")
             if len(body) > MAX_FILE_BYTES:
@@ -134,7 +137,7 @@ def _carry_out(asked: Asked, body: bytes) -> Response:
             request = _parsed(body)
             if request.action == "preview":
                 moved = holder.preview(request.number("amount", "Your payment"))
-                return _json({"sections": page.sections(moved)})
+                return _json({"sections": page.sections(moved, page.MOVING)})
             _act(holder, request)
         case _:
             raise DeadLinkError

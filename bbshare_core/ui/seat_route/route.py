@@ -7,19 +7,18 @@ from starlette.routing import Route
 
 
 async def _receive(request: Request) -> Response:
-    from bbshare_core.ui.seat_route.answers import Asked, admit, answer
+    from bbshare_core.ui.seat_route.answers import Asked, answer, refusal_of_file
 
     token, _, what = request.path_params["rest"].partition("/")
     asked = Asked(request.method, token, what, dict(request.query_params))
     body = bytearray()
     if request.method == "POST":
-        admitted = await run_in_threadpool(admit, asked)
-        if isinstance(admitted, Response):
-            return admitted
+        if what == "file" and (refusal := await run_in_threadpool(refusal_of_file, asked)):
+            return refusal
         try:
             async for chunk in request.stream():
                 body += chunk
-                if len(body) > admitted:
+                if len(body) > asked.most_bytes:
                     break
         except ClientDisconnect:
             return Response(status_code=400)
