@@ -220,6 +220,7 @@ class ReplaceSource(Change):
     def apply(self, deal: Deal) -> Deal:
         names = {deal.current_name(old): new for old, new in self.renames.items() if old != new}
         former = {old: names.get(name, name) for old, name in deal.former_names.items()} | names
+        _check_agreed_names(deal, names, self.source)
         sent = self.sent_files
         if sent is None:
             sent = {names.get(party, party): files for party, files in deal.sent_files.items()}
@@ -235,6 +236,17 @@ class ReplaceSource(Change):
             deal,
             {name: c.renamed(names).following(self.source) for name, c in deal.choices.items()},
         )
+
+
+def _check_agreed_names(deal: Deal, renames: Mapping[str, str], source: Source) -> None:
+    """Refuse to give one party the name under which an agreement knows another."""
+    for frozen in deal.agreed.values():
+        for name in set(frozen.deal.source.parties) & set(source.parties):
+            holder = deal.current_name(name)
+            is_given_away = any(new == name and old != holder for old, new in renames.items())
+            if is_given_away or renames.get(holder, holder) != name:
+                cause = f"in the agreed scenario '{frozen.deal.active}', it is another party's."
+                raise InputError(f"party name '{name}'", cause, "Choose another name.")
 
 
 @dataclass(frozen=True)

@@ -100,8 +100,11 @@ class Deal:
         """
         if not (frozen := self.frozen):
             return self
+        then = {self.current_name(party): party for party in frozen.deal.source.parties}
+        between = {old: then[new] for old, new in self.former_names.items() if new in then}
         return replace(
             frozen.deal,
+            former_names=between | then,  # so that later names lead back to the agreed ones
             agreed={self.chosen.id: frozen},
             # These only serve to study the terms, so they are not frozen.
             attachments=self.attachments,
@@ -169,6 +172,9 @@ def reconciled(deal: Deal) -> Deal:
         chosen = deal.choices.get(name)
         unchanged = chosen and fit_terms(deal.source, chosen)[0] == terms
         choices[name] = chosen if chosen and unchanged else Choices.of(terms)
+    for name, chosen in deal.choices.items():
+        if chosen not in choices.values():
+            replace(deal, active=name).check_not_frozen()
     return with_choices(deal, choices)
 
 

@@ -84,6 +84,13 @@ class FileContents:
             self.report, form=table.form, rows=len(table.rows), columns=tuple(columns)
         )
 
+    def discard_labels(self) -> None:
+        """Forget any true labels that were read, and say so."""
+        if self.labels or any(own.labels is not None for own in self.submissions):
+            self.note(Remark("Its labels are not used, since only the host gives labels."))
+        self.labels = []
+        self.submissions = [replace(own, labels=None, chances=None) for own in self.submissions]
+
     def other_roles(self) -> list[Proposal]:
         """Return likely readings of the table in which its columns have other roles."""
         roles = {column.name: column.role for column in self.report.columns}
@@ -148,6 +155,8 @@ def read_file(
             x.for_file(file.name) if isinstance(x, Proposal) else x for x in error.remedies
         )
         contents.report = replace(contents.report, problem=error.with_traceback(None))
+    if file.ignores_labels and file.holds == "predictions":
+        contents.discard_labels()
     return contents
 
 

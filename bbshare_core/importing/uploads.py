@@ -40,7 +40,7 @@ Sent = tuple[str, bytes]  # a file's name and content, as the browser sent them
 
 
 class StoredFile(Record):
-    """The fields are those of `InputFile`."""
+    """The fields are those of `InputFile`, apart from `submission`."""
 
     name: str
     place: str
@@ -51,6 +51,9 @@ class StoredFile(Record):
     incidental: bool
     digest: Digest
     adds: bool = False
+    ignores_labels: bool = False
+    # Which seat sent it, and when. It stays if the host replaces the content.
+    submission: tuple[str, float] | None = None
 
 
 class Upload(Record):
@@ -76,11 +79,11 @@ class Uploads(Document):
     """A deal's attachment.
 
     Version 2 added the corrections `encoding` and `merge`. Version 3 added the correction
-    `partial`, the role `chance`, and files that add labels.
+    `partial`, the role `chance`, and files that add labels. Version 4 added files from seats.
     """
 
     format: str = "bbshare uploads"
-    version: int = 3
+    version: int = 4
     waiting: Upload | None = None  # uploaded beside this deal, to become a new one
     own: Upload | None = None  # the files that this deal is read from
     applied: bool = True  # False while `own` is refused, so that the deal keeps older predictions
@@ -106,7 +109,12 @@ def read_upload(store: FileStore, upload: Upload, progress: Progress = ignore_pr
     """Read the files with their corrections, passing over any that no longer has a party."""
     from bbshare_core.importing.pipeline import read_files
 
-    files = [InputFile(load=partial(store.get, f.digest, f.place), **dict(f)) for f in upload.files]
+    files = [
+        InputFile(
+            load=partial(store.get, f.digest, f.place), **f.model_dump(exclude={"submission"})
+        )
+        for f in upload.files
+    ]
     return read_files(
         files,
         upload.corrections,
@@ -202,7 +210,12 @@ def _replaced(store: FileStore, upload: Upload, name: str, file: InputFile) -> U
     _check_room(store, [file])
     new = _stored(store, file, "")
     return upload.with_file(
-        name, place=new.place, size=new.size, digest=new.digest, incidental=False
+        name,
+        place=new.place,
+        size=new.size,
+        digest=new.digest,
+        incidental=False,
+        ignores_labels=False,
     )
 
 

@@ -58,7 +58,9 @@ class ShareEntries(Change):
             SetStake("costs", self.party, given.cost),
             SetStake("budgets", self.party, given.budget),
         ):
-            deal = deal if change.amount is None else change.apply(deal)
+            # A blank leaves the host's own estimate, but a budget can only have come from the seat.
+            if change.amount is not None or change.kind == "budgets":
+                deal = change.apply(deal)
         return deal
 
     def describe(self, deal: Deal) -> str:

@@ -10,7 +10,7 @@ from bbshare_core.errors import InputError, counted
 from bbshare_core.importing.uploads import Sent, uploads_of
 from bbshare_core.negotiation import links
 from bbshare_core.negotiation.changes import AdoptProposal, Agree
-from bbshare_core.negotiation.submissions import TakeSubmissions, with_waiting_files
+from bbshare_core.negotiation.closing import TakeSubmissions, with_waiting_files
 from bbshare_core.storage.negotiation import Entries, Negotiation, Proposal, Seat, SeatFile
 from bbshare_core.storage.workspace import Transaction, Workspace, new_id
 from bbshare_core.valuation.contributions import Contributions, typed_shares
@@ -100,6 +100,10 @@ def freeze(transaction: Transaction, scenario: str, author: str) -> None:
     seats = negotiation.seats if negotiation.scenario == scenario else ()
     acceptances = {seat.party: seat.accepted for seat in seats if seat.accepted}
     transaction.apply(Agree(scenario, acceptances, time.time(), author=author))
+    for seat in seats:  # the agreement holds them now
+        transaction.negotiation = transaction.negotiation.with_seat(
+            seat, accepted=None, has_lapsed=False
+        )
 
 
 @dataclass(frozen=True)
@@ -129,6 +133,9 @@ class Host:
         """Add a seat for a party that has yet to send its file."""
         name = checked_name(party, "party")
         with self.workspace.transaction(self.deal_id) as transaction:
+            if (present := transaction.draft.deal.current_name(name)) != name:
+                cause = f"'{name}' is the former name of '{present}'."
+                raise InputError("parties", cause, "Give the new party another name.")
             known = [seat.party for seat in Overview(*_state(transaction)).seats]
             _check_distinct([*{other.casefold() for other in known}, name])
             if len(known) >= MAX_PARTIES:

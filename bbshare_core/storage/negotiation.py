@@ -33,7 +33,6 @@ class SeatFile(Record):
     facts: dict[str, str]  # by heading
     notes: tuple[str, ...] = ()
     doubt: str = ""  # why it cannot be read until the host states how
-    label_columns: tuple[str, ...] = ()  # they are ignored, since only the host gives labels
 
 
 class Proposal(Record):

@@ -197,3 +197,10 @@ def test_a_brief_fixes_the_entries_and_binds_the_budget(table):
     table.change(SetPrice(table.scenario, 2000))
     with pytest.raises(RefusedError, match="above your budget"):
         table.accept(0)
+
+
+def test_sharing_again_withdraws_a_budget_that_was_emptied(table):
+    for entries in (PRIVATE, Entries(cost=1)):
+        table.seats[0].enter(entries)
+        table.seats[0].share()
+    assert worth_of(table.deal).budgets == {}

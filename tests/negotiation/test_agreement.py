@@ -1,5 +1,7 @@
 """Acceptances, and the scenario that they freeze."""
 
+from dataclasses import replace
+
 import pytest
 
 from bbshare_core import open_deal, save_deal
@@ -19,6 +21,7 @@ from bbshare_core.negotiation.actions import Holder
 from bbshare_core.negotiation.page import seat_page
 from bbshare_core.negotiation.party import RefusedError
 from bbshare_core.reports.term_sheet import term_sheet
+from bbshare_core.storage.worth import SetStake
 from tests.support.seats import NAMES, label_file, prediction_file
 
 
@@ -26,10 +29,10 @@ def store(table):
     return table.host.workspace.files(table.host.deal_id)
 
 
-def add_a_fourth(table, name="West"):
+def add_a_fourth(table):
     table.host.open_submissions()
-    table.host.add_seat(name)
-    seat = Holder(table.host.workspace, table.host.make_link(name))
+    table.host.add_seat("West")
+    seat = Holder(table.host.workspace, table.host.make_link("West"))
     seat.send(prediction_file(3))
     table.host.close_submissions()
     table.host.put_on_table(table.scenario)
@@ -124,14 +127,31 @@ def test_a_fourth_party_leaves_the_agreement_as_it_was_and_can_be_compared_with_
     assert found.payoffs[0, 0] == pytest.approx(-50) and found.payoffs[1, 3] > 0
 
 
-def test_a_newcomer_under_a_former_name_does_not_get_that_partys_package(table):
-    table.accept(0, 1, 2)
-    package = table.seats[0].party().package()
+def test_a_renamed_party_keeps_its_agreement_and_no_other_can_take_its_name(table):
+    table.host.mark_agreed(table.scenario)
+    package, gain = table.seats[0].party().package(), table.seen_by(0).offer.gain
     table.change(RenameParty(store(table), True, NAMES[0], "Nord"))
-    newcomer = add_a_fourth(table, NAMES[0])
+    table.change(SetStake("costs", "Nord", 5))
+    assert table.seats[0].party().package() == package and table.seen_by(0).offer.gain == gain
+    with pytest.raises(InputError, match="another party's"):
+        table.change(RenameParty(store(table), True, NAMES[2], NAMES[0]))
+    table.change(RenameParty(store(table), True, NAMES[0], NAMES[0]))
     assert table.seats[0].party().package() == package
-    with pytest.raises(RefusedError):
-        newcomer.party().package()
+
+
+def test_a_program_cannot_save_other_terms_under_an_agreement(table, tmp_path):
+    table.accept(0, 1, 2)
+    deal = table.deal
+    edited = replace(deal, scenarios={deal.active: replace(deal.terms, price=5)})
+    with pytest.raises(InputError, match="has been agreed"):
+        save_deal(edited, tmp_path / "deal.bbshare")
+
+
+def test_a_new_round_does_not_call_the_agreed_acceptances_void(table):
+    table.accept(0, 1, 2)
+    table.change(copy := DuplicateScenario(table.scenario))
+    table.host.put_on_table(copy.copy_id)
+    assert not table.seen_by(0).has_lapsed
 
 
 def test_the_term_sheet_records_who_accepted_and_that_it_is_no_signature(table):

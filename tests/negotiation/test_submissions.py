@@ -7,7 +7,13 @@ import pytest
 
 from bbshare_core.deal.term_changes import SetAmounts
 from bbshare_core.errors import InputError
-from bbshare_core.importing.changes import RenameParty, ReplaceFile
+from bbshare_core.importing.changes import (
+    CorrectFile,
+    MergeParties,
+    RenameParty,
+    ReplaceFile,
+    ResetFile,
+)
 from bbshare_core.importing.uploads import uploads_of
 from bbshare_core.negotiation.actions import MAX_UPLOADS, Holder
 from bbshare_core.negotiation.host import Host, placeholders
@@ -16,6 +22,7 @@ from bbshare_core.negotiation.page import seat_page
 from bbshare_core.negotiation.party import RefusedError
 from bbshare_core.negotiation.submissions import MAX_FILE_BYTES
 from bbshare_core.reports.package import zip_bytes
+from bbshare_core.reports.spreadsheet import xlsx_bytes
 from bbshare_core.storage.samples import sample_deal
 from bbshare_core.storage.workspace import Workspace
 from tests.support.deals import uploaded_deal
@@ -113,9 +120,10 @@ def test_a_file_that_needs_a_setting_waits_for_the_host_with_its_doubt(empty):
 
 def test_a_party_cannot_bring_labels_of_its_own(empty):
     empty.seats[0].send(with_labels(0, shift=0))
-    assert "'label' is not used" in empty.seats[0].party().view().file.notes[0]
+    assert "labels are not used" in empty.seats[0].party().view().file.notes[0]
     empty.seats[1].send(prediction_file(1, "labels.csv"))
     empty.host.close_submissions()
+    empty.change(ResetFile(empty.host.workspace.files(empty.host.deal_id), True, NAMES[0]))
     assert empty.deal.predictions.label_count == 0 and holds(empty.deal, NAMES[1], 1)
 
 
@@ -203,3 +211,55 @@ def test_a_seat_made_by_mistake_can_be_removed(empty):
         empty.seats[2].party()
     with pytest.raises(InputError, match="needs two"):
         empty.host.remove_seat(NAMES[1])
+
+
+def resend(host, seat, party):
+    host.open_submissions()
+    seat.send(prediction_file(party))
+    host.close_submissions()
+    return host.overview().deal
+
+
+def test_a_sheet_of_labels_behind_a_doubt_is_not_used_either(empty):
+    def rows(sent):
+        return [line.split(",") for line in sent[1].decode().splitlines()]
+
+    odd = rows(("", prediction_file(0)[1].replace(b",0.", b",0.1")))
+    empty.seats[0].send(("own.xlsx", xlsx_bytes({"scores": odd, "labels": rows(label_file())})))
+    empty.seats[1].send(prediction_file(1))
+    empty.host.close_submissions()
+    store = empty.host.workspace.files(empty.host.deal_id)
+    empty.change(CorrectFile(store, True, NAMES[0], {"scale": "logits"}))
+    assert empty.deal.predictions.label_count == 0
+
+
+def test_the_hosts_labels_outlast_the_file_that_they_came_in(home):
+    files = {"A.csv": with_labels(0, shift=0)[1], "B.csv": prediction_file(1)[1]}
+    host = Host(Workspace(home), uploaded_deal(Workspace(home), files).id)
+    before = host.overview().deal.predictions.labels
+    deal = resend(host, Holder(host.workspace, host.make_link("A")), 3)
+    assert holds(deal, "A", 3) and deal.predictions.labels.tolist() == before.tolist()
+
+
+def test_after_two_parties_swap_names_a_seat_still_replaces_its_own_file(table):
+    store = table.host.workspace.files(table.host.deal_id)
+    for original, name in ((0, "Spare"), (2, NAMES[0]), (0, NAMES[2])):
+        table.change(RenameParty(store, True, NAMES[original], name))
+    deal = resend(table.host, table.seats[0], 3)
+    assert holds(deal, NAMES[2], 3) and holds(deal, NAMES[0], 2) and holds(deal, NAMES[1], 1)
+
+
+def test_a_newcomer_cannot_take_a_former_name(table):
+    store = table.host.workspace.files(table.host.deal_id)
+    table.change(RenameParty(store, True, NAMES[0], "Nord"))
+    with pytest.raises(InputError, match="former name of 'Nord'"):
+        table.host.add_seat(NAMES[0])
+
+
+@pytest.mark.parametrize("member", [0, 1])
+def test_a_member_of_a_merged_party_replaces_only_its_own_file(table, member):
+    table.change(MergeParties(table.host.workspace.files(table.host.deal_id), NAMES[:2]))
+    parties = table.deal.source.parties
+    deal = resend(table.host, table.seats[member], 3)
+    digests = {hashlib.sha256(prediction_file(n)[1]).hexdigest() for n in (1 - member, 3)}
+    assert deal.source.parties == parties and set(deal.sent_files[parties[0]]) == digests

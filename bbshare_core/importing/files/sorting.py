@@ -46,6 +46,7 @@ class InputFile:
     folder: str = ""  # labels belong to the predictions in the same folder
     incidental: bool = False  # whether it was found in a folder or zip, so that it may be nobody's
     adds: bool = False  # whether its labels go on top of all earlier ones, and displace none
+    ignores_labels: bool = False  # set for a file that a party sent itself
     digest: str | None = None  # the SHA-256 of its bytes, if that is known before it is read
 
 
