@@ -12,6 +12,8 @@ from bbshare_core.arrays import Floats
 from bbshare_core.deal.allocation import Allocation, allocate, base_rewards, with_flow
 from bbshare_core.valuation.votes import is_top
 
+_ROUNDING = 1e-14
+
 
 def _reward_levels(shares: Floats, budgets: Floats) -> Floats:
     """Return the rewards w. A budget may be infinite."""
@@ -29,6 +31,7 @@ def _reward_levels(shares: Floats, budgets: Floats) -> Floats:
 def reinvest(shares: Floats, budgets: Floats) -> Allocation:
     """Return the allocation in which every party spends its budget and all that it receives."""
     bought = np.maximum(_reward_levels(shares, budgets) - base_rewards(shares), 0.0)
+    bought[bought < _ROUNDING] = 0  # or a party without money would be said to pay
     return allocate(shares, bought * (1 - shares))
 
 

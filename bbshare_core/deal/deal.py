@@ -126,7 +126,7 @@ class Deal:
             raise InputError(
                 f"scenario '{self.active}'",
                 "it has been agreed, so it cannot change.",
-                "Duplicate it on the Scenarios page, and change the copy.",
+                "Continue in a copy of it.",
             )
 
     def showing(self, scenario_id: str) -> "Deal":

@@ -3,7 +3,7 @@
 An `Offer` holds only finished figures and sentences, so no template can reach the deal behind it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 
@@ -77,7 +77,7 @@ def offer_of(gains: DealGains, party: str) -> Offer:
         free=terms.free,
         cases=deal.source.cases,
         free_rows=int(settlement.free_rows[own]),
-        row_price=terms.money.finer(row_price)(row_price),
+        row_price=_row_price(terms.money, row_price),
         receives=ledger.received[own],
         fee=ledger.fees[own],
         transfers=ledger.transfers_of(party),
@@ -100,6 +100,12 @@ def offer_sheet(offer: Offer) -> bytes:
 def offer_name(position: int, party: str) -> str:
     """Return the file name of a party's offer sheet. Its number keeps similar names apart."""
     return f"{position + 1:02}-{safe_file_name(party)}-offer.html"
+
+
+def _row_price(money: Money, amount: float) -> str:
+    """Three decimals would look like thousands to a reader who writes a decimal comma."""
+    finer = money.finer(amount)
+    return replace(finer, decimals=4 if finer.decimals == 3 else finer.decimals)(amount)
 
 
 def _why(settlement: Settlement, own: int) -> tuple[str, ...]:

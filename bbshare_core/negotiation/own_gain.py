@@ -15,6 +15,7 @@ class OwnGain:
     present: float  # the points with the rows that it gets now
     unit: str
     about: str  # where the curve comes from, and how far it holds
+    doubt: str  # why money that is reckoned from it may be wrong, if there is a reason
 
     @property
     def most(self) -> float:
@@ -28,7 +29,7 @@ def own_gain(gains: DealGains, party: str, rows: int) -> OwnGain | None:
         return None
     cases = gains.deal.source.cases
     steps = np.unique([*curve.rows[curve.rows < cases], cases])
-    about = [gains.origin]
+    about, doubt = [gains.origin], ""
     if report := gains.in_use:
         gain = next(own for own in report.parties if own.party == party).at(rows).gain
         low, high = (f"{100 * end:.1f}".replace("-", "−") for end in (gain.low, gain.high))
@@ -36,8 +37,10 @@ def own_gain(gains: DealGains, party: str, rows: int) -> OwnGain | None:
         if party in report.partial:
             about.append("It is on the cases that you answered only.")
         if gains.outdated:
-            about.append("It was measured on an earlier ensemble, so it may no longer hold.")
+            doubt = "Your gain was measured on an earlier ensemble, so it may no longer hold."
+        elif curve.at(rows) > 0 >= gain.low:
+            doubt = "Your gain is within its uncertainty, and could be 0."
     else:
         about = [f"Gains are in {gains.unit}. The host supplied them, and they are not checked."]
     corners = tuple(zip(steps.tolist(), curve.at(steps).tolist(), strict=True))
-    return OwnGain(corners, float(curve.at(rows)), gains.unit, " ".join(about))
+    return OwnGain(corners, float(curve.at(rows)), gains.unit, " ".join(about), doubt)

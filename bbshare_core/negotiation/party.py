@@ -85,6 +85,7 @@ class SeatView:
     phase: Phase
     rights: frozenset[Right]
     is_in_deal: bool
+    has_predictions: bool  # whether the deal holds its predictions
     has_agreement: bool  # whether it is a party to any frozen scenario
     file: SeatFile | None
     table: TableView | None
@@ -155,6 +156,7 @@ class Party:
             phase=self.phase,
             rights=rights,
             is_in_deal=self.seat.party in deal.source.parties,
+            has_predictions=bool(deal.predictions) and self.seat.party in deal.source.parties,
             has_agreement=any(self.seat.agreed_as.values()),
             file=self.seat.file,
             table=self._table_view(with_proposals) if "read" in rights else None,

@@ -17,10 +17,10 @@ let isDragging = false;
 let isPressing = false;
 let noticeTimer;
 
-function notify(text, kind = "warning") {
+function notify(text, kind = "warning", seconds = kind === "good" ? 4 : 0) {
   clearTimeout(noticeTimer);
   Object.assign(byId("notice"), { textContent: text, className: kind });
-  if (kind === "good") noticeTimer = setTimeout(() => notify(""), 4000);
+  if (seconds) noticeTimer = setTimeout(() => notify(""), 1000 * seconds);
 }
 
 function show(sections) {
@@ -46,7 +46,7 @@ function show(sections) {
   for (const link of document.querySelectorAll("[data-get]")) link.href = `${base}/${link.dataset.get}`;
   const news = byId("stated")?.textContent;
   if (stated && news && news !== stated && !pending) {
-    notify(edition && byId("accept").textContent ? `${news} Check your payment, which scales with the price.` : news, "hint");
+    notify(edition && byId("accept").textContent ? `${news} Check your payment, which scales with the price.` : news, "hint", 10);
   }
   if (edition && document.querySelector("[data-get=package]")) scrollTo({ top: 0 }); // just agreed
   const accept = byId("accept-terms");
@@ -99,7 +99,7 @@ async function poll() {
         show(answer.sections);
       }
       byId("offline").hidden = !answer.problem;
-      if (!answer.problem && byId("notice").textContent === NO_ANSWER) notify("The server is back. Check that your last action shows.", "hint");
+      if (!answer.problem && byId("notice").textContent === NO_ANSWER) notify("The server is back. Check that your last action shows.", "hint", 10);
     }
   } catch {
     byId("offline").hidden = false;

@@ -11,6 +11,7 @@ from bbshare_core.deal.changes import ReplaceSource, SetMeasure
 from bbshare_core.deal.term_changes import SetMethod
 from bbshare_core.jobs import runs, submit, worker
 from bbshare_core.jobs.runner import LocalMachine
+from bbshare_core.negotiation.party import host_preview
 from bbshare_core.reports.documents import documents
 from bbshare_core.reports.summary import other_terms
 from bbshare_core.storage.deal_file import deal_bytes
@@ -170,3 +171,18 @@ def test_values_follow_a_renamed_party_and_no_document_holds_them(home):
         return made
 
     assert contents(deal) == contents(DEAL)
+
+
+def test_a_partys_page_has_its_measured_gain_and_says_when_that_is_outdated(
+    open_page, stored, home
+):
+    press(open_page("retraining", replace(DEAL, features=None)), "Retrain without features")
+
+    def gain(deal):
+        workspace = Workspace(home)
+        view = host_preview(workspace, workspace.ids()[0], NAMES[0], deal.chosen.id)
+        return view.table.offer.gain
+
+    fresh = gain(deal := stored())
+    assert "95% interval" in fresh.about and "earlier ensemble" not in fresh.doubt
+    assert "earlier ensemble" in gain(stored(SetMethod(deal.chosen.id, {"name": "average"}))).doubt

@@ -52,8 +52,15 @@ def scenario_controls(deal: Deal) -> None:
         )
         delete = partial(state.apply, DeleteScenario(deal.chosen.id))
         question = f"Delete “{deal.active}”? Undo can bring it back."
+        if _is_on_table(deal):
+            question += " It is on the table, and Undo does not bring acceptances back."
         must_stay = is_frozen or len(deal.scenarios) == 1
         confirmed_button("Delete scenario", question, delete, disabled=must_stay)
+
+
+def _is_on_table(deal: Deal) -> bool:
+    negotiation = state.workspace().load_with_negotiation(state.current_draft().id)[1]
+    return negotiation.scenario == deal.chosen.id
 
 
 def latest_deal() -> Callable[[], Deal]:

@@ -13,8 +13,14 @@ def summary(overview: Overview) -> str:
         missing = [seat.party for seat in seats if not seat.file]
         sent = len(seats) - len(missing)
         text = f"Submissions are open, and {sent} of {len(seats)} parties have sent a file."
-        is_awaited = missing and overview.negotiation.awaits_files(overview.deal)
-        return f"{text} Waiting for {listing(missing)}." if is_awaited else text
+        held = overview.deal.source.parties if overview.deal.predictions else ()
+        if awaited := [party for party in missing if party not in held]:
+            text += f" Waiting for {listing(awaited)}."
+        return (
+            f"{text} The deal keeps the predictions that it has, unless they are replaced."
+            if held
+            else text
+        )
     if table is None:
         text = "Nothing is on the table, so the parties' pages show no shares and no terms."
         if agreed := [frozen.deal.active for frozen in overview.deal.agreed.values()]:

@@ -42,7 +42,12 @@ def controls(overview: Overview) -> None:
         if not overview.negotiation.awaits_files(deal):
             _scenario_facts(shown, is_on_table=table is not None)
         if table and table.chosen.id != deal.chosen.id:
-            alert("info", f"You are viewing “{deal.active}”, which the parties do not see.")
+            text = f"You are viewing “{deal.active}”, which the parties do not see."
+            if table.frozen:
+                text += (
+                    " If it goes on the table, the agreement stands, but its packages are hidden."
+                )
+            alert("info", text)
         with st.container(horizontal=True):
             _table_buttons(overview, shown)
         if table and not table.frozen:
@@ -107,7 +112,10 @@ def _scenario_facts(shown: Deal, *, is_on_table: bool) -> None:
     limits = zip(settlement.parties, settlement.limits, settlement.payments, strict=True)
     if spent := [party for party, limit, paid in limits if limit == "budget" and paid]:
         alert("warning", f"The payment of {listing(spent)} shows everyone its budget in the terms.")
-    if not gains_of(state.workspace(), state.current_draft().id, shown).curves:
+    gains = gains_of(state.workspace(), state.current_draft().id, shown)
+    if gains.outdated:
+        alert("warning", gains.outdated)
+    if not gains.curves:
         alert(
             "info",
             "There are no gain curves yet, so no party can see its surplus or its best payment. "
