@@ -50,6 +50,7 @@ class Offer:
     fee: Decimal  # its part of the host's
     transfers: dict[str, Decimal]  # by the other party; negative where this one sends
     reinvests: bool
+    is_baseline: bool  # if so, `free` and `row_price` do not describe its rows
     method: str
     seed: int
     why: tuple[str, ...]  # paragraphs on its share
@@ -82,6 +83,7 @@ def offer_of(gains: DealGains, party: str) -> Offer:
         fee=ledger.fees[own],
         transfers=ledger.transfers_of(party),
         reinvests=terms.derives_payments,
+        is_baseline=terms.scheme == "baseline",
         method=basis_text(settlement),
         seed=terms.seed,
         why=_why(settlement, own),

@@ -1,8 +1,9 @@
 """The sheet that a party gets before any rows."""
 
 from bbshare_core import save_deal, settle
-from bbshare_core.deal.term_changes import SetAmounts
+from bbshare_core.deal.term_changes import SetAmounts, SetTerms
 from bbshare_core.negotiation.offer import offer_sheet
+from bbshare_core.negotiation.page import seat_page
 from bbshare_core.reports.package import statement_of
 from bbshare_core.storage.negotiation import Entries
 from tests.support.seats import NAMES
@@ -37,3 +38,14 @@ def test_a_sheet_from_a_seat_holds_no_private_entry_of_any_party(table):
     for seat in table.seats:
         seat.enter(Entries(budget=1, point_value=2, cost=3))
     assert offer_sheet(table.seats[0].party().offer()) == before
+
+
+def test_under_the_baseline_no_page_quotes_the_other_schemes_row_price_or_free_rows(table):
+    def claims():
+        party = table.seats[0].party()
+        text = offer_sheet(party.offer()) + seat_page(party.view())
+        return [claim in text for claim in (b"each further row costs", b"largest share gets")]
+
+    assert claims() == [True, True]
+    table.change(SetTerms(table.scenario, {"scheme": "baseline"}))
+    assert claims() == [False, False]
