@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, replace
 
 from bbshare_core.deal.deal import Agreed, Deal, with_choices
-from bbshare_core.deal.settlement import settle
 from bbshare_core.errors import listing
+from bbshare_core.valuation.predictions import Predictions
 
 
 def frozen(deal: Deal, acceptances: Mapping[str, float], time: float) -> Deal:
@@ -49,7 +49,6 @@ def changes_since_agreed(deal: Deal) -> str | None:
 
 
 def _inputs(deal: Deal) -> object:
-    if deal.predictions:
-        return deal.predictions.digest
-    typed = settle(deal.source, deal.terms).contributions
-    return typed.parties, typed.shares.tolist(), typed.cases
+    if isinstance(source := deal.source, Predictions):
+        return source.digest
+    return source.parties, source.shares.tolist(), source.cases

@@ -146,11 +146,10 @@ class AddSuggestion(Change):
     def apply(self, deal: Deal) -> Deal:
         _check_room(deal)
         chosen = replace(deal.showing(self.scenario).chosen, id=self.copy_id, price=self.price)
-        # A party spends its budget unless it chooses otherwise, so its 0 is stored too.
         payments = {
             deal.current_name(name): amount
             for name, amount in self.payments.items()
-            if amount or name in chosen.budgets
+            if chosen.needs_storing(name, amount)
         }
         chosen = replace(chosen, free=self.free, payments=payments, reinvest=False, scheme="fair")
         return with_choices(deal, {**deal.choices, self._name(deal): chosen})

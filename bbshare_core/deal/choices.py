@@ -52,6 +52,13 @@ class Choices(TermFields):
             return self
         return replace(self, method=default_method(source, self.preferred_method))
 
+    def needs_storing(self, party: str, amount: Amount | None) -> bool:
+        """Return whether choosing this amount differs from choosing none.
+
+        A party with a budget spends it unless it chooses otherwise, so its 0 counts.
+        """
+        return bool(amount) or party in self.budgets
+
     def renamed(self, names: Mapping[str, str]) -> Self:
         """Return these choices with amounts moved to new party names, given as {old: new}."""
 

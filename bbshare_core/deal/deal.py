@@ -136,6 +136,10 @@ class Deal:
                 return replace(self, active=name)
         raise InputError("scenario", "it has been deleted.", "Choose another, or use Undo.")
 
+    def has_predictions_of(self, party: str) -> bool:
+        """Return whether the deal holds predictions of this party, and not just a typed share."""
+        return self.predictions is not None and party in self.source.parties
+
     def current_name(self, party: str) -> str:
         """Return the name that `party` has now, following any renaming."""
         return party if party in self.source.parties else self.former_names.get(party, party)

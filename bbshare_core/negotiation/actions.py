@@ -63,9 +63,8 @@ class Holder:
 
     def arrive(self) -> None:
         """Let the host see that the link has been opened."""
-        if not self.party().seat.has_opened:
-            with self._turn(None, counts=False) as turn:
-                turn.update(has_opened=True)
+        with self._turn(None, counts=False) as turn:
+            turn.update(has_opened=True)
 
     def check_may_send(self) -> None:
         """Raise unless a file would be taken, so that none is received or read in vain."""
@@ -219,9 +218,8 @@ def _checked(party: Party, amount: float) -> float:
 
 
 def _payment(party: Party, amount: Amount | None) -> SetAmounts:
-    """A party with a budget in the terms spends it unless it chooses otherwise, so its 0 stays."""
     chosen, name = party.table.chosen, party.name
-    kept = amount if amount or name in chosen.budgets else None
+    kept = amount if chosen.needs_storing(name, amount) else None
     change = SetAmounts(chosen.id, "payments", {name: kept})
     return replace(change, description=f"{change.summary(party.table)}, from its seat")
 

@@ -53,6 +53,12 @@ class Overview:
         table = self.table
         return [self._status(name, table, name in waiting) for name in dict.fromkeys(names)]
 
+    @property
+    def awaited(self) -> list[str]:
+        """The parties whose predictions are neither in the deal nor waiting at their seats."""
+        without_file = (seat.party for seat in self.seats if not seat.file)
+        return [party for party in without_file if not self.deal.has_predictions_of(party)]
+
     def _status(self, party: str, table: Deal | None, file_waits: bool) -> SeatStatus:
         seat = self.negotiation.seat_of(party) or Seat(id="", party=party)
         name = name_in(table, seat) if table else None

@@ -11,12 +11,13 @@ from bbshare_core.assurance.intervals import share_intervals
 from bbshare_core.assurance.standing import standing
 from bbshare_core.assurance.standing_text import SKILL_MEANING, share_reason
 from bbshare_core.deal.agreement import PASSING_ON, Agreement
+from bbshare_core.deal.goals import row_prices
 from bbshare_core.deal.ledger import ledger_of
 from bbshare_core.deal.money import Money
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.jobs.deal_gains import DealGains
 from bbshare_core.negotiation.own_gain import OwnGain, own_gain
-from bbshare_core.reports.file_names import safe_file_name
+from bbshare_core.reports.file_names import numbered_file_name
 from bbshare_core.reports.html import render
 from bbshare_core.reports.summary import basis_text
 
@@ -67,7 +68,6 @@ def offer_of(gains: DealGains, party: str) -> Offer:
     ledger, own = ledger_of(settlement), settlement.parties.index(party)
     shares, rows = settlement.shares.tolist(), settlement.reward_rows.tolist()
     lines = tuple(map(Line, settlement.parties, shares, rows, ledger.paid, ledger.net))
-    row_price = terms.price * (1 - shares[own]) / deal.source.cases
     return Offer(
         deal=deal.name,
         scenario=deal.active,
@@ -78,7 +78,7 @@ def offer_of(gains: DealGains, party: str) -> Offer:
         free=terms.free,
         cases=deal.source.cases,
         free_rows=int(settlement.free_rows[own]),
-        row_price=_row_price(terms.money, row_price),
+        row_price=_row_price(terms.money, row_prices(settlement)[own]),
         receives=ledger.received[own],
         fee=ledger.fees[own],
         transfers=ledger.transfers_of(party),
@@ -100,8 +100,8 @@ def offer_sheet(offer: Offer) -> bytes:
 
 
 def offer_name(position: int, party: str) -> str:
-    """Return the file name of a party's offer sheet. Its number keeps similar names apart."""
-    return f"{position + 1:02}-{safe_file_name(party)}-offer.html"
+    """Return the file name of a party's offer sheet."""
+    return f"{numbered_file_name(position, party)}-offer.html"
 
 
 def _row_price(money: Money, amount: float) -> str:

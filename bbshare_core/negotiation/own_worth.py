@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from bbshare_core.deal.allocation import max_payments
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.gain_curve import GainCurve
 from bbshare_core.deal.settlement import settle
@@ -47,8 +46,7 @@ def most_payable(deal: Deal, party: str, entries: Entries) -> tuple[float, str]:
     settlement = settle(deal.source, deal.terms)
     own = settlement.parties.index(party)
     limits = {
-        "what all your remaining rows cost": max_payments(settlement.shares, deal.terms.free)[own]
-        * deal.terms.price,
+        "what all your remaining rows cost": settlement.max_payments[own],
         "the budget that the terms give you": settlement.budgets[own],
         "your budget": float("inf") if entries.budget is None else entries.budget,
     }

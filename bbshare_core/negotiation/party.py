@@ -5,6 +5,7 @@
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from bbshare_core.deal.deal import Deal
@@ -100,7 +101,7 @@ class Party:
     negotiation: Negotiation
     seat: Seat
 
-    @property
+    @cached_property
     def phase(self) -> Phase:
         """Where the negotiation stands for this party."""
         if self.negotiation.takes_files:
@@ -128,7 +129,7 @@ class Party:
                 cause = "the host has fixed that for your seat."
             raise RefusedError("Not possible now", cause, "Nothing was changed.")
 
-    @property
+    @cached_property
     def table(self) -> Deal:
         """The deal on the table. It holds every secret, so it must not leave the core."""
         table = self.negotiation.on_table(self.draft.deal)
@@ -156,7 +157,7 @@ class Party:
             phase=self.phase,
             rights=rights,
             is_in_deal=self.seat.party in deal.source.parties,
-            has_predictions=bool(deal.predictions) and self.seat.party in deal.source.parties,
+            has_predictions=deal.has_predictions_of(self.seat.party),
             has_agreement=any(self.seat.agreed_as.values()),
             file=self.seat.file,
             table=self._table_view(with_proposals) if "read" in rights else None,
@@ -192,7 +193,7 @@ class Party:
         proposals = []
         for status in statuses if with_proposals and not table.frozen else ():
             if asked := status.proposal:
-                is_same = (asked.price, asked.free) == (offer.price, offer.free)
+                is_same = asked.is_met_by(table.terms)
                 change = AdoptProposal(table.chosen.id, status.party, asked)
                 then = None if is_same else worth(change.apply(table))
                 proposals.append(ShownProposal(status.party, asked, is_same, then))

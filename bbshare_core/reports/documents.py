@@ -5,7 +5,7 @@ from functools import partial
 
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.settlement import settle
-from bbshare_core.reports.file_names import safe_file_name
+from bbshare_core.reports.file_names import numbered_file_name
 from bbshare_core.reports.package import CHECKSUMS, checksums, package_bytes
 from bbshare_core.reports.spreadsheet import Row, csv_bytes, xlsx_bytes
 from bbshare_core.reports.tables import ledger_sheets
@@ -51,8 +51,5 @@ def export_files(deal: Deal) -> dict[str, Callable[[], bytes]]:
 
 
 def package_name(deal: Deal, party: int) -> str:
-    """Return the file name of the package of the party at position `party`.
-
-    It starts with a number, which keeps apart names that differ only in case or punctuation.
-    """
-    return f"{party + 1:02}-{safe_file_name(deal.in_force.source.parties[party])}.zip"
+    """Return the file name of the package of the party at position `party`."""
+    return f"{numbered_file_name(party, deal.in_force.source.parties[party])}.zip"

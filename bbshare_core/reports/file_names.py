@@ -16,3 +16,8 @@ def safe_file_name(text: str) -> str:
     marks = "".join({sign for sign in text if unicodedata.category(sign) in ("Mn", "Mc")})
     stem = "-".join(re.findall(rf"\w[\w{marks}]*", text))[:50].strip("-") or "unnamed"
     return f"{stem}-" if _RESERVED.fullmatch(stem) else stem
+
+
+def numbered_file_name(position: int, party: str) -> str:
+    """Return a party's file name. Its number keeps apart names that `safe_file_name` would not."""
+    return f"{position + 1:02}-{safe_file_name(party)}"

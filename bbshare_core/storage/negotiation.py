@@ -8,7 +8,7 @@ from pydantic import Field
 
 from bbshare_core.deal.agreed import terms_digest
 from bbshare_core.deal.deal import Deal
-from bbshare_core.deal.terms import Amount
+from bbshare_core.deal.terms import Amount, Terms
 from bbshare_core.storage.file_store import Digest
 from bbshare_core.storage.versioned import Document, Record, Time
 
@@ -42,6 +42,10 @@ class Proposal(Record):
     free: float
     note: str
     time: Time
+
+    def is_met_by(self, terms: Terms) -> bool:
+        """Return whether `terms` have this price and free part."""
+        return (self.price, self.free) == (terms.price, terms.free)
 
 
 class Seat(Record):

@@ -6,26 +6,21 @@ from typing import Annotated, Any
 from typer import Option
 
 from bbshare_core.cli import options
-from bbshare_core.cli.data_tables import renaming_encoding
+from bbshare_core.cli.gains_file import GAINS, GainsEncoding, read_gains_file
 from bbshare_core.cli.inputs import Inputs, takes_inputs
 from bbshare_core.cli.output import print_columns, print_json, say, warn
 from bbshare_core.cli.terms import from_files_or_shares, takes_terms, with_options
 from bbshare_core.deal.advice import advise
 from bbshare_core.deal.gain_curve import gain_curve
 from bbshare_core.deal.surplus import market_of, stakes_of
-from bbshare_core.errors import InputError
-from bbshare_core.importing.files.containers import read_path
 from bbshare_core.reports import advice_text
-from bbshare_core.reports.gains_file import read_gains
 
 
 @takes_inputs
 @takes_terms()
 def command(
     inputs: Inputs,
-    gains: Annotated[
-        Path, Option(metavar="FILE.csv", help="The columns party, rows and points; see retrain.")
-    ],
+    gains: Annotated[Path, GAINS],
     point_value: Annotated[
         list[str],
         Option(metavar="NAME=AMOUNT", help="What one point is worth to a party. Repeat it."),
@@ -34,9 +29,7 @@ def command(
         list[str] | None,
         Option(metavar="NAME=AMOUNT", help="What taking part costs a party. Default: 0."),
     ] = None,
-    gains_encoding: Annotated[
-        str | None, Option(metavar="NAME", help="The text encoding of --gains. Default: detected.")
-    ] = None,
+    gains_encoding: GainsEncoding = None,
     cases: options.Cases = None,
     as_json: options.Json = False,
     **terms: Any,
@@ -47,12 +40,7 @@ def command(
     stored, others = from_files_or_shares(inputs, cases, terms, beside=gains)
     deal, notes = with_options(stored, **others)
     parties = deal.source.parties
-    try:
-        measured = read_gains(
-            str(gains), read_path(gains), parties, deal.source.cases, gains_encoding
-        )
-    except InputError as error:
-        raise renaming_encoding(error, "gains_encoding") from error
+    measured = read_gains_file(gains, gains_encoding, deal)
     curves = {name: gain_curve(own.items()) for name, own in measured.items()}
     market = market_of(deal, stakes_of(parties, curves, values, costs))
     notes += advice_text.input_notes(deal, curves, values)

@@ -69,9 +69,8 @@ class Sliders:
         return Sliders(replace(self.deal, scenarios={name: terms}, choices={name: chosen}))
 
     def _change(self, amounts: Mapping[str, float]) -> SetAmounts:
-        """A party with a budget spends it unless it chooses otherwise, so its 0 must be stored."""
         chosen = self.deal.chosen
-        kept = {name: x if x or name in chosen.budgets else None for name, x in amounts.items()}
+        kept = {name: x if chosen.needs_storing(name, x) else None for name, x in amounts.items()}
         return SetAmounts(chosen.id, "own_money" if chosen.derives_payments else "payments", kept)
 
     def _checked(self, name: str, amount: float) -> float:

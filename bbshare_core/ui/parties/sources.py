@@ -12,7 +12,6 @@ from bbshare_core.ui.arrival import open_sample
 from bbshare_core.ui.file_widgets import file_box
 from bbshare_core.ui.notices import errors_noted, notify
 from bbshare_core.ui.parties.generate import generate_panel
-from bbshare_core.ui.seats.names import names_form
 from bbshare_core.ui.text import literal
 from bbshare_core.ui.widgets import lazy_tabs
 from bbshare_core.valuation.contributions import DEFAULT_CASES, Contributions, typed_shares
@@ -23,7 +22,7 @@ def new_deal_tabs() -> None:
     """Show a tab for each way to start a deal."""
     panels = {
         "Upload": _upload,
-        "Invite parties": names_form,
+        "Invite parties": _invite,
         "Samples": sample_cards,
         "Generate": generate_panel,
         "Simulate": _simulate,
@@ -37,6 +36,12 @@ def _upload() -> None:
     from bbshare_core.ui.upload.panel import upload_panel
 
     upload_panel()
+
+
+def _invite() -> None:
+    from bbshare_core.ui.seats.names import names_form
+
+    names_form()
 
 
 def _simulate() -> None:

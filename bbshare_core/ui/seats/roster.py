@@ -70,8 +70,7 @@ def _status_table(overview: Overview, statuses: Sequence[SeatStatus]) -> None:
 
     def file(seat: SeatStatus) -> str:
         if seat.file is None:
-            has_some = overview.deal.predictions and seat.party in overview.deal.source.parties
-            return "from the host" if has_some else "none"
+            return "from the host" if overview.deal.has_predictions_of(seat.party) else "none"
         cases = seat.file.facts.get("Cases")
         return f"sent {seat.file.name}" + (f", {cases} cases" if cases else "")
 

@@ -66,10 +66,8 @@ def closing(overview: Overview) -> None:
 
 @errors_noted()
 def _ask_to_close(overview: Overview, labels: Sent | None) -> None:
-    deal, seats = overview.deal, overview.seats
-    has_earlier = deal.source.parties if deal.predictions else ()
-    missing = [seat.party for seat in seats if not seat.file and seat.party not in has_earlier]
-    if missing and len(seats) - len(missing) >= 2:
+    missing = overview.awaited
+    if missing and len(overview.seats) - len(missing) >= 2:
         text = f"No file has come from {listing(missing)}, who will have no part in the deal."
         ask("Close submissions?", text, {"Close them": partial(_close, labels)})
     else:

@@ -10,17 +10,13 @@ def summary(overview: Overview) -> str:
     """Return the sentences that the Seats page leads with."""
     seats, table = overview.seats, overview.table
     if overview.negotiation.takes_files:
-        missing = [seat.party for seat in seats if not seat.file]
-        sent = len(seats) - len(missing)
+        sent = sum(seat.file is not None for seat in seats)
         text = f"Submissions are open, and {sent} of {len(seats)} parties have sent a file."
-        held = overview.deal.source.parties if overview.deal.predictions else ()
-        if awaited := [party for party in missing if party not in held]:
+        if awaited := overview.awaited:
             text += f" Waiting for {listing(awaited)}."
-        return (
-            f"{text} The deal keeps the predictions that it has, unless they are replaced."
-            if held
-            else text
-        )
+        if overview.deal.predictions:
+            text += " The deal keeps the predictions that it has, unless they are replaced."
+        return text
     if table is None:
         text = "Nothing is on the table, so the parties' pages show no shares and no terms."
         if agreed := [frozen.deal.active for frozen in overview.deal.agreed.values()]:

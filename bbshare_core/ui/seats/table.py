@@ -71,7 +71,7 @@ def proposals(overview: Overview) -> None:
         for party, proposal in made:
             price, free = table.terms.money(proposal.price), f"{100 * proposal.free:g}%"
             note = f" Its note: “{proposal.note}”" if proposal.note else ""
-            is_taken = (proposal.price, proposal.free) == (table.terms.price, table.terms.free)
+            is_taken = proposal.is_met_by(table.terms)
             row = st.container(horizontal=True, vertical_alignment="center")
             text = f"{party} proposes a price of {price}, with a free part of {free}.{note}"
             row.markdown(literal(text), anchors=False, width="stretch")
