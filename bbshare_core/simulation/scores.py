@@ -10,7 +10,7 @@ import numpy as np
 from bbshare_core.arrays import Bools, Floats, Ints
 from bbshare_core.datasets.dataset import Singles
 from bbshare_core.valuation.measures import ACCURACY, MEASURES
-from bbshare_core.valuation.scoring import score_of
+from bbshare_core.valuation.score_interval import score_of
 from bbshare_core.valuation.votes import on_label
 
 # Saved outcomes hold these by position, so changing them changes that format's version.
