@@ -15,6 +15,7 @@ from bbshare_core.storage.allowance import check_allowance
 from bbshare_core.storage.atomic import write_atomically
 from bbshare_core.storage.deletion import not_deleted
 from bbshare_core.storage.drafts import deal_size
+from bbshare_core.storage.in_use import delete_when_free, read_when_free
 from bbshare_core.storage.versioned import damaged, parse_document
 from bbshare_core.storage.workspace import Workspace, new_id
 
@@ -58,7 +59,7 @@ class Teacher:
         for path in self._folder.glob("*.json"):
             place = f"saved exercise {path.stem[:8]}"
             try:
-                found.append(parse_document(Exercise, path.read_bytes(), place))
+                found.append(parse_document(Exercise, read_when_free(path), place))
             except OSError as error:
                 errors.append(damaged(place, error.strerror or "not readable"))
             except InputError as error:
@@ -83,7 +84,7 @@ class Teacher:
                         links.forget(self.workspace, seat.link)
             self.workspace.delete(deal_id)
         try:
-            self._path(exercise.id).unlink(missing_ok=True)
+            delete_when_free(self._path(exercise.id))
         except OSError as error:
             raise not_deleted("The exercise's record", error) from error
 

@@ -11,6 +11,7 @@ from bbshare_core.jobs.progress import ProgressSnapshot
 from bbshare_core.retraining.curves import AGREEMENT
 from bbshare_core.retraining.question import Question, RunAnswer
 from bbshare_core.simulation.setup import Setup
+from bbshare_core.storage.in_use import read_when_free
 from bbshare_core.storage.versioned import AnyDocument, Document, parse_document
 from bbshare_core.valuation.measures import ACCURACY
 
@@ -56,7 +57,7 @@ class RunStatus(Document):
 def read_record(model: type[AnyDocument], path: Path) -> tuple[AnyDocument | None, str]:
     """Return the document at `path`, or None and a sentence on why it cannot be read."""
     try:
-        return parse_document(model, path.read_bytes(), path.name), ""
+        return parse_document(model, read_when_free(path), path.name), ""
     except OSError as error:
         return None, f"{path.name}: it cannot be read ({error.strerror})."
     except InputError as error:

@@ -29,6 +29,7 @@ from bbshare_core.errors import RunError
 from bbshare_core.jobs.records import RunSpec, RunStatus, StoredState, is_whole, read_record
 from bbshare_core.retraining.question import Question, RunAnswer
 from bbshare_core.storage.deletion import delete_folder, not_deleted
+from bbshare_core.storage.in_use import delete_when_free
 from bbshare_core.storage.simulation_folder import is_simulation_folder
 from bbshare_core.storage.workspace import Workspace, is_id
 
@@ -157,7 +158,7 @@ def cancel(run: Run) -> None:
     try:
         with suppress(FileNotFoundError):
             (run.folder / CANCEL).touch()
-            (run.folder / QUEUED).unlink()
+            delete_when_free(run.folder / QUEUED)
     except OSError as error:
         raise RunError(
             f"The run “{run.spec.title}” could not be cancelled ({error.strerror}). Check the "
@@ -170,7 +171,7 @@ def delete(run: Run) -> None:
     what = f"The run “{run.spec.title}”"
     if run.active:
         try:
-            (run.folder / SPEC).unlink(missing_ok=True)
+            delete_when_free(run.folder / SPEC)
         except OSError as error:
             raise not_deleted(what, error) from error
         shutil.rmtree(run.folder, ignore_errors=True)  # the worker deletes what it still holds

@@ -31,6 +31,7 @@ from bbshare_core.retraining.simulated_deal import retrain
 from bbshare_core.simulation.collaboration import make_collaboration, simulate
 from bbshare_core.storage.allowance import is_shared
 from bbshare_core.storage.atomic import write_atomically
+from bbshare_core.storage.in_use import delete_when_free
 from bbshare_core.storage.npz import read_features
 from bbshare_core.storage.simulation_folder import read_folder, write_simulation_folder
 from bbshare_core.storage.workspace import Workspace
@@ -74,22 +75,23 @@ class _RunAttempt:
     def do(self) -> None:
         folder, run = self._folder, runs.read_run(self._folder)
         if run is None or run.state != "queued":
-            (folder / runs.QUEUED).unlink(missing_ok=True)
+            delete_when_free(folder / runs.QUEUED)
             return
         with FileLock(folder / runs.ALIVE):
             self._write("running")
-            (folder / runs.QUEUED).unlink(missing_ok=True)
+            delete_when_free(folder / runs.QUEUED)
             heart = Thread(target=self._beat, daemon=True)
             heart.start()
             state, error = self._attempt(run.spec)
             self._ended.set()
             heart.join()
             self._log(f"{state} {error}")
-            self._write(state, error)
+            if fault := self._write(state, error):
+                self._log(fault)
         if not (folder / runs.SPEC).exists():
             with suppress(BBShareError):
                 runs.delete(run)  # it was deleted meanwhile: remove what has been written since
-        elif state == "done":
+        elif state == "done" and not fault:  # otherwise it shows as lost, and must restart
             for spent in (runs.TASKS, runs.INPUT):
                 shutil.rmtree(folder / spent, ignore_errors=True)
 
@@ -139,12 +141,15 @@ class _RunAttempt:
         while not self._ended.wait(_HEARTBEAT_SECONDS):
             self._write("running")
 
-    def _write(self, state: StoredState, error: str = "") -> None:
-        """Store the status. On a full disk it goes stale instead, and the run shows as lost."""
+    def _write(self, state: StoredState, error: str = "") -> str:
+        """Store the status, and return "", or else why that failed, as on a full disk."""
         progress = self._timer.latest
         status = RunStatus(state=state, heartbeat=time.time(), progress=progress, error=error)
-        with suppress(BBShareError):
+        try:
             write_atomically(self._folder / runs.STATUS, status.to_bytes())
+        except BBShareError as fault:
+            return str(fault)
+        return ""
 
     def _log(self, line: str) -> None:
         with suppress(OSError), (self._folder / runs.LOG).open("a", encoding="utf-8") as log:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from bbshare_core.errors import InputError, RunError
+from bbshare_core.storage.in_use import may_be_in_use, when_free
 
 _PARTIAL = f".{'[0-9a-f]' * 16}.partial"
 _ABANDONED_SECONDS = 3_600
@@ -23,7 +24,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     with _partial_in(path.parent, path.name) as partial:
         with _synced(partial) as file:
             yield file
-        partial.replace(path)
+        when_free(Path.replace, partial, path)
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -47,15 +48,15 @@ def write_together(folder: Path, makers: Mapping[str, Callable[[], bytes]]) -> N
             with _synced(partial / "new" / name) as file:
                 file.write(make())
         if not exists:
-            (partial / "new").rename(folder)
+            when_free(Path.rename, partial / "new", folder)
             return
         moves = [(folder / x, partial / "old" / x) for x in makers if (folder / x).exists()]
         moves += [(partial / "new" / name, folder / name) for name in makers]
         with ExitStack() as undo:
             for source, target in moves:
                 target.parent.mkdir(parents=True, exist_ok=True)
-                source.replace(target)
-                undo.callback(target.replace, source)
+                when_free(Path.replace, source, target)
+                undo.callback(when_free, Path.replace, target, source)
             undo.pop_all()
 
 
@@ -81,9 +82,11 @@ def _partial_in(folder: Path, place: str) -> Iterator[Path]:
         with _writing_in(folder):
             yield partial
     except OSError as error:
+        check = "Close any program that has it open, and check" if may_be_in_use(error) else "Check"
         raise RunError(
             f"{place}: it could not be written ({error.strerror or error}), and any earlier "
-            "version is untouched. Check the name, the folder, its permissions and the free space."
+            f"version is untouched. {check} the name, the folder, its permissions and the free "
+            "space."
         ) from error
     finally:
         _delete(partial)

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from bbshare_core.errors import RunError
+from bbshare_core.storage.in_use import may_be_in_use, when_free
 
 TRASH = "trash"
 
@@ -17,7 +18,7 @@ def delete_folder(folder: Path, root: Path, what: str) -> None:
     moved = root / TRASH / secrets.token_hex(8)
     try:
         moved.parent.mkdir(exist_ok=True)
-        folder.rename(moved)
+        when_free(Path.rename, folder, moved)
     except FileNotFoundError:
         return
     except OSError as error:
@@ -32,7 +33,8 @@ def delete_folder(folder: Path, root: Path, what: str) -> None:
 
 def not_deleted(what: str, error: OSError) -> RunError:
     """Return the error for a deletion that changed nothing."""
+    check = "Close any program that has its files open, check" if may_be_in_use(error) else "Check"
     return RunError(
-        f"{what} could not be deleted ({error.strerror or error}), and is as it was. Check the "
+        f"{what} could not be deleted ({error.strerror or error}), and is as it was. {check} the "
         "workspace's permissions, and try again."
     )

@@ -14,6 +14,7 @@ from typing import Annotated
 from pydantic import Field
 
 from bbshare_core.storage.atomic import replacing, write_atomically
+from bbshare_core.storage.in_use import delete_when_free
 from bbshare_core.storage.npz import read_features, read_npz, write_features, write_npz
 from bbshare_core.storage.versioned import damaged
 from bbshare_core.valuation.features import Features
@@ -76,4 +77,4 @@ class FileStore:
         for path in self.folder.glob("*"):
             if not is_used(path.stem):
                 with suppress(OSError):
-                    path.unlink()
+                    delete_when_free(path)

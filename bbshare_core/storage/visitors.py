@@ -12,6 +12,7 @@ from pydantic import Field
 
 from bbshare_core.errors import InputError
 from bbshare_core.storage.atomic import write_atomically
+from bbshare_core.storage.in_use import read_when_free
 from bbshare_core.storage.versioned import Document, parse_document
 
 _lock = Lock()  # each tab runs in a thread
@@ -54,7 +55,7 @@ class Visitor:
     def recall(self) -> Memory:
         """Return the visitor's record. One that cannot be read counts as empty."""
         try:
-            return parse_document(Memory, self._path.read_bytes(), self._path.name)
+            return parse_document(Memory, read_when_free(self._path), self._path.name)
         except (OSError, InputError):
             return Memory()
 

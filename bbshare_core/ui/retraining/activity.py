@@ -20,7 +20,8 @@ _BACKGROUND_POLL_SECONDS = 2.5  # on other pages, where each poll would cost a d
 _REDRAW_SECONDS = 2.5  # new results redraw the page no more often than this
 
 _STOPPED = {
-    "lost": "was lost: its worker stopped unexpectedly. A restart keeps the finished models.",
+    "lost": "was lost: its worker stopped unexpectedly, or could not write to the disk, which may "
+    "be full. A restart keeps the finished models.",
     "cancelled": "was cancelled. A restart keeps the finished models.",
 }
 
