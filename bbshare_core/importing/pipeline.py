@@ -21,7 +21,7 @@ from bbshare_core.importing.trials import TRIAL_BYTES, Attempt, with_offers
 from bbshare_core.importing.unused_corrections import check_corrections_apply
 from bbshare_core.progress import Progress, ignore_progress
 from bbshare_core.tables.limits import LimitError, check_bytes, check_deal_limits
-from bbshare_core.valuation.predictions import UNLABELLED, checked_names, make_predictions
+from bbshare_core.valuation.predictions import UNLABELLED, adopt_predictions, checked_names
 
 _NEARLY_ALL = 0.9
 
@@ -212,7 +212,7 @@ def _finish(
     answered = aligned.answered
     if len(names) > 1:
         ids, classes = aligned.cases.names(), aligned.classes
-        predictions = make_predictions(
+        predictions = adopt_predictions(
             probabilities,
             aligned.labels,
             parties=parties,

@@ -184,7 +184,8 @@ def case_ids(table: RawTable, column: RawColumn | None, positions: Ints) -> Case
         return None
     _refuse_blank_cell(table, column, "id")
     text = column.text
-    if column.is_numeric and pc.any(pc.match_substring_regex(text, r"\.0*$|[eE]\+")).as_py():
+    has_marks = column.is_numeric and not pc.all(pc.ascii_is_decimal(text)).as_py()
+    if has_marks and pc.any(pc.match_substring_regex(text, r"\.0*$|[eE]\+")).as_py():
         text = text_array([plain_name(cell) for cell in text.to_pylist()])
     is_index = not column.header or meaning(column.header) == "index"
     text = text if len(positions) == len(text) else text.take(positions)

@@ -65,6 +65,9 @@ def detect_decimal_comma(cells: Sequence[str], separator: str) -> tuple[bool, li
 
 def parse_numbers(cells: pa.Array, decimal_comma: bool) -> pa.Array:
     """Return text cells as floats, with null where a cell is not a number."""
+    lengths = pc.binary_length(cells)
+    if pc.min(lengths).as_py() == 0:  # Arrow is slow to fail on each of many blank cells
+        cells = pc.if_else(pc.equal(lengths, 0), None, cells)
     try:
         if not decimal_comma:
             return cells.cast(pa.float64())

@@ -71,7 +71,7 @@ def _count_rows(text: bytes, separator: str) -> int:
 
     Lines of bare separators at the end, as spreadsheets write them, count as blank.
     """
-    blank, end, step = b" \n" + separator.encode(), len(text), 1 << 22
+    blank, end, step = b" \n" + separator.encode(), len(text), 1 << 18
     while end and text[end - 1] in blank:
         start = max(0, end - 4096)
         end = start + len(text[start:end].rstrip(blank))

@@ -1,5 +1,6 @@
 """The table that every format is read into: columns of cells, kept as they were written."""
 
+import math
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -87,7 +88,9 @@ class RawColumn:
         cells = self.cells
         if pa.types.is_string(cells.type):
             cells = parse_numbers(cells, self.decimal_comma)
-        numbers: Floats = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        if not pa.types.is_float64(cells.type):
+            cells = cells.cast(pa.float64(), safe=False)
+        numbers: Floats = cells.to_numpy(zero_copy_only=False)
         return numbers
 
     @cached_property
@@ -101,17 +104,26 @@ class RawColumn:
     @cached_property
     def sample(self) -> list[str]:
         """Up to 200 cells, evenly spaced over the column."""
-        cells = self.cells.take(sample_rows(len(self.cells)))
-        return [cell.strip() for cell in cells.cast(pa.string()).fill_null("").to_pylist()]
+        cells = self.cells.take(sample_rows(len(self.cells))).cast(pa.string())
+        return [cell.strip() if cell else "" for cell in cells.to_pylist()]
+
+    @property
+    def is_stored_as_numbers(self) -> bool:
+        """Whether the file gave numbers and not text, so that no spelling has to be examined."""
+        return bool(pa.types.is_floating(self.cells.type) or pa.types.is_integer(self.cells.type))
 
     @cached_property
     def is_empty(self) -> bool:
         """Whether every cell is missing."""
+        if self.is_stored_as_numbers:
+            return not self.is_numeric
         return all(map(is_missing, self.sample)) and not self.values.present
 
     @cached_property
     def is_numeric(self) -> bool:
         """Whether most cells are numbers. A stray word does not change what a column is for."""
+        if self.is_stored_as_numbers:
+            return not np.isnan(self.numbers).all()
         filled = [cell for cell in self.sample if not is_missing(cell)] or self.values.present
         filled = filled[:: len(filled) // 40 + 1]
         return bool(filled) and 2 * sum(map(is_number, filled)) >= len(filled)
@@ -121,8 +133,10 @@ class RawColumn:
         """Whether the column is numeric, and some number in it is not whole."""
         if not self.is_numeric:
             return False
-        finite = self.numbers[np.isfinite(self.numbers)]
-        return bool((finite != np.rint(finite)).any())
+        numbers = self.numbers
+        if math.isfinite(first := numbers[0]) and not first.is_integer():
+            return True
+        return bool((np.floor(numbers) < numbers).any())
 
     @property
     def is_whole(self) -> bool:
@@ -136,7 +150,7 @@ class RawColumn:
 
     def cell(self, row: int) -> str:
         """Return the cell at this position as text."""
-        return str(self.cells.slice(row, 1).cast(pa.string()).fill_null("")[0].as_py()).strip()
+        return str(self.cells.slice(row, 1).cast(pa.string())[0].as_py() or "").strip()
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,8 +185,11 @@ class RawTable:
         """Return which rows are blank in every column: (rows,)."""
         blank = np.ones(len(self.rows), dtype=bool)
         for column in self.columns:
-            if blank.any():
-                blank &= pc.equal(column.text, "").to_numpy(zero_copy_only=False)
+            if not blank.any():
+                break
+            is_stored = column.is_stored_as_numbers
+            cells = column.cells.is_null() if is_stored else pc.equal(column.text, "")
+            blank &= cells.to_numpy(zero_copy_only=False)
         return blank
 
     def without_blank_rows(self) -> "RawTable":
@@ -195,7 +212,8 @@ def with_unique_names(columns: Iterable[RawColumn]) -> tuple[RawColumn, ...]:
         name = column.header or f"column {position}"
         while name in found:
             name = f"{name} (column {position})"
-        found[name] = replace(column, name=name)
+        # A column that keeps its name also keeps what is known of it, for all tables that share it.
+        found[name] = column if column.name == name else replace(column, name=name)
     return tuple(found.values())
 
 

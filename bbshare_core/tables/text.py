@@ -69,6 +69,8 @@ def _decode(place: str, content: bytes, encoding: str) -> bytes:
     try:
         if encoding != "utf-8":
             return content.decode(encoding).encode()
+        if content.isascii():
+            return content
         stream = io.TextIOWrapper(io.BytesIO(content), encoding, newline="\n")
         while stream.read(1 << 20):  # only checked, piece by piece, to avoid a copy
             pass

@@ -33,6 +33,7 @@ from bbshare_core.tables.vocabulary import names_output
 _OPEN, _CLOSE = r"^(?:[\w.]*\()?[\[{(]+\s*", r"\s*[\]})]+(?:,[^\[\]]*\))?$"
 _NUMBERS = re.compile(r"(?:[\d.eE+-]+|nan|-?inf)(?:[,;\s]+(?:[\d.eE+-]+|nan|-?inf))*")
 _FRACTIONS = re.compile(r"(?:\d*\.\d+(?:[eE][+-]?\d+)?[,;\s]+)+\d*\.\d+(?:[eE][+-]?\d+)?")
+_SEVERAL = re.compile(r"[\[{(]|[,;\s](?<=\d.)", re.DOTALL)
 _NESTED = re.compile(r"""\{\s*["'\d].*:|\[\s*(\{|[(\[]\s*(["']|np\.str_|\d+,))""", re.DOTALL)
 _ENTRY = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^,;\s][^,;]*""")
 _NUMPY_SCALAR = r"""np\.\w+\(("[^"]*"|'[^']*'|[^()]*)\)"""
@@ -40,6 +41,8 @@ _NUMPY_SCALAR = r"""np\.\w+\(("[^"]*"|'[^']*'|[^()]*)\)"""
 
 def split_vectors(table: RawTable) -> RawTable:
     """Return the table with each column of lists or mappings split into one column per entry."""
+    if not any(map(_may_hold_several, table.columns)):
+        return table
     columns = tuple(new for column in table.columns for new in _split_nested(table, column))
     if columns != table.columns:
         table = replace(table, columns=with_unique_names(columns))
@@ -108,6 +111,12 @@ def _text(cell: Any) -> str:
         return ""
     text = json.dumps(cell, default=str) if isinstance(cell, list | dict) else str(cell)
     return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def _may_hold_several(column: RawColumn) -> bool:
+    """Return whether a column has a cell with a bracket, or with a separator after a digit."""
+    is_text = pa.types.is_string(column.cells.type) and not column.vector
+    return is_text and bool(_SEVERAL.search("|".join(column.sample)))
 
 
 def _mostly(column: RawColumn, test: Callable[[str], object]) -> bool:

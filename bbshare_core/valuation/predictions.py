@@ -172,6 +172,31 @@ def make_predictions(
             f"the array has shape {values.shape}.",
             "Give three dimensions: (parties, cases, classes).",
         )
+    return adopt_predictions(
+        values,
+        labels,
+        parties=parties,
+        classes=classes,
+        case_ids=case_ids,
+        warnings=warnings,
+        answered=answered,
+        chances=chances,
+    )
+
+
+def adopt_predictions(
+    probabilities: Floats,
+    labels: ArrayLike | None,
+    *,
+    parties: Iterable[str] | None,
+    classes: Iterable[str] | None,
+    case_ids: Iterable[str] | None,
+    warnings: Iterable[str] = (),
+    answered: ArrayLike | None,
+    chances: ArrayLike | None,
+) -> Predictions:
+    """Do what `make_predictions` does, but in the given `probabilities` instead of in a copy."""
+    values = np.ascontiguousarray(probabilities)
     check_size(*values.shape)
     count, cases, width = values.shape
     parties = default_party_names(count) if parties is None else parties

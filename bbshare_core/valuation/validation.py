@@ -20,7 +20,8 @@ def normalise_rows(table: Floats, party: str, ids: Sequence[str]) -> None:
         cases = listing(ids[row] for row in np.flatnonzero(bad).tolist())
         return InputError(f"party '{party}', case {cases}", cause, fix)
 
-    if (bad := ~(np.isfinite(table) & (table >= 0)).all(axis=1)).any():
+    if not 0 <= table.min() <= table.max() < np.inf:
+        bad = ~(np.isfinite(table) & (table >= 0)).all(axis=1)
         cause = "a probability is negative or not a finite number."
         raise error_in(bad, cause, "Give numbers between 0 and 1.")
     sums = table.sum(axis=1)
@@ -28,7 +29,9 @@ def normalise_rows(table: Floats, party: str, ids: Sequence[str]) -> None:
         cause = f"the probabilities sum to {sums[bad][0]:.4g}, not 1."
         raise error_in(bad, cause, "Give one probability per class, summing to 1.")
     # Rows that already sum to 1 are left untouched, so that saving and loading keeps the digest.
-    table /= np.where(np.abs(sums - 1) > 1e-12, sums, 1.0)[:, None]
+    inexact = np.abs(sums - 1) > 1e-12
+    if inexact.any():
+        table /= np.where(inexact, sums, 1.0)[:, None]
 
 
 def checked_labels(labels: ArrayLike | None, cases: int, classes: int) -> Ints:

@@ -157,6 +157,7 @@ def _fill(
     """Fill `probabilities` (parties, cases, classes). A case that is not answered stays at 0."""
     parties = {}
     tables = dict(zip(rows, probabilities, strict=True))
+    position = {name: index for index, name in enumerate(classes.names)}
 
     def is_doubtful(own: Submission) -> bool:
         """Such a party comes last, so that the others can suggest what its labels mean."""
@@ -177,7 +178,7 @@ def _fill(
             names = columns.get(own) or (
                 single_column_class(own, classes.names, bool(columns), notes),
             )
-            _fill_from_scores(tables[own], own, rows[own], list(map(classes.names.index, names)))
+            _fill_from_scores(tables[own], own, rows[own], [position[name] for name in names])
         if not answered.any():
             cause = "it answered none of the cases that are kept."
             raise InputError(own.place, cause, "Ask for more answers, or leave the party out.")
@@ -223,8 +224,9 @@ def _with_mapped_labels(
 def _fill_from_scores(table: Floats, own: Submission, rows: Ints, classes: list[int]) -> None:
     """Fill one party's `table` (cases, classes). `classes` has the class of each score column."""
     assert own.scores is not None
-    for column, index in enumerate(classes):
-        table[:, index] = own.scores[:, column][rows]
+    is_in_order = classes == list(range(table.shape[1]))  # a slice is much faster than a list
+    scores = np.ascontiguousarray(own.scores)
+    table[:, slice(None) if is_in_order else classes] = scores.take(rows, axis=0)
     if not own.width:
         table[:, 1 - classes[0]] = 1 - table[:, classes[0]]
     table[rows < 0] = 0

@@ -52,7 +52,8 @@ class ReadParty:
             codes, top = votes.codes[self.rows], self.table.argmax(axis=1)
             own = map(votes.names.index, sorted(votes.present, key=natural_key))
             return tuple(self.classes[order[top[(codes == code).argmax()]]] for code in own)
-        names = tuple(self.classes[order[self.classes.index(name)]] for name in self.columns)
+        meant = {name: self.classes[new] for name, new in zip(self.classes, order, strict=True)}
+        names = tuple(meant[name] for name in self.columns)
         return names if self.sent.width else (*(n for n in self.classes if n not in names), *names)
 
     def naming(self, title: str, order: Sequence[int] | None = None) -> Proposal:
@@ -100,7 +101,8 @@ def check_own_file(party: ReadParty) -> None:
 
 def _check_unused_classes(party: ReadParty) -> None:
     """Ask about an unused column of numbers that is named after a class that the party lacks."""
-    sent, lacking = party.sent, [name for name in party.classes if name not in party.columns]
+    sent, own = party.sent, set(party.columns)
+    lacking = [name for name in party.classes if name not in own]
     numeric = {column.header: column.name for column in sent.spare if column.is_numeric}
     names = [numeric[header] for header in match_names(list(numeric), lacking)]
     if names and sent.classes:

@@ -42,7 +42,9 @@ def plausibility_warnings(
     sample, given = probabilities[:, rows], answered[:, rows]
     if answered.all():
         groups = close_copy_groups(probabilities, sample)
-        copied = list(label_copies(probabilities, labels, parties).values())
+        first = np.flatnonzero(labels != UNLABELLED)[:100]  # these usually clear every party
+        is_suspected = (probabilities[:, first, labels[first]] >= 1).all(axis=1).any()
+        copied = list(label_copies(probabilities, labels, parties).values()) if is_suspected else []
     else:
         groups = list(_copies_on_shared_cases(sample, given))
         copied = list(_label_copies_among_answers(probabilities, answered, labels, parties))

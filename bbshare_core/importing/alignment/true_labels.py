@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bbshare_core.arrays import Floats, Ints
+from bbshare_core.arrays import Floats, Ints, blocks
 from bbshare_core.errors import InputError, listing
 from bbshare_core.importing.alignment.cases import MatchedCases, find_ids
 from bbshare_core.importing.alignment.label_classes import DealClasses, class_indices
@@ -208,10 +208,11 @@ def _holds_own_predictions(
     if source.party is None:
         return False
     table = probabilities[source.party]
+    for rows in blocks(len(table), 4096):  # the first block usually settles it
+        if (on_label(table[rows], own[rows].clip(0)) < table[rows].max(axis=1)).any():
+            return False
     answered = table.any(axis=1)
     if answered.sum() < _FEWEST_CASES or (own[answered] == UNLABELLED).any():
-        return False
-    if (on_label(table, own.clip(0)) < table.max(axis=1)).any():
         return False
     own, others = own[answered], (other[answered] for other in given.values())
     differing = [other for other in others if ((other != own) & (other >= 0)).any()]

@@ -112,7 +112,9 @@ def _converted(
                 values = softmax(values)
         else:
             cells.refuse_any(values < -_NOISE, "is negative", "Give probabilities from 0 to 1.")
-            values = values.clip(0) / (100 if scale == "percent" else 1)
+            values.clip(0, out=values)
+            if scale == "percent":
+                values /= 100
         if values.shape[1] == 1:
             too_large = values > 1 + _SUM_TOLERANCE
             other_scales = _other_scales(values) if too_large.sum() > 1 and not stated else ()
@@ -225,7 +227,8 @@ def _normalise(cells: ScoreCells, values: Floats, step: float, requested: bool) 
         notes.append(f"As requested, the probabilities in {rows} were renormalised to sum to 1.")
     elif error.max() > 1e-4:
         notes.append("Rows that missed a sum of 1 through rounding were renormalised.")
-    values /= np.where(error > 1e-12, sums, 1.0)[:, None]
+    if error.max() > 1e-12:
+        values /= np.where(error > 1e-12, sums, 1.0)[:, None]
     return notes
 
 
