@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-browser test-install lint samples
+.PHONY: run test test-browser test-install test-gpu lint samples
 
 run: .venv/run.stamp  ## serve the dashboard
 	$(BIN)/bbshare $(ARGS)
@@ -14,6 +14,12 @@ test-browser: .venv/dev.stamp  ## needs Chromium on PATH, or BBSHARE_CHROMIUM
 
 test-install: .venv/dev.stamp  ## installs a wheel and a git URL outside the checkout
 	$(BIN)/pytest -m install $(ARGS)
+
+# It installs nothing. PYTHON needs only torch, numpy, scipy, scikit-learn and pytest.
+test-gpu: GPU_PYTHON = $(if $(and $(filter file,$(origin PYTHON)),$(wildcard .venv/dev.stamp)),$(BIN)/python,$(PYTHON))
+test-gpu:  ## the training tests and a timed sweep, on a GPU if there is one
+	"$(GPU_PYTHON)" -m pytest --noconftest -o addopts="--import-mode=importlib -ra" tests/training $(ARGS)
+	"$(GPU_PYTHON)" -m benchmarks.training_sweep $(SWEEP)
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .
