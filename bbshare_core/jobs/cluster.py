@@ -1,140 +1,152 @@
-"""Train on a Dask cluster, whose workers need bbshare but no shared disk.
+"""Train on a Dask cluster, whose workers need bbshare but no shared disk."""
 
-The data set is sent as a task of its own, which the scheduler keeps. So if a worker is lost,
-another can fetch the data and repeat its tasks.
-"""
-
-import secrets
 import time
-import warnings
-from collections import Counter, deque
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from itertools import islice
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from typing import Any
+
+import distributed
 
 from bbshare_core.datasets.dataset import Dataset
 from bbshare_core.errors import BBShareError, RunError
-from bbshare_core.jobs.local import POLL_SECONDS, Update, Updates, grouped
-from bbshare_core.jobs.progress import CancelledError
-from bbshare_core.simulation.tasks import Outcome, Outcomes, Task
+from bbshare_core.jobs.cluster_work import MEMORY_FIX, ClusterWork, SentData
+from bbshare_core.jobs.cluster_worker import installed_version
+from bbshare_core.jobs.local import POLL_SECONDS, Updates, find_hardware
+from bbshare_core.jobs.stacks import stacks_of
+from bbshare_core.simulation.tasks import Task
 from bbshare_core.storage.allowance import is_shared
+from bbshare_core.training.hardware import Hardware
 from bbshare_core.version import __version__
 
-try:
-    import distributed
-except ImportError:
-    raise RunError(
-        "BBSHARE_SCHEDULER is set, but Dask is not installed. Install bbshare with its extra "
-        "`cluster`, or unset the variable to train on this machine."
-    ) from None
-
 CONNECT_SECONDS = 10
-WORKERLESS_SECONDS = 60  # how long a run waits while the cluster has no worker
-_CHECK_SECONDS = 0.5
-_LEASE_SECONDS = 60  # a task stops after this long without a heartbeat from its run
+WORKERLESS_SECONDS = 60  # how long a run waits while no worker can take its tasks
+
+_Workers = Mapping[str, Mapping[str, Any]]  # by address: what the scheduler knows of each
+_NOT_INSTALLED = ImportError, AttributeError  # from unpickling a function that is not there
 
 
 class Cluster:
-    """A connection to a Dask scheduler. `place` names it in progress reports."""
+    """A connection to a Dask scheduler.
+
+    `place` names it in progress reports, and `notes` says why any worker's GPU is left idle.
+    """
 
     def __init__(self, address: str) -> None:
         self._name = "The Dask scheduler" + ("" if is_shared() else f" at {address}")
         self._client: Any = None
-        self._sent: tuple[str, Any] | None = None  # a data set's digest, and its future
         with self._explained("cannot be reached", OSError, ValueError):
             self._client = distributed.Client(  # type: ignore[no-untyped-call]
                 address, timeout=CONNECT_SECONDS, set_as_default=False
             )
+        self._data, self._last_usable = SentData(self._client), time.monotonic()
         self.place = "the cluster"
+        self.notes: tuple[str, ...] = ()
 
     def work(self, dataset: Dataset, tasks: Sequence[Task]) -> Updates:
         """Train `tasks` on the workers, and yield updates until all have ended."""
-        client, run = self._client, f"bbshare-{secrets.token_hex(8)}"
-        running: dict[Any, tuple[str, list[Task]]] = {}  # by future: its worker and its tasks
-        costs: dict[str, float] = {}
         with self._explained("was lost", OSError):
-            try:
-                yield from self._await_worker(0.0)
-                waiting = deque(grouped(tasks, on_gpu=self._has_gpus()))
-                data = self._send(dataset)
-                while waiting or running:
-                    threads = yield from self._await_worker(sum(costs.values()))
-                    client.set_metadata([run, "beat"], time.time())
-                    # Assign workers ourselves, or Dask queues all tasks on the one with the data.
-                    idle = Counter(threads) - Counter(worker for worker, _ in running.values())
-                    for worker in islice(idle.elements(), len(waiting)):
-                        group, key = waiting.popleft(), f"{run}-{len(waiting)}"
-                        where = {"workers": [worker], "allow_other_workers": True}
-                        future = client.submit(_train, data, group, run, key, key=key, **where)
-                        running[future] = worker, group
+            self._check_scheduler()
+            self._last_usable = time.monotonic()
+            while not (workers := self._workers()):
+                self._watch(workers, can_go_on=False)
+                yield 0.0, {}
+                time.sleep(POLL_SECONDS)
+            stacks = self._stacks(tasks)
+            self._last_usable = time.monotonic()
+            with closing(ClusterWork(self._client, self._data, dataset, stacks)) as work:
+                while not work.is_finished:
+                    workers = self._workers()
+                    threads = {
+                        address: worker["nthreads"]
+                        for address, worker in workers.items()
+                        if worker["status"] == "running"
+                    }
+                    self._watch(workers, can_go_on=bool(threads) or work.is_training_on(workers))
+                    work.withdraw_from(list(_paused(workers)))
+                    work.assign(threads)
                     time.sleep(POLL_SECONDS)
-                    costs |= client.get_metadata([run, "costs"], {})
-                    ended: Outcomes = {}
-                    for future in [future for future in running if future.done()]:
-                        _, group = running.pop(future)
-                        ended.update(zip(group, self._result(future), strict=True))
-                        costs[future.key] = sum(task.cost for task in group)
-                    yield sum(costs.values()), ended
-            finally:
-                # Dask's own cancel drops queued tasks, but does not stop a running one.
-                with suppress(Exception):
-                    client.set_metadata([run], {})
-                    client.cancel(list(running))
+                    ended = work.collect()
+                    yield work.cost, ended
+                    work.retire()  # after the yield, so that a failure loses no finished model
 
     def close(self) -> None:
         with suppress(Exception):
             self._client.close(timeout=2)
 
-    def _await_worker(self, cost: float) -> Generator[Update, None, dict[str, int]]:
-        """Return each worker's number of threads, once there is a worker."""
-        deadline = time.monotonic() + WORKERLESS_SECONDS
-        while not (threads := self._client.nthreads()):
-            if time.monotonic() > deadline:
-                raise RunError(
-                    f"{self._name} has no workers. Start a Dask worker, then restart the "
-                    "run; finished models are kept."
-                )
-            self.place = "the cluster, which has no worker yet"
-            yield cost, {}
-            time.sleep(POLL_SECONDS)
-        self.place = "the cluster"
-        return dict(threads)
+    def _workers(self) -> _Workers:
+        # `scheduler_info` answers from its cache if the scheduler is gone, but `nthreads` raises.
+        present = self._client.nthreads()
+        known = self._client.scheduler_info(n_workers=-1)["workers"]
+        return {address: worker for address, worker in known.items() if address in present}
 
-    def _has_gpus(self) -> bool:
-        """Return whether every worker has a GPU, after checking its version of bbshare."""
+    def _watch(self, workers: _Workers, *, can_go_on: bool) -> None:
+        """Tell in `place` what holds the run up, and fail it once that has lasted too long."""
+        paused = _paused(workers)
+        if can_go_on:
+            self._last_usable = time.monotonic()
+        elif time.monotonic() - self._last_usable > WORKERLESS_SECONDS:
+            raise RunError(self._why_stalled(paused))
+        if paused:
+            which = f"{len(paused)} of {len(workers)} workers" if len(workers) > 1 else "the worker"
+            self.place = f"the cluster, where Dask has paused {which} for lack of memory"
+        else:
+            self.place = "the cluster" if can_go_on else "the cluster, which has no worker yet"
+
+    def _why_stalled(self, paused: _Workers) -> str:
+        if not paused:
+            return (
+                f"{self._name} has no workers. Start a Dask worker, then restart the run; "
+                "finished models are kept."
+            )
+        worker = next(iter(paused.values()))
+        used, limit = worker["metrics"]["memory"] / 1e6, (worker["memory_limit"] or 0) / 1e6
+        return (
+            f"{self._name} has only workers that are paused for lack of memory; one uses "
+            f"{used:,.0f} MB, with a limit of {limit:,.0f} MB. {MEMORY_FIX}"
+        )
+
+    def _check_scheduler(self) -> None:
+        """The scheduler unpickles every task, so it needs bbshare too, though not PyTorch."""
         try:
-            found = self._client.run(_describe).values()
-        except ImportError:
-            found = [(None, None)]
-        if any(version != __version__ for version, _ in found):
+            version = self._client.run_on_scheduler(installed_version)
+        except _NOT_INSTALLED:
+            version = None
+        if version != __version__:
+            raise RunError(
+                f"{self._name} runs without bbshare {__version__}. Install that version where the "
+                "scheduler runs and start it again, then restart the run."
+            )
+
+    def _stacks(self, tasks: Sequence[Task]) -> list[list[Task]]:
+        """Divide `tasks` among the workers, as for GPUs if every worker has one."""
+        machines = self._hardware()
+        self.notes = tuple(
+            dict.fromkeys(f"On a worker: {note}" for one in machines for note in one.notes)
+        )
+        return stacks_of(
+            tasks, lambda network: len(machines) * all(one.gpus_for(network) for one in machines)
+        )
+
+    def _hardware(self) -> list[Hardware]:
+        """Return what each worker can train on, after checking its bbshare and its PyTorch."""
+        if any(version != __version__ for version in self._ask_workers(installed_version)):
             raise RunError(
                 f"{self._name} has a worker without bbshare {__version__}. Install that version "
                 "on every worker, and on the scheduler."
             )
-        return all(device != "cpu" for _, device in found)
+        answers = self._ask_workers(find_hardware)
+        if not answers:
+            cause = "lost its workers while they loaded PyTorch, perhaps for lack of memory."
+            raise RunError(f"{self._name} {cause} {MEMORY_FIX}")
+        for answer in answers:
+            if isinstance(answer, Exception):
+                raise RunError(f"{self._name} has a worker that cannot train. {answer}") from answer
+        return answers
 
-    def _send(self, dataset: Dataset) -> Any:
-        if not self._sent or self._sent[0] != dataset.digest:
-            key = f"bbshare-data-{secrets.token_hex(8)}"
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "Sending large graph")
-                self._sent = dataset.digest, self._client.submit(_hold, dataset, key=key)
-        return self._sent[1]
-
-    def _result(self, future: Any) -> list[Outcome]:
-        if future.cancelled():
-            raise ConnectionError("the scheduler dropped a task")
-        try:
-            outcomes: list[Outcome] = future.result()
-        except CancelledError:
-            raise ConnectionError("a task stopped hearing from this run") from None
-        except distributed.KilledWorker:
-            raise RunError(
-                "Several workers died on the same task, perhaps for lack of memory. Raise their "
-                "memory limit, then restart the run; finished models are kept."
-            ) from None
-        return outcomes
+    def _ask_workers(self, function: Any) -> list[Any]:
+        """Return the answer or the error of each worker, except those that died meanwhile."""
+        answers = self._client.run(function, on_error="return").values()
+        return [answer for answer in answers if not isinstance(answer, OSError)]
 
     @contextmanager
     def _explained(self, what: str, *faults: type[Exception]) -> Iterator[None]:
@@ -150,34 +162,5 @@ class Cluster:
             ) from error
 
 
-def _hold(dataset: Dataset) -> Dataset:
-    return dataset
-
-
-def _describe() -> tuple[str, str]:
-    from bbshare_core.training.engine import find_device
-
-    return __version__, find_device()
-
-
-def _train(dataset: Dataset, group: list[Task], run: str, key: str) -> list[Outcome]:
-    """Train on a worker. Report the cost so far, and stop if the run's heartbeat ends or stalls."""
-    from bbshare_core.training.engine import find_device, train
-
-    client: Any = distributed.get_client()
-    cost, checked = sum(task.cost for task in group), 0.0
-    beat, heard = None, time.monotonic()
-
-    def report(done: float, step: str = "") -> None:
-        nonlocal checked, beat, heard
-        if (now := time.monotonic()) - checked < _CHECK_SECONDS:
-            return
-        checked, latest = now, client.get_metadata([run, "beat"], None)
-        if latest != beat:
-            beat, heard = latest, now
-        if latest is None or now - heard > _LEASE_SECONDS:
-            raise CancelledError
-        client.set_metadata([run, "costs", key], done * cost)
-
-    outcomes = dict(train(dataset, group, find_device(), report))
-    return [outcomes[position] for position in range(len(group))]
+def _paused(workers: _Workers) -> _Workers:
+    return {address: one for address, one in workers.items() if one["status"] == "paused"}

@@ -1,4 +1,4 @@
-"""Train on this machine: one thread per CPU core, or one stack of models at a time on a GPU.
+"""Train on this machine, with one thread for each CPU core or GPU.
 
 PyTorch releases the interpreter's lock while it computes, so threads do as well as processes here.
 They share one copy of the data, and a killed worker leaves no child processes behind.
@@ -11,10 +11,12 @@ from queue import Empty, SimpleQueue
 from threading import Event
 
 from bbshare_core.datasets.dataset import Dataset
-from bbshare_core.datasets.networks import Network
-from bbshare_core.errors import InputError
+from bbshare_core.errors import RunError
 from bbshare_core.jobs.progress import CancelledError
+from bbshare_core.jobs.stacks import stacks_of, whole_setting
 from bbshare_core.simulation.tasks import Outcome, Outcomes, Task
+from bbshare_core.training.availability import INSTALL_PAGE, why_no_pytorch
+from bbshare_core.training.hardware import Hardware, place_of
 
 # Sent a few times per second: the cost of the steps so far, and the tasks that have just ended.
 Update = tuple[float, Outcomes]
@@ -22,43 +24,68 @@ Updates = Generator[Update, None, None]
 
 POLL_SECONDS = 0.1
 _MAX_THREADS = 8  # more would wait on the interpreter's lock
-_GPU_STACK, _CPU_STACK = 32, 16
+
+
+def find_hardware() -> Hardware:
+    """Load PyTorch, and return what it can train on here."""
+    if cause := why_no_pytorch():
+        raise RunError(cause)
+    try:
+        from bbshare_core.training.probe import probe
+    except (ImportError, OSError) as error:
+        raise RunError(
+            f"PyTorch is installed, but cannot be loaded ({error}). If memory is short, close "
+            f"other programs; otherwise install it again from {INSTALL_PAGE}"
+        ) from error
+    return probe()
 
 
 class LocalMachine:
-    """This computer's CPU or GPU. `place` names it in progress reports."""
+    """This computer's CPU and GPUs.
+
+    `place` names those in use in progress reports, and `notes` says why any GPU is left idle.
+    """
 
     def __init__(self) -> None:
-        from bbshare_core.training.engine import find_device
-
-        self.device = find_device()
-        self.place = "the CPU" if self.device == "cpu" else f"the GPU ({self.device.upper()})"
+        self._hardware = find_hardware()
+        self.place, self.notes = place_of(self._hardware.gpus), self._hardware.notes
 
     def work(self, dataset: Dataset, tasks: Sequence[Task]) -> Updates:
         """Train `tasks`, and yield updates until all have ended. Closing it stops the training."""
         from bbshare_core.training.engine import train
 
-        groups = grouped(tasks, on_gpu=self.device != "cpu")
-        costs, stop = [0.0] * len(groups), Event()
+        hardware = self._hardware
+        stacks = stacks_of(tasks, lambda network: len(hardware.gpus_for(network)))
+        used = [hardware.gpus_for(stack[0].network) for stack in stacks]
+        self.place = " and ".join(sorted(set(map(place_of, used)), reverse=True))
+        costs, stop = [0.0] * len(stacks), Event()
         ended: SimpleQueue[tuple[Task, Outcome] | BaseException] = SimpleQueue()
+        free_gpus: SimpleQueue[str] = SimpleQueue()
+        for gpu in hardware.gpus:
+            free_gpus.put(gpu.device)
 
         def work_on(number: int) -> None:
-            cost = sum(task.cost for task in groups[number])
+            cost = sum(task.cost for task in stacks[number])
 
             def report(done: float, step: str = "") -> None:
                 costs[number] = done * cost
                 if stop.is_set():
                     raise CancelledError
 
+            device = free_gpus.get() if used[number] else "cpu"
             try:
-                for position, outcome in train(dataset, groups[number], self.device, report):
-                    ended.put((groups[number][position], outcome))
+                for position, outcome in train(dataset, stacks[number], device, report):
+                    ended.put((stacks[number][position], outcome))
             except BaseException as error:
                 ended.put(error)
+            finally:
+                if used[number]:
+                    free_gpus.put(device)
 
-        pool = ThreadPoolExecutor(_threads() if self.device == "cpu" else 1)
+        cpu_pool, gpu_pool = map(ThreadPoolExecutor, (_threads(), len(hardware.gpus) or 1))
         try:
-            pool.map(work_on, range(len(groups)))
+            for number, gpus in enumerate(used):
+                (gpu_pool if gpus else cpu_pool).submit(work_on, number)
             left = len(tasks)
             while left:
                 try:
@@ -72,33 +99,11 @@ class LocalMachine:
                 yield sum(costs), dict([result])
         finally:
             stop.set()
-            pool.shutdown(cancel_futures=True)
-
-
-def grouped(tasks: Sequence[Task], *, on_gpu: bool) -> list[list[Task]]:
-    """Group the tasks into stacks that share a network, in the order of their first tasks.
-
-    On a CPU, stacking is faster only for small networks.
-    """
-    groups: list[list[Task]] = []
-    newest: dict[Network, list[Task]] = {}
-    chosen = _setting("BBSHARE_STACK")
-    for task in tasks:
-        size = chosen or (_GPU_STACK if on_gpu else _CPU_STACK if task.network.small else 1)
-        if task.network not in newest or len(newest[task.network]) == size:
-            newest[task.network] = []
-            groups.append(newest[task.network])
-        newest[task.network].append(task)
-    return groups
+            gpu_pool.shutdown(wait=False, cancel_futures=True)
+            cpu_pool.shutdown(cancel_futures=True)
+            gpu_pool.shutdown()
 
 
 def _threads() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return _setting("BBSHARE_THREADS") or min(cores or 1, _MAX_THREADS)
-
-
-def _setting(name: str) -> int | None:
-    text = os.environ.get(name, "").strip()
-    if text and not (text.isdecimal() and int(text) > 0):
-        raise InputError(name, f"it is '{text}'.", "Give a whole number above 0, or unset it.")
-    return int(text) if text else None
+    return whole_setting("BBSHARE_THREADS") or min(cores or 1, _MAX_THREADS)

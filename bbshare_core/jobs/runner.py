@@ -1,12 +1,11 @@
 """Carry out training tasks: skip the finished ones, train the rest, and save each as it ends."""
 
 import io
-import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import fields
-from functools import cached_property
+from functools import cache, cached_property
 from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,6 +14,7 @@ import numpy as np
 
 from bbshare_core.datasets.dataset import Dataset
 from bbshare_core.errors import InputError
+from bbshare_core.jobs.availability import check_training, scheduler_address
 from bbshare_core.jobs.local import LocalMachine
 from bbshare_core.progress import Progress, ignore_progress
 from bbshare_core.simulation.scores import ModelScores, accuracy_only
@@ -35,6 +35,7 @@ class Runner(ExitStack):
 
     Outcomes are saved in `folder`, if one is given, under their tasks' keys. `max_cost` limits the
     summed `Task.cost` of all calls. Leaving a `with` block closes the connection to the cluster.
+    `warn` is told once of each GPU that is there but cannot be used.
     """
 
     def __init__(
@@ -42,9 +43,11 @@ class Runner(ExitStack):
         folder: Path | None = None,
         progress: Progress = ignore_progress,
         max_cost: float = inf,
+        warn: Callable[[str], object] = lambda note: None,
     ) -> None:
         super().__init__()
         self.progress, self._folder, self._cost_left = progress, folder, max_cost
+        self._warn = cache(warn)  # so that it hears each note only once
 
     def train(
         self, stage: str, dataset: Dataset, tasks: Sequence[Task], arrived: OnOutcomes | None = None
@@ -78,6 +81,8 @@ class Runner(ExitStack):
         reported, due = len(outcomes), 0.0
         with closing(self._machine.work(dataset, waiting)) as updates:
             for cost, ended in updates:
+                for note in self._machine.notes:
+                    self._warn(note)
                 for task, outcome in ended.items():
                     self._save(keys[task], outcome)
                     outcomes.update(dict.fromkeys(by_key[keys[task]], outcome))
@@ -91,7 +96,8 @@ class Runner(ExitStack):
     @cached_property
     def _machine(self) -> "LocalMachine | Cluster":
         self.progress(0.0, "Starting")
-        if address := os.environ.get("BBSHARE_SCHEDULER"):
+        check_training()
+        if address := scheduler_address():
             from bbshare_core.jobs.cluster import Cluster
 
             return self.enter_context(closing(Cluster(address)))

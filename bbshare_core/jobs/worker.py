@@ -111,7 +111,8 @@ class _RunAttempt:
 
     def _carry_out(self, spec: RunSpec) -> None:
         folder, inputs = self._folder, self._folder / runs.INPUT
-        with Runner(folder / runs.TASKS, self._report, RUN_COST if is_shared() else inf) as runner:
+        max_cost = RUN_COST if is_shared() else inf
+        with Runner(folder / runs.TASKS, self._report, max_cost, self._log) as runner:
             if spec.kind == "add-ons":
                 self._publish(train_add_ons(_deal_in(inputs, spec), spec.rewards, runner))
                 return

@@ -12,6 +12,7 @@ import pytest
 
 from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import RunError
+from bbshare_core.jobs.local import LocalMachine, find_hardware
 from bbshare_core.jobs.progress import CancelledError
 from bbshare_core.jobs.runner import Runner
 from bbshare_core.paths import SAMPLE_DATA
@@ -21,11 +22,14 @@ from bbshare_core.retraining.simulated_deal import retrain
 from bbshare_core.simulation.collaboration import make_collaboration
 from bbshare_core.simulation.setup import Setup
 from bbshare_core.storage.simulation_folder import read_simulation_folder
+from bbshare_core.training.hardware import Gpu, Hardware
 from bbshare_core.valuation.methods.choice import Method
 from tests.support.add_on_deal import NAMES, add_on_deal
+from tests.support.environments import python_without
 from tests.support.live_app import free_port
 
 distributed = pytest.importorskip("distributed")
+pytestmark = pytest.mark.slow
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 DIGITS = make_collaboration(Setup(), {})
@@ -36,11 +40,11 @@ def tasks_of(steps, count):
 
 
 @contextmanager
-def dask(folder, *arguments):
+def dask(folder, *arguments, python=sys.executable):
     folder.mkdir()
     own = {"BBSHARE_HOME": str(folder), "BBSHARE_DATA_DIR": str(folder), "BBSHARE_DEVICE": "cpu"}
     with (folder / "log").open("wb") as log:
-        command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
+        command = [python, "-m", "dask", *arguments, *LOOPBACK]
         process = subprocess.Popen(command, cwd=folder, env=os.environ | own, stderr=log)
     try:
         yield process
@@ -161,3 +165,136 @@ def test_add_ons_train_on_the_cluster_as_they_do_here(cluster, monkeypatch):
     monkeypatch.delenv("BBSHARE_SCHEDULER")
     here = train_add_ons(deal, [50, 50], Runner(), NAMES[0]).curves.by_measure["log-loss"][0]
     assert there.smoothed.points == pytest.approx(here.smoothed.points, abs=0.1)
+
+
+def test_a_cancelled_run_keeps_the_models_that_left_an_unfinished_stack(
+    cluster, monkeypatch, tmp_path, until
+):
+    monkeypatch.setenv("BBSHARE_STACK", "16")
+    short, endless = tasks_of(5, 2), tasks_of(10**7, 1)
+
+    def cancel(done, step=""):
+        if len(list(tmp_path.glob("*.npz"))) == len(short):
+            raise CancelledError
+
+    with pytest.raises(CancelledError), Runner(tmp_path, cancel) as runner:
+        runner.train("", DIGITS.dataset, short + endless)
+    until(lambda: not busy(cluster))
+    monkeypatch.delenv("BBSHARE_SCHEDULER")
+    local = Runner().train("", DIGITS.dataset, short)
+    monkeypatch.delattr(LocalMachine, "work")
+    kept = Runner(tmp_path).train("", DIGITS.dataset, short)
+    for task in short:
+        assert kept[task].probabilities == pytest.approx(local[task].probabilities, abs=1e-5)
+
+
+def test_two_workers_with_gpus_share_one_stack(cluster, monkeypatch, until):
+    """The workers only claim to have a GPU, and train on their CPUs."""
+    monkeypatch.delenv("BBSHARE_STACK")
+    run, warned = distributed.Client.run, []
+    claimed = Hardware((Gpu("cuda:0", "T4"),), notes=("The V100 is not used.",))
+
+    def with_gpus(client, function, **options):
+        answers = run(client, function, **options)
+        return dict.fromkeys(answers, claimed) if function is find_hardware else answers
+
+    def cancel(done, step=""):
+        if done:
+            until(lambda: len(busy(cluster)) == 2)
+            raise CancelledError
+
+    monkeypatch.setattr(distributed.Client, "run", with_gpus)
+    with pytest.raises(CancelledError), Runner(progress=cancel, warn=warned.append) as runner:
+        runner.train("", DIGITS.dataset, tasks_of(10**7, 10))
+    assert warned == ["On a worker: The V100 is not used."]
+    until(lambda: not busy(cluster))
+
+
+def limit_memory(cluster, limit, *addresses):
+    """Change workers' limits, and wait until Dask's own monitor has paused or resumed them."""
+
+    def change(dask_worker):
+        dask_worker.memory_manager.memory_limit = limit
+
+    cluster.client.run(change, workers=list(addresses))
+    wanted = "paused" if limit < 10**9 else "running"
+    known = cluster.client.scheduler_info
+    return lambda: all(known(n_workers=-1)["workers"][a]["status"] == wanted for a in addresses)
+
+
+@pytest.mark.parametrize("data_is_sent", [False, True])
+def test_work_for_a_worker_that_has_just_paused_goes_to_another(
+    cluster, monkeypatch, until, data_is_sent
+):
+    """The worker pauses after Dask has handed it a task, and before it can start that."""
+    client, stages, paused = cluster.client, set(), []
+    addresses = list(client.nthreads())
+    gate = distributed.Event(f"gate {data_is_sent}", client)
+
+    def pause(done, step=""):
+        stages.add(step)
+        held = client.processing() if blockers else {}
+        if not paused and (full := [address for address in held if len(held[address]) > 1]):
+            paused.append(full[0])
+            until(limit_memory(cluster, 1, full[0]))
+            gate.set()
+
+    blockers = []
+    try:
+        with Runner(progress=pause) as runner:
+            if data_is_sent:
+                runner.train("", DIGITS.dataset, tasks_of(1, 4))
+            blockers += [client.submit(gate.wait, workers=[a], pure=False) for a in addresses]
+            until(lambda: len(busy(cluster)) == 2)
+            assert len(runner.train("Training", DIGITS.dataset, tasks_of(5, 4))) == 4
+    finally:
+        gate.set()
+        until(limit_memory(cluster, 10**12, *addresses))
+    assert "Training on the cluster, where Dask has paused 1 of 2 workers" in " ".join(stages)
+
+
+@contextmanager
+def own_cluster(folder, monkeypatch, *worker_flags, scheduler=sys.executable, worker=None):
+    """A scheduler, and one worker if its Python is given."""
+    port = free_port()
+    address = f"tcp://127.0.0.1:{port}"
+    monkeypatch.setenv("BBSHARE_SCHEDULER", address)
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    with ExitStack() as stack:
+        stack.enter_context(dask(folder / "s", "scheduler", "--port", str(port), python=scheduler))
+        client = stack.enter_context(distributed.Client(address, timeout=120, set_as_default=False))
+        if worker:
+            flags = "--nthreads", "1", "--no-nanny", "--local-directory", ".", *worker_flags
+            stack.enter_context(dask(folder / "w", "worker", address, *flags, python=worker))
+            client.wait_for_workers(1, timeout=120)
+        yield
+
+
+def test_a_worker_with_a_sliver_of_memory_fails_the_run_with_the_reason(tmp_path, monkeypatch):
+    monkeypatch.setattr("bbshare_core.jobs.cluster.WORKERLESS_SECONDS", 2)
+    stages, words = set(), r"paused for lack of memory; one uses \d+ MB, with a limit of 50 MB"
+    with (
+        own_cluster(tmp_path, monkeypatch, "--memory-limit", "50MB", worker=sys.executable),
+        pytest.raises(RunError, match=words),
+        Runner(progress=lambda done, step="": stages.add(step)) as runner,
+    ):
+        runner.train("Training", DIGITS.dataset, tasks_of(1, 1))
+    assert "Training on the cluster, where Dask has paused the worker for lack of memory" in stages
+
+
+@pytest.mark.parametrize(
+    ("role", "missing", "words"),
+    [
+        ("scheduler", "bbshare", "runs without bbshare"),
+        ("worker", "bbshare", "has a worker without bbshare"),
+        ("worker", "torch", "has a worker that cannot train. Training needs PyTorch"),
+    ],
+)
+def test_a_missing_package_is_named(tmp_path, monkeypatch, role, missing, words):
+    python = python_without(tmp_path / "venv", missing)
+    with (
+        own_cluster(tmp_path, monkeypatch, **{role: python}),
+        pytest.raises(RunError, match=words),
+        Runner() as runner,
+    ):
+        runner.train("", DIGITS.dataset, tasks_of(1, 1))
