@@ -1,6 +1,5 @@
 """Train tasks on one device, and evaluate the models."""
 
-import os
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -9,31 +8,18 @@ from torch import Tensor
 
 from bbshare_core.arrays import Ints, blocks
 from bbshare_core.datasets.dataset import Dataset, Singles
-from bbshare_core.errors import InputError, RunError, counted, listing
+from bbshare_core.errors import RunError, counted
 from bbshare_core.progress import Progress
 from bbshare_core.simulation.add_on_tasks import SharedCases
 from bbshare_core.simulation.scores import ModelScores, score_model
 from bbshare_core.simulation.tasks import Outcome, Task
 from bbshare_core.training.add_on import fit_add_ons
 from bbshare_core.training.dense import fit_dense
+from bbshare_core.training.memory import exhausted_memory
 from bbshare_core.training.model import logits, scaled
 from bbshare_core.training.stacked import fit_stacked
 
 _PREDICTED_AT_ONCE = 512
-
-
-def find_device() -> str:
-    """Return the device to train on: `BBSHARE_DEVICE`, or else CUDA, MPS or the CPU."""
-    found = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
-    present = [*(name for name, there in found.items() if there), "cpu"]
-    wanted = os.environ.get("BBSHARE_DEVICE") or present[0]
-    if wanted not in present:
-        raise InputError(
-            "BBSHARE_DEVICE",
-            f"PyTorch finds no '{wanted}' on this machine.",
-            f"Unset it, or choose from {listing(present)}.",
-        )
-    return wanted
 
 
 def train(
@@ -47,23 +33,24 @@ def train(
     torch.set_num_threads(1)
     # Adam's moments of an input that stays 0 decay into denormals, which are many times slower.
     torch.set_flush_denormal(True)
+    if device.startswith("cuda"):
+        _make_convolutions_repeatable()
     try:
         yield from _train(dataset, tasks, device, progress)
-    except (RuntimeError, MemoryError) as error:
-        if not _is_out_of_memory(error):
+    except (RuntimeError, MemoryError, OSError) as error:
+        if not (whose := exhausted_memory(error)):
             raise
-        if device == "cpu":
-            raise RunError(
-                "The computer ran out of memory. Close other programs and restart the run; "
-                "finished models are kept."
-            ) from None
-        raise RunError(
-            f"The GPU ran out of memory while training {counted(len(tasks), 'model')}. Free it, "
-            "set BBSHARE_STACK to a smaller number of models, or set BBSHARE_DEVICE=cpu; then "
-            "restart the run. Finished models are kept."
-        ) from None
+        raise RunError(_memory_message(whose, device, len(tasks))) from error
     finally:
         torch.set_flush_denormal(False)
+
+
+def _make_convolutions_repeatable() -> None:
+    """Set cuDNN's flags. They are not put back, because other threads may still be training."""
+    cudnn = torch.backends.cudnn
+    cudnn.deterministic = True  # otherwise it adds gradients in any order
+    cudnn.benchmark = False  # otherwise it picks an algorithm by a timing
+    cudnn.allow_tf32 = False  # otherwise some algorithms round to 10 bits, and others do not
 
 
 def _train(
@@ -100,7 +87,15 @@ def _predict(
     return probabilities
 
 
-def _is_out_of_memory(error: Exception) -> bool:
-    """Only CUDA has an error class for this. MPS and the CPU raise a plain RuntimeError."""
-    told = any(words in str(error).lower() for words in ("out of memory", "can't allocate memory"))
-    return told or isinstance(error, (torch.OutOfMemoryError, MemoryError))
+def _memory_message(whose: str, device: str, models: int) -> str:
+    if whose == "computer" or device == "cpu":
+        return (
+            "The computer ran out of memory. Close other programs and restart the run; "
+            "finished models are kept."
+        )
+    what = "ran out of memory" if whose == "gpu" else "failed, probably for lack of memory,"
+    smaller = "set BBSHARE_STACK to a smaller number of models, " if models > 1 else ""
+    return (
+        f"The GPU {what} while training {counted(models, 'model')}. Free it, {smaller}or set "
+        "BBSHARE_DEVICE=cpu; then restart the run. Finished models are kept."
+    )

@@ -16,6 +16,10 @@ from bbshare_core.datasets.dataset import Dataset
 from bbshare_core.datasets.networks import Network, outputs_of
 from bbshare_core.simulation.tasks import Task
 
+# Where images keep their channels last in memory, which is faster. On MPS, the backward pass of
+# pooling is reported to abort the process in that layout.
+CHANNELS_LAST_DEVICES = ("cpu", "cuda")
+
 
 def initial_parameters(task: Task) -> Tensor:
     """Draw from PyTorch's default distribution, with NumPy so that every device starts alike."""
@@ -52,8 +56,10 @@ def logits(network: Network, parts: Sequence[Tensor], inputs: Tensor) -> Tensor:
     models, batch = inputs.shape[:2]
     layers = layers_of(parts)
     if network.convolutional:
-        # Each model is one group of channels, which stay last in memory.
+        # Each model is one group of channels.
         values = inputs.permute(1, 2, 3, 0, 4).flatten(3).permute(0, 3, 1, 2)
+        if values.device.type not in CHANNELS_LAST_DEVICES:
+            values = values.contiguous()
         for weights, biases in layers[:2]:
             kernels = weights.flatten(0, 1)
             values = functional.conv2d(values, kernels, biases.flatten(), groups=models)

@@ -5,16 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from scipy.special import softmax
 
-from bbshare_core import Method
 from bbshare_core.progress import ignore_progress
-from bbshare_core.retraining.add_on import add_on_tasks, shared_cases
-from bbshare_core.retraining.folds import make_folds
+from bbshare_core.simulation.add_on_tasks import AddOnNetwork, AddOnTask, SharedCases
+from bbshare_core.simulation.tasks import no_rows
 from bbshare_core.training.engine import train
 from bbshare_core.training.model import initial_parameters, parts_of
-from tests.support.add_on_deal import add_on_deal
+from tests.support.gpus import REAL_GPUS
 
-GPU = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else None
 STEPS = 40
 
 
@@ -39,16 +38,19 @@ def plain(cases, task):
     return logits(task.predicted.copy()).softmax(1).detach().numpy()
 
 
-@pytest.mark.parametrize(
-    "device",
-    ["cpu", pytest.param(GPU, marks=pytest.mark.skipif(not GPU, reason="there is no GPU"))],
-)
+@pytest.mark.parametrize("device", ["cpu", *REAL_GPUS])
 def test_stacked_add_ons_equal_plain_ones(device):
-    deal = add_on_deal()
-    cases = shared_cases(deal.source, deal.features.values)
-    folds = make_folds(deal.source, Method("average"), 0, ignore_progress)[:2]
-    stack = [*add_on_tasks(cases, folds, 0, 30), *add_on_tasks(cases, folds, 1, 300)]
-    tasks = [replace(task, stops=(STEPS,)) for task in stack]
+    random, rows = np.random.default_rng(0), np.arange(400)
+    features = random.normal(size=(400, 6)).astype(np.float32)
+    logs = np.log(random.dirichlet(np.ones(3), (2, 400)), dtype=np.float32)
+    cases = SharedCases(features, no_rows(), tuple("abc"), log_probabilities=logs)
+    soft = softmax(2 * features[:, :3], axis=1)
+    blank = AddOnTask(AddOnNetwork((9,), 3), (), (STEPS,), no_rows(), predicted=rows[320:])
+    tasks = [
+        replace(blank, seed=(party, fold), party=party, reward=own, soft_labels=soft[own])
+        for party, count in enumerate((30, 300))
+        for fold, own in enumerate((rows[:count], rows[20 : 20 + count]))
+    ]
     found = dict(train(cases, tasks, device, ignore_progress))
     for position, task in enumerate(tasks):
         assert found[position].probabilities == pytest.approx(plain(cases, task), abs=2e-3)

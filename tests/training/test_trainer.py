@@ -5,16 +5,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from torch.nn import functional
 from torch.nn.functional import cross_entropy
 
 from bbshare_core.datasets.catalogue import CATALOGUE
 from bbshare_core.datasets.dataset import Dataset
 from bbshare_core.datasets.networks import Network
-from bbshare_core.errors import InputError, RunError
+from bbshare_core.errors import RunError
 from bbshare_core.progress import ignore_progress
 from bbshare_core.simulation.tasks import Task
 from bbshare_core.training import dense, engine, stacked
+from bbshare_core.training import model as networks
 from bbshare_core.training.model import initial_parameters, parts_of
+from tests.support.gpus import REAL_GPUS
 from tests.support.plain_training import plain_model
 
 ROWS = 150
@@ -25,7 +28,6 @@ NETWORKS = {
     "small": Network((12,), 4, (8,), batch=16),
     "convolutional": Network((32, 32, 3), 4, (12, 8), convolutional=True, batch=16),
 }
-GPU = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else None
 
 
 def problem(kind):
@@ -118,29 +120,68 @@ def test_the_networks_have_the_stated_sizes(name, weights):
     assert network.weights == sum(p.numel() for p in plain_model(network).parameters()) == weights
 
 
-@pytest.mark.parametrize(
-    "error", [torch.OutOfMemoryError("CUDA"), RuntimeError("MPS backend out of memory")]
-)
-def test_a_full_gpu_is_explained(monkeypatch, error):
-    def overflow(*_):
-        raise error
+def test_the_layout_for_mps_is_contiguous_and_gives_the_plain_model(monkeypatch):
+    """The CPU stands in for MPS, so this shows what pooling is given, not that MPS accepts it."""
+    assert "mps" not in networks.CHANNELS_LAST_DEVICES
+    (dataset, tasks), pool, contiguous = problem("convolutional"), functional.max_pool2d, []
+    expected = [reference_probabilities(dataset, task) for task in tasks]
 
-    monkeypatch.setattr(stacked, "logits", overflow)
-    with pytest.raises(RunError, match=r"GPU ran out of memory.*BBSHARE_STACK"):
-        outcomes(*problem("small"), device="meta")
+    def watched(values, size):
+        pooled = pool(values, size)
+        contiguous.append(values.is_contiguous())
+        if pooled.requires_grad:
+            pooled.register_hook(lambda gradient: contiguous.append(gradient.is_contiguous()))
+        return pooled
+
+    monkeypatch.setattr(functional, "max_pool2d", watched)
+    outcomes(dataset, tasks)
+    assert not all(contiguous)
+    contiguous.clear()
+    monkeypatch.setattr(networks, "CHANNELS_LAST_DEVICES", ())
+    for found, wanted in zip(outcomes(dataset, tasks), expected, strict=True):
+        np.testing.assert_allclose(found.probabilities, wanted, atol=2e-5)
+    assert contiguous
+    assert all(contiguous)
 
 
-def test_an_absent_device_is_refused(monkeypatch):
-    monkeypatch.setenv("BBSHARE_DEVICE", "abacus")
-    with pytest.raises(InputError, match="finds no 'abacus'"):
-        engine.find_device()
+def test_cudnn_is_made_deterministic_before_the_first_step(monkeypatch):
+    """The CPU stands in for CUDA."""
+    cudnn, move, seen = torch.backends.cudnn, torch.Tensor.to, set()
+    monkeypatch.setattr(cudnn, "deterministic", False)
+    monkeypatch.setattr(cudnn, "benchmark", True)
+    monkeypatch.setattr(cudnn, "allow_tf32", True)
+    monkeypatch.setattr(torch.Tensor, "to", lambda tensor, device: move(tensor, "cpu"))
+    dataset, tasks = problem("convolutional")
+    list(engine.train(dataset, tasks, "cuda:1", lambda _: seen.add(flags_of(cudnn))))
+    assert seen == {(True, False, False)}
 
 
-@pytest.mark.skipif(GPU is None, reason="there is no GPU")
+def flags_of(cudnn):
+    return cudnn.deterministic, cudnn.benchmark, cudnn.allow_tf32
+
+
+@pytest.mark.parametrize("gpu", REAL_GPUS)
 @pytest.mark.parametrize("kind", NETWORKS)
-def test_a_gpu_gives_the_plain_model(kind):
+def test_a_gpu_gives_the_plain_model(kind, gpu):
     dataset, tasks = problem(kind)
-    for task, found in zip(tasks, outcomes(dataset, tasks, GPU), strict=True):
+    for task, found in zip(tasks, outcomes(dataset, tasks, gpu), strict=True):
         np.testing.assert_allclose(
             found.probabilities, reference_probabilities(dataset, task), atol=5e-3
         )
+
+
+@pytest.mark.parametrize("device", ["cpu", *REAL_GPUS])
+@pytest.mark.parametrize("kind", ["dense", "convolutional"])
+def test_the_same_stack_repeats_exactly(kind, device):
+    dataset, tasks = problem(kind)
+    for first, again in zip(*(outcomes(dataset, tasks, device) for _ in range(2)), strict=True):
+        np.testing.assert_array_equal(first.probabilities, again.probabilities)
+
+
+@pytest.mark.parametrize("gpu", REAL_GPUS)
+def test_a_really_full_gpu_is_explained(monkeypatch, gpu):
+    if not gpu.startswith("cuda"):
+        pytest.skip("only CUDA refuses a huge tensor for lack of memory")
+    monkeypatch.setattr(stacked, "logits", lambda *_: torch.empty(2**42, device=gpu))
+    with pytest.raises(RunError, match="GPU ran out of memory"):
+        outcomes(*problem("small"), gpu)
