@@ -1,5 +1,7 @@
 """Ordinary PyTorch training, as the reference in tests and the baseline in the benchmark."""
 
+from itertools import chain, islice, repeat
+
 import torch
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, TensorDataset
@@ -18,13 +20,16 @@ def plain_model(network: Network) -> nn.Module:
     return nn.Sequential(*modules[:-1])
 
 
-def train_plainly(network: Network, inputs: Tensor, labels: Tensor) -> nn.Module:
-    model, loss = plain_model(network), nn.CrossEntropyLoss()
+def train_plainly(
+    network: Network, inputs: Tensor, labels: Tensor, device: str = "cpu", steps: int | None = None
+) -> nn.Module:
+    """Train for `steps` batches, or for the network's epochs. `labels` may be soft."""
+    model, loss = plain_model(network).to(device), nn.CrossEntropyLoss()
     adam = torch.optim.Adam(model.parameters(), network.rate)
     loader = DataLoader(TensorDataset(inputs, labels), network.batch, shuffle=True)
-    for _ in range(network.epochs):
-        for batch, answers in loader:
-            adam.zero_grad()
-            loss(model(batch), answers).backward()
-            adam.step()
+    batches = chain.from_iterable(repeat(loader))
+    for batch, answers in islice(batches, steps or network.steps(len(inputs))):
+        adam.zero_grad()
+        loss(model(batch.to(device)), answers.to(device)).backward()
+        adam.step()
     return model
