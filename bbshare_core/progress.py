@@ -1,5 +1,7 @@
 """The one callback through which every long computation reports its progress."""
 
+from collections.abc import Sequence
+from itertools import accumulate
 from typing import Protocol
 
 
@@ -17,3 +19,12 @@ def ignore_progress(done: float, step: str = "", /) -> None:
 def stage(progress: Progress, position: int, stages: int) -> Progress:
     """Return the callback for the stage at `position`, from 0, among several of equal length."""
     return lambda done, step="": progress((position + done) / stages, step)
+
+
+def parts(progress: Progress, sizes: Sequence[int]) -> list[Progress]:
+    """Return a callback for each of several consecutive parts of the work, given their `sizes`."""
+
+    def part(end: int, size: int) -> Progress:
+        return lambda done, step="": progress((end - (1 - done) * size) / sum(sizes), step)
+
+    return [*map(part, accumulate(sizes), sizes)]

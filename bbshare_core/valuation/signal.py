@@ -91,10 +91,14 @@ def case_sample(cases: Ints, classes: int, most: int = _SAMPLE_VALUES) -> Ints:
 
 def _ranks(table: Floats) -> Floats:
     """Return each case's rank for each class, centred on 0, with ties averaged."""
+    columns, cases = np.ascontiguousarray(table.T), len(table)
+    order = np.argsort(columns, axis=1)
+    is_new = np.diff(np.take_along_axis(columns, order, axis=1), prepend=-np.inf) != 0
+    starts = np.flatnonzero(is_new)  # of the runs of equal values, through all columns
+    counts = np.diff(starts, append=table.size)
     ranks = np.empty(table.shape)
-    for k, column in enumerate(table.T):
-        _, levels, counts = np.unique(column, return_inverse=True, return_counts=True)
-        ranks[:, k] = (counts.cumsum() - (counts + len(column)) / 2)[levels]
+    in_order = np.repeat(starts % cases + (counts - cases) / 2, counts).reshape(columns.shape)
+    np.put_along_axis(ranks.T, order, in_order, axis=1)
     return ranks
 
 

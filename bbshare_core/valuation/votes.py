@@ -4,16 +4,34 @@ A vote goes to the most probable class. Where several classes tie it is split eq
 so no result depends on the order of classes.
 """
 
+from functools import reduce
+
 import numpy as np
 
 from bbshare_core.arrays import Bools, Floats, Ints
 
 TIE = 1e-12  # values this close count as equal
+_SHORT_ROW, _MANY_ROWS = 24, 300
+
+
+def row_max(values: Floats) -> Floats:
+    """Return the largest of `values` along the last axis, which is kept with length 1."""
+    if not 1 < values.shape[-1] <= _SHORT_ROW or values.size < _MANY_ROWS * values.shape[-1]:
+        return np.max(values, axis=-1, keepdims=True)
+    # NumPy has a fixed cost for each row, so many short rows are quicker column by column.
+    largest: Floats = reduce(np.maximum, np.moveaxis(values, -1, 0))
+    return largest[..., None]
+
+
+def row_sum(values: Floats) -> Floats:
+    """Return the sum of `values` along the last axis, which is kept. On short rows it is quick."""
+    total: Floats = np.einsum("...k->...", values)
+    return total[..., None]
 
 
 def is_top(values: Floats) -> Bools:
     """Return which entries of `values` are the largest along the last axis, counting ties."""
-    top: Bools = values >= values.max(axis=-1, keepdims=True) - TIE
+    top: Bools = values >= row_max(values) - TIE
     return top
 
 
@@ -25,7 +43,7 @@ def normalised(values: Floats | Bools, axis: int) -> Floats:
 
 def softmax(logits: Floats) -> Floats:
     """Return the probabilities that `logits` stand for, along the last axis."""
-    return normalised(np.exp(logits - logits.max(axis=-1, keepdims=True)), axis=-1)
+    return normalised(np.exp(logits - row_max(logits)), axis=-1)
 
 
 def sigmoid(logits: Floats) -> Floats:
@@ -42,7 +60,9 @@ def blend(weights: Floats, probabilities: Floats) -> Floats:
 
 def votes(probabilities: Floats) -> Floats:
     """Return each row's vote, split equally among its top classes. The shape is unchanged."""
-    return normalised(is_top(probabilities), axis=-1)
+    cast = is_top(probabilities).astype(np.float64)
+    cast /= row_sum(cast)
+    return cast
 
 
 def on_label(values: Floats, labels: Ints) -> Floats:

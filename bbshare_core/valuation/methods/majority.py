@@ -5,7 +5,7 @@ import numpy as np
 from bbshare_core.arrays import Bools, Floats
 from bbshare_core.valuation.methods.base import Settings, WeightMethod, weigh_in_blocks
 from bbshare_core.valuation.predictions import Predictions
-from bbshare_core.valuation.votes import TIE, is_top, normalised, votes
+from bbshare_core.valuation.votes import TIE, is_top, normalised, row_max, votes
 
 
 class Majority(WeightMethod):
@@ -24,7 +24,7 @@ def majority_weights(probabilities: Floats, answered: Bools, threshold: float = 
     On a case where no party is that confident, all that `answered` it vote. A tie between classes
     goes to the one with the larger total probability.
     """
-    confident: Bools = answered & (probabilities.max(axis=2) > threshold + TIE)
+    confident: Bools = answered & (row_max(probabilities)[..., 0] > threshold + TIE)
     voters = (confident | answered & ~confident.any(axis=0))[:, :, None]
     cast = votes(probabilities) * voters
     most_votes = is_top(cast.sum(axis=0))

@@ -16,16 +16,30 @@ import numpy as np
 
 from bbshare_core.arrays import Floats, Ints
 from bbshare_core.valuation.methods.learned.features import CaseFeatures
-from bbshare_core.valuation.votes import normalised, softmax
+from bbshare_core.valuation.votes import normalised, row_sum, softmax
 
 _PSEUDO_LABELS = 0.5  # per class, taken from the mean model, so that a class needs no true label
 _EQUAL_WEIGHTS_PRIOR = 30  # the strength, in cases, of the prior that all parties are equally good
 _SELF_TRAINING_ROUNDS = 6
+_SMALLEST_MEMBERSHIP = 1e-6  # of a case in a class, so that no class is empty in self-training
 _PROPAGATION_ROUNDS = 5
 _OWN_WEIGHT = 0.1  # the weight of a case's own estimate in each round of propagation
 _SMOOTHING = 0.01  # probability added to each model's estimate, so that none can rule out a class
 # LDA on few labels is overconfident, so its log-odds are divided by these.
 _DISCRIMINANT_TEMPERATURE, _GRAPH_TEMPERATURE = 2, 3
+
+
+@dataclass(frozen=True, eq=False)
+class _Points:
+    """Features of the sample's cases, and their second moments when each case has a count."""
+
+    values: Floats  # (cases, features)
+    products: Floats  # (features, features): the sum of count × value × value
+
+    def counting_also(self, cases: Ints, counts: Floats) -> "_Points":
+        """Return the same points, with `counts` added to those of `cases`."""
+        added = _counted(self.values[cases], counts[:, None])
+        return _Points(self.values, self.products + added.products)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,48 +96,82 @@ class BaseModels:
         return logs
 
 
-def smooth(sample: CaseFeatures) -> tuple[Floats, Floats]:
-    """Return the sample's components averaged over neighbours once, and averaged twice."""
+@dataclass(frozen=True, eq=False)
+class PreparedSample:
+    """The sample, with everything that the fits of all folds have in common."""
+
+    features: CaseFeatures
+    pseudo_labels: Floats  # (cases, classes): each case's weight in each class, without labels
+    smoothed_once: Floats  # the components, averaged over neighbours
+    # These three count each case by its pseudo-labels.
+    leading: _Points
+    components: _Points
+    smoothed_twice: _Points
+    leading_in_full: _Points  # for self-training, in which every case counts fully
+
+
+def prepare(sample: CaseFeatures) -> PreparedSample:
+    """Do the part of fitting that needs no label."""
+    pseudo_labels = _PSEUDO_LABELS * normalised(sample.tempered.mean(axis=1) + 1e-9, axis=0)
+    counts = row_sum(pseudo_labels)
+    in_full = np.full(counts.shape, 1 + _SMALLEST_MEMBERSHIP * pseudo_labels.shape[1])
     once = sample.neighbour_mean(sample.components, sample.components)
-    return once, sample.neighbour_mean(once, sample.components)
+    twice = sample.neighbour_mean(once, sample.components)
+    points = (_counted(values, counts) for values in (sample.leading, sample.components, twice))
+    leading, components, smoothed = points
+    in_self_training = _counted(sample.leading, in_full)
+    return PreparedSample(
+        sample, pseudo_labels, once, leading, components, smoothed, in_self_training
+    )
 
 
 def fit_base_models(
-    sample: CaseFeatures,
-    smoothed: tuple[Floats, Floats],
-    known: Ints,
-    labels: Ints,
-    weights: Floats,
+    prepared: PreparedSample, known: Ints, labels: Ints, weights: Floats
 ) -> BaseModels:
     """Return the base models fitted to the sample, using the `labels` of the cases at `known`.
 
-    `smoothed` is the result of `smooth(sample)`, which is the same for every fold. The labels'
-    `weights` keep the classes' means unbiased if the labels were not picked at random.
+    The labels' `weights` keep the classes' means unbiased if the labels were not picked at random.
     """
-    mean = sample.tempered.mean(axis=1)
-    truth = np.eye(mean.shape[1])[labels]
-    membership = _PSEUDO_LABELS * normalised(mean + 1e-9, axis=0)
+    sample, membership = prepared.features, prepared.pseudo_labels.copy()
+    truth = np.eye(membership.shape[1])[labels]
     membership[known] += truth * weights[:, None]
-    unknown = np.setdiff1d(np.arange(len(mean)), known)
+    leading, components, twice = (
+        points.counting_also(known, weights)
+        for points in (prepared.leading, prepared.components, prepared.smoothed_twice)
+    )
+    unknown = np.delete(np.arange(len(membership)), known)
     unlabelled = sample.select(unknown)
-    estimates = np.empty(mean.shape)
+    estimates = np.empty(membership.shape)
     estimates[known] = truth
 
-    mixture = _fit_mixture(sample, membership, shrinkage=0.2)
+    mixture = _fit_mixture(leading, sample.hard_votes, membership, shrinkage=0.2)
     for _ in range(_SELF_TRAINING_ROUNDS):
         estimates[unknown] = mixture.predict(unlabelled)
-        prior = estimates.mean(axis=0) + 1e-3
-        mixture = _fit_mixture(sample, estimates + 1e-6, shrinkage=0.05, prior=prior)
+        prior, soft = (
+            _class_totals(estimates) / len(estimates) + 1e-3,
+            estimates + _SMALLEST_MEMBERSHIP,
+        )
+        mixture = _fit_mixture(prepared.leading_in_full, sample.hard_votes, soft, 0.05, prior)
 
-    once, twice = smoothed
     graph_start = _fit_discriminant(twice, membership, shrinkage=0.3)
-    estimates[unknown] = start = softmax(graph_start.log_odds(twice[unknown]) / _GRAPH_TEMPERATURE)
+    start = softmax(graph_start.log_odds(twice.values)[unknown] / _GRAPH_TEMPERATURE)
+    estimates[unknown] = start
     for _ in range(_PROPAGATION_ROUNDS):
         estimates[unknown] = _propagate(unlabelled, estimates, start)
 
     party_weights = _fit_party_weights(sample.tempered[known], truth)
-    discriminant = _fit_discriminant(sample.components, membership, shrinkage=0.15)
+    discriminant = _fit_discriminant(components, membership, shrinkage=0.15)
+    once = prepared.smoothed_once
     return BaseModels(party_weights, discriminant, mixture, once, graph_start, estimates)
+
+
+def _counted(values: Floats, counts: Floats) -> _Points:
+    weighted = values * np.sqrt(counts)
+    return _Points(values, weighted.T @ weighted)
+
+
+def _class_totals(membership: Floats) -> Floats:
+    return np.ones(len(membership)) @ membership  # several times as fast as a sum
 
 
 def _propagate(features: CaseFeatures, sample_estimates: Floats, own: Floats) -> Floats:
@@ -131,21 +179,27 @@ def _propagate(features: CaseFeatures, sample_estimates: Floats, own: Floats) ->
 
 
 def _fit_mixture(
-    sample: CaseFeatures, membership: Floats, shrinkage: float, prior: Floats | float = 1.0
+    points: _Points,
+    hard_votes: Floats,
+    membership: Floats,
+    shrinkage: float,
+    prior: Floats | float = 1.0,
 ) -> _Mixture:
-    clusters = _fit_discriminant(sample.leading, membership, shrinkage, prior)
-    counts = np.tensordot(sample.hard_votes, membership, (0, 0)) + 1 / membership.shape[1]
+    clusters = _fit_discriminant(points, membership, shrinkage, prior)
+    counts = np.tensordot(hard_votes, membership, (0, 0)) + 1 / membership.shape[1]
     return _Mixture(clusters, np.log(normalised(counts, axis=1)))
 
 
 def _fit_discriminant(
-    features: Floats, membership: Floats, shrinkage: float, prior: Floats | float = 1.0
+    points: _Points, membership: Floats, shrinkage: float, prior: Floats | float = 1.0
 ) -> _Discriminant:
-    """Fit LDA with shrinkage. `membership` (cases, classes) is each case's weight per class."""
-    sizes, width = membership.sum(axis=0), features.shape[1]
-    means = membership.T @ features / sizes[:, None]
-    weighted = features * np.sqrt(membership.sum(axis=1, keepdims=True))
-    scatter = (weighted.T @ weighted - (means.T * sizes) @ means) / sizes.sum()
+    """Fit LDA with shrinkage. `membership` (cases, classes) is each case's weight per class.
+
+    A case's weights must sum to its count in `points`.
+    """
+    sizes, width = _class_totals(membership), points.values.shape[1]
+    means = membership.T @ points.values / sizes[:, None]
+    scatter = (points.products - (means.T * sizes) @ means) / sizes.sum()
     ridge = (shrinkage * np.trace(scatter) + 1e-3) / max(width, 1)
     slopes = np.linalg.solve((1 - shrinkage) * scatter + ridge * np.eye(width), means.T)
     return _Discriminant(slopes, np.log(prior) - (means * slopes.T).sum(axis=1) / 2)

@@ -10,14 +10,14 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from bbshare_core.arrays import Floats, Ints, blocks
-from bbshare_core.valuation.votes import softmax, votes
+from bbshare_core.valuation.methods.learned.neighbours import nearest_neighbours
+from bbshare_core.valuation.votes import row_max, row_sum, softmax, votes
 
-_NEIGHBOURS = 14
 _MAX_CONFIDENCE = 0.97
 _TEMPERED_WEIGHT = 0.3  # the weight of the probabilities, relative to the log-probabilities
 _SOFT_OUTPUT_RANGE = (0.04, 0.14)  # unexplained variance at which the soft output weight is 0 and 1
 _TINY = 1e-6
-_BLOCK_CASES = 200  # cases whose distances are held in memory at once
+_CACHED_VALUES = 10_000  # times the number of neighbours, they fit into a core's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +60,10 @@ class CaseFeatures:
         Any weight that the neighbours leave over goes to the case's `own` value.
         """
         weights = self.neighbour_weights
-        around = (weights[:, None, :] @ sample_values.take(self.neighbours, axis=0))[:, 0]
-        mean: Floats = around + (1 - weights.sum(axis=1, keepdims=True)) * own
+        mean: Floats = (1 - row_sum(weights)) * own
+        for rows in blocks(len(own), _CACHED_VALUES // max(own.shape[1], 1)):
+            around = sample_values.take(self.neighbours[rows], axis=0)
+            mean[rows] += (weights[rows, None, :] @ around)[:, 0]
         return mean
 
 
@@ -89,7 +91,7 @@ class FeatureScaler:
             (votes(probabilities[hard]) * (1 - self.soft_output_weight[hard])).swapaxes(0, 1),
             (scores * self.log_axes.whitening(0))[:, :leading],
             np.hstack([scores * self.log_axes.whitening(0.1), _TEMPERED_WEIGHT * from_tempered]),
-            *_nearest_neighbours(_embed(self.log_axes, scores), self.embedding),
+            *nearest_neighbours(_embed(self.log_axes, scores), self.embedding),
         )
 
 
@@ -98,7 +100,7 @@ def fit_scaler(probabilities: Floats) -> FeatureScaler:
     smallest = probabilities.min(axis=(1, 2), where=probabilities > 0, initial=1, keepdims=True)
     floors = np.maximum(smallest / 2, 1e-200)
     logs = _centred_logs(probabilities, floors)
-    confidence = float(np.median(probabilities.max(axis=2).mean(axis=1)))
+    confidence = float(np.median(row_max(probabilities).mean(axis=1)))
     factors = _inverse_temperatures(logs, min(confidence, _MAX_CONFIDENCE))
     count = int(np.clip(2 * probabilities.shape[2], 48, 256))
     soft_output_weight = _soft_output_weight(logs)
@@ -114,7 +116,7 @@ def _centred_logs(probabilities: Floats, floors: Floats) -> Floats:
     The maximum is included because it does not move when small probabilities are rounded to 0.
     """
     logs = np.log(np.maximum(probabilities, floors))
-    centres = 0.6 * logs.mean(axis=2, keepdims=True) + 0.4 * logs.max(axis=2, keepdims=True)
+    centres = 0.6 * row_sum(logs) / logs.shape[2] + 0.4 * row_max(logs)
     centred: Floats = logs - centres
     return centred
 
@@ -124,10 +126,10 @@ def _inverse_temperatures(logs: Floats, confidence: float) -> Floats:
 
     They are found by bisection on a logarithmic scale.
     """
-    gaps = logs - logs.max(axis=2, keepdims=True)
+    gaps = logs - row_max(logs)
     factors: Floats = 1 / (logs.std(axis=(1, 2), keepdims=True) + _TINY)
     for step in 3 / 2 ** np.arange(10):
-        top = 1 / np.exp(gaps * factors).sum(axis=2, keepdims=True)
+        top = 1 / row_sum(np.exp(gaps * factors))
         too_confident = top.mean(axis=1, keepdims=True) > confidence + 1e-9
         factors = factors * np.exp(np.where(too_confident, -step, step))
     return factors
@@ -176,27 +178,5 @@ def _embed(log_axes: PrincipalAxes, scores: Floats) -> Floats:
     of small variance.
     """
     whitened = scores * log_axes.whitening(0.45)
-    points: Floats = whitened / np.sqrt((whitened**2).sum(axis=1, keepdims=True) + 0.1)
+    points: Floats = whitened / np.sqrt(row_sum(whitened**2) + 0.1)
     return points
-
-
-def _nearest_neighbours(points: Floats, sample: Floats) -> tuple[Ints, Floats]:
-    """Return the positions in `sample` of each point's nearest neighbours, and their weights.
-
-    The weight falls to 0 at the farthest neighbour, so it does not matter how a tie there is
-    broken.
-    """
-    last = min(_NEIGHBOURS, len(sample) - 1)
-    neighbours = np.empty((len(points), last + 1), dtype=np.int64)
-    distances = np.empty(neighbours.shape)
-    # One matrix product gives half the squared distance, minus a constant in each row.
-    targets = np.vstack([-sample.T, (sample**2).sum(axis=1) / 2])
-    sources = np.column_stack([points, np.ones(len(points))])
-    for rows in blocks(len(points), _BLOCK_CASES):
-        block = sources[rows] @ targets
-        neighbours[rows] = np.argpartition(block, last, axis=1)[:, : last + 1]
-        distances[rows] = np.take_along_axis(block, neighbours[rows], axis=1)
-    # A case in the sample is its own nearest neighbour, and must not outweigh the next.
-    distances = np.maximum(distances, np.sort(distances, axis=1)[:, [min(1, last)]])
-    closeness = distances.max(axis=1, keepdims=True) - distances
-    return neighbours, closeness / (closeness.sum(axis=1, keepdims=True) + 1e-4)

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from bbshare_core.arrays import Ints
+from bbshare_core.arrays import Ints, blocks
+from bbshare_core.parallel import in_parallel
 from bbshare_core.valuation.predictions import UNLABELLED, Predictions
 from bbshare_core.valuation.votes import is_top
 
@@ -20,6 +21,7 @@ FOLDS = 5
 # Bounding the sample keeps the total time linear in the number of cases.
 MAX_SAMPLE_CASES = 5_000
 _MAX_PROBABILITIES = 6_000_000
+_BLOCK_VALUES = 50_000  # hashed at once, which keeps them in a core's cache
 
 _Hashes = NDArray[np.uint64]
 
@@ -33,10 +35,14 @@ class FittingSample:
     folds: Ints  # their folds, stratified by class
 
 
+def sample_size(predictions: Predictions) -> int:
+    """Return how many cases the sample may hold."""
+    return min(MAX_SAMPLE_CASES, _MAX_PROBABILITIES // predictions.probabilities[:, 0].size)
+
+
 def choose_sample(predictions: Predictions) -> FittingSample:
     """Return the cases to fit on. Labelled cases take priority if there are too many."""
-    parties, _, classes = predictions.probabilities.shape
-    size = min(MAX_SAMPLE_CASES, _MAX_PROBABILITIES // (parties * classes))
+    size = sample_size(predictions)
     ranks = _ranks(predictions)
     known = _evenly_spaced(np.flatnonzero(predictions.labelled), ranks, size)
     others = _evenly_spaced(np.flatnonzero(~predictions.labelled), ranks, size - len(known))
@@ -62,17 +68,21 @@ def _ranks(predictions: Predictions) -> Ints:
     """
     probabilities, labels = predictions.probabilities, predictions.labels
     parties, cases, classes = probabilities.shape
-    tallies = np.array([is_top(table).sum(axis=0) for table in probabilities], dtype=np.uint64)
+    top = np.array([is_top(table) for table in probabilities])
+    tallies = np.einsum("pck->pk", top, dtype=np.uint64)
     counts = np.bincount(labels[labels != UNLABELLED], minlength=classes).astype(np.uint64)
     class_hashes = _hash(_hash(tallies).sum(axis=0) + counts)
     cell_hashes = _hash(_hash(_hash(tallies + class_hashes).sum(axis=1))[:, None] + class_hashes)
     by_position = _hash(np.arange(parties * classes, dtype=np.uint64)).reshape(parties, classes)
     by_votes, by_values, identity = np.zeros((3, cases), dtype=np.uint64)
-    for table, cells, positions in zip(probabilities, cell_hashes, by_position, strict=True):
-        values = _hash(table.view(np.uint64) >> np.uint64(28))  # the first seven digits or so
-        by_votes += (is_top(table) * cells).sum(axis=1)
-        by_values += _hash(values + cells).sum(axis=1)
-        identity += _hash(values + positions).sum(axis=1)
+
+    def add_hashes(rows: slice) -> None:
+        values = _hash(probabilities[:, rows].view(np.uint64) >> np.uint64(28))  # about 7 digits
+        by_votes[rows] = np.einsum("pck,pk->c", top[:, rows], cell_hashes)
+        by_values[rows] = np.einsum("pck->c", _hash(values + cell_hashes[:, None]))
+        identity[rows] = np.einsum("pck->c", _hash(values + by_position[:, None]))
+
+    in_parallel(add_hashes, blocks(cases, _BLOCK_VALUES // (parties * classes)))
     repeat = _repeats(identity + labels.astype(np.uint64))
     keys = np.array([repeat, by_values, by_votes, class_hashes[labels] * (labels != UNLABELLED)])
     order = np.lexsort(keys)

@@ -10,10 +10,11 @@ depends only on votes, so a party gains almost nothing by sharpening its probabi
 import numpy as np
 
 from bbshare_core.arrays import Bools, Floats, Ints, blocks
+from bbshare_core.parallel import in_parallel
 from bbshare_core.valuation.methods.base import BLOCK_SIZE, AccuracyKind, Settings, WeightMethod
 from bbshare_core.valuation.methods.learned.posterior import estimate_posterior
 from bbshare_core.valuation.predictions import Predictions
-from bbshare_core.valuation.votes import blend, hits, is_top, normalised, votes
+from bbshare_core.valuation.votes import blend, hits, is_top, normalised, row_max, votes
 
 _MARGIN = 0.05  # the lead that the best class must have, as a fraction of its largest possible lead
 
@@ -66,7 +67,9 @@ def _estimated_weights(predictions: Predictions, cases: Ints) -> Floats:
     probabilities, q = predictions.probabilities, estimate_posterior(predictions).probabilities
     answered = predictions.answered
     parts = [cases[block] for block in blocks(len(cases), BLOCK_SIZE // probabilities[:, 0].size)]
-    return np.hstack([_expected_credit(probabilities[:, p], answered[:, p], q[p]) for p in parts])
+    return np.hstack(
+        in_parallel(lambda p: _expected_credit(probabilities[:, p], answered[:, p], q[p]), parts)
+    )
 
 
 def _expected_credit(probabilities: Floats, answered: Bools, posterior: Floats) -> Floats:
@@ -85,7 +88,7 @@ def _expected_credit(probabilities: Floats, answered: Bools, posterior: Floats) 
     def lead(weights: Floats) -> Floats:
         """Return how far the best class is ahead of each class: (cases, classes)."""
         rows = blend(weights, probabilities)
-        ahead: Floats = np.where(best, rows, 0).max(axis=1, keepdims=True) - rows
+        ahead: Floats = row_max(np.where(best, rows, 0)) - rows
         return ahead
 
     now, at_most = lead(expected), lead(if_certain)

@@ -82,7 +82,11 @@ def value_skill(predictions: Predictions) -> SkillValuation | None:
     outcomes = (predictions.labels == regressed[:, None]).astype(np.float64)
     evidence = weigh_evidence(ranks, labelled, outcomes[:, labelled])
 
-    speakers = predictions.of_parties(leaders[evidence.has_say])
+    speaking = leaders[evidence.has_say]
+    if len(ranks) > 1 and not predictions.is_partial:
+        # Their order does not matter here, and in the deal's own they share `learned`'s cached fit.
+        speaking = np.sort(speaking)
+    speakers = predictions.of_parties(speaking)
     cases = choose_sample(speakers).cases
     known = labelled_cases(speakers, cases)
     estimate = _of_two_classes if len(ranks) == 1 else _of_more_classes
