@@ -6,6 +6,8 @@ ensemble's price.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -22,7 +24,8 @@ from bbshare_core.assurance.repricing import (
     terms_if_all_paid,
 )
 from bbshare_core.assurance.trials import (
-    TrickShares,
+    FULLY_TESTED,
+    SharesByMethod,
     audit_sample,
     newcomer_shares,
     result_without,
@@ -31,7 +34,8 @@ from bbshare_core.assurance.trials import (
 from bbshare_core.deal.deal import unused_name
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.deal.terms import Terms
-from bbshare_core.progress import Progress, ignore_progress, stage
+from bbshare_core.parallel import in_parallel
+from bbshare_core.progress import Progress, ignore_progress, parts
 from bbshare_core.valuation.ensemble import Ensemble, combine
 from bbshare_core.valuation.measures import ACCURACY, Measure
 from bbshare_core.valuation.methods.choice import Method
@@ -106,12 +110,12 @@ def audit(
     Ensembles are scored and compared in `measure`.
     """
     whole = require_ensemble(settlement, "audit")
-    sample, definition = audit_sample(whole.predictions), whole.method.definition
-    if definition.lacks(sample):
-        sample = audit_sample(whole.predictions, definition.labels_wanted(sample))
-    ensemble = combine(sample, whole.method)
     names, cases = settlement.parties, whole.predictions.cases
     tested = list(range(len(names)) if parties is None else parties)
+    sample, definition = audit_sample(whole.predictions, 0, len(tested)), whole.method.definition
+    if definition.lacks(sample):
+        sample = audit_sample(whole.predictions, definition.labels_wanted(sample), len(tested))
+    ensemble = combine(sample, whole.method)
     terms, notes = settlement.terms, []
     if settlement.is_agreed:
         notes.append(
@@ -123,6 +127,8 @@ def audit(
         notes.append("Nobody pays yet, so the amounts assume that all pay their maximum.")
     if ensemble.predictions.cases < cases:
         notes.append(f"The figures are based on {ensemble.predictions.cases:,} sampled cases.")
+        if len(tested) > FULLY_TESTED:
+            notes.append(f"More cases are used when at most {FULLY_TESTED} parties are tested.")
     if len(tested) < len(names):
         notes.append(f"Only {len(tested)} of the {len(names)} parties were tested.")
     if whole.predictions.is_partial:
@@ -137,19 +143,13 @@ def audit(
     elif ensemble.method.name == "skill" and len(names) > _MOST_WITH_SKILL:
         notes.append("With this many parties, gains under 'skill' include some sampling noise.")
 
-    stages, outcomes, absences = len(tested) + 1, [], []
-    for position, party in enumerate(tested):
-        report = stage(progress, position, stages)
-        outcomes.append(trick_shares(ensemble.predictions, methods, party, report))
-        if len(names) > 2:
-            shares, scores = result_without(ensemble, party)
-            left = int(np.delete(whole.predictions.answered, party, axis=0).any(axis=0).sum())
-            repriced = resettle(names[:party] + names[party + 1 :], shares, terms, left)
-            accuracy = known.score if (known := scores[ACCURACY.name][0]) else None
-            absences.append(Absence(names[party], repriced, *scores[measure.name], accuracy))
-        report(1)
-    joined = newcomer_shares(ensemble.predictions, methods, stage(progress, len(tested), stages))
-    ensembles = [combine(sample, method) for method in methods]
+    ensembles = in_parallel(partial(combine, sample), methods)
+    tries, leaving = list(product(tested, TRICKS)), tested if len(names) > 2 else []
+    trying, joining, left = parts(progress, [len(tries), len(NEWCOMERS), len(leaving)])
+    tried = in_parallel(lambda each: trick_shares(sample, methods, *each), tries, trying)
+    joined = in_parallel(partial(newcomer_shares, sample, methods), list(NEWCOMERS), joining)
+    absences = in_parallel(partial(_absence, whole, ensemble, terms, measure), leaving, left)
+    outcomes = dict(zip(tries, tried, strict=True))
     gains = {each.method.name: _gains(each, terms, tested, outcomes) for each in ensembles}
     from_confidence = {name: each.from_confidence for name, each in gains.items()}
     return Audit(
@@ -161,7 +161,8 @@ def audit(
         gains=gains,
         newcomers={
             method: {
-                kind: _takings(names, joined[method, kind], terms, cases) for kind in NEWCOMERS
+                kind: _takings(names, shares[method], terms, cases)
+                for kind, shares in zip(NEWCOMERS, joined, strict=True)
             }
             for method in gains
         },
@@ -191,25 +192,38 @@ def _columns(tricks: Sequence[str]) -> list[int]:
     return [list(TRICKS).index(trick) for trick in tricks]
 
 
+def _absence(
+    whole: Ensemble, sampled: Ensemble, terms: Terms, measure: Measure, party: int
+) -> Absence:
+    names, (shares, scores) = whole.predictions.parties, result_without(sampled, party)
+    cases = int(np.delete(whole.predictions.answered, party, axis=0).any(axis=0).sum())
+    repriced = resettle(names[:party] + names[party + 1 :], shares, terms, cases)
+    accuracy = known.score if (known := scores[ACCURACY.name][0]) else None
+    return Absence(names[party], repriced, *scores[measure.name], accuracy)
+
+
 def _takings(names: tuple[str, ...], shares: Floats, terms: Terms, cases: int) -> Takings:
     after = resettle((*names, unused_name("Newcomer", names)), shares, terms, cases)
     return Takings(float(shares[-1]), int(after.reward_rows[-1]), float(after.utilities[-1]))
 
 
 def _gains(
-    honest: Ensemble, terms: Terms, tested: Sequence[int], outcomes: Sequence[TrickShares]
+    honest: Ensemble,
+    terms: Terms,
+    tested: Sequence[int],
+    outcomes: Mapping[tuple[int, str], SharesByMethod],
 ) -> Gains:
     names, cases = honest.predictions.parties, honest.predictions.cases
     before = resettle(names, honest.shares, terms, cases)
     shares, money = np.empty((2, len(tested), len(TRICKS)))
-    for row, (party, outcome) in enumerate(zip(tested, outcomes, strict=True)):
+    for row, party in enumerate(tested):
         for column, trick in enumerate(TRICKS):
             # A second entry pays nothing and keeps its income. Rewards are nested, so only the
             # larger of the party's two rewards counts.
             twice = TRICKS[trick] is entered_twice
             entries = [party, len(names)] if twice else [party]
             entrants = (*names, unused_name(names[party], names)) if twice else names
-            after = resettle(entrants, outcome[honest.method.name, trick], terms, cases)
+            after = resettle(entrants, outcomes[party, trick][honest.method.name], terms, cases)
             utility = after.rewards[entries].max() * terms.price + after.net_payoffs[entries].sum()
             shares[row, column] = after.shares[entries].sum() - before.shares[party]
             money[row, column] = utility - before.utilities[party]

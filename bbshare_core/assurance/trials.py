@@ -3,8 +3,7 @@
 Nothing here depends on the price or the payments, so moving a slider repeats none of it.
 """
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from bbshare_core.arrays import Floats
 from bbshare_core.assurance.gaming import TRICKS, with_entrant
 from bbshare_core.assurance.newcomers import NEWCOMERS
 from bbshare_core.assurance.quality import Quality, quality
-from bbshare_core.progress import Progress
 from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.ensemble import Ensemble, weigh
 from bbshare_core.valuation.measures import MEASURES
@@ -21,22 +19,23 @@ from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.scoring import lead_interval
 
 MAX_AUDITED_PROBABILITIES = 3_000_000  # a larger deal is audited on a sample of its cases
+FULLY_TESTED = 10  # parties; with more, that limit falls in proportion, which bounds the time
 _MIN_CASES = 200
 
-# The shares of all entrants, by the names of the method and of the trick or the newcomer.
-TrickShares = Mapping[tuple[str, str], Floats]
+SharesByMethod = Mapping[str, Floats]  # the shares of all entrants, by the method's name
 # An ensemble's score without a party, and the 95% margin of the change.
 ScoreWithout = tuple[Quality | None, float]
 
 
 @cached_by_digest(4)
-def audit_sample(predictions: Predictions, min_labels: int = 0) -> Predictions:
+def audit_sample(predictions: Predictions, min_labels: int = 0, tested: int = 1) -> Predictions:
     """Return the predictions on all cases, or on a seeded sample if the deal is too large.
 
     Labelled cases are scarce, so they are taken first, up to half of the sample. It grows to hold
-    `min_labels` of them.
+    `min_labels` of them. `tested` is the number of parties that will try cheating on it.
     """
-    size = MAX_AUDITED_PROBABILITIES // predictions.probabilities[:, 0].size
+    most = MAX_AUDITED_PROBABILITIES * FULLY_TESTED // max(tested, FULLY_TESTED)
+    size = most // predictions.probabilities[:, 0].size
     size = max(size, _MIN_CASES, 2 * min_labels)
     if predictions.cases <= size:
         return predictions
@@ -46,25 +45,20 @@ def audit_sample(predictions: Predictions, min_labels: int = 0) -> Predictions:
     return predictions.on_cases(kept)
 
 
-@cached_by_digest(1_000)
+@cached_by_digest(4_000)
 def trick_shares(
-    predictions: Predictions, methods: tuple[Method, ...], party: int, progress: Progress
-) -> TrickShares:
-    """Return the shares under each of `methods` when one party tries each trick."""
-    trials = {name: partial(trick, predictions, party) for name, trick in TRICKS.items()}
-    return _shares(trials, methods, progress)
+    predictions: Predictions, methods: tuple[Method, ...], party: int, trick: str
+) -> SharesByMethod:
+    """Return the shares under each of `methods` when one party uses one of the `TRICKS`."""
+    return _shares(TRICKS[trick](predictions, party), methods)
 
 
-@cached_by_digest(64)
+@cached_by_digest(200)
 def newcomer_shares(
-    predictions: Predictions, methods: tuple[Method, ...], progress: Progress
-) -> TrickShares:
-    """Return the shares under each of `methods` when each kind of party with no model joins."""
-
-    def joined(kind: str) -> Predictions:
-        return with_entrant(predictions, kind, NEWCOMERS[kind](predictions))
-
-    return _shares({kind: partial(joined, kind) for kind in NEWCOMERS}, methods, progress)
+    predictions: Predictions, methods: tuple[Method, ...], kind: str
+) -> SharesByMethod:
+    """Return the shares under each of `methods` when one of the `NEWCOMERS` joins."""
+    return _shares(with_entrant(predictions, kind, NEWCOMERS[kind](predictions)), methods)
 
 
 @cached_by_digest(1_000)
@@ -87,14 +81,6 @@ def result_without(ensemble: Ensemble, party: int) -> tuple[Floats, Mapping[str,
     return without.shares, scores
 
 
-def _shares(
-    trials: Mapping[str, Callable[[], Predictions]], methods: tuple[Method, ...], progress: Progress
-) -> TrickShares:
-    shares = {}
-    for name, make in trials.items():
-        sent = make()
-        for method in methods:
-            # Unlike `weigh`, this lets an entrant take the deal past the method's limit of size.
-            shares[method.name, name] = method.definition.combine(sent, method.settings).shares
-            progress(len(shares) / len(trials) / len(methods))
-    return shares
+def _shares(sent: Predictions, methods: tuple[Method, ...]) -> SharesByMethod:
+    # Unlike `weigh`, this lets an entrant take the deal past the method's limit of size.
+    return {each.name: each.definition.combine(sent, each.settings).shares for each in methods}

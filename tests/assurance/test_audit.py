@@ -81,6 +81,27 @@ def test_a_large_deal_is_audited_on_a_sample_that_keeps_its_labels(monkeypatch):
     assert report.honest.reward_rows.max() == 2_000
 
 
+def test_testing_many_parties_at_once_takes_fewer_cases_and_says_so(monkeypatch):
+    monkeypatch.setattr(trials, "MAX_AUDITED_PROBABILITIES", 12 * 300 * 2)
+    unlabelled = generate_predictions(12, 300, 2, seed=7).with_labels(None, None)
+    settlement = settle(unlabelled, Terms(Method("majority")))
+    everyone, chosen = (" ".join(audit(settlement, each).notes) for each in (None, [0]))
+    assert "250 sampled cases" in everyone and "at most 10 parties are tested" in everyone
+    assert "sampled" not in chosen
+
+
+def test_the_command_tests_only_the_chosen_parties_and_lists_them_all(cli, tmp_path):
+    save_deal(new_deal("d", GENERATED, Terms(Method("majority"))), path := tmp_path / "d.bbshare")
+    everyone = cli("audit", path, "--json").json["parties"]
+    some = cli("audit", path, "--party", "Party 4", "--party", "Party 2", "--json").json
+    untested = {"gains": None, "without": None}
+    wanted = [everyone[0] | untested, everyone[1], everyone[2] | untested, everyone[3]]
+    assert some["parties"] == wanted
+    assert "Only 2 of the 4 parties were tested." in some["warnings"]
+    unknown = cli("audit", path, "--party", "Party 9")
+    assert unknown.code == 2 and "--party: there is no party 'Party 9'" in unknown.err
+
+
 def test_the_sample_keeps_the_labels_that_the_deals_method_needs(monkeypatch):
     monkeypatch.setattr(trials, "MAX_AUDITED_PROBABILITIES", 1_500)
     many_classes = generate_predictions(2, 600, 101, seed=6)

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Annotated, Any
+
+from typer import Option
 
 from bbshare_core.assurance import standing_text, tables
 from bbshare_core.assurance.accuracy_game import SecondOpinion, second_opinion
-from bbshare_core.assurance.audit import Absence, Audit, Gains, audit
+from bbshare_core.assurance.audit import Absence, Audit, audit
 from bbshare_core.assurance.copy_gains import copy_warnings
 from bbshare_core.assurance.flags import Flag, blind_spots, flags_of
 from bbshare_core.assurance.gaming import TRICKS
@@ -18,6 +20,7 @@ from bbshare_core.cli.output import print_columns, print_json, print_table, say,
 from bbshare_core.cli.progress import progress_bar
 from bbshare_core.cli.terms import takes_terms, with_options
 from bbshare_core.deal.settlement import Settlement, settle
+from bbshare_core.errors import check_known
 from bbshare_core.reports.summary import flags_text
 from bbshare_core.reports.tables import party_json
 from bbshare_core.valuation.ensemble import Ensemble
@@ -26,14 +29,24 @@ from bbshare_core.valuation.predictions import Predictions
 
 @takes_inputs
 @takes_terms("scenario", "method", "measure", "share", "price", "currency", "pay")
-def command(inputs: Inputs, as_json: options.Json = False, **terms: Any) -> None:
+def command(
+    inputs: Inputs,
+    party: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Test only this party. Repeat it for others. Default: all."),
+    ] = None,
+    as_json: options.Json = False,
+    **terms: Any,
+) -> None:
     """Flag unusual files, measure what cheating would gain, and recommend a method."""
     deal, notes = with_options(inputs.load(), **terms)
     settlement = settle(deal.source, deal.terms)
     ensemble = require_ensemble(settlement, "audit")
     predictions = ensemble.predictions
+    check_known(party or (), settlement.parties, "--party")
+    tested = sorted(set(map(settlement.parties.index, party))) if party else None
     with progress_bar("Trying each way of cheating") as progress:
-        report = audit(settlement, progress=progress, measure=deal.measure)
+        report = audit(settlement, tested, progress, deal.measure)
     with progress_bar("Scoring groups") as progress:
         opinion = second_opinion(predictions, progress) if predictions.label_count else None
     warnings = [*settlement.share_warnings, *notes]
@@ -65,10 +78,10 @@ def _json(
             "accuracy_value": opinion.values[party] if opinion else None,
             "accuracy_value_margin": opinion.margins[party] if opinion else None,
             "skill": _skill_json(found, party) if found else None,
-            "gains": {method: _gains_json(gains, party) for method, gains in report.gains.items()},
+            "gains": _gains_json(report, name) if name in report.tested else None,
             "without": absences.get(name),
         }
-        for party, name in enumerate(report.tested)
+        for party, name in enumerate(settlement.parties)
     ]
     advice = report.recommendation
     return {
@@ -108,9 +121,15 @@ def _skill_json(found: Standing, party: int) -> dict[str, Any]:
     } | {rule: values[party] for rule, values in found.values.items()}
 
 
-def _gains_json(gains: Gains, party: int) -> dict[str, Any]:
-    by_trick = zip(TRICKS, gains.shares[party], gains.money[party], strict=True)
-    return {trick: {"share": share, "money": money} for trick, share, money in by_trick}
+def _gains_json(report: Audit, party: str) -> dict[str, Any]:
+    row = report.tested.index(party)
+    return {
+        method: {
+            trick: {"share": gains.shares[row, column], "money": gains.money[row, column]}
+            for column, trick in enumerate(TRICKS)
+        }
+        for method, gains in report.gains.items()
+    }
 
 
 def _absence_json(absence: Absence) -> dict[str, Any]:

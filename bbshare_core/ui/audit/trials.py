@@ -8,6 +8,7 @@ from bbshare_core.assurance import tables
 from bbshare_core.assurance.audit import Audit, audit, is_quick
 from bbshare_core.assurance.breakdown import comparable_methods
 from bbshare_core.assurance.gaming import SHARPENING_POWER, TRICKS
+from bbshare_core.assurance.trials import FULLY_TESTED
 from bbshare_core.charts.style import gain_colour
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.storage.allowance import is_shared
@@ -20,7 +21,6 @@ from bbshare_core.ui.widgets import lazy_tabs, lead, pick_party, table
 from bbshare_core.valuation.ensemble import Ensemble
 from bbshare_core.valuation.measures import Measure
 
-_DEFAULT_TESTED = 10  # parties tested by default, and the limit on a shared server
 _REQUEST_KEY = "audit request"
 
 
@@ -74,15 +74,15 @@ def results(report: Audit) -> None:
 
 def _chosen_parties(settlement: Settlement) -> list[int]:
     names = settlement.parties
-    if len(names) <= _DEFAULT_TESTED:
+    if len(names) <= FULLY_TESTED:
         return list(range(len(names)))
     by_share = settlement.shares.argsort()
-    extremes = np.sort([*by_share[: _DEFAULT_TESTED // 2], *by_share[-_DEFAULT_TESTED // 2 :]])
+    extremes = np.sort([*by_share[: FULLY_TESTED // 2], *by_share[-FULLY_TESTED // 2 :]])
     chosen = st.multiselect(
         "Parties to test",
         names,
         [names[party] for party in extremes],
-        max_selections=_DEFAULT_TESTED if is_shared() else None,
+        max_selections=FULLY_TESTED if is_shared() else None,
         key=f"audited {hash(names)}",
         help="By default, the parties with the smallest and the largest shares.",
     )
