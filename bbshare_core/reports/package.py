@@ -5,7 +5,6 @@ A package holds no labels, and names other parties only in this party's transfer
 
 import io
 import zipfile
-from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -15,17 +14,14 @@ from pydantic import Field, PlainSerializer, model_validator
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.ledger import Rounding, ledger_of
 from bbshare_core.deal.money import MAX_DIGITS, money_in
-from bbshare_core.deal.rewards import reward_order
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.deal.terms import MAX_PRICE, Terms
 from bbshare_core.reports.fingerprints import input_digest
 from bbshare_core.reports.html import render
-from bbshare_core.reports.spreadsheet import Row, csv_bytes
+from bbshare_core.reports.reward_file import reward_of
 from bbshare_core.reports.summary import basis_text
-from bbshare_core.reports.tables import ensemble_rows
 from bbshare_core.storage.file_store import Digest, sha256
 from bbshare_core.storage.versioned import Document
-from bbshare_core.valuation.ensemble import Ensemble
 from bbshare_core.version import __version__
 
 REWARD = "reward.csv"
@@ -143,12 +139,6 @@ def guide_files() -> dict[str, bytes]:
     return {name: (folder / name).read_text("utf-8").encode() for name in GUIDE}
 
 
-def reward_table(settlement: Settlement, ensemble: Ensemble, party: int) -> Iterator[Row]:
-    """Return the rows of the party's reward.csv, starting with the header."""
-    order = reward_order(ensemble.predictions.case_ids, settlement.terms.seed)
-    return ensemble_rows(ensemble, order[: settlement.reward_rows[party]])
-
-
 def package_bytes(deal: Deal, party: int) -> bytes:
     """Return one party's zip file under the current scenario. The bytes are reproducible.
 
@@ -159,7 +149,7 @@ def package_bytes(deal: Deal, party: int) -> bytes:
     statement = statement_of(deal, settlement, party)
     files = {READABLE: readable_statement(statement), STATEMENT: statement.to_bytes()}
     if ensemble := settlement.contributions.ensemble:
-        files[REWARD] = csv_bytes(reward_table(settlement, ensemble, party))
+        files[REWARD] = reward_of(settlement, ensemble, party).to_bytes()
         files |= guide_files()
     return zip_bytes(files | {CHECKSUMS: checksums(files)})
 
@@ -176,5 +166,6 @@ def zip_bytes(files: dict[str, bytes]) -> bytes:
         for name, content in files.items():
             member = zipfile.ZipInfo(name)
             member.external_attr = 0o644 << 16
-            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
+            # Digits compress little better at the default level, which takes five times as long.
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED, compresslevel=1)
     return buffer.getvalue()

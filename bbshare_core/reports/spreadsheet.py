@@ -18,10 +18,19 @@ def escape_formula(text: str) -> str:
 
 
 def csv_bytes(rows: Iterable[Row]) -> bytes:
-    """Return `rows` as UTF-8 CSV. Non-ASCII text gets a byte order mark, which Excel needs."""
+    """Return `rows` as a CSV file."""
+    return encode_csv(csv_text(rows))
+
+
+def csv_text(rows: Iterable[Row]) -> str:
+    """Return `rows` as lines of CSV."""
     buffer = io.StringIO()
     csv.writer(buffer).writerows(map(_csv_cell, row) for row in rows)
-    text = buffer.getvalue()
+    return buffer.getvalue()
+
+
+def encode_csv(text: str) -> bytes:
+    """Return CSV text as UTF-8. Non-ASCII text gets a byte order mark, which Excel needs."""
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 

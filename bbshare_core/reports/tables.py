@@ -6,6 +6,8 @@ from itertools import zip_longest
 from math import isfinite
 from typing import Any
 
+import numpy as np
+
 from bbshare_core.arrays import Floats, Ints
 from bbshare_core.assurance.quality import quality
 from bbshare_core.deal.ledger import Rounding, ledger_of
@@ -161,15 +163,22 @@ def ledger_sheets(
     }
 
 
-def ensemble_rows(ensemble: Ensemble, cases: Ints | None = None) -> Iterator[Row]:
-    """Yield a header, and then each case's id and class probabilities.
+def ensemble_rows(ensemble: Ensemble) -> Iterator[Row]:
+    """Yield a header, and then each case's id and class probabilities."""
+    yield ensemble_header(ensemble)
+    yield from case_rows(ensemble, np.arange(ensemble.predictions.cases))
 
-    `cases` holds the positions of the cases to include. The default is all of them.
-    """
-    predictions = ensemble.predictions
-    yield ("case_id" if "id" in predictions.classes else "id", *predictions.classes)
-    for case in range(predictions.cases) if cases is None else cases.tolist():
-        yield (predictions.case_ids[case], *ensemble.probabilities[case].tolist())
+
+def ensemble_header(ensemble: Ensemble) -> Row:
+    """Return the names of the columns in `case_rows`."""
+    classes = ensemble.predictions.classes
+    return ("case_id" if "id" in classes else "id", *classes)
+
+
+def case_rows(ensemble: Ensemble, cases: Ints) -> Iterator[Row]:
+    """Yield the id and the ensemble's class probabilities for the cases at these positions."""
+    for case in cases.tolist():
+        yield (ensemble.predictions.case_ids[case], *ensemble.probabilities[case].tolist())
 
 
 def _further_columns(settlement: Settlement) -> dict[str, Floats]:

@@ -23,9 +23,9 @@ from bbshare_core.reports.package import (
     checksums,
     guide_files,
     readable_statement,
-    reward_table,
     statement_of,
 )
+from bbshare_core.reports.reward_file import reward_of
 from bbshare_core.reports.spreadsheet import Row, escape_formula
 from bbshare_core.storage.versioned import damaged, parse_document
 from bbshare_core.version import __version__
@@ -188,8 +188,11 @@ def _differences(deal: Deal, claimed: Statement, files: dict[str, bytes]) -> lis
     if _OTHER_INPUTS in problems:
         return problems
     if ensemble := settlement.contributions.ensemble:
-        rows = reward_table(settlement, ensemble, _position(deal, claimed))
-        if wrong := first_wrong_line(files.get(REWARD, b""), rows):
+        reward = reward_of(settlement, ensemble, _position(deal, claimed))
+        content = files.get(REWARD, b"")
+        if not reward.is_plainly_in(content, _TOLERANCE) and (
+            wrong := first_wrong_line(content, reward.rows())
+        ):
             problems.append(f"{REWARD} differs from the deal's reward rows at line {wrong:,}.")
     elif REWARD in files:
         problems.append(f"It holds {REWARD}, but the deal has no predictions.")
