@@ -39,23 +39,31 @@ def serving(
 ) -> Iterator[Server]:
     """Run `bbshare` on the workspace `home`. Its output goes to `<home>.log`."""
     port = free_port()
-    log = home.with_suffix(".log")
     arguments = [*command, "--no-browser", "--address", "127.0.0.1", "--port", str(port), *flags]
+    env = {**os.environ, "BBSHARE_HOME": str(home), **(env or {})}
+    with listening(arguments, port, home.with_suffix(".log"), cwd=cwd, env=env) as pid:
+        yield Server(f"http://127.0.0.1:{port}", home, pid)
+
+
+@contextmanager
+def listening(
+    arguments: Sequence[str],
+    port: int,
+    log: Path,
+    *,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+) -> Iterator[int]:
+    """Run a program, and yield its process id once it listens on `port`."""
     with log.open("ab") as output:
-        process = subprocess.Popen(
-            arguments,
-            cwd=cwd,
-            env={**os.environ, "BBSHARE_HOME": str(home), **(env or {})},
-            stdout=output,
-            stderr=output,
-        )
+        process = subprocess.Popen(arguments, cwd=cwd, env=env, stdout=output, stderr=output)
     try:
         deadline = time.monotonic() + 120
-        while not _listening(port):
+        while not _is_open(port):
             if process.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError(f"the server did not start:\n{log.read_text()}")
             time.sleep(0.02)
-        yield Server(f"http://127.0.0.1:{port}", home, process.pid)
+        yield process.pid
     finally:
         process.terminate()
         try:
@@ -104,6 +112,6 @@ def wait_until_idle(page: Page) -> None:
     )
 
 
-def _listening(port: int) -> bool:
+def _is_open(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
