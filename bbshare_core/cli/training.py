@@ -14,6 +14,7 @@ from bbshare_core.cli.data_tables import say_features
 from bbshare_core.cli.output import print_columns, print_json, say, warn
 from bbshare_core.cli.progress import progress_bar
 from bbshare_core.deal.money import Money
+from bbshare_core.jobs.availability import check_training
 from bbshare_core.jobs.progress import ProgressTimer
 from bbshare_core.jobs.runner import Runner
 from bbshare_core.retraining import wording
@@ -32,6 +33,7 @@ Alpha = Annotated[
 @contextmanager
 def runner_in(folder: Path) -> Iterator[Runner]:
     """Yield a runner that keeps finished models in `folder`, with a progress bar in a terminal."""
+    check_training()
     timer = ProgressTimer()
     with progress_bar("Starting") as show:
 
@@ -39,7 +41,7 @@ def runner_in(folder: Path) -> Iterator[Runner]:
             timer.record(done, step)
             show(done, timer.latest.text)
 
-        with Runner(folder, report) as runner:
+        with Runner(folder, report, warn=lambda note: warn([note])) as runner:
             yield runner
 
 

@@ -15,6 +15,7 @@ from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.settlement import settle
 from bbshare_core.errors import InputError, RunError
 from bbshare_core.jobs import runs
+from bbshare_core.jobs.availability import check_training
 from bbshare_core.jobs.records import RunSpec, RunStatus
 from bbshare_core.jobs.runs import Run
 from bbshare_core.paths import APP_ROOT
@@ -114,6 +115,7 @@ def submit_own_gain(
 
 def restart(workspace: Workspace, run: Run) -> None:
     """Queue a lost, cancelled or failed run again. It keeps the models that it had finished."""
+    check_training()
     with _lock:
         _check_queue(runs.all_runs(workspace) if is_shared() else [], run.spec.owner)
         if (run.folder / runs.SPEC).exists():
@@ -150,7 +152,7 @@ def ensure_worker(workspace: Workspace) -> None:
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
-                    env=_worker_environment(),
+                    env=worker_environment(),
                     **detached,
                 )
         except OSError as error:
@@ -158,8 +160,11 @@ def ensure_worker(workspace: Workspace) -> None:
         Thread(target=worker.wait, daemon=True).start()  # so that it leaves no zombie
 
 
-def _worker_environment() -> dict[str, str]:
-    """PYTHONPATH lets an uninstalled checkout work. Each task is limited to one core."""
+def worker_environment() -> dict[str, str]:
+    """Return the variables of a process that loads PyTorch.
+
+    PYTHONPATH lets an uninstalled checkout work. Each task is limited to one core.
+    """
     path = os.pathsep.join(filter(None, [str(APP_ROOT), os.environ.get("PYTHONPATH")]))
     return {**os.environ, "PYTHONPATH": path, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
@@ -171,6 +176,7 @@ def _submit(
     predictions: Predictions | None,
     **fields: Any,
 ) -> str:
+    check_training()
     check_run_size(sum(map(len, files.values())))
     folder = workspace.runs_folder / draft.id / new_id()
     with _lock:

@@ -22,6 +22,7 @@ from bbshare_core.ui import state, widgets
 from bbshare_core.ui.file_widgets import encoding_box, file_box
 from bbshare_core.ui.gains import latest_curves
 from bbshare_core.ui.notices import alert, errors_shown, notify
+from bbshare_core.ui.retraining.machine import start_button
 from bbshare_core.ui.retraining.uploads import FEATURES_HINT
 from bbshare_core.ui.text import literal
 
@@ -54,13 +55,12 @@ def add_on_form() -> str | None:
         _choose_columns(deal)
     row = st.container(horizontal=True, vertical_alignment="center")
     label = "Retrain every party" if deal.features else "Retrain without features"
-    clicked = row.button(
-        "Train the add-ons" if deal.simulation else label,
-        type="primary" if deal.features or deal.simulation else "secondary",
-        icon=":material/play_arrow:",
-    )
-    if deal.features:
-        with row:
+    with row:
+        clicked = start_button(
+            "Train the add-ons" if deal.simulation else label,
+            "primary" if deal.features or deal.simulation else "secondary",
+        )
+        if deal.features:
             _stored_features(deal)
     return submit_add_ons(state.workspace(), state.current_draft()) if clicked else None
 

@@ -7,6 +7,7 @@ from bbshare_core.jobs.submit import submit_own_gain, submit_retraining
 from bbshare_core.retraining.own_gain import guess_label, own_features, own_inputs, unshared_columns
 from bbshare_core.retraining.question import DEFAULT_SEEDS, MAX_SEEDS, Question
 from bbshare_core.ui import state, widgets
+from bbshare_core.ui.retraining.machine import start_button
 from bbshare_core.ui.retraining.uploads import choose_features, remembered, uploaded_table
 from bbshare_core.ui.text import literal
 
@@ -31,7 +32,7 @@ def retraining_form(sweep: str | None, shown: str | None) -> str | None:
             parties = settlement.parties
             usual = parties.index(shown) if shown in parties else settlement.max_payments.argmax()
             party = parties[widgets.pick_party("Party", f"swept {sweep}", parties, usual)]
-        clicked = st.button(_BUTTONS[sweep], type="primary", icon=":material/play_arrow:")
+        clicked = start_button(_BUTTONS[sweep])
         question = _settings("deal", sweep, party)
     return (
         submit_retraining(state.workspace(), state.current_draft(), question) if clicked else None
@@ -77,7 +78,7 @@ def own_gain_form() -> str | None:
     notes += inputs.notes
     st.caption(literal(" ".join(notes)))
     with st.container(horizontal=True, vertical_alignment="center"):
-        clicked = st.button("Measure my gain", type="primary", icon=":material/play_arrow:")
+        clicked = start_button("Measure my gain")
         question = _settings("own", "alpha" if st.toggle("Sweep α") else None, None)
     if not clicked:
         return None

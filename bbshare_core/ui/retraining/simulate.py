@@ -22,6 +22,7 @@ from bbshare_core.simulation.splits import default_cases, default_ownership, par
 from bbshare_core.ui import state
 from bbshare_core.ui.notices import errors_shown
 from bbshare_core.ui.retraining.background import follow_simulations
+from bbshare_core.ui.retraining.machine import show_machine, start_button
 from bbshare_core.ui.retraining.uploads import choose_features, remembered, uploaded_table
 from bbshare_core.ui.text import literal
 from bbshare_core.valuation.predictions import MAX_PARTIES
@@ -42,6 +43,7 @@ def simulate_panel() -> None:
     )
     with errors_shown():
         _form()
+    show_machine()
     follow_simulations()
 
 
@@ -70,7 +72,7 @@ def _form() -> None:
     setup = _sizes(dataset, rows, table)
     if setup.split == "classes":
         setup = _ownership(setup, classes)
-    if st.button("Simulate", type="primary", icon=":material/play_arrow:"):
+    if start_button("Simulate"):
         start_simulation(setup, {TABLE_FILE: table.to_bytes()} if table else None)
 
 

@@ -16,6 +16,7 @@ from bbshare_core.ui.retraining.background import follow_simulations
 from bbshare_core.ui.retraining.forms import own_gain_form, retraining_form
 from bbshare_core.ui.retraining.history import history
 from bbshare_core.ui.retraining.latest import report_of
+from bbshare_core.ui.retraining.machine import show_machine, start_button
 from bbshare_core.ui.retraining.results import sentence, show_answer
 from bbshare_core.ui.retraining.simulate import start_simulation
 from bbshare_core.ui.text import literal
@@ -76,6 +77,7 @@ def simulated_view(simulation: Simulation) -> None:
     sweep, party = None if topic == _GAIN else topic, run.question.party if run else None
     forms = {_OWN: own_gain_form, _ADD_ONS: add_on_form}
     _draw_form(forms.get(topic, lambda: retraining_form(sweep, party)))
+    show_machine()
     _outcome(listed, run)
     if topic != _OWN:
         st.caption(literal(f"The simulation: {simulation.description}."))
@@ -92,6 +94,7 @@ def predictions_view() -> None:
         "a small network that corrects its predictions, and that it could build itself."
     )
     _draw_form(add_on_form)
+    show_machine()
     _outcome([each for each in listed if each.spec.kind != "own gain"], run)
     _own_gain_fold(listed)
     history(listed, _show)
@@ -112,13 +115,12 @@ def typed_view(deal: Deal) -> None:
         )
         setup = Setup(parties=len(parties), names=parties)
         title = f"{deal.name[: MAX_NAME_LENGTH - 12]} (simulated)"
-        st.button(
+        start_button(
             "Simulate these parties",
-            type="primary",
-            icon=":material/play_arrow:",
             on_click=errors_noted()(start_simulation),
             args=(setup, None, title),
         )
+        show_machine()
         follow_simulations()
     listed = _listed()
     _own_gain_fold(listed)
