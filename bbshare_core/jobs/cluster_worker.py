@@ -13,6 +13,7 @@ from typing import Any
 import distributed
 
 from bbshare_core.datasets.dataset import Dataset
+from bbshare_core.errors import RunError
 from bbshare_core.jobs.local import find_hardware
 from bbshare_core.jobs.progress import CancelledError
 from bbshare_core.simulation.tasks import Task
@@ -59,6 +60,12 @@ def train_stack(dataset: Dataset, stack: list[tuple[int, Task]], run: str, key: 
     gpus = find_hardware().gpus_for(tasks[0].network)
     from bbshare_core.training.engine import train  # `find_hardware` explains a missing PyTorch
 
+    device = gpus[0].device if gpus else "cpu"
     with closing(outcome_queue(run, client)) as queue:
-        for position, outcome in train(dataset, tasks, gpus[0].device if gpus else "cpu", report):
-            queue.put(pickle.dumps((stack[position][0], outcome)))
+        try:
+            for position, outcome in train(dataset, tasks, device, report):
+                queue.put(pickle.dumps((stack[position][0], outcome)))
+        except RunError as error:
+            # Dask would send these along, and the run's machine may lack PyTorch to read them.
+            error.__cause__ = error.__context__ = None
+            raise

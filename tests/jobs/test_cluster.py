@@ -267,7 +267,7 @@ def own_cluster(folder, monkeypatch, *worker_flags, scheduler=sys.executable, wo
             flags = "--nthreads", "1", "--no-nanny", "--local-directory", ".", *worker_flags
             stack.enter_context(dask(folder / "w", "worker", address, *flags, python=worker))
             client.wait_for_workers(1, timeout=120)
-        yield
+        yield client
 
 
 def test_a_worker_with_a_sliver_of_memory_fails_the_run_with_the_reason(tmp_path, monkeypatch):
@@ -298,3 +298,27 @@ def test_a_missing_package_is_named(tmp_path, monkeypatch, role, missing, words)
         Runner() as runner,
     ):
         runner.train("", DIGITS.dataset, tasks_of(1, 1))
+
+
+def test_only_the_workers_need_pytorch_even_to_report_its_errors(tmp_path, monkeypatch):
+    python = python_without(tmp_path / "venv", "torch")
+
+    def simulate(out):
+        command = [python, "-m", "bbshare_core", "simulate", "--epochs", "1", "--out", out]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    def run_out_of_memory():
+        import torch
+
+        from bbshare_core.training import stacked
+
+        def overflow(*_):
+            raise torch.OutOfMemoryError("CUDA")
+
+        stacked.logits = overflow
+
+    with own_cluster(tmp_path, monkeypatch, scheduler=python, worker=sys.executable) as client:
+        made = simulate("made")
+        assert made.returncode == 0, made.stderr
+        client.run(run_out_of_memory)
+        assert simulate("refused").stderr.startswith("error: The computer ran out of memory")
