@@ -4,7 +4,6 @@ PyTorch releases the interpreter's lock while it computes, so threads do as well
 They share one copy of the data, and a killed worker leaves no child processes behind.
 """
 
-import os
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from queue import Empty, SimpleQueue
@@ -14,6 +13,7 @@ from bbshare_core.datasets.dataset import Dataset
 from bbshare_core.errors import RunError
 from bbshare_core.jobs.progress import CancelledError
 from bbshare_core.jobs.stacks import stacks_of, whole_setting
+from bbshare_core.parallel import cores
 from bbshare_core.simulation.tasks import Outcome, Outcomes, Task
 from bbshare_core.training.availability import INSTALL_PAGE, why_no_pytorch
 from bbshare_core.training.hardware import Hardware, place_of
@@ -105,5 +105,4 @@ class LocalMachine:
 
 
 def _threads() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return whole_setting("BBSHARE_THREADS") or min(cores or 1, _MAX_THREADS)
+    return whole_setting("BBSHARE_THREADS") or min(cores(), _MAX_THREADS)

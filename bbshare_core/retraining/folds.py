@@ -4,15 +4,14 @@ An ensemble may be fitted to the labels, so every one of its rows can depend on 
 fold therefore has an ensemble of its own, made with that fold's labels hidden.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from bbshare_core.arrays import Bools, Floats, Ints
 from bbshare_core.datasets.dataset import Singles
 from bbshare_core.deal.rewards import reward_order
+from bbshare_core.parallel import in_parallel
 from bbshare_core.progress import Progress
 from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.ensemble import combine, weigh
@@ -61,17 +60,16 @@ def make_folds(
         reward = order[~np.isin(order, inside)]
         return Fold(inside, rows[inside], reward, rows[reward].astype(np.float32), used)
 
-    folds: list[Fold] = []
-    at_once = predictions.probabilities.size <= _MOST_AT_ONCE
-    pool = ThreadPoolExecutor(FOLDS if at_once else 1)
-    # Folds that each use every core for their linear algebra take more than twice as long.
-    with threadpool_limits(1 if at_once else None, "blas"):
-        try:
-            for made in [pool.submit(fold, number) for number in range(FOLDS)]:
-                progress(len(folds) / FOLDS, "Combining the predictions without each fold's labels")
-                folds.append(made.result())
-        finally:
-            pool.shutdown(cancel_futures=True)
+    def report(done: float, step: str = "") -> None:
+        progress(done, "Combining the predictions without each fold's labels")
+
+    report(0)
+    if predictions.probabilities.size <= _MOST_AT_ONCE:
+        return in_parallel(fold, range(FOLDS), report)
+    folds = []
+    for number in range(FOLDS):
+        folds.append(fold(number))
+        report(len(folds) / FOLDS)
     return folds
 
 
