@@ -52,6 +52,7 @@ def find(workspace, run_id):
     return next((run for run in runs.all_runs(workspace) if run.id == run_id), None)
 
 
+@pytest.mark.slow
 def test_a_killed_worker_is_lost_and_a_restart_repeats_nothing(
     workspace, draft, until, monkeypatch
 ):
