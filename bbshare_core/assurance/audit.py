@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
+from operator import call
 
 import numpy as np
 
@@ -143,13 +144,16 @@ def audit(
     elif ensemble.method.name == "skill" and len(names) > _MOST_WITH_SKILL:
         notes.append("With this many parties, gains under 'skill' include some sampling noise.")
 
-    ensembles = in_parallel(partial(combine, sample), methods)
+    ensembles = [combine(sample, method) for method in methods]
     tries, leaving = list(product(tested, TRICKS)), tested if len(names) > 2 else []
-    trying, joining, left = parts(progress, [len(tries), len(NEWCOMERS), len(leaving)])
-    tried = in_parallel(lambda each: trick_shares(sample, methods, *each), tries, trying)
-    joined = in_parallel(partial(newcomer_shares, sample, methods), list(NEWCOMERS), joining)
+    # The newcomers go first, because one of them waits for a slow import.
+    trials = [partial(newcomer_shares, sample, methods, kind) for kind in NEWCOMERS]
+    trials += [partial(trick_shares, sample, methods, *each) for each in tries]
+    trying, left = parts(progress, [len(trials), len(leaving)])
+    tried = in_parallel(call, trials, trying)
     absences = in_parallel(partial(_absence, whole, ensemble, terms, measure), leaving, left)
-    outcomes = dict(zip(tries, tried, strict=True))
+    joined = dict(zip(NEWCOMERS, tried, strict=False))
+    outcomes = dict(zip(tries, tried[len(joined) :], strict=True))
     gains = {each.method.name: _gains(each, terms, tested, outcomes) for each in ensembles}
     from_confidence = {name: each.from_confidence for name, each in gains.items()}
     return Audit(
@@ -162,7 +166,7 @@ def audit(
         newcomers={
             method: {
                 kind: _takings(names, shares[method], terms, cases)
-                for kind, shares in zip(NEWCOMERS, joined, strict=True)
+                for kind, shares in joined.items()
             }
             for method in gains
         },

@@ -83,4 +83,4 @@ def result_without(ensemble: Ensemble, party: int) -> tuple[Floats, Mapping[str,
 
 def _shares(sent: Predictions, methods: tuple[Method, ...]) -> SharesByMethod:
     # Unlike `weigh`, this lets an entrant take the deal past the method's limit of size.
-    return {each.name: each.definition.combine(sent, each.settings).shares for each in methods}
+    return {each.name: each.definition.shares(sent, each.settings) for each in methods}

@@ -17,9 +17,10 @@ _SHORT_ROW, _MANY_ROWS = 24, 300
 def row_max(values: Floats) -> Floats:
     """Return the largest of `values` along the last axis, which is kept with length 1."""
     if not 1 < values.shape[-1] <= _SHORT_ROW or values.size < _MANY_ROWS * values.shape[-1]:
-        return np.max(values, axis=-1, keepdims=True)
+        largest: Floats = values.max(axis=-1, keepdims=True)
+        return largest
     # NumPy has a fixed cost for each row, so many short rows are quicker column by column.
-    largest: Floats = reduce(np.maximum, np.moveaxis(values, -1, 0))
+    largest = reduce(np.maximum, np.moveaxis(values, -1, 0))
     return largest[..., None]
 
 

@@ -5,8 +5,8 @@ from sklearn.metrics import accuracy_score, roc_auc_score
 from bbshare_core.assurance import trials
 from bbshare_core.assurance.audit import Gains, audit, is_quick
 from bbshare_core.assurance.breakdown import shares_by_class
-from bbshare_core.assurance.gaming import TRICKS, rounded
-from bbshare_core.assurance.newcomers import clustering
+from bbshare_core.assurance.gaming import TRICKS, rounded, with_entrant
+from bbshare_core.assurance.newcomers import clustering, constant
 from bbshare_core.deal.deal import new_deal
 from bbshare_core.deal.settlement import settle
 from bbshare_core.deal.terms import Terms
@@ -100,6 +100,18 @@ def test_the_command_tests_only_the_chosen_parties_and_lists_them_all(cli, tmp_p
     assert "Only 2 of the 4 parties were tested." in some["warnings"]
     unknown = cli("audit", path, "--party", "Party 9")
     assert unknown.code == 2 and "--party: there is no party 'Party 9'" in unknown.err
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("with_gaps", [False, True])
+def test_the_quick_shares_of_a_trial_under_skill_are_those_of_the_whole_method(classes, with_gaps):
+    full = generate_predictions(3, 400, classes, seed=8, labels=80)
+    answered = np.random.default_rng(0).random((3, 400)) > 0.3 * with_gaps
+    honest = make_predictions(full.probabilities, full.labels, answered=answered)
+    sent = [trick(honest, party) for trick in TRICKS.values() for party in (0, 2)]
+    for predictions in [*sent, with_entrant(honest, "Constant", constant(honest))]:
+        whole = combine(predictions, Method("skill")).shares
+        assert METHODS["skill"].shares(predictions, {}) == pytest.approx(whole, abs=1e-9)
 
 
 def test_the_sample_keeps_the_labels_that_the_deals_method_needs(monkeypatch):

@@ -78,6 +78,10 @@ class EnsembleMethod(ABC):
     def combine(self, predictions: Predictions, settings: Settings) -> Combination:
         """Return the ensemble's rows and the parties' shares."""
 
+    def shares(self, predictions: Predictions, settings: Settings) -> Floats:
+        """Return only the shares that `combine` gives, which some methods can do more quickly."""
+        return self.combine(predictions, settings).shares
+
     def validation_rows(self, predictions: Predictions) -> tuple[Ints, Floats] | None:
         """Return labelled cases, and the row that each would get without its own label.
 

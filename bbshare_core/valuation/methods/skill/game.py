@@ -90,9 +90,14 @@ class Game:
 
     def worth(self, groups: Bools) -> Floats:
         """Return v(C) for each of `groups` (groups, players)."""
-        explained = np.sum([regression.fit(groups)[0] for regression in self.regressions], axis=0)
-        worths: Floats = explained / self.variances.sum()
+        worths: Floats = self.worth_by_class(groups).sum(axis=1)
         return worths
+
+    def worth_by_class(self, groups: Bools) -> Floats:
+        """Return each class's part of v(C) for each of `groups`: (groups, classes)."""
+        explained = np.column_stack([regression.fit(groups)[0] for regression in self.regressions])
+        parts: Floats = explained / self.variances.sum()
+        return parts
 
 
 def set_up_game(ranks: Floats, outcomes: Floats) -> Game:

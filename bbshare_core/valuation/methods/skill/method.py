@@ -16,7 +16,12 @@ from bbshare_core.valuation.methods.base import (
 )
 from bbshare_core.valuation.methods.learned.weights import Learned
 from bbshare_core.valuation.methods.skill.evidence import LEVEL
-from bbshare_core.valuation.methods.skill.valuation import SkillValuation, value_skill
+from bbshare_core.valuation.methods.skill.valuation import (
+    SkillValuation,
+    SkillValues,
+    skill_values,
+    value_skill,
+)
 from bbshare_core.valuation.predictions import Predictions
 from bbshare_core.valuation.votes import normalised
 
@@ -67,32 +72,41 @@ class Skill(EnsembleMethod):
         warnings = [_copies_warning(predictions, team) for team in valuation.teams if len(team) > 1]
         if not shows_skill(valuation):
             warnings.append(_no_skill_warning(predictions, valuation))
-        shares, covariances = _shares(valuation, predictions.label_count, predictions.cases)
-        split = valuation.split(parties)
+        covariances = _covariances(valuation, predictions.label_count, predictions.cases)
+        split, shares = valuation.split(parties), _player_shares(valuation)
         details = ShareDetails(
             split @ _by_class(valuation, classes), *(split @ each @ split.T for each in covariances)
         )
         return Combination(valuation.rows, split @ shares, None, details, tuple(warnings))
 
+    def shares(self, predictions: Predictions, settings: Settings) -> Floats:
+        parties = len(predictions.parties)
+        if (values := skill_values(predictions)) is None:
+            return np.full(parties, 1 / parties)
+        return values.split(parties) @ _player_shares(values)
 
-def shows_skill(valuation: SkillValuation) -> bool:
+
+def shows_skill(valuation: SkillValues) -> bool:
     """Return whether the shares are the game's values, rather than equal for want of evidence."""
     return valuation.evidence.is_significant and bool((valuation.values > 0).any())
 
 
-def _shares(valuation: SkillValuation, labels: int, cases: int) -> tuple[Floats, Sequence[Floats]]:
-    """Return the players' shares, and their covariances in the order of `ShareDetails`."""
+def _player_shares(valuation: SkillValues) -> Floats:
+    paid = np.maximum(valuation.values, 0) if shows_skill(valuation) else valuation.evidence.has_say
+    return normalised(paid, axis=0)
+
+
+def _covariances(valuation: SkillValuation, labels: int, cases: int) -> Sequence[Floats]:
+    """Return the covariances of the players' shares, in the order of `ShareDetails`."""
     players = len(valuation.teams)
     if shows_skill(valuation):
-        values = np.maximum(valuation.values, 0)
-        shares = normalised(values, axis=0)
-        slopes = (np.eye(players) - shares[:, None]) / values.sum()
+        total = np.maximum(valuation.values, 0).sum()
+        slopes = (np.eye(players) - _player_shares(valuation)[:, None]) / total
         from_cases, *from_labels = valuation.noise.of(slopes, labels, cases)
         from_orders = slopes * valuation.groups.sampling_variances(valuation.worths) @ slopes.T
-        return shares, (from_cases + from_orders, *from_labels)
+        return from_cases + from_orders, *from_labels
     anything = (np.eye(players) - 1 / players) / players**2  # any split is plausible
-    covariances = [anything * scale for scale in (labels / cases, 1 - labels / cases, labels)]
-    return normalised(valuation.evidence.has_say, axis=0), covariances
+    return [anything * scale for scale in (labels / cases, 1 - labels / cases, labels)]
 
 
 def _by_class(valuation: SkillValuation, classes: int) -> Floats:

@@ -1,11 +1,12 @@
 """From predictions to Shapley values of skill: teams, the stack, the game, and their noise."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from bbshare_core.arrays import Floats, read_only
+from bbshare_core.arrays import Floats, Ints, read_only
 from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.label_weights import LabelledCases, labelled_cases, variance_factors
 from bbshare_core.valuation.methods.learned.posterior import estimate_posterior
@@ -33,18 +34,12 @@ _Estimate = tuple[Floats, Floats, Stack | None]
 
 
 @dataclass(frozen=True, eq=False)
-class SkillValuation:
-    """The game of some predictions, played. Its players are the `teams`."""
+class SkillValues:
+    """The Shapley values in the game of some predictions. Its players are the `teams`."""
 
     teams: tuple[Team, ...]
     evidence: Evidence
-    rows: Floats  # (cases, classes): the stack
-    game: Game
-    groups: Groups
-    worths: Floats  # (groups,)
     by_class: Floats  # (players, regressed classes): parts of the Shapley values
-    noise: Noise  # of the Shapley values
-    sample: SampledCases
 
     @property
     def values(self) -> Floats:
@@ -60,6 +55,29 @@ class SkillValuation:
         return parts
 
 
+@dataclass(frozen=True, eq=False)
+class SkillValuation(SkillValues):
+    """The Shapley values, with the game that gave them and their noise."""
+
+    rows: Floats  # (cases, classes): the stack
+    game: Game
+    groups: Groups
+    worths: Floats  # (groups,)
+    noise: Noise  # of the Shapley values
+    sample: SampledCases
+
+
+@dataclass(frozen=True, eq=False)
+class _Setup:
+    """A game that is ready to be played."""
+
+    evidence: Evidence
+    rows: Floats
+    game: Game
+    groups: Groups
+    sample: SampledCases
+
+
 def _bytes_held(valuation: SkillValuation | None) -> int:
     if valuation is None:
         return 1_000
@@ -73,10 +91,42 @@ def _bytes_held(valuation: SkillValuation | None) -> int:
 def value_skill(predictions: Predictions) -> SkillValuation | None:
     """Play the game of `predictions`. Return None if every party is a constant."""
     ranks = class_ranks(predictions.probabilities, predictions.answered)
-    if not (teams := form_teams(predictions.probabilities, ranks)):
+    if not (teams := tuple(form_teams(predictions.probabilities, ranks))):
         return None
     leaders = np.array([team[0] for team in teams])
-    ranks = ranks[..., leaders]
+    setup = _set_up(predictions, leaders, ranks[..., leaders])
+    game, groups, sample = setup.game, setup.groups, setup.sample
+    explained, noise = sample.play(game, groups.members, groups.weights)
+    worths, by_class = explained.sum(axis=1), groups.weights @ explained
+    rows = read_only(setup.rows)
+    return SkillValuation(
+        teams, setup.evidence, by_class, rows, game, groups, worths, noise, sample
+    )
+
+
+def skill_values(predictions: Predictions) -> SkillValues | None:
+    """Return only the values that `value_skill` finds.
+
+    Deals that differ only by copies or constants have the same game, which is played once.
+    """
+    ranks = class_ranks(predictions.probabilities, predictions.answered)
+    if not (teams := tuple(form_teams(predictions.probabilities, ranks))):
+        return None
+    leaders = np.array([team[0] for team in teams])
+    players, order = predictions.of_parties(np.sort(leaders)), leaders.argsort().argsort()
+    return SkillValues(teams, *_play(players, tuple(order), lambda: ranks[..., leaders]))
+
+
+@cached_by_digest(64, wait=True)
+def _play(
+    players: Predictions, order: tuple[int, ...], ranks: Callable[[], Floats]
+) -> tuple[Evidence, Floats]:
+    setup = _set_up(players, np.array(order), ranks())
+    return setup.evidence, setup.groups.weights @ setup.game.worth_by_class(setup.groups.members)
+
+
+def _set_up(predictions: Predictions, leaders: Ints, ranks: Floats) -> _Setup:
+    """Return the game of the parties at `leaders`, whose `ranks` are in that order."""
     labelled = predictions.labelled
     regressed = np.arange(len(predictions.classes))[-len(ranks) :]
     outcomes = (predictions.labels == regressed[:, None]).astype(np.float64)
@@ -94,7 +144,7 @@ def value_skill(predictions: Predictions) -> SkillValuation | None:
     outcomes[:, ~labelled] = chances[:, ~labelled]
 
     game = set_up_game(ranks, outcomes)
-    groups = choose_groups(len(teams), len(ranks))
+    groups = choose_groups(len(leaders), len(ranks))
     doubt = partial(stack.doubt, cases) if stack else None
     sample = SampledCases(
         ranks[:, cases],
@@ -104,11 +154,7 @@ def value_skill(predictions: Predictions) -> SkillValuation | None:
         variance_factors(speakers, known.cases),
         doubt,
     )
-    explained, noise = sample.play(game, groups.members, groups.weights)
-    worths, by_class = explained.sum(axis=1), groups.weights @ explained
-    return SkillValuation(
-        tuple(teams), evidence, read_only(rows), game, groups, worths, by_class, noise, sample
-    )
+    return _Setup(evidence, rows, game, groups, sample)
 
 
 def _of_two_classes(speakers: Predictions, ranks: Floats, known: LabelledCases) -> _Estimate:
