@@ -1,4 +1,4 @@
-"""A class on one server: 30 visitors, each moving a slider every one to two seconds.
+"""A class on one server: 100 visitors, each moving a slider every one to two seconds.
 
 A move is two answers in mid-drag and a release, which is saved. After one move in ten a visitor
 also has the whole page redrawn, and all the while it asks for changes from other tabs.
@@ -27,7 +27,7 @@ from bbshare_core.storage.workspace import Workspace
 from benchmarks.visitor import Visitor
 from tests.support.live_app import Server, serving
 
-VISITORS = 30
+VISITORS = 100
 MOVES_PER_REDRAW = 10
 
 

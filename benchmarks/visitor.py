@@ -2,9 +2,9 @@
 
 import asyncio
 import json
-from contextlib import closing
+import re
+from asyncio import open_connection
 from dataclasses import dataclass, field
-from http.client import HTTPConnection
 from typing import Any
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -21,6 +21,8 @@ class Visitor:
     query: str
     page: str = ""
     board: dict[str, Any] = field(default_factory=dict)
+    # Connections that are kept open between requests, as a browser keeps them.
+    idle: list[tuple[asyncio.StreamReader, asyncio.StreamWriter]] = field(default_factory=list)
 
     @classmethod
     async def arrive(cls, url: str, query: str) -> "Visitor":
@@ -36,7 +38,7 @@ class Visitor:
         """Move a slider, and return when the board has its answer."""
         name = self.board["parties"][party]["name"]
         action = "save" if release else "preview"
-        answer = await asyncio.to_thread(self._post, action, edits=[(name, amount)], held=name)
+        answer = await self._post(action, edits=[(name, amount)], held=name)
         if answer.get("problem") or abs(answer["amounts"][party] - amount) > 0.01:
             raise RuntimeError(f"the board did not follow: {answer.get('problem')}")
 
@@ -44,7 +46,7 @@ class Visitor:
         """Ask for changes from other tabs as often as the browser does, until cancelled."""
         while True:
             await asyncio.sleep(POLL_SECONDS)
-            await asyncio.to_thread(self._post, "status")
+            await self._post("status")
 
     async def redraw(self) -> None:
         """Have the whole page drawn, as the browser does when the charts are in view."""
@@ -67,11 +69,23 @@ class Visitor:
             elif reply.WhichOneof("type") == "script_finished" and self.board:
                 return
 
-    def _post(self, action: str, **fields: object) -> Any:
+    async def _post(self, action: str, **fields: object) -> Any:
+        """Speak HTTP directly, because a client library would use as much CPU as the server."""
         host, port = self.socket.remote_address[:2]
         context = {key: self.board[key] for key in ("deal", "scenario", "author")}
-        with closing(HTTPConnection(host, port, timeout=60)) as connection:
-            connection.request(
-                "POST", "/deal-sync", json.dumps({"action": action, **context, **fields})
-            )
-            return json.load(connection.getresponse())
+        body = json.dumps({"action": action, **context, **fields})
+        head = f"POST /deal-sync HTTP/1.1\r\nHost: {host}:{port}\r\nContent-Length: {len(body)}"
+        while True:
+            is_reused = bool(self.idle)
+            reader, writer = self.idle.pop() if is_reused else await open_connection(host, port)
+            writer.write(f"{head}\r\n\r\n{body}".encode())
+            try:
+                headers = await reader.readuntil(b"\r\n\r\n")
+                break
+            except (asyncio.IncompleteReadError, ConnectionError):
+                if not is_reused:  # the server closes a connection that has been idle for long
+                    raise
+        length = int(re.findall(rb"content-length: (\d+)", headers.lower())[0])
+        answer = json.loads(await reader.readexactly(length))
+        self.idle.append((reader, writer))
+        return answer
