@@ -31,7 +31,7 @@ from bbshare_core.importing.corrections import (
 from bbshare_core.importing.files.containers import read_path
 from bbshare_core.importing.files.sorting import deal_name
 from bbshare_core.importing.labelling import changed_labels, with_label_file
-from bbshare_core.importing.report import Reading
+from bbshare_core.importing.report import Details, Reading
 from bbshare_core.storage.deal_file import SUFFIX, open_deal
 from bbshare_core.storage.simulation_folder import is_simulation_folder, read_simulation_folder
 from bbshare_core.valuation.contributions import DEFAULT_CASES, typed_shares
@@ -112,7 +112,7 @@ class Inputs:
         if deal := self.stored_deal():
             return deal
         name = deal_name([path.resolve().name for _, path in self._named_paths()])
-        reading = self.read(beside=beside)
+        reading = self.read(beside=beside, details="digests")
         return replace(new_deal(name, reading.result()), sent_files=reading.sent_files)
 
     def typed(self, share: list[str], cases: int | None) -> Deal:
@@ -151,14 +151,21 @@ class Inputs:
         warn_of_frozen_inputs(deal)
         return ReplaceSource(labelled, simulation=deal.simulation).apply(deal)
 
-    def read(self, *, alone: bool = False, beside: Path | None = None) -> Reading:
-        """Read the prediction files with their corrections. `alone` accepts a single party."""
+    def read(
+        self, *, alone: bool = False, beside: Path | None = None, details: Details = "all"
+    ) -> Reading:
+        """Read the prediction files with their corrections.
+
+        `alone` accepts a single party, and `details` is as in `read_files`.
+        """
         files, skipped = find_files(self._named_paths(), self.labels or (), beside)
         corrections = self._corrections([file.name for file in files])
         from bbshare_core.importing.pipeline import read_files
 
         with progress_bar(lines=True) as progress:
-            reading = read_files(files, corrections, skipped, progress, alone=alone)
+            reading = read_files(
+                files, corrections, skipped, progress, alone=alone, details=details
+            )
         if isinstance(unused := reading.problem, UnusedCorrectionError):
             return replace(
                 reading, problem=InputError(f"--{unused.place}", unused.cause, unused.fix)

@@ -33,7 +33,7 @@ def read_predictions(
     files, skipped = find_files([(None, Path(path)) for path in paths], [labels] if labels else [])
     stated = {EVERY_FILE: FileCorrections(encoding=encoding)}
     corrections = Corrections(renormalize, common_cases, files=stated, partial=partial)
-    return read_files(files, corrections, skipped, strict=False).result()
+    return read_files(files, corrections, skipped, strict=False, details="none").result()
 
 
 def find_files(

@@ -18,7 +18,7 @@ from bbshare_core.importing.columns.scores import sums_to_one
 from bbshare_core.importing.corrections import Corrections, FileCorrections, encoding_remedy
 from bbshare_core.importing.files.sorting import Holds, InputFile, holds_by_name
 from bbshare_core.importing.proposals import Proposal
-from bbshare_core.importing.report import ColumnReport, FileReport
+from bbshare_core.importing.report import ColumnReport, Details, FileReport
 from bbshare_core.importing.submissions import (
     Submission,
     read_submission,
@@ -27,7 +27,7 @@ from bbshare_core.importing.submissions import (
 )
 from bbshare_core.importing.trials import TRIAL_BYTES
 from bbshare_core.storage.file_store import sha256
-from bbshare_core.tables.formats import read_tables
+from bbshare_core.tables.formats import check_text_size, read_tables
 from bbshare_core.tables.json_tables import NoTableError
 from bbshare_core.tables.limits import check_deal_limits
 from bbshare_core.tables.remarks import Remark
@@ -35,6 +35,8 @@ from bbshare_core.tables.table import RawTable
 from bbshare_core.tables.text import STATE_ENCODING, guess_note
 from bbshare_core.tables.vocabulary import is_auxiliary, meaning, names_output, words
 from bbshare_core.valuation.predictions import MAX_PARTIES, MAX_PROBABILITIES
+
+_LARGE_BYTES = 100_000_000  # from here, loading a file is slow enough to count its lines first
 
 
 @dataclass
@@ -49,18 +51,26 @@ class FileContents:
     classes: tuple[str, ...] | None = None
     parties: list[str] = field(default_factory=list)  # including dropped ones
     column_names: set[str] = field(default_factory=set)
+    needs_earlier: bool = False  # whether it has labels, which are read in the light of the parties
     keeps_table: bool = False
     table: RawTable | None = None  # the one that the report describes
-
-    def load(self) -> bytes:
-        """Return the file's bytes, and put their digest in the report."""
-        content = self.file.load()
-        self.report = replace(self.report, digest=self.file.digest or sha256(content))
-        return content
 
     def note(self, *notes: str) -> None:
         """Add notes to the report."""
         self.report = replace(self.report, notes=(*self.report.notes, *notes))
+
+    def refuse(self, error: InputError) -> None:
+        """Make `error` the report's problem, unless the file is nobody's and can be skipped."""
+        name = self.file.name
+        if isinstance(error, NoTableError) and self.file.incidental:
+            self.note("It holds no table, and was skipped.")
+            return
+        if STATE_ENCODING in error.remedies:  # the other files may be in other encodings
+            error.remedies = (encoding_remedy(name),)
+        error.remedies = tuple(
+            x.for_file(name) if isinstance(x, Proposal) else x for x in error.remedies
+        )
+        self.report = replace(self.report, problem=error.with_traceback(None))
 
     def describe(self, table: RawTable, layout: TableLayout | None = None) -> None:
         """Describe a table's columns in the report, unless an earlier table gave predictions."""
@@ -103,9 +113,10 @@ def read_file(
     file: InputFile,
     corrections: Corrections,
     party_files: int,
-    earlier: Sequence[Submission],
+    earlier: Sequence[Submission] = (),
     *,
     sheets: bool = True,
+    details: Details = "all",
 ) -> FileContents:
     """Return a file's contents. A refusal is not raised, but becomes the report's `problem`.
 
@@ -124,7 +135,12 @@ def read_file(
             check_deal_limits(head.place, cases=rows)
 
     try:
-        for table in read_tables(file.place, contents.load(), header, own.encoding, preview):
+        if file.on_disk and file.size > _LARGE_BYTES and details != "all":
+            check_text_size(file.place, file.on_disk, header, own.encoding, preview)
+        content = file.load()
+        if details != "none":
+            contents.report = replace(contents.report, digest=file.digest or sha256(content))
+        for table in read_tables(file.place, content, header, own.encoding, preview):
             names = {column.name for column in table.columns}
             check_text(file.place, ", ".join([table.place, table.part, *sorted(names)]))
             contents.column_names |= names
@@ -146,15 +162,7 @@ def read_file(
             else:
                 _read_predictions(contents, table, own, corrections)
     except InputError as error:
-        if isinstance(error, NoTableError) and file.incidental:
-            contents.note("It holds no table, and was skipped.")
-            return contents
-        if STATE_ENCODING in error.remedies:  # the other files may be in other encodings
-            error.remedies = (encoding_remedy(file.name),)
-        error.remedies = tuple(
-            x.for_file(file.name) if isinstance(x, Proposal) else x for x in error.remedies
-        )
-        contents.report = replace(contents.report, problem=error.with_traceback(None))
+        contents.refuse(error)
     if file.ignores_labels and file.holds == "predictions":
         contents.discard_labels()
     return contents
@@ -210,6 +218,7 @@ def _check_size_early(head: RawTable, rows: int, own: FileCorrections, party_fil
 def _read_labels(
     contents: FileContents, table: RawTable, own: FileCorrections, parties: Sequence[Submission]
 ) -> None:
+    contents.needs_earlier = True
     contents.describe(table)
     _add_labels(contents, table, find_label_layout(table, own, parties))
     subject = f"Sheet '{table.part}'" if table.part else "It"

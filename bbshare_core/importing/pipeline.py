@@ -15,7 +15,15 @@ from bbshare_core.importing.columns.label_files import LabelFile
 from bbshare_core.importing.corrections import Corrections
 from bbshare_core.importing.file_contents import FileContents, read_file
 from bbshare_core.importing.files.sorting import InputFile
-from bbshare_core.importing.report import FileReport, Notes, PartyReport, Reading, chosen_weights
+from bbshare_core.importing.read_ahead import read_ahead
+from bbshare_core.importing.report import (
+    Details,
+    FileReport,
+    Notes,
+    PartyReport,
+    Reading,
+    chosen_weights,
+)
 from bbshare_core.importing.submissions import Submission
 from bbshare_core.importing.trials import TRIAL_BYTES, Attempt, with_offers
 from bbshare_core.importing.unused_corrections import check_corrections_apply
@@ -35,16 +43,18 @@ def read_files(
     alone: bool = False,
     strict: bool = True,
     remarks: bool = True,
+    details: Details = "all",
 ) -> Reading:
     """Read as far as the files allow. A refusal is not raised, but becomes the result's `problem`.
 
     `skipped` are notes on files that were left out earlier. `alone` accepts a single party.
     `strict` refuses a correction that has nothing to apply to. Without `remarks`, the predictions'
-    warnings leave out notes that need no checking.
+    warnings leave out notes that need no checking. Fewer `details` save time.
     """
     read = partial(_read_once, files, tuple(skipped), alone=alone, strict=strict, remarks=remarks)
     is_small = sum(file.size for file in files) <= TRIAL_BYTES
-    return with_offers(read(corrections, progress), corrections, read if is_small else None)
+    first = read(corrections, progress, details=details)
+    return with_offers(first, corrections, read if is_small else None)
 
 
 def _read_once(
@@ -56,6 +66,7 @@ def _read_once(
     alone: bool,
     strict: bool,
     remarks: bool,
+    details: Details = "all",
 ) -> Attempt:
     notes = Notes()
     notes.extend(skipped)
@@ -65,7 +76,7 @@ def _read_once(
         if corrections.partial and corrections.common_cases:
             cause = "partial answers keep the cases that the common ones would leave out."
             raise InputError("corrections", cause, "Choose one of the two.")
-        _read_each(files, corrections, contents, progress)
+        _read_each(files, corrections, contents, progress, details)
         _name_parties(contents)
         for content in contents:
             notes.extend(content.report.notes, content.file.name)
@@ -87,8 +98,9 @@ def _read_once(
     except MemoryError:
         problem = InputError("predictions", "they do not fit in memory.", "Send fewer cases.")
         reading = Reading((), problem=problem)
-    weights = chosen_weights(reading.predictions)
-    reports = tuple(_file_reports(contents, aligned, weights, corrections.rename, notes))
+    scored = aligned if details == "all" else None
+    weights = chosen_weights(reading.predictions) if scored else None
+    reports = tuple(_file_reports(contents, scored, weights, corrections.rename, notes))
     warnings = notes.warnings(corrections.rename, list(reading.deal_names))
     reading = replace(reading, files=reports, notes=notes.general(), warnings=warnings)
     return Attempt(reading, lambda: {each.file.name: each.other_roles() for each in contents})
@@ -99,6 +111,7 @@ def _read_each(
     corrections: Corrections,
     contents: list[FileContents],
     progress: Progress,
+    details: Details,
 ) -> None:
     """Append each file's contents. Predictions come first, since they help to read the labels."""
     files = [file for file in files if file.name not in corrections.drop]
@@ -108,22 +121,27 @@ def _read_each(
         check_bytes(file.place, file.size)
     done, total = 0, sum(file.size for file in files) or 1
     submissions: list[Submission] = []
-    for number, file in enumerate(sorted(files, key=lambda f: f.holds != "predictions"), 1):
-        progress(0.9 * done / total, f"Reading {file.name} ({number} of {len(files)})")
-        contents.append(read_file(file, corrections, party_files, submissions))
-        done += file.size
-        submissions += contents[-1].submissions
-        if isinstance(problem := contents[-1].report.problem, LimitError):
-            raise problem
-        if submissions:
-            cases = min(len(submission.rows) for submission in submissions)
-            width = max(submission.width for submission in submissions)
-            check_deal_limits(file.place, len(submissions), cases, width)
+    read = partial(read_file, corrections=corrections, party_files=party_files, details=details)
+    with read_ahead(files, read) as ahead:
+        for number, file in enumerate(sorted(files, key=lambda f: f.holds != "predictions"), 1):
+            progress(0.9 * done / total, f"Reading {file.name} ({number} of {len(files)})")
+            content = ahead[file.name].result() if file.name in ahead else None
+            if content is None or content.needs_earlier:
+                content = read(file, earlier=submissions)
+            contents.append(content)
+            done += file.size
+            submissions += content.submissions
+            if isinstance(problem := content.report.problem, LimitError):
+                raise problem
+            if submissions:
+                cases = min(len(submission.rows) for submission in submissions)
+                width = max(submission.width for submission in submissions)
+                check_deal_limits(file.place, len(submissions), cases, width)
     # A party may call its score `chance`. Unlike a sheet, its file has about all the cases.
     longest = max((len(submission.rows) for submission in submissions), default=0)
     for position, content in enumerate(contents):
         if content.rows_if_party > _NEARLY_ALL * longest:
-            contents[position] = read_file(content.file, corrections, party_files, (), sheets=False)
+            contents[position] = read(content.file, sheets=False)
 
 
 def _name_parties(contents: Sequence[FileContents]) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 
@@ -19,6 +19,10 @@ from bbshare_core.valuation.predictions import UNLABELLED, Predictions
 
 if TYPE_CHECKING:
     from bbshare_core.tables.table import FileKind
+
+# What the reports on files must hold. Short of "all", they lack the parties' scores and matched
+# classes, and the digest of a large file that is past a limit. With "none", they lack every digest.
+Details = Literal["all", "digests", "none"]
 
 
 class Doubt(str):

@@ -242,7 +242,7 @@ def _all_found(sent: Sequence[Sent]) -> list[Found]:
 
 def _stored(store: FileStore, file: InputFile, folder: str) -> StoredFile:
     check_bytes(file.place, file.size)
-    fields = {name: value for name, value in vars(file).items() if name != "load"}
+    fields = {name: value for name, value in vars(file).items() if name not in ("load", "on_disk")}
     return StoredFile.model_validate(fields | {"folder": folder, "digest": store.put(file.load())})
 
 

@@ -4,6 +4,7 @@ import io
 import math
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import IO, Any
 
@@ -179,7 +180,12 @@ def _columns(
     if array.ndim == 1:
         return [RawColumn(key, _cells(array))]
     check_shape(place, len(array), array[0].size)
-    parts = [_cells(cells) for cells in array.reshape(len(array), -1).T]
+    by_column, rows = array.reshape(len(array), -1).T, len(array)
+    if array.dtype.kind == "f":  # converted in one go, since there may be a thousand columns
+        whole = _cells(by_column.ravel())
+        parts = [whole.slice(start, rows) for start in range(0, len(whole), rows)]
+    else:
+        parts = [_cells(cells) for cells in by_column]
     if not key or (len(parts) == 1 and not classes):
         return [RawColumn(key, cells) for cells in parts]
     return vector_columns(key, parts, classes if classes and len(classes) == len(parts) else None)
@@ -189,10 +195,14 @@ def _cells(array: np.ndarray) -> pa.Array:
     if kind := {"f": np.float64, "i": np.int64, "b": np.int64, "u": np.uint64}.get(
         array.dtype.kind
     ):
-        return pa.array(array.astype(kind))
+        return pa.array(array.astype(kind, copy=False))
     if array.dtype.kind in "Mm":
         return text_array(dates_as_text(array))
-    return text_array([_text(cell) for cell in array.tolist()])
+    cells = array.tolist()
+    if set(map(type, cells)) == {str}:
+        with suppress(UnicodeEncodeError):  # half of a surrogate pair, which `_text` replaces
+            return text_array(cells)
+    return text_array([_text(cell) for cell in cells])
 
 
 def _text(cell: Any) -> str:

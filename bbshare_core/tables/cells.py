@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -43,6 +44,7 @@ def plain_name(name: str) -> str:
     return name
 
 
+@lru_cache(4096)  # every party repeats the names of the classes
 def folded(name: str) -> str:
     """Return a name without its letter case, spacing, width, number format and final full stop."""
     text = " ".join(unicodedata.normalize("NFKC", name).casefold().split())

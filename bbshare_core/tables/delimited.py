@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from statistics import multimode
 from typing import Any
@@ -21,13 +22,21 @@ from bbshare_core.tables.table import PreviewCheck, RawTable, text_array
 _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 _NO_SEPARATOR = "\x1f"  # occurs in no text, so that each line is one cell
 _HEAD_BYTES = 1 << 18
+_POOL = pa.system_memory_pool()  # Arrow's own pool fetches fresh memory for every file
 _UNQUOTED_LIST = rb'(?m)(?:^|(?<=,))\[[^\[\]"\n]*,[^\[\]"\n]*\](?=,|$)'
 
 
 def read_delimited(
-    place: str, text: bytes, has_header: bool | None, preview: PreviewCheck
+    place: str,
+    text: bytes,
+    has_header: bool | None,
+    preview: PreviewCheck,
+    rest: Iterable[bytes] = (),
 ) -> RawTable:
-    """Return the table in `text`, which is UTF-8 with Unix line ends."""
+    """Return the table in `text`, which is UTF-8 with Unix line ends.
+
+    If `text` is only a file's start, its other lines come in `rest`, and count towards the limits.
+    """
     try:
         lines = _first_lines(text)
         check_shape(place, 1, max(max(map(line.count, ",;\t")) for line in lines or [""]))
@@ -41,12 +50,14 @@ def read_delimited(
             starts.append(reader.line_num)
         header = find_header(place, head, has_header)
         rows = _count_rows(text, separator) - header.data_start
+        for piece in rest:
+            rows += _count_rows(_prepare_for_arrow(piece, separator).lstrip(b"\n"), separator)
         check_shape(place, rows, len(header.names))
         first_line = starts[header.data_start]
         if len(head) > header.data_start + 1 and len(text) > _HEAD_BYTES:
             first_rows = "".join(lines[first_line : starts[-2]]).encode()
             preview(_parse(place, memoryview(first_rows), separator, header), rows)
-        body = memoryview(text)[len("".join(lines[:first_line]).encode()) :]
+        body = _below(text, first_line)
         table = _without_repeated_headers(_parse(place, body, separator, header))
     except (csv.Error, pa.ArrowInvalid) as error:
         fix = "Look for a quotation mark that is not closed, or export it again as CSV."
@@ -66,6 +77,14 @@ def _first_lines(text: bytes) -> list[str]:
     return lines
 
 
+def _below(text: bytes, lines: int) -> memoryview:
+    """Return the text without its first lines, and without copying it."""
+    start = 0
+    for _ in range(lines):
+        start = text.find(b"\n", start) + 1 or len(text)
+    return memoryview(text)[start:]
+
+
 def _count_rows(text: bytes, separator: str) -> int:
     """Count the lines that are not blank, without parsing or copying them.
 
@@ -75,7 +94,7 @@ def _count_rows(text: bytes, separator: str) -> int:
     while end and text[end - 1] in blank:
         start = max(0, end - 4096)
         end = start + len(text[start:end].rstrip(blank))
-    lines, data = 1, np.frombuffer(text, np.uint8, end)
+    lines, data = min(end, 1), np.frombuffer(text, np.uint8, end)
     for start in range(0, end, step):
         breaks = data[start : start + step + 1] == ord("\n")
         lines += int(np.count_nonzero(breaks[:-1] & ~breaks[1:]))
@@ -146,7 +165,7 @@ def _prepare_for_arrow(text: bytes, separator: str) -> bytes:
         while b"  " in text:
             text = text.replace(b"  ", b" ")
         return text.replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" ")
-    if mark + b' "' in head and mark + b'"' not in head:
+    if b'"' in head and mark + b' "' in head and mark + b'"' not in head:
         text = text.replace(mark + b' "', mark + b'"')
     if separator == "," and b'"' not in head and b"[" in head and re.search(_UNQUOTED_LIST, head):
         text = re.sub(_UNQUOTED_LIST, rb'"\g<0>"', text)
@@ -177,7 +196,8 @@ def _parse(place: str, body: memoryview, separator: str, header: TableHeader) ->
             ignore_empty_lines=False,
             invalid_row_handler=set_aside,
         ),
-        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        memory_pool=_POOL,
     )
     positions = np.arange(len(table) + len(uneven))
     numbers = positions + header.data_start + 1
@@ -194,7 +214,7 @@ def _parse(place: str, body: memoryview, separator: str, header: TableHeader) ->
         extra = pa.table([text_array(cells) for cells in zip(*repaired, strict=True)], names=names)
         order = np.argsort(np.concatenate([np.delete(positions, list(uneven)), list(uneven)]))
         table = pa.concat_tables([table, extra]).take(order)
-    cells = [column.combine_chunks() for column in table.columns]
+    cells = [pa.concat_arrays(column.chunks, _POOL) for column in table.columns]
     del table  # frees the chunks before the cells are examined
     return table_from_grid(place, header, cells, numbers, separator)
 

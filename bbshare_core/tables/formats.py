@@ -6,6 +6,8 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from bbshare_core.errors import InputError
 from bbshare_core.storage.npz import ZIP_FAULTS
@@ -14,15 +16,16 @@ from bbshare_core.tables.arff import ARFF_START, read_arff
 from bbshare_core.tables.arrays import read_npy, read_npz
 from bbshare_core.tables.delimited import read_delimited
 from bbshare_core.tables.json_tables import read_json
-from bbshare_core.tables.limits import check_bytes, checked_members, empty_error
+from bbshare_core.tables.limits import LimitError, check_bytes, checked_members, empty_error
 from bbshare_core.tables.parquet import read_parquet
 from bbshare_core.tables.table import PreviewCheck, RawTable
-from bbshare_core.tables.text import to_utf8
+from bbshare_core.tables.text import SAMPLE_BYTES, plain_lines, to_utf8
 from bbshare_core.tables.vectors import split_vectors
 from bbshare_core.tables.workbook import check_sheet_sizes, read_workbook
 
 _LEADING_COMMENTS = re.compile(rb"((```|//|#).*\n){1,20}")
 _JSON_START = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[{"\]]|\[[^\]]{0,4000}(\]\s*\Z|[^\]]\Z)|\[\s*\n)')
+_PIECE_BYTES = 1 << 20
 _PICKLE_SUFFIXES = ("pkl", "pickle", "pt", "pth", "joblib", "ckpt")
 
 
@@ -59,6 +62,40 @@ def read_tables(
         raise empty_error(place)
 
 
+def check_text_size(
+    place: str, path: Path, header: bool | None, encoding: str | None, preview: PreviewCheck
+) -> None:
+    """Raise the `LimitError` that `read_tables` would for a CSV file, without loading the file.
+
+    Any other format, and any other fault, is left to `read_tables`.
+    """
+    try:
+        with path.open("rb") as file:
+            start = file.read(SAMPLE_BYTES) + file.readline(_PIECE_BYTES)
+            if b"\0" in start or not start.endswith(b"\n"):  # binary, UTF-16, or endless lines
+                return
+            text, _ = to_utf8(place, start, encoding)
+            if _json_start(text) is None and not ARFF_START.match(text):
+                rest = iter(lambda: file.read(_PIECE_BYTES) + file.readline(), b"")
+                check_head = partial(_check_head, preview)
+                read_delimited(place, text, header, check_head, map(plain_lines, rest))
+    except LimitError:
+        raise
+    except (InputError, OSError):
+        return
+
+
+def _check_head(preview: PreviewCheck | None, head: RawTable, rows: int) -> None:
+    if preview and len(head.rows):
+        preview(split_vectors(head), rows)
+
+
+def _json_start(text: bytes) -> int | None:
+    """Return where the JSON starts, below any comments, or None if the text is not JSON."""
+    start = comments.end() if (comments := _LEADING_COMMENTS.match(text)) else 0
+    return start if _JSON_START.match(text[start : start + 4001]) else None
+
+
 def _read_by_format(
     place: str,
     content: bytes,
@@ -66,12 +103,7 @@ def _read_by_format(
     encoding: str | None,
     preview: PreviewCheck | None,
 ) -> Iterable[RawTable]:
-    are_cases = preview is not None
-
-    def check_head(head: RawTable, rows: int) -> None:
-        if preview and len(head.rows):
-            preview(split_vectors(head), rows)
-
+    are_cases, check_head = preview is not None, partial(_check_head, preview)
     if content.startswith(b"\x93NUMPY"):
         return read_npy(place, content, are_cases)
     if content.startswith(b"PAR1"):
@@ -81,8 +113,7 @@ def _read_by_format(
     if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _read_zipped_format(place, content, header, are_cases)
     text, guess = to_utf8(place, content, encoding)
-    start = comments.end() if (comments := _LEADING_COMMENTS.match(text)) else 0
-    if _JSON_START.match(text[start : start + 4001]):
+    if (start := _json_start(text)) is not None:
         tables = read_json(place, text[start:].rstrip(b"`\n") if start else text, are_cases)
     elif ARFF_START.match(text):
         tables = [read_arff(place, text, are_cases)]

@@ -15,6 +15,7 @@ from bbshare_core.tables.vocabulary import meaning, names_output
 HEAD_ROWS = 120  # how many rows are examined
 Row = Sequence[str]
 _COMMENT = re.compile(r"#( |#|$)|```|//|={3}")
+_DIGITS = re.compile(r"\d+")
 _TYPE = re.compile(
     r"(?i)<?(continuous|discrete|nominal|numeric|categor(y|ical)|factor|fct|string|str|text|chr"
     r"|character|object|time|bool(ean)?|integer|double|dbl|(int|float)\d*)>?"
@@ -186,8 +187,8 @@ def _recurs(row: Row, body: Sequence[Row]) -> bool:
     """Return whether a word of this row occurs again in its column, perhaps with other digits."""
     for position, cell in enumerate(row):
         if _is_word(cell):
-            shape = re.sub(r"\d+", "0", cell)
-            if any(re.sub(r"\d+", "0", r[position]) == shape for r in body if position < len(r)):
+            shape = _DIGITS.sub("0", cell)
+            if any(_DIGITS.sub("0", r[position]) == shape for r in body if position < len(r)):
                 return True
     return False
 

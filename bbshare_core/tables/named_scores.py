@@ -60,7 +60,9 @@ def vector_columns(
 ) -> list[RawColumn]:
     """Return the columns of the vector called `name`. `keys` name its entries, if it has keys."""
     return [
-        RawColumn(f"{name}[{key}]", cells, vector=name, entry=str(key) if keys else None)
+        RawColumn(
+            f"{name}[{key}]", cells, f"{name}[{key}]", vector=name, entry=str(key) if keys else None
+        )
         for key, cells in zip(keys or range(len(entries)), entries, strict=True)
     ]
 

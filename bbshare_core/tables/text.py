@@ -10,6 +10,7 @@ from bbshare_core.errors import InputError, Remedy
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp932"]
 _CONTROL_CHARACTER = rb"[\x01-\x08\x0e-\x19\x1c-\x1f]"
 SAMPLE_BYTES = 4_000_000
+_START_BYTES = 65_536  # enough to judge a file that has no letter outside ASCII
 STATE_ENCODING = Remedy("encoding", "NAME")
 
 
@@ -31,12 +32,17 @@ def to_utf8(place: str, content: bytes, encoding: str | None) -> tuple[bytes, st
     """
     encoding, is_guess = (encoding, False) if encoding else _detect(place, content)
     text = _decode(place, content, encoding).removeprefix(codecs.BOM_UTF8)
-    start = text[:65_536]
+    start = text[:_START_BYTES]
     if len(re.findall(_CONTROL_CHARACTER, start)) > len(start) / 100:
         raise _not_text(place)
+    return plain_lines(text), encoding if is_guess else None
+
+
+def plain_lines(text: bytes) -> bytes:
+    """Return `text` with Unix line ends, and without null bytes or DOS's mark for a file's end."""
     if b"\r" in text:
         text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return text.replace(b"\x00", b"").removesuffix(b"\x1a"), encoding if is_guess else None
+    return (text.replace(b"\0", b"") if b"\0" in text else text).removesuffix(b"\x1a")
 
 
 def guess_note(encoding: str) -> str:
@@ -50,7 +56,7 @@ def _detect(place: str, content: bytes) -> tuple[str, bool]:
 
     # Detection copies its input several times, so a large file is judged by its first lines. They
     # are cut at an even length, which splits no character in any of the encodings.
-    end = content.find(b"\n", SAMPLE_BYTES) + 1
+    end = content.find(b"\n", _START_BYTES if content.isascii() else SAMPLE_BYTES) + 1
     sample = content[: end - end % 2] if end else content
     matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1)
     # Text is hardly ever valid UTF-8 by chance, even where a code page scores better.

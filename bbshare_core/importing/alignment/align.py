@@ -224,9 +224,11 @@ def _with_mapped_labels(
 def _fill_from_scores(table: Floats, own: Submission, rows: Ints, classes: list[int]) -> None:
     """Fill one party's `table` (cases, classes). `classes` has the class of each score column."""
     assert own.scores is not None
-    is_in_order = classes == list(range(table.shape[1]))  # a slice is much faster than a list
     scores = np.ascontiguousarray(own.scores)
-    table[:, slice(None) if is_in_order else classes] = scores.take(rows, axis=0)
+    if classes == list(range(table.shape[1])):
+        scores.take(rows, axis=0, out=table, mode="wrap")  # the default mode fills a copy first
+    else:
+        table[:, classes] = scores.take(rows, axis=0)
     if not own.width:
         table[:, 1 - classes[0]] = 1 - table[:, classes[0]]
     table[rows < 0] = 0

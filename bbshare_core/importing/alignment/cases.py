@@ -30,6 +30,7 @@ _LOOSER_IDS: dict[str, Callable[[str], str]] = {
     "letter case and leading zeros": lambda text: re.sub(r"^0+(?=\d+$)", "", folded(text)),
     "folders and extensions": lambda text: re.sub(r"^.*[/\\]|\.[a-z]{2,4}$", "", folded(text)),
 }
+_MOST_DIGITS = 18  # that always fit in 64 bits
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,9 +158,11 @@ def _encode_ids(arrays: Sequence[pa.Array], notes: Notes) -> tuple[list[Ints], p
     """
     firsts = [next(i for i, other in enumerate(arrays) if other.equals(own)) for own in arrays]
     distinct = sorted(set(firsts))  # equal arrays are encoded once
-    encoded = pa.chunked_array([arrays[i] for i in distinct]).dictionary_encode()
-    names = encoded.chunks[-1].dictionary
-    codes = [chunk.indices.to_numpy().astype(np.int64) for chunk in encoded.chunks]
+    keys = _as_keys(pa.chunked_array([arrays[i] for i in distinct]))
+    encoded = keys.dictionary_encode().combine_chunks()
+    names = encoded.dictionary.cast(pa.string())
+    ends = np.cumsum([len(arrays[i]) for i in distinct])
+    codes = np.split(encoded.indices.to_numpy().astype(np.int64), ends[:-1])
     for ignored, simplify in _LOOSER_IDS.items():
         counts = [np.count_nonzero(np.bincount(own)) for own in codes]
         if max(counts) == len(names):
@@ -172,6 +175,15 @@ def _encode_ids(arrays: Sequence[pa.Array], notes: Notes) -> tuple[list[Ints], p
             names = names.take(np.unique(new_code, return_index=True)[1])
             notes.add(f"Ids were matched without regard to {ignored}.")
     return [codes[distinct.index(first)] for first in firsts], names
+
+
+def _as_keys(ids: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """Return the ids as integers, which compare much faster, unless that loses their spelling."""
+    lengths = pc.binary_length(ids)
+    if not pc.all(pc.ascii_is_decimal(ids)).as_py() or pc.max(lengths).as_py() > _MOST_DIGITS:
+        return ids
+    are_padded = pc.any(pc.and_(pc.starts_with(ids, "0"), pc.greater(lengths, 1))).as_py()
+    return ids if are_padded else ids.cast(pa.int64())
 
 
 def _kept_cases(
@@ -260,7 +272,7 @@ def _missing_ids_error(held: Held, names: pa.Array, holders: Ints) -> InputError
 
 def _sorted_order(names: pa.Array) -> Ints:
     """Return the positions of the ids in their sorted order, where 9 comes before 10."""
-    table = pa.table({"length": pc.utf8_length(names), "id": names})
+    table = pa.table({"length": pc.utf8_length(names), "id": _as_keys(names)})
     order = pc.sort_indices(table, [("length", "ascending"), ("id", "ascending")])
     return np.asarray(order, dtype=np.int64)
 

@@ -159,10 +159,11 @@ def _unite_spellings(
     The spelling and the order are the commonest ones, whichever file came first.
     """
     counts = Counter(named.values())
+    is_unsorted = {own: list(own) != sorted(own, key=natural_key) for own in counts}
 
     def precedence(submission: Submission) -> tuple[int, int, bool, str]:
         own = named[submission]
-        return -len(own), -counts[own], list(own) != sorted(own, key=natural_key), submission.party
+        return -len(own), -counts[own], is_unsorted[own], submission.party
 
     known: list[str] = []
     united = dict(named)

@@ -56,7 +56,8 @@ def better_order(table: Floats, labels: Ints) -> list[int] | None:
         return None
     fit = fit_by_label(table, labels, count).T
     most = fit.max(axis=1).sum()
-    if most < 1e-9 or most - np.trace(fit) < _SMALLEST_GAIN * most:
+    bound = min(most, fit.max(axis=0).sum())  # no order uses a column or a class twice
+    if most < 1e-9 or bound - np.trace(fit) < _SMALLEST_GAIN * most:
         return None
     pairs = best_pairs(fit + 1e-9 * np.eye(count))
     order = np.array([pairs[column] for column in range(count)])

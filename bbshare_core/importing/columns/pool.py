@@ -29,7 +29,9 @@ class ColumnPool:
         declared = table.declared_roles.items()
         exact = {name: role for role, name in declared if role not in given.values()} | dict(given)
         loose = {folded(name): role for name, role in given.items() if name not in names}
-        roles = {c: exact.get(c.name) or loose.get(folded(c.name)) for c in table.columns}
+        roles = {c: exact.get(c.name) for c in table.columns}
+        if loose:
+            roles = {c: role or loose.get(folded(c.name)) for c, role in roles.items()}
         self.table = table
         self.stated = {column: role for column, role in roles.items() if role}
         self.free = [column for column, role in roles.items() if not role]

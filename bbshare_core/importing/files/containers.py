@@ -48,6 +48,7 @@ class Found:
     size: int
     load: Callable[[], bytes]
     depth: int = 0  # how deep in a folder or zip it was found; 0 if it was given directly
+    on_disk: Path | None = None  # None for an upload or a zip's member
 
     @property
     def stem(self) -> str:
@@ -124,7 +125,7 @@ def read_path(path: Path) -> bytes:
 
 def _on_disk(path: Path, parts: tuple[str, ...], depth: int) -> Found:
     place = str(path).encode(errors="replace").decode()
-    return Found(parts, place, path.stat().st_size, partial(read_path, path), depth)
+    return Found(parts, place, path.stat().st_size, partial(read_path, path), depth, path)
 
 
 def _unzip(file: Found, is_nested: bool = False) -> Iterator[Found]:

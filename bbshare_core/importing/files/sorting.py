@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal
 
 from bbshare_core.deal.deal import MAX_NAME_LENGTH, unused_name
@@ -48,6 +49,7 @@ class InputFile:
     adds: bool = False  # whether its labels go on top of all earlier ones, and displace none
     ignores_labels: bool = False  # set for a file that a party sent itself
     digest: str | None = None  # the SHA-256 of its bytes, if that is known before it is read
+    on_disk: Path | None = None  # where it can be read in pieces
 
 
 def classify_files(
@@ -76,9 +78,8 @@ def classify_files(
         name = unused_name(party_names.get(file) or own_name, used)
         used.add(name)
         holds, folder = holds_by_name(file.stem), "/".join(file.path[:-1])
-        files.append(
-            InputFile(name, file.place, file.size, file.load, holds, False, folder, file.depth > 0)
-        )
+        own = InputFile(name, file.place, file.size, file.load, holds, on_disk=file.on_disk)
+        files.append(replace(own, folder=folder, incidental=file.depth > 0))
     return files, notes
 
 
