@@ -5,7 +5,7 @@ const PREVIEW_MS = 125; // at least this long between two previews, to leave the
 const KEY_PAUSE_MS = 500;
 const NO_ANSWER = "The server did not answer, so that may not have been saved. Check the page, and try again.";
 const REREAD_MS = 1000; // terms that have just changed cannot be accepted for this long
-const base = location.pathname.replace(/\/+$/, "");
+const base = location.origin + location.pathname.replace(/\/+$/, ""); // fetch refuses a password in it
 const byId = (id) => document.getElementById(id);
 const shown = {}; // the HTML of each part, as it was last put in
 const typed = new Map(); // by field id: text that has not been sent, and outlives any swap

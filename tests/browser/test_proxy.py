@@ -40,7 +40,13 @@ def base():
 
 
 @pytest.fixture
-def server(browser, home, tmp_path, base):
+def login():
+    """A name and a password that the proxy demands, and that the server's address then holds."""
+    return ""
+
+
+@pytest.fixture
+def server(browser, home, tmp_path, base, login):
     """The server at the proxy's address. The proxy refuses whatever lies outside `base`."""
     if not nginx_path():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("nginx is not installed")
@@ -49,20 +55,25 @@ def server(browser, home, tmp_path, base):
     with serving(home, "--shared") as direct:
         recipe = recipe.replace("/bbshare/", f"{base}/")
         recipe = recipe.replace("http://127.0.0.1:8501", direct.url)
+        if login:
+            (tmp_path / "users").write_text(login.replace(":", ":{PLAIN}"))
+            recipe = f'auth_basic bbshare; auth_basic_user_file "{tmp_path / "users"}"; {recipe}'
         with nginx(tmp_path / "nginx", recipe) as address:
-            yield replace(direct, url=address + base)
+            yield replace(
+                direct, url=address.replace("//", f"//{login}@" if login else "//") + base
+            )
             for context in browser.contexts:
                 context.close()
     assert "Traceback" not in home.with_suffix(".log").read_text()
     assert "[error]" not in (tmp_path / "nginx" / "nginx.log").read_text()
 
 
-@pytest.mark.parametrize("base", [SUB_PATH, ""], ids=["sub-path", "root"])
+@pytest.mark.parametrize(("base", "login"), [(SUB_PATH, ""), ("", ""), (SUB_PATH, "class:secret")])
 def test_the_board_previews_saves_and_follows_other_changes(page, server):
     workspace = Workspace(server.home)
     shares = typed_shares({"a": 0.1, "b": 0.2, "c": 0.7}, cases=700)
     draft = workspace.create(new_deal("Three", shares, Terms(price=700, currency="USD")), "me")
-    visit(page, f"{server.url}?deal={draft.id}")
+    visit(page, f"{server.url}/?deal={draft.id}")
     workspace.apply(draft.id, SetAmounts(draft.deal.chosen.id, "payments", {"b": 50}))
     expect(page.locator(".history")).to_contain_text("$50.00")
 
@@ -108,6 +119,7 @@ def test_a_link_from_the_seats_page_takes_a_file(browser, page, server):
     expect(page.get_by_text("1 of 3 parties have sent a file")).to_be_visible()
 
 
+@pytest.mark.parametrize("login", ["", "class:secret"])
 def test_a_seat_previews_polls_and_downloads(browser, server, tmp_path):
     table = talking(server.home)
     seat = open_seat(browser, f"{server.url}/seat/{table.seats[0].token}")

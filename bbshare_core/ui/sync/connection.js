@@ -24,9 +24,11 @@ class Connection {
   async ask(request) {
     const { deal = this.deal } = request;
     const body = JSON.stringify({ deal, author: this.author, ...request });
+    // Beside the page, for a proxy's sub-path, but without any password in it, which fetch refuses.
+    const route = new URL("deal-sync", location.origin + location.pathname);
     try {
       // With keepalive, a save outlives a reload.
-      const response = await fetch("deal-sync", { method: "POST", body, keepalive: request.action === "save" });
+      const response = await fetch(route, { method: "POST", body, keepalive: request.action === "save" });
       const answer = await response.json();
       if (answer.status && deal === this.deal) this.learn(answer.status);
       return answer;
