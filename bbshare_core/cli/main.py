@@ -8,8 +8,9 @@ from importlib import import_module
 import typer
 
 from bbshare_core.cli import commands
-from bbshare_core.cli.output import error_text, say
+from bbshare_core.cli.output import error_text, say, tolerate_any_encoding
 from bbshare_core.cli.serve import serve
+from bbshare_core.cli.wildcards import CommandWithWildcards
 from bbshare_core.errors import BBShareError, InputError
 
 _PATH_FAULTS = {errno.ENAMETOOLONG, errno.ENOTDIR, errno.EISDIR, errno.ELOOP, errno.EACCES}
@@ -18,6 +19,7 @@ _PATH_FAULTS = {errno.ENAMETOOLONG, errno.ENOTDIR, errno.EISDIR, errno.ELOOP, er
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 0 on success, 2 on bad input, and 1 when the work could not be finished."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    tolerate_any_encoding()
     try:
         _run(arguments)
     except BBShareError as error:
@@ -30,7 +32,9 @@ def _run(arguments: list[str]) -> None:
     try:
         _application(arguments)(arguments, prog_name="bbshare")
     except OSError as error:
-        if error.errno not in _PATH_FAULTS:
+        # Windows refuses a name with a character such as ? or : as an invalid argument.
+        is_invalid_name = error.errno == errno.EINVAL and error.filename
+        if error.errno not in _PATH_FAULTS and not is_invalid_name:
             raise
         cause = f"it cannot be used ({error.strerror})."
         raise InputError(str(error.filename), cause, "Check the path.") from error
@@ -46,5 +50,6 @@ def _application(arguments: list[str]) -> typer.Typer:
     application = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
     application.callback(invoke_without_command=True)(serve)
     for name in names:
-        application.command(name)(import_module(f"{commands.__name__}.{name}").command)
+        command = import_module(f"{commands.__name__}.{name}").command
+        application.command(name, cls=CommandWithWildcards)(command)
     return application
