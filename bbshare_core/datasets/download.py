@@ -73,39 +73,13 @@ def download(name: str, missing: list[str], progress: Progress) -> None:
     if missing and os.environ.get("BBSHARE_OFFLINE") == "1":
         raise _unavailable(name, missing, "BBSHARE_OFFLINE forbids a download")
     for position, file in enumerate(missing):
-        import pooch
+        from bbshare_core.datasets.fetching import FetchError, fetch
 
-        pooch.get_logger().setLevel("WARNING")
-        fetch = pooch.HTTPDownloader(_PoochBar(f"Downloading {file}", progress), 2**16, timeout=20)
-        checksum = f"md5:{source.files[file]}"
         try:
-            pooch.retrieve(source.address + file, checksum, file, data_folder(name), None, fetch)
-        except OSError as error:
-            cause = "the download failed: there is no connection, or the folder cannot be written"
+            fetch(source.address + file, source.files[file], data_folder(name) / file, progress)
+        except FetchError as error:
+            cause = f"the download failed: {error}"
             raise _unavailable(name, missing[position:], cause) from error
-        except ValueError as error:
-            cause = f"the download of {file} did not match its checksum"
-            raise _unavailable(name, missing[position:], cause) from error
-
-
-@dataclass
-class _PoochBar:
-    """Adapts a `Progress` callback to the part of tqdm's interface that pooch uses."""
-
-    step: str
-    progress: Progress
-    total: int = 0
-    done: int = 0
-
-    def update(self, size: int) -> None:
-        self.done += size
-        self.progress(min(self.done / self.total, 1.0) if self.total else 0.0, self.step)
-
-    def reset(self) -> None:
-        self.done = 0
-
-    def close(self) -> None:
-        pass
 
 
 def _unavailable(name: str, files: list[str], cause: str) -> InputError:

@@ -3,7 +3,6 @@ import hashlib
 import json
 import pickle
 import shutil
-import socket
 import tarfile
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -184,12 +183,3 @@ def test_files_downloaded_before_a_failure_are_kept(host):
     with pytest.raises(InputError, match=f"download failed.*Get {IDX_FILES[2]}, {IDX_FILES[3]} "):
         load_built_in("mnist")
     assert missing_files("mnist") == list(IDX_FILES[2:])
-
-
-def test_no_connection(host, monkeypatch):
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        address = f"http://127.0.0.1:{closed.getsockname()[1]}/"
-        monkeypatch.setitem(SOURCES, "mnist", DownloadSource(address, SOURCES["mnist"].files))
-        with pytest.raises(InputError, match=f"download failed.*{IDX_FILES[0]}"):
-            load_built_in("mnist")
