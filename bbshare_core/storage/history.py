@@ -12,6 +12,7 @@ from contextlib import closing, contextmanager
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Literal
+from urllib.parse import quote
 
 from bbshare_core.errors import InputError, RunError
 from bbshare_core.storage.versioned import check_version, damaged
@@ -146,7 +147,8 @@ def open_history(folder: Path, place: str, mode: Mode) -> Iterator[History]:
     Writers, in any process, take turns. Readers see the last committed state and hardly wait.
     """
     path = folder / FILE_NAME
-    address = f"{path.absolute().as_uri()}?mode={'rwc' if mode == 'create' else 'rw'}"
+    # Not `as_uri`: it writes the server of a Windows network path as a host, which SQLite refuses.
+    address = f"file:{quote(bytes(path), safe='')}?mode={'rwc' if mode == 'create' else 'rw'}"
     try:
         if mode == "create":
             folder.mkdir(parents=True, exist_ok=True)
