@@ -1,8 +1,9 @@
 """Measure the time from CSV files to a settlement, and to the refusal of input past each limit.
 
 The deals have 10 parties and 10 classes, on 10,000 and 100,000 cases. Reading alone is also given
-as a ratio to `pandas.read_csv` on the same files. Refusals run under a memory cap of 2 GB. Every
-time includes starting Python. Measuring and capping memory needs Linux.
+as a ratio to `pandas.read_csv` on the same files, which uses several threads from pandas 3.1 on,
+and to the same on one thread. Refusals run under a memory cap of 2 GB. Every time includes starting
+Python, and is the median of runs that take turns. Measuring and capping memory needs Linux.
 """
 
 import gzip
@@ -12,9 +13,11 @@ import subprocess
 import sys
 import time
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory, TemporaryFile
 
 import numpy as np
@@ -24,6 +27,12 @@ from pyarrow import csv, parquet
 PARTIES = CLASSES = 10
 MEMORY_CAP = 2 * 1024**3
 SETTLE = (sys.executable, "-m", "bbshare_core", "settle", "--json")
+OURS = "import bbshare_core; bbshare_core.read_predictions(*paths)"
+THEIRS = {
+    "pandas.read_csv": "import pandas; [pandas.read_csv(path) for path in paths]",
+    # pandas divides a file among threads only if it opens the file itself.
+    "the same on one thread": "import pandas; [pandas.read_csv(open(p, 'rb')) for p in paths]",
+}
 
 
 @dataclass(frozen=True)
@@ -56,6 +65,28 @@ def run(command: Sequence[str | Path], cap: int | None = None) -> Cost:
         last = "".join(errors.read().splitlines()[-1:])
     cpu = usage.ru_utime + usage.ru_stime
     return Cost(child.returncode, seconds, cpu, usage.ru_maxrss * 1024 / 1e6, last)
+
+
+def medians(
+    commands: Mapping[str, Sequence[str | Path]], rounds: int, status: int, cap: int | None = None
+) -> dict[str, Cost]:
+    """Return each command's median cost. They take turns, so that a slow spell hits them all."""
+    runs: dict[str, list[Cost]] = {name: [] for name in commands}
+    for _ in range(rounds):
+        for name, command in commands.items():
+            cost = run(command, cap)
+            assert cost.status == status, f"{name}: {cost.message}"
+            runs[name].append(cost)
+    return {
+        name: Cost(
+            status,
+            median(cost.seconds for cost in costs),
+            median(cost.cpu_seconds for cost in costs),
+            median(cost.megabytes for cost in costs),
+            costs[-1].message,
+        )
+        for name, costs in runs.items()
+    }
 
 
 def write_parties(folder: Path, cases: int) -> Path:
@@ -115,38 +146,47 @@ def oversized(folder: Path) -> Iterator[tuple[str, Path]]:
     yield "1,000,001 cases in JSON", path
 
 
+def times(cost: Cost) -> str:
+    return f"{cost.seconds:.2f} s ({cost.cpu_seconds:.2f} s of CPU)"
+
+
+def report_settlements(small: Path, large: Path) -> None:
+    commands = {
+        f"{PARTIES} × 10,000 × {CLASSES} to a settlement": (*SETTLE, small),
+        f"{PARTIES} × 100,000 × {CLASSES} to a settlement": (*SETTLE, large),
+        "the same under average": (*SETTLE, large, "--method", "average"),
+    }
+    costs = medians(commands, rounds=3, status=0)
+    for what, cost in costs.items():
+        print(f"{what}: {times(cost)}, {cost.megabytes:.0f} MB")
+    few, many, _ = costs.values()
+    print(f"ten times the cases: {many.seconds / few.seconds:.1f} times the time")
+
+
+def report_reading(folder: Path) -> None:
+    start, paths = "import sys; paths = sys.argv[1:]; ", sorted(folder.iterdir())
+    codes = {"ours": OURS, **THEIRS}
+    commands = {name: (sys.executable, "-c", start + code, *paths) for name, code in codes.items()}
+    costs = medians(commands, rounds=5, status=0)
+    ours = costs.pop("ours")
+    print(f"reading and aligning alone: {times(ours)}; with pandas {version('pandas')}, that is")
+    for what, theirs in costs.items():
+        print(f"  {ours.seconds / theirs.seconds:.2f} times {what}, at {times(theirs)}")
+
+
+def report_refusals(folder: Path) -> None:
+    commands = {what: (*SETTLE, path) for what, path in oversized(folder)}
+    for what, cost in medians(commands, rounds=3, status=2, cap=MEMORY_CAP).items():
+        print(f"refused {what}: {times(cost)}; {cost.message.rpartition(': ')[2]}")
+
+
 def main() -> None:
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         small, large = (write_parties(folder / str(n), n) for n in (10_000, 100_000))
-        costs = [run([*SETTLE, files]) for files in (small, large)]
-        for cases, cost in zip(("10,000", "100,000"), costs, strict=True):
-            assert cost.status == 0, cost.message
-            print(
-                f"{PARTIES} × {cases} × {CLASSES} to a settlement: {cost.seconds:.2f} s "
-                f"({cost.cpu_seconds:.2f} s of CPU), {cost.megabytes:.0f} MB"
-            )
-        print(f"ten times the cases: {costs[1].seconds / costs[0].seconds:.1f} times the time")
-        plain = run([*SETTLE, large, "--method", "average"])
-        print(f"under average: {plain.seconds:.2f} s ({plain.cpu_seconds:.2f} s of CPU)")
-        ours, theirs = (
-            run([sys.executable, "-c", code, *sorted(large.iterdir())])
-            for code in (
-                "import sys, bbshare_core; bbshare_core.read_predictions(*sys.argv[1:])",
-                "import sys, pandas; [pandas.read_csv(path) for path in sys.argv[1:]]",
-            )
-        )
-        print(
-            f"reading and aligning alone: {ours.seconds:.2f} s ({ours.cpu_seconds:.2f} s of CPU), "
-            f"{ours.seconds / theirs.seconds:.2f} times pandas.read_csv"
-        )
-        for what, path in oversized(folder):
-            cost = run([*SETTLE, path], MEMORY_CAP)
-            assert cost.status == 2, f"{what}: {cost.message}"
-            print(
-                f"refused {what}: {cost.seconds:.2f} s ({cost.cpu_seconds:.2f} s of CPU); "
-                f"{cost.message.rpartition(': ')[2]}"
-            )
+        report_settlements(small, large)
+        report_reading(large)
+        report_refusals(folder)
 
 
 if __name__ == "__main__":
