@@ -98,3 +98,10 @@ def broken_text(place: str, error: UnicodeEncodeError) -> InputError:
     around = error.object[max(error.start - 20, 0) : error.start + 20]
     cause = f"'{around.encode(errors='replace').decode()}' holds a broken character, shown as '?'."
     return InputError(place, cause, "Type the text again, or rename its file.")
+
+
+def damaged(place: str, finding: str) -> InputError:
+    """Return the error for a stored file that cannot be read, with the `finding` in brackets."""
+    return InputError(
+        place, f"it is damaged ({finding}).", "Restore it from a copy, or ask for it again."
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from hashlib import sha256
 
 from bbshare_core.errors import InputError, check_text
 from bbshare_core.importing.columns.chances import is_sheet, may_be_scores, with_label_roles
@@ -26,7 +27,6 @@ from bbshare_core.importing.submissions import (
     with_vote_classes,
 )
 from bbshare_core.importing.trials import TRIAL_BYTES
-from bbshare_core.storage.file_store import sha256
 from bbshare_core.tables.formats import check_text_size, read_tables
 from bbshare_core.tables.json_tables import NoTableError
 from bbshare_core.tables.limits import check_deal_limits
@@ -139,7 +139,8 @@ def read_file(
             check_text_size(file.place, file.on_disk, header, own.encoding, preview)
         content = file.load()
         if details != "none":
-            contents.report = replace(contents.report, digest=file.digest or sha256(content))
+            digest = file.digest or sha256(content).hexdigest()
+            contents.report = replace(contents.report, digest=digest)
         for table in read_tables(file.place, content, header, own.encoding, preview):
             names = {column.name for column in table.columns}
             check_text(file.place, ", ".join([table.place, table.part, *sorted(names)]))

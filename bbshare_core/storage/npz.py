@@ -10,7 +10,7 @@ from typing import IO, Any
 import numpy as np
 
 from bbshare_core.arrays import read_only
-from bbshare_core.storage.versioned import damaged
+from bbshare_core.errors import damaged
 from bbshare_core.valuation.features import Features
 from bbshare_core.valuation.predictions import MAX_PROBABILITIES, Predictions, make_predictions
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from bbshare_core.errors import InputError
+from bbshare_core.errors import damaged as damaged
 
 Time = Annotated[float, Field(ge=0, le=10**10)]  # seconds since 1970
 
@@ -40,13 +41,6 @@ class Document(Record):
 
 
 AnyDocument = TypeVar("AnyDocument", bound=Document)
-
-
-def damaged(place: str, finding: str) -> InputError:
-    """Return the error for a stored file that cannot be read, with the `finding` in brackets."""
-    return InputError(
-        place, f"it is damaged ({finding}).", "Restore it from a copy, or ask for it again."
-    )
 
 
 def check_version(place: str, version: int, newest: int) -> None:

@@ -11,8 +11,7 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 
-from bbshare_core.errors import InputError, listing
-from bbshare_core.storage.versioned import damaged
+from bbshare_core.errors import InputError, damaged, listing
 from bbshare_core.tables.dates import dates_as_text
 from bbshare_core.tables.limits import check_bytes, check_deal_limits, check_shape, empty_error
 from bbshare_core.tables.named_scores import (

@@ -9,9 +9,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from bbshare_core.errors import InputError
+from bbshare_core.errors import InputError, damaged
 from bbshare_core.storage.npz import ZIP_FAULTS
-from bbshare_core.storage.versioned import damaged
 from bbshare_core.tables.arff import ARFF_START, read_arff
 from bbshare_core.tables.arrays import read_npy, read_npz
 from bbshare_core.tables.delimited import read_delimited

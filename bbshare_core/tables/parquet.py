@@ -9,8 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bbshare_core.arrays import Ints
-from bbshare_core.errors import InputError
-from bbshare_core.storage.versioned import damaged
+from bbshare_core.errors import InputError, damaged
 from bbshare_core.tables.dates import dates_as_text
 from bbshare_core.tables.limits import check_bytes, check_shape
 from bbshare_core.tables.named_scores import (

@@ -10,8 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from bbshare_core.errors import InputError, listing
-from bbshare_core.storage.versioned import damaged
+from bbshare_core.errors import InputError, damaged, listing
 from bbshare_core.tables.dates import dates_as_text
 from bbshare_core.tables.grid import table_from_grid
 from bbshare_core.tables.header import HEAD_ROWS, find_header, padded

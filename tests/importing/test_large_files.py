@@ -1,6 +1,8 @@
 """The short cuts for large files give what the plain way gives."""
 
 import hashlib
+import subprocess
+import sys
 import threading
 from dataclasses import replace
 
@@ -145,3 +147,10 @@ def test_other_orders_of_many_classes_are_searched_only_if_one_could_gain(monkey
     assert shifted == [299, *range(299)]
     monkeypatch.setattr(fit, "best_pairs", lambda _: pytest.fail("the orders were searched"))
     assert fit.better_order(table, labels) is None
+
+
+def test_reading_loads_no_slow_library_that_it_does_not_use(tmp_path):
+    code = "import sys, bbshare_core as b; b.read_predictions(sys.argv[1]); print(*sys.modules)"
+    command = [sys.executable, "-c", code, write_all(tmp_path, clean())]
+    loaded = set(subprocess.check_output(command, text=True).split())
+    assert loaded & {"pyarrow", "pydantic", "scipy", "sklearn"} == {"pyarrow"}

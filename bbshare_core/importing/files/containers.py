@@ -15,9 +15,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from bbshare_core.errors import InputError
+from bbshare_core.errors import InputError, damaged
 from bbshare_core.storage.npz import ZIP_FAULTS
-from bbshare_core.storage.versioned import damaged
 from bbshare_core.tables.limits import (
     MAX_FILE_BYTES,
     check_bytes,
