@@ -151,7 +151,7 @@ def times(cost: Cost) -> str:
 
 
 def report_settlements(small: Path, large: Path) -> None:
-    commands = {
+    commands: dict[str, Sequence[str | Path]] = {
         f"{PARTIES} × 10,000 × {CLASSES} to a settlement": (*SETTLE, small),
         f"{PARTIES} × 100,000 × {CLASSES} to a settlement": (*SETTLE, large),
         "the same under average": (*SETTLE, large, "--method", "average"),
@@ -164,7 +164,7 @@ def report_settlements(small: Path, large: Path) -> None:
 
 
 def report_reading(folder: Path) -> None:
-    start, paths = "import sys; paths = sys.argv[1:]; ", sorted(folder.iterdir())
+    start, paths = "import sys; paths = sys.argv[1:]; ", sorted(map(str, folder.iterdir()))
     codes = {"ours": OURS, **THEIRS}
     commands = {name: (sys.executable, "-c", start + code, *paths) for name, code in codes.items()}
     costs = medians(commands, rounds=5, status=0)

@@ -36,7 +36,7 @@ from bbshare_core.tables.text import STATE_ENCODING, guess_note
 from bbshare_core.tables.vocabulary import is_auxiliary, meaning, names_output, words
 from bbshare_core.valuation.predictions import MAX_PARTIES, MAX_PROBABILITIES
 
-_LARGE_BYTES = 100_000_000  # from here, loading a file is slow enough to count its lines first
+LARGE_BYTES = 100_000_000  # from here, loading a file is slow enough to count its lines first
 
 
 @dataclass
@@ -135,7 +135,7 @@ def read_file(
             check_deal_limits(head.place, cases=rows)
 
     try:
-        if file.on_disk and file.size > _LARGE_BYTES and details != "all":
+        if file.on_disk and file.size > LARGE_BYTES and details != "all":
             check_text_size(file.place, file.on_disk, header, own.encoding, preview)
         content = file.load()
         if details != "none":

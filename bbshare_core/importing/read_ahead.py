@@ -8,7 +8,7 @@ from bbshare_core.importing.file_contents import FileContents
 from bbshare_core.importing.files.sorting import InputFile
 
 _THREADS = 2  # each holds about four times its file's size while it reads
-_SIZES = range(1_000_000, 100_000_000)  # in bytes: worth a thread, and small enough to hold two
+SIZES = range(1_000_000, 100_000_000)  # in bytes: worth a thread, and small enough to hold two
 
 
 @contextmanager
@@ -29,4 +29,4 @@ def read_ahead(
 def _gains(file: InputFile) -> bool:
     """Other formats are read by Python itself, or may unpack to far more than their size."""
     is_text = file.place.lower().endswith((".csv", ".tsv"))
-    return file.holds == "predictions" and is_text and file.size in _SIZES
+    return file.holds == "predictions" and is_text and file.size in SIZES

@@ -24,7 +24,7 @@ from bbshare_core.tables.workbook import check_sheet_sizes, read_workbook
 
 _LEADING_COMMENTS = re.compile(rb"((```|//|#).*\n){1,20}")
 _JSON_START = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[{"\]]|\[[^\]]{0,4000}(\]\s*\Z|[^\]]\Z)|\[\s*\n)')
-_PIECE_BYTES = 1 << 20
+PIECE_BYTES = 1 << 20
 _PICKLE_SUFFIXES = ("pkl", "pickle", "pt", "pth", "joblib", "ckpt")
 
 
@@ -70,12 +70,12 @@ def check_text_size(
     """
     try:
         with path.open("rb") as file:
-            start = file.read(SAMPLE_BYTES) + file.readline(_PIECE_BYTES)
+            start = file.read(SAMPLE_BYTES) + file.readline(PIECE_BYTES)
             if b"\0" in start or not start.endswith(b"\n"):  # binary, UTF-16, or endless lines
                 return
             text, _ = to_utf8(place, start, encoding)
             if _json_start(text) is None and not ARFF_START.match(text):
-                rest = iter(lambda: file.read(_PIECE_BYTES) + file.readline(), b"")
+                rest = iter(lambda: file.read(PIECE_BYTES) + file.readline(), b"")
                 check_head = partial(_check_head, preview)
                 read_delimited(place, text, header, check_head, map(plain_lines, rest))
     except LimitError:

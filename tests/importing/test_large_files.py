@@ -9,10 +9,13 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bbshare_core.importing import file_contents, read_ahead
 from bbshare_core.importing.alignment import fit
 from bbshare_core.importing.alignment.cases import find_ids
+from bbshare_core.importing.alignment.id_codes import coded_ids, sorted_order
 from bbshare_core.importing.api import find_files
 from bbshare_core.importing.corrections import Corrections
 from bbshare_core.importing.pipeline import read_files
@@ -37,9 +40,9 @@ def outcome(reading):
 @pytest.fixture
 def all_large(monkeypatch):
     """Count every file's lines before it is loaded, in many pieces, against a low limit."""
-    monkeypatch.setattr(file_contents, "_LARGE_BYTES", 0)
+    monkeypatch.setattr(file_contents, "LARGE_BYTES", 0)
     monkeypatch.setattr(formats, "SAMPLE_BYTES", 400_000)
-    monkeypatch.setattr(formats, "_PIECE_BYTES", 1_001)
+    monkeypatch.setattr(formats, "PIECE_BYTES", 1_001)
     monkeypatch.setattr(predictions, "MAX_CASES", MOST_CASES)
 
 
@@ -112,7 +115,7 @@ def test_reading_ahead_gives_the_same_reading(tmp_path, monkeypatch, more):
         threads.add(threading.current_thread())
         return files[0].load()
 
-    monkeypatch.setattr(read_ahead, "_SIZES", range(10**6))
+    monkeypatch.setattr(read_ahead, "SIZES", range(10**6))
     ahead = read_files([replace(files[0], load=load), *files[1:]], Corrections())
     assert threads - {threading.current_thread()}
     assert outcome(ahead) == outcome(in_turn)
@@ -132,6 +135,19 @@ def test_reading_ahead_gives_the_same_reading(tmp_path, monkeypatch, more):
 )
 def test_ids_of_digits_keep_their_spelling(among, wanted, positions):
     assert find_ids(pa.array(wanted), pa.array(among), Notes()).tolist() == positions
+
+
+@given(
+    st.lists(st.integers(0, 12).map(str), min_size=1)
+    | st.lists(st.integers(0, 10**19).map(str), min_size=1)
+    | st.lists(st.text("01a", min_size=1), min_size=1)
+)
+def test_ids_are_numbered_and_sorted_alike_whatever_their_kind(ids):
+    codes, names = coded_ids(pa.chunked_array([ids[:3], ids[3:]], pa.string()))
+    assert names.to_pylist() == list(dict.fromkeys(ids))
+    assert names.take(codes).to_pylist() == ids
+    in_order = sorted(set(ids), key=lambda text: (len(text), text))
+    assert names.take(sorted_order(names)).to_pylist() == in_order
 
 
 def test_half_a_surrogate_pair_in_an_array_is_replaced():

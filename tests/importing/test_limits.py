@@ -34,9 +34,9 @@ def heads_only(monkeypatch):
     """Fail if more than the first rows of a text file are parsed."""
     parse = pyarrow.csv.read_csv
 
-    def guarded(source, *options):
+    def guarded(source, *options, **named):
         assert source.size() < 500_000
-        return parse(source, *options)
+        return parse(source, *options, **named)
 
     monkeypatch.setattr(pyarrow.csv, "read_csv", guarded)
 

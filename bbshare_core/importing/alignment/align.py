@@ -224,11 +224,10 @@ def _with_mapped_labels(
 def _fill_from_scores(table: Floats, own: Submission, rows: Ints, classes: list[int]) -> None:
     """Fill one party's `table` (cases, classes). `classes` has the class of each score column."""
     assert own.scores is not None
-    scores = np.ascontiguousarray(own.scores)
     if classes == list(range(table.shape[1])):
-        scores.take(rows, axis=0, out=table, mode="wrap")  # the default mode fills a copy first
+        own.scores.take(rows, axis=0, out=table, mode="wrap")  # the default fills a copy first
     else:
-        table[:, classes] = scores.take(rows, axis=0)
+        table[:, classes] = own.scores.take(rows, axis=0)
     if not own.width:
         table[:, 1 - classes[0]] = 1 - table[:, classes[0]]
     table[rows < 0] = 0

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from bbshare_core.arrays import Bools, Ints
 from bbshare_core.errors import InputError, Remedy, counted, listing
+from bbshare_core.importing.alignment.id_codes import code_positions, coded_ids, sorted_order
 from bbshare_core.importing.alignment.keys import other_keys
 from bbshare_core.importing.alignment.overlap import (
     Held,
@@ -30,7 +31,6 @@ _LOOSER_IDS: dict[str, Callable[[str], str]] = {
     "letter case and leading zeros": lambda text: re.sub(r"^0+(?=\d+$)", "", folded(text)),
     "folders and extensions": lambda text: re.sub(r"^.*[/\\]|\.[a-z]{2,4}$", "", folded(text)),
 }
-_MOST_DIGITS = 18  # that always fit in 64 bits
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,8 +90,8 @@ def match_cases(
     orders = {s.party: own[kept[own]] for s, own in codes.items()}
     count = kept.sum()
     whole = {party: order for party, order in orders.items() if len(order) == count}
-    order = _commonest_order(whole, names) if whole else _sorted_order(names)
-    rows = {s: _positions(own, len(names))[order] for s, own in codes.items()}
+    order = _commonest_order(whole, names) if whole else sorted_order(names)
+    rows = {s: code_positions(own, len(names))[order] for s, own in codes.items()}
     first = next(iter(rows.values()))
     ids = CaseIds(names.take(order), all(ids.is_index for ids in keyed.values()))
     length = len(encoded[0]) if same_order else None
@@ -107,14 +107,7 @@ def known_cases(ids: Sequence[str]) -> MatchedCases:
 def find_ids(wanted: pa.Array, among: pa.Array, notes: Notes) -> Ints:
     """Return the position of each `wanted` id in `among`, or −1 if it is not there."""
     (theirs, ours), names = _encode_ids([among, wanted], notes)
-    return _positions(theirs, len(names)).take(ours)
-
-
-def _positions(codes: Ints, count: int) -> Ints:
-    """Return the position in `codes` of each code from 0 to `count`, or −1 if it is absent."""
-    positions = np.full(count, -1)
-    positions[codes] = np.arange(len(codes))
-    return positions
+    return code_positions(theirs, len(names)).take(ours)
 
 
 def _usable_ids(submissions: Sequence[Submission]) -> dict[Submission, CaseIds]:
@@ -158,11 +151,8 @@ def _encode_ids(arrays: Sequence[pa.Array], notes: Notes) -> tuple[list[Ints], p
     """
     firsts = [next(i for i, other in enumerate(arrays) if other.equals(own)) for own in arrays]
     distinct = sorted(set(firsts))  # equal arrays are encoded once
-    keys = _as_keys(pa.chunked_array([arrays[i] for i in distinct]))
-    encoded = keys.dictionary_encode().combine_chunks()
-    names = encoded.dictionary.cast(pa.string())
-    ends = np.cumsum([len(arrays[i]) for i in distinct])
-    codes = np.split(encoded.indices.to_numpy().astype(np.int64), ends[:-1])
+    joined, names = coded_ids(pa.chunked_array([arrays[i] for i in distinct]))
+    codes = np.split(joined, np.cumsum([len(arrays[i]) for i in distinct])[:-1])
     for ignored, simplify in _LOOSER_IDS.items():
         counts = [np.count_nonzero(np.bincount(own)) for own in codes]
         if max(counts) == len(names):
@@ -175,15 +165,6 @@ def _encode_ids(arrays: Sequence[pa.Array], notes: Notes) -> tuple[list[Ints], p
             names = names.take(np.unique(new_code, return_index=True)[1])
             notes.add(f"Ids were matched without regard to {ignored}.")
     return [codes[distinct.index(first)] for first in firsts], names
-
-
-def _as_keys(ids: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
-    """Return the ids as integers, which compare much faster, unless that loses their spelling."""
-    lengths = pc.binary_length(ids)
-    if not pc.all(pc.ascii_is_decimal(ids)).as_py() or pc.max(lengths).as_py() > _MOST_DIGITS:
-        return ids
-    are_padded = pc.any(pc.and_(pc.starts_with(ids, "0"), pc.greater(lengths, 1))).as_py()
-    return ids if are_padded else ids.cast(pa.int64())
 
 
 def _kept_cases(
@@ -270,13 +251,6 @@ def _missing_ids_error(held: Held, names: pa.Array, holders: Ints) -> InputError
     return InputError(worst.place, cause, fix, *propose_for_gaps((holders < len(held)).mean()))
 
 
-def _sorted_order(names: pa.Array) -> Ints:
-    """Return the positions of the ids in their sorted order, where 9 comes before 10."""
-    table = pa.table({"length": pc.utf8_length(names), "id": _as_keys(names)})
-    order = pc.sort_indices(table, [("length", "ascending"), ("id", "ascending")])
-    return np.asarray(order, dtype=np.int64)
-
-
 def _commonest_order(orders: Mapping[str, Ints], names: pa.Array) -> Ints:
     """Return the order of cases that most parties use, whichever file came first.
 
@@ -286,6 +260,6 @@ def _commonest_order(orders: Mapping[str, Ints], names: pa.Array) -> Ints:
     counts = Counter(keys.values())
     if len(counts) == 1:
         return next(iter(orders.values()))
-    rank = np.argsort(_sorted_order(names))
+    rank = code_positions(sorted_order(names), len(names))
     is_unsorted = {party: (np.diff(rank[order]) < 0).any() for party, order in orders.items()}
     return orders[min(orders, key=lambda party: (-counts[keys[party]], is_unsorted[party], party))]
