@@ -156,7 +156,6 @@ def read_submission(
         place, columns, positions, submission.rows, partial(_other_columns, table, layout)
     )
     scores, scale, notes = to_probabilities(score_cells, scale, corrections)
-    scores = np.ascontiguousarray(scores)  # from here on, they are taken by the row
     names = tuple(column.name for column in columns)
     return replace(
         submission, scores=scores, scale=scale, columns=names, classes=classes, notes=tuple(notes)

@@ -22,7 +22,6 @@ from bbshare_core.tables.table import PreviewCheck, RawTable, text_array
 _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 _NO_SEPARATOR = "\x1f"  # occurs in no text, so that each line is one cell
 _HEAD_BYTES = 1 << 18
-_POOL = pa.system_memory_pool()  # Arrow's own pool fetches fresh memory for every file
 _UNQUOTED_LIST = rb'(?m)(?:^|(?<=,))\[[^\[\]"\n]*,[^\[\]"\n]*\](?=,|$)'
 
 
@@ -197,7 +196,6 @@ def _parse(place: str, body: memoryview, separator: str, header: TableHeader) ->
             invalid_row_handler=set_aside,
         ),
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-        memory_pool=_POOL,
     )
     positions = np.arange(len(table) + len(uneven))
     numbers = positions + header.data_start + 1
@@ -214,7 +212,7 @@ def _parse(place: str, body: memoryview, separator: str, header: TableHeader) ->
         extra = pa.table([text_array(cells) for cells in zip(*repaired, strict=True)], names=names)
         order = np.argsort(np.concatenate([np.delete(positions, list(uneven)), list(uneven)]))
         table = pa.concat_tables([table, extra]).take(order)
-    cells = [pa.concat_arrays(column.chunks, _POOL) for column in table.columns]
+    cells = [column.combine_chunks() for column in table.columns]
     del table  # frees the chunks before the cells are examined
     return table_from_grid(place, header, cells, numbers, separator)
 

@@ -34,9 +34,9 @@ def heads_only(monkeypatch):
     """Fail if more than the first rows of a text file are parsed."""
     parse = pyarrow.csv.read_csv
 
-    def guarded(source, *options, **named):
+    def guarded(source, *options):
         assert source.size() < 500_000
-        return parse(source, *options, **named)
+        return parse(source, *options)
 
     monkeypatch.setattr(pyarrow.csv, "read_csv", guarded)
 
