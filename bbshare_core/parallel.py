@@ -52,9 +52,9 @@ def in_parallel(
 def use_one_blas_thread() -> None:
     """Keep this process's linear algebra on the calling thread from now on.
 
-    BLAS threads spin while they wait for each other. On a busy machine, that makes many small
-    matrix products up to a hundred times slower.
+    BLAS threads spin while they wait for each other, which on a busy machine makes many small
+    matrix products very slow.
     """
     # SciPy brings a BLAS of its own, which may not be loaded yet and then reads the environment.
-    os.environ.update(OPENBLAS_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     threadpool_limits(1, "blas")

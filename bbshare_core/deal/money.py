@@ -46,6 +46,7 @@ class Money:
         return self(self.whole_units(limit) / 10**self.decimals)
 
 
+@cache
 def check_currency(currency: str) -> None:
     """Raise an `InputError` unless `currency` is an ISO 4217 code."""
     if not is_currency(currency):

@@ -20,7 +20,8 @@ def row_max(values: Floats) -> Floats:
         largest: Floats = values.max(axis=-1, keepdims=True)
         return largest
     # NumPy has a fixed cost for each row, so many short rows are quicker column by column.
-    largest = reduce(np.maximum, np.moveaxis(values, -1, 0))
+    columns: list[Floats] = list(np.moveaxis(values, -1, 0))
+    largest = reduce(np.maximum, columns)
     return largest[..., None]
 
 

@@ -18,7 +18,8 @@ class OpenFileRules:
         self.refused = Event()
         monkeypatch.setattr(in_use, "OPEN_FILES_ARE_LOCKED", True)
         for name in ("replace", "rename", "unlink"):
-            monkeypatch.setattr(os, name, self._guarded(getattr(os, name)))
+            guarded = self._guarded(getattr(os, name))
+            monkeypatch.setattr(os, name, guarded)
 
     @contextmanager
     def reader(self, path):
