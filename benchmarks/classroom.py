@@ -1,9 +1,9 @@
-"""A class on one server: 100 visitors, each moving a slider every one to two seconds.
+"""A class on one server: by default 100 visitors, each moving a slider every one to two seconds.
 
 A move is two answers in mid-drag and a release, which is saved. After one move in ten a visitor
 also has the whole page redrawn, and all the while it asks for changes from other tabs.
 
-    python -m benchmarks.classroom [MINUTES]
+    python -m benchmarks.classroom [MINUTES [VISITORS]]
 
 With BBSHARE_DATA_DIR set the retraining is of MNIST; otherwise of the digits.
 """
@@ -27,7 +27,7 @@ from bbshare_core.storage.workspace import Workspace
 from benchmarks.visitor import Visitor
 from tests.support.live_app import Server, serving
 
-VISITORS = 100
+MOST_VISITORS = 100
 MOVES_PER_REDRAW = 10
 
 
@@ -66,8 +66,8 @@ async def measure_period(
     )
 
 
-async def lesson(server: Server, minutes: int) -> None:
-    visitors = [await Visitor.arrive(server.url, "preset=mnist") for _ in range(VISITORS)]
+async def lesson(server: Server, minutes: int, count: int) -> None:
+    visitors = [await Visitor.arrive(server.url, "preset=mnist") for _ in range(count)]
     for minute in range(1, minutes + 1):
         await measure_period(visitors, server, f"minute {minute}", 60)
     workspace = Workspace(server.home)
@@ -86,11 +86,12 @@ async def lesson(server: Server, minutes: int) -> None:
 
 def main() -> None:
     minutes = min(60, int(sys.argv[1])) if len(sys.argv) > 1 else 10
+    count = min(MOST_VISITORS, int(sys.argv[2])) if len(sys.argv) > 2 else MOST_VISITORS
     with (
         TemporaryDirectory(ignore_cleanup_errors=True) as folder,
         serving(Path(folder) / "home", "--shared") as server,
     ):
-        asyncio.run(lesson(server, minutes))
+        asyncio.run(lesson(server, minutes, count))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from bbshare_core.ui import navigation, state
 from bbshare_core.ui.parties.overview import summary, welcome
 from bbshare_core.ui.parties.sources import new_deal_tabs
 from bbshare_core.ui.parties.strengths import strengths
-from bbshare_core.ui.preload import preload_charts
+from bbshare_core.ui.preload import preload_elements
 from bbshare_core.ui.questions import show_question
 from bbshare_core.ui.seats.standing import has_only_names
 from bbshare_core.ui.share_warnings import refused_files_warning
@@ -24,6 +24,6 @@ with st.container():
 navigation.link("contributions", "Next: what each party's predictions are worth")
 st.subheader("Bring your own parties", anchor="own")
 new_deal_tabs()
-preload_charts()
+preload_elements()
 review_submitted()
 show_question()

@@ -11,10 +11,13 @@ covariance, and each draw is settled under the deal's terms. Labels that were ch
 picked at random, count in both parts by their weights.
 """
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from math import ceil
+from threading import Lock
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from bbshare_core.arrays import Floats, read_only
 from bbshare_core.assurance.repricing import require_ensemble, resettle
@@ -50,6 +53,11 @@ class Intervals(ShareIntervals):
     net_payoffs: Floats  # (parties, 2), in the units of the price
 
 
+def _ensemble_and_terms(settlement: Settlement) -> Hashable:
+    return require_ensemble(settlement, "intervals").digest, repr(settlement.terms)
+
+
+@cached(LRUCache(32), _ensemble_and_terms, Lock())
 def intervals(settlement: Settlement) -> Intervals:
     """Return 95% intervals for a settlement. Typed shares have none, and raise an `InputError`."""
     ensemble = require_ensemble(settlement, "intervals")

@@ -75,8 +75,10 @@ def reward_flow_chart(settlement: Settlement) -> Figure:
         style.bars(
             rows[buyers, seller].round(3),
             name=style.label(name, settlement.parties, 16),
-            marker_color=style.party_colour(seller),
-            marker_pattern_shape=["/" if buyer == seller else "" for buyer in buyers],
+            marker={
+                "color": style.party_colour(seller),
+                "pattern": {"shape": ["/" if buyer == seller else "" for buyer in buyers]},
+            },
             **style.hover(names, f" bought %{{x:,.1f}} rows' worth from {style.wrapped(name)}"),
         )
         for seller, name in enumerate(settlement.parties)
@@ -88,4 +90,5 @@ def reward_flow_chart(settlement: Settlement) -> Figure:
         showlegend=len(bars) <= style.MOST_NAMED,
         xaxis={"title": "Rows bought", "tickformat": ",~r"},
         yaxis=style.name_axis(names, vertical=True, width=16),
-    ).update_layout(legend_traceorder="normal")
+        legend=style.LEGEND | {"traceorder": "normal"},
+    )

@@ -28,6 +28,7 @@ NEUTRAL = "#8A8F98"
 ACCENT = "#6C63D9"  # for anything that belongs to no single party
 
 PERCENT_AXIS: dict[str, Any] = {"tickformat": ".1~%"}
+LEGEND: dict[str, Any] = {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0}
 
 Trace = dict[str, Any]
 
@@ -109,7 +110,7 @@ def figure(traces: Sequence[Trace], height: int = 320, **layout: Any) -> go.Figu
         "height": height,
         "margin": {"l": 8, "r": 34, "t": 28, "b": 8},
         "modebar": {"orientation": "v"},  # in the right margin, where it covers no label
-        "legend": {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0},
+        "legend": LEGEND,
         "hoverlabel": {"namelength": -1},
     }
     for name in ("xaxis", "yaxis"):

@@ -1,6 +1,7 @@
 """Find the subcommand, run it, and turn our errors into a message and an exit status."""
 
 import errno
+import gc
 import pkgutil
 import sys
 from importlib import import_module
@@ -19,6 +20,7 @@ _PATH_FAULTS = {errno.ENAMETOOLONG, errno.ENOTDIR, errno.EISDIR, errno.ELOOP, er
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 0 on success, 2 on bad input, and 1 when the work could not be finished."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    gc.set_threshold(10_000)  # at the default, collecting garbage slows every import
     tolerate_any_encoding()
     try:
         _run(arguments)

@@ -61,8 +61,26 @@ def serve(
 
     from streamlit.web import cli
 
+    send_without_delay()
     sys.argv = ["streamlit", "run", str(APP_ROOT / "app.py"), *flags]
     cli.main()
+
+
+def send_without_delay() -> None:
+    """Turn Nagle's algorithm off for the server's connections, which Streamlit has no option for.
+
+    With it, an answer's body waits until the browser acknowledges its headers, for 40 ms or more.
+    """
+    from streamlit.web.server.starlette import starlette_server
+
+    bind = starlette_server._bind_socket
+
+    def bind_without_delay(address: str, port: int, backlog: int) -> socket.socket:
+        listener = bind(address, port, backlog)
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return listener
+
+    starlette_server._bind_socket = bind_without_delay
 
 
 def check_port_is_free(address: str, port: int) -> None:

@@ -11,7 +11,6 @@ from typing import Any
 
 from typer.core import TyperCommand
 
-from bbshare_core.cli.options import named_path
 from bbshare_core.errors import InputError
 
 _EXCEL_LOCK = "~$"  # begins the name of the hidden file that lies beside an open workbook
@@ -32,6 +31,8 @@ class CommandWithWildcards(TyperCommand):
 
 def _expanded(text: str) -> list[str]:
     """Return the paths that `~`, `*` and `?` in `text` match, in order, or else `text` itself."""
+    from bbshare_core.cli.options import named_path  # it loads NumPy, which serving defers
+
     path = named_path(text)[1]
     if os.path.lexists(path):
         return [text]

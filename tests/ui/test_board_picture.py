@@ -10,7 +10,7 @@ from bbshare_core.charts.flows import reward_flow_chart, sankey
 from bbshare_core.storage.workspace import Workspace
 from bbshare_core.ui.board.picture import picture
 from bbshare_core.ui.board.sliders import Sliders
-from bbshare_core.ui.sync.requests import answer
+from bbshare_core.ui.sync.requests import answer, is_quick, parsed
 from tests.strategies import settlements
 
 THREE = typed_shares({"a": 0.2, "b": 0.31, "c": 0.49})
@@ -102,11 +102,32 @@ def test_the_flow_charts_lose_nothing_when_small_parties_are_pooled():
     assert bought == pytest.approx(settlement.allocation.bought_rewards.sum() * 5000, abs=0.1)
 
 
+def sent(request):
+    return parsed(json.dumps(request).encode())
+
+
+def test_only_reading_a_small_deal_in_memory_may_hold_up_other_requests(home):
+    def quick(deal_id):
+        actions = ("status", "preview", "save", "undo")
+        return [each for each in actions if is_quick(sent({"action": each, "deal": deal_id}))]
+
+    many = typed_shares({f"p{number}": 1 for number in range(50)})
+    small, large = (Workspace(home).create(new_deal("d", x), "me").id for x in (THREE, many))
+    assert (quick(small), quick(large), quick("0" * 32)) == (["status", "preview"], ["status"], [])
+
+
+@given(settlements())
+def test_the_fullest_outcome_is_that_of_moving_every_slider_to_its_end(settlement):
+    sliders = sliders_of(settlement.contributions, settlement.terms)
+    moved = all_moved(sliders, True).settlement
+    np.testing.assert_allclose(sliders.fullest().flow, moved.flow, atol=1e-9 * moved.terms.price)
+
+
 def test_a_preview_saves_nothing_and_needs_the_deals_id(home):
     workspace = Workspace(home)
     draft = workspace.create(new_deal("d", THREE), "me")
     request = {"action": "preview", "deal": draft.id, "scenario": draft.deal.chosen.id}
-    shown = answer(json.dumps(request | {"edits": [["a", 0.1]], "held": "a"}).encode())
+    shown = answer(sent(request | {"edits": [["a", 0.1]], "held": "a"}))
     assert shown["values"]["payoff"][0] == -0.1
     for action in ("preview", "save"):
         for bad in (
@@ -119,5 +140,5 @@ def test_a_preview_saves_nothing_and_needs_the_deals_id(home):
             {"edits": 1},
         ):
             with pytest.raises(InputError):
-                answer(json.dumps(request | {"action": action} | bad).encode())
+                answer(sent(request | {"action": action} | bad))
     assert workspace.status(draft.id) == draft.status

@@ -26,7 +26,7 @@ def picture(sliders: Sliders, held: str | None, *, netted: bool) -> dict[str, An
     settlement = sliders.settlement
     terms, money = settlement.terms, settlement.terms.money
     position = settlement.parties.index(held) if held in settlement.parties else None
-    fullest = sliders.after(sliders.all_moved(to_most=True)).settlement
+    fullest = sliders.fullest()
     return {
         "sentence": outcome(settlement),
         "agreed": settlement.is_agreed,

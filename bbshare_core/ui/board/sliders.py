@@ -5,7 +5,7 @@ much of its own money the party adds to what it receives. A budget limits both.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -16,19 +16,16 @@ from bbshare_core.deal.choices import fit_terms
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.settlement import Settlement, settle
 from bbshare_core.deal.term_changes import SetAmounts
+from bbshare_core.deal.terms import Amount
 from bbshare_core.errors import InputError
 
 
-@dataclass(frozen=True, eq=False)
 class Sliders:
     """The sliders of a deal's active scenario. Arrays follow the order of the parties."""
 
-    deal: Deal
-
-    @cached_property
-    def settlement(self) -> Settlement:
-        """The outcome with the sliders where they are."""
-        return settle(self.deal.source, self.deal.terms)
+    def __init__(self, deal: Deal) -> None:
+        self.deal = deal
+        self.settlement = settle(deal.source, deal.terms)  # with the sliders where they are
 
     @cached_property
     def budgets(self) -> Floats:
@@ -61,6 +58,13 @@ class Sliders:
         return replace(
             change, description="Have everybody pay the most" if to_most else "Have nobody pay"
         )
+
+    def fullest(self) -> Settlement:
+        """Return the outcome with every slider at its upper end."""
+        if self.deal.terms.derives_payments:
+            return self.after(self.all_moved(to_most=True)).settlement
+        most: dict[str, Amount] = dict.fromkeys(self.settlement.parties, "max")
+        return settle(self.deal.source, replace(self.deal.terms, payments=most))
 
     def after(self, change: SetAmounts) -> "Sliders":
         """Return the sliders as they would be after `change`, which is not stored."""

@@ -38,8 +38,7 @@ def _flows(settlement: Settlement) -> None:
         alert("info", settlement.nothing_to_buy)
         return
     if not settlement.payments.any():
-        sliders = Sliders(state.current_deal())
-        settlement = sliders.after(sliders.all_moved(to_most=True)).settlement
+        settlement = Sliders(state.current_deal()).fullest()
         if not settlement.payments.any():
             alert("info", "No money flows: the budgets allow nobody to pay.")
             return

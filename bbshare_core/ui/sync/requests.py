@@ -7,12 +7,17 @@ from pydantic import BaseModel, Field, ValidationError
 
 from bbshare_core import paths
 from bbshare_core.errors import InputError
+from bbshare_core.storage.drafts import deal_size, recent_draft
 from bbshare_core.storage.workspace import Workspace
 from bbshare_core.ui.board.picture import picture
 from bbshare_core.ui.board.sliders import Sliders
 
+_FEW_PARTIES, _SMALL_BYTES = 12, 5_000_000
 
-class _Request(BaseModel):
+
+class DealRequest(BaseModel):
+    """One request of a page."""
+
     action: Literal["status", "undo", "redo", "preview", "save", "nobody", "everybody"]
     deal: str
     author: str = Field("", max_length=32)
@@ -23,12 +28,26 @@ class _Request(BaseModel):
     netted: bool = False
 
 
-def answer(body: bytes) -> dict[str, Any]:
-    """Carry out a request, and return the history's status and, for the board, its picture."""
+def parsed(body: bytes) -> DealRequest:
+    """Return the request that a browser sent."""
     try:
-        request = _Request.model_validate_json(body)
+        return DealRequest.model_validate_json(body)
     except ValidationError as error:
         raise InputError("page", "its request was not understood.", "Reload it.") from error
+
+
+def is_quick(request: DealRequest) -> bool:
+    """Return whether the request only reads, and its deal is small and already in memory."""
+    if request.action not in ("status", "preview"):
+        return False
+    draft = recent_draft(Workspace(paths.home()).folder(request.deal))
+    if draft is None or request.action == "status":
+        return draft is not None
+    return len(draft.deal.source.parties) <= _FEW_PARTIES and deal_size(draft.deal) <= _SMALL_BYTES
+
+
+def answer(request: DealRequest) -> dict[str, Any]:
+    """Carry out a request, and return the history's status and, for the board, its picture."""
     workspace = Workspace(paths.home())
     if request.action == "undo" or request.action == "redo":
         workspace.step(request.deal, request.action, request.author, request.expected)
@@ -37,7 +56,7 @@ def answer(body: bytes) -> dict[str, Any]:
     return {"status": asdict(workspace.status(request.deal))}
 
 
-def _board(workspace: Workspace, request: _Request) -> dict[str, Any]:
+def _board(workspace: Workspace, request: DealRequest) -> dict[str, Any]:
     draft = workspace.load(request.deal)
     deal = draft.deal.showing(request.scenario).in_force
     sliders = Sliders(deal)

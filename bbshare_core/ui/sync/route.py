@@ -23,16 +23,21 @@ async def _receive(request: Request) -> Response:
                 return Response(status_code=413)
     except ClientDisconnect:
         return Response(status_code=400)
-    return await run_in_threadpool(_respond, body)
-
-
-def _respond(body: bytes) -> Response:
-    from bbshare_core.ui.sync.requests import answer
-
     try:
-        return JSONResponse(answer(body))
+        return await _respond(body)
     except BBShareError as error:
         return JSONResponse({"problem": str(error)}, status_code=400)
+
+
+async def _respond(body: bytes) -> Response:
+    from pydantic_core import to_json
+
+    from bbshare_core.ui.sync.requests import answer, is_quick, parsed
+
+    request = parsed(body)
+    # Threads that wait for Python's global lock would cost a busy server more than a quick answer.
+    answered = answer(request) if is_quick(request) else await run_in_threadpool(answer, request)
+    return Response(to_json(answered), media_type="application/json")
 
 
 # The browser asks relative to its page, so the route also works under a base path.
