@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-browser test-install test-gpu lint samples
+.PHONY: run test test-slow test-browser test-install test-gpu lint samples
 
 run: .venv/run.stamp  ## serve the dashboard
 	$(BIN)/bbshare $(ARGS)
 
-test: .venv/dev.stamp  ## every test that needs no browser
-	$(BIN)/pytest -m "not browser and not install" $(ARGS)
+test: .venv/dev.stamp  ## the quick tests, on several cores
+	$(BIN)/pytest -n auto --maxprocesses 8 -m "not slow and not browser and not install" $(ARGS)
+
+test-slow: .venv/dev.stamp  ## the other tests that need no browser
+	$(BIN)/pytest -m "slow and not browser and not install" $(ARGS)
 
 test-browser: .venv/dev.stamp  ## needs Chromium on PATH, or BBSHARE_CHROMIUM
 	$(BIN)/pytest -m "browser and not install" $(ARGS)

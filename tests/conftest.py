@@ -6,7 +6,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from bbshare_core.cli.main import main
+from bbshare_core.parallel import use_one_blas_thread
 
+use_one_blas_thread()  # as in the server
 settings.register_profile(
     "seeded",
     derandomize=True,

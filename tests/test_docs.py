@@ -15,6 +15,7 @@ def blocks(page):
     return re.findall(r"^```(console|python)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.name)
 def test_examples_run(page, cli, tmp_path, monkeypatch):
     shutil.copytree(SAMPLE_DATA, tmp_path / "sample_data")

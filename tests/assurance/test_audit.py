@@ -114,6 +114,7 @@ def test_the_quick_shares_of_a_trial_under_skill_are_those_of_the_whole_method(c
         assert METHODS["skill"].shares(predictions, {}) == pytest.approx(whole, abs=1e-9)
 
 
+@pytest.mark.slow
 def test_the_sample_keeps_the_labels_that_the_deals_method_needs(monkeypatch):
     monkeypatch.setattr(trials, "MAX_AUDITED_PROBABILITIES", 1_500)
     many_classes = generate_predictions(2, 600, 101, seed=6)
@@ -172,6 +173,7 @@ def test_shares_by_class_average_to_the_shares():
     )
 
 
+@pytest.mark.slow
 def test_the_command_as_json(cli):
     result = cli("audit", SAMPLE_DATA / "digits", "--method", "knowledge", "--price", 100, "--json")
     report = result.json
@@ -205,6 +207,7 @@ def test_the_command_refuses_a_payment_above_its_cap(cli):
     assert "maximal payment" in result.err
 
 
+@pytest.mark.slow
 def test_a_copy_and_a_constant_baseline_are_flagged_in_real_files(cli, real):
     report = cli("audit", real / "mljar_income", "--method", "majority", "--json").json
     assert [(flag["kind"], flag["parties"]) for flag in report["flags"]] == [

@@ -78,6 +78,7 @@ def test_arrays_are_refused_from_their_headers(shape, what):
     assert f"number of {what}" in refusal({"a.npz": zipped({"p.npy": header_only(*shape)})})
 
 
+@pytest.mark.slow
 def test_the_limits_themselves_are_allowed():
     files = {f"{n}.npy": npy(np.eye(1000, dtype="f4")[n : n + 2]) for n in range(2)}
     assert len(read(files).classes) == 1000

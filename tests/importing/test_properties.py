@@ -145,6 +145,7 @@ def read_mangled(seed):
     return None
 
 
+@pytest.mark.slow
 @settings(max_examples=250)
 @given(seeds)
 def test_a_mangled_file_is_read_or_raises_input_error(seed):
@@ -199,6 +200,7 @@ def read_nonsense(seed):
     return reading(files, files={"": stated}, common_cases=rng.random() < 0.5)
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(seeds)
 def test_any_small_table_with_any_correction_is_read_or_refused(seed):

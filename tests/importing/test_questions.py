@@ -462,6 +462,7 @@ def disturbed(seed):
                     if layout == "ids" else csv({"label": made["ann"].truth})}, made  # fmt: skip
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(seeds)
 @example(70439)  # two of ten classes are swapped, which leaves their columns just above chance

@@ -172,6 +172,7 @@ def test_few_labels_correct_for_an_ensemble_that_flatters_its_pupil(measure):
     assert truth < 0 and np.mean([gain.value for gain in gains]) < truth / 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "wanted"),
     [

@@ -80,6 +80,7 @@ def any_change(deal, store):
     )
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.data())
 def test_any_sequence_of_changes_undone_restores_the_deal(workspace, tmp_path, data):

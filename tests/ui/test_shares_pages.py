@@ -38,6 +38,7 @@ def open_tabs(app, key, titles):
         assert labelled(app.tabs, title).children
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SOURCES)
 def test_every_view_of_contributions_draws(open_page, name):
     app = open_page("contributions", new_deal(name, SOURCES[name]))

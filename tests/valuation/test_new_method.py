@@ -79,6 +79,7 @@ def extended(tmp_path_factory):
     return run
 
 
+@pytest.mark.slow
 def test_it_is_on_the_command_line_and_in_a_saved_deal(extended, tmp_path):
     settle, saved = ("-m", "bbshare_core", "settle"), tmp_path / "toy.bbshare"
     assert "--first-part" in extended(*settle, "--help")
@@ -93,5 +94,6 @@ def test_it_is_on_the_command_line_and_in_a_saved_deal(extended, tmp_path):
         open_deal(saved)
 
 
+@pytest.mark.slow
 def test_it_is_on_the_pages(extended):
     assert "every page opened" in extended("-c", DASHBOARD)

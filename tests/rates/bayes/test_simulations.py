@@ -56,6 +56,7 @@ def test_a_bad_schedule_is_refused(schedule, cause):
         run_online(example("mean", declared=True), schedule)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("generator", [FARMS, LENDERS], ids=["linear", "logistic"])
 def test_gaps_close_on_the_limit(generator):
     result = simulate_convergence(forecast_of(generator))
