@@ -81,7 +81,12 @@ def replace_widget(name: str) -> None:
 
 
 def bound(
-    name: str, value: object, apply: Callable[[Any], object], *, required: bool = True
+    name: str,
+    value: object,
+    apply: Callable[[Any], object],
+    *,
+    required: bool = True,
+    default: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
     """Return arguments that tie a widget to state kept elsewhere: `st.toggle("On", **bound(...))`.
 
@@ -90,13 +95,17 @@ def bound(
 
     A widget that is emptied changes nothing; for a number field, Streamlit would send its minimum.
     Give `required=False` for one that may be empty, and for a number in a widget that is no field.
+
+    A widget that is drawn inside a closed popover needs `default`: its own arguments for starting
+    at `value`. Streamlit sends a value from the session only once, and such a widget misses it.
     """
     # A widget that must show another value is replaced. The browser could otherwise send the old
     # value back with its next click, and that would count as an edit.
     if st.session_state.get(scoped(numbered(name)), value) != value:
         replace_widget(name)
     key = scoped(numbered(name))
-    st.session_state.setdefault(key, value)
+    if default is None:
+        st.session_state.setdefault(key, value)
 
     @errors_noted()
     def edited() -> None:
@@ -104,6 +113,8 @@ def bound(
             apply(new)
 
     tie = {"key": key, "on_change": edited}
+    if default is not None:
+        return tie | default
     is_number = isinstance(value, Real) and not isinstance(value, bool)
     return tie | ({"value": None, "required": True} if required and is_number else {})
 

@@ -57,7 +57,37 @@ def test_the_price_stays_open_for_the_currency_and_an_emptied_field_changes_noth
     field.fill("")
     field.press("Enter")
     settled(page)
-    assert (field.input_value(), chosen().free) == ("", 0.5)
+    assert (field.input_value(), chosen().free) == ("50", 0.5)
+
+
+def test_a_popover_that_is_first_opened_after_a_redraw_shows_and_keeps_its_values(page, chosen):
+    def redraw(tab):
+        page.get_by_role("tab", name=tab).click()
+        settled(page)
+
+    redraw("Table")
+    press(page, "Price of the ensemble")
+    expect(page.get_by_label("Price of the whole ensemble")).to_have_value("1000.00")
+    expect(page.get_by_role("combobox", name="Currency")).to_have_value("USD")
+    page.keyboard.press("Escape")
+    redraw("Flows")
+    press(page, "Free part")
+    field = page.get_by_role("spinbutton", name="Free part")
+    expect(field).to_have_value("50")
+    assert (chosen().currency, chosen().price) == ("USD", 1000)
+
+    field.fill("70")
+    field.press("Enter")
+    expect(page.get_by_role("button", name="Free part: 70%")).to_be_visible()
+    page.locator("h1").click()
+    press(page, "Undo")
+    expect(page.get_by_role("button", name="Free part: 50%")).to_be_visible()
+    redraw("Table")
+    press(page, "Free part: 50%")
+    expect(field).to_have_value("50")
+    page.keyboard.press("Escape")
+    redraw("Flows")
+    assert chosen().free == 0.5
 
 
 def test_an_old_toast_does_not_return_when_a_dialog_closes(page, server):

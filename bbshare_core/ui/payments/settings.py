@@ -1,5 +1,6 @@
 """The terms that are not sliders: price, currency, free part, fee, budgets and reinvesting."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -56,6 +57,10 @@ def _budgets_popover(settlement: Settlement) -> None:
             _budgets(settlement)
 
 
+def _number(name: str, value: float, apply: Callable[[float], object]) -> dict[str, Any]:
+    return bound(name, value, apply, default={"value": value, "required": True})
+
+
 def _set_price(price: float) -> None:
     state.apply(SetPrice(state.scenario_id(), price))
 
@@ -69,14 +74,16 @@ def _price(terms: Terms) -> None:
         "Price of the whole ensemble",
         format=f"%.{terms.money.decimals}f",
         step=1.0,
-        **bound("price", float(terms.price), _set_price),
+        **_number("price", terms.price, _set_price),
     )
     st.caption("A new price scales the chosen payments, so that they buy the same rows.")
+    code = terms.currency or _NO_CURRENCY
+    codes = list(dict.fromkeys([_NO_CURRENCY, *currencies(), code]))
     st.selectbox(
         "Currency",
-        list(dict.fromkeys([_NO_CURRENCY, *currencies(), terms.currency or _NO_CURRENCY])),
+        codes,
         help="It names the unit and sets the rounding. Nothing is converted.",
-        **bound("currency", terms.currency or _NO_CURRENCY, _set_currency),
+        **bound("currency", code, _set_currency, default={"index": codes.index(code)}),
     )
     if total := sum(
         budget for budget in state.current_deal().chosen.budgets.values() if budget != "max"
@@ -100,7 +107,7 @@ def _free_part(terms: Terms) -> None:
         step=5.0,
         format="%g",
         disabled=terms.derives_payments,
-        **bound("free part", round(100 * terms.free, 10), set_free),
+        **_number("free part", round(100 * terms.free, 10), set_free),
     )
     st.caption(
         "While parties reinvest, the free part is 100%."
@@ -119,7 +126,7 @@ def _host_fee(settlement: Settlement) -> None:
         min_value=0.0,
         format=f"%.{terms.money.decimals}f",
         step=1.0,
-        **bound(
+        **_number(
             "host fee", terms.host_fee, lambda x: state.apply(SetHostFee(state.scenario_id(), x))
         ),
     )
