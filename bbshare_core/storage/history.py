@@ -28,7 +28,7 @@ _NEGOTIATION_SCHEMA = "CREATE TABLE negotiation (document TEXT)"
 _WITHOUT_NEGOTIATION = 2  # the version of a history until it gets that table
 
 Direction = Literal["undo", "redo"]
-Mode = Literal["read", "write", "create"]
+Mode = Literal["peek", "read", "write", "create"]  # "peek" reads, but fails rather than wait
 
 
 @dataclass(frozen=True)
@@ -152,11 +152,15 @@ def open_history(folder: Path, place: str, mode: Mode) -> Iterator[History]:
     try:
         if mode == "create":
             folder.mkdir(parents=True, exist_ok=True)
+        wait = 0 if mode == "peek" else _LOCK_WAIT_SECONDS
         connection = sqlite3.connect(
-            address, timeout=_LOCK_WAIT_SECONDS, isolation_level=None, uri=True
+            address,
+            timeout=wait,
+            isolation_level=None,
+            uri=True,
         )
         with closing(connection), connection:
-            connection.execute("BEGIN" if mode == "read" else "BEGIN IMMEDIATE")
+            connection.execute("BEGIN" if mode in ("peek", "read") else "BEGIN IMMEDIATE")
             history = History(connection)
             check_version(place, history.version, VERSION)
             if not history.version and mode != "create":

@@ -112,6 +112,14 @@ class Workspace:
             status = _status(history, head)
         return self._draft(deal_id, head, status)
 
+    def at_hand(self, deal_id: str) -> Draft | None:
+        """Return what `load` would if that is already in memory, and else None. It never waits."""
+        folder = self.folder(deal_id)
+        if recent := recent_draft(folder):
+            with suppress(BBShareError), open_history(folder, _place(deal_id), "peek") as history:
+                return recent if recent.status == _status(history, history.latest()[0]) else None
+        return None
+
     def create(self, deal: Deal, owner: str, files: Iterable[bytes] = ()) -> Draft:
         """Store a new deal, with the `files` that its attachments refer to."""
         deal, deal_id = reconciled(deal), new_id()

@@ -25,6 +25,12 @@ def cached_by_digest(
     return cached(LRUCache(capacity, size_of), _key, condition or Lock(), condition)
 
 
+def is_cached(function: Any, *arguments: Hashable) -> bool:
+    """Return whether a function that is `cached_by_digest` holds its result for `arguments`."""
+    with function.cache_lock:
+        return _key(*arguments) in function.cache
+
+
 def _key(*arguments: Hashable, **keywords: Hashable) -> Hashable:
     given = (*arguments, *(keywords[name] for name in sorted(keywords)))
     return tuple(getattr(value, "digest", value) for value in given if not callable(value))

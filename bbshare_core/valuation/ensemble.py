@@ -7,7 +7,7 @@ import numpy as np
 
 from bbshare_core.arrays import Floats, Ints, read_only
 from bbshare_core.errors import InputError, listing
-from bbshare_core.valuation.cache import cached_by_digest
+from bbshare_core.valuation.cache import cached_by_digest, is_cached
 from bbshare_core.valuation.label_weights import LabelledCases, labelled_cases
 from bbshare_core.valuation.measures import ACCURACY, Measure
 from bbshare_core.valuation.methods.base import ShareDetails
@@ -75,6 +75,11 @@ def _bytes_held(ensemble: Ensemble) -> int:
 def combine(predictions: Predictions, method: Method) -> Ensemble:
     """Return the ensemble of `predictions` under `method`. The result is cached."""
     return weigh(predictions, method)
+
+
+def is_combined(predictions: Predictions, method: Method) -> bool:
+    """Return whether `combine` has this ensemble in its cache."""
+    return is_cached(combine, predictions, method)
 
 
 def weigh(predictions: Predictions, method: Method) -> Ensemble:

@@ -1,4 +1,6 @@
 import json
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -10,7 +12,9 @@ from bbshare_core.charts.flows import reward_flow_chart, sankey
 from bbshare_core.storage.workspace import Workspace
 from bbshare_core.ui.board.picture import picture
 from bbshare_core.ui.board.sliders import Sliders
-from bbshare_core.ui.sync.requests import answer, is_quick, parsed
+from bbshare_core.ui.sync.requests import answer, parsed, quick_answer
+from bbshare_core.valuation.ensemble import combine
+from bbshare_core.valuation.generator import generate_predictions
 from tests.strategies import settlements
 
 THREE = typed_shares({"a": 0.2, "b": 0.31, "c": 0.49})
@@ -106,14 +110,34 @@ def sent(request):
     return parsed(json.dumps(request).encode())
 
 
-def test_only_reading_a_small_deal_in_memory_may_hold_up_other_requests(home):
-    def quick(deal_id):
-        actions = ("status", "preview", "save", "undo")
-        return [each for each in actions if is_quick(sent({"action": each, "deal": deal_id}))]
+def quickly_answered(draft):
+    """The actions that are answered at once, while the server serves nobody else."""
+    context = {"deal": draft.id, "scenario": draft.deal.chosen.id}
+    requests = [sent(context | {"action": x}) for x in ("status", "preview", "save", "undo")]
+    quick = [(request, found) for request in requests if (found := quick_answer(request))]
+    assert all(found == answer(request) for request, found in quick)
+    return [request.action for request, _ in quick]
 
+
+def test_only_reads_of_a_small_deal_are_answered_at_once(home):
     many = typed_shares({f"p{number}": 1 for number in range(50)})
-    small, large = (Workspace(home).create(new_deal("d", x), "me").id for x in (THREE, many))
-    assert (quick(small), quick(large), quick("0" * 32)) == (["status", "preview"], ["status"], [])
+    small, large = (Workspace(home).create(new_deal("d", x), "me") for x in (THREE, many))
+    assert quickly_answered(small) == ["status", "preview"]
+    assert quickly_answered(large) == ["status"]
+
+
+def test_nothing_that_must_be_loaded_computed_or_waited_for_is_answered_at_once(home):
+    workspace = Workspace(home)
+    draft = workspace.create(new_deal("d", generate_predictions(3, 40, 2)), "me")
+    assert quickly_answered(draft) == ["status", "preview"]
+    with closing(sqlite3.connect(workspace.folder(draft.id) / "history.sqlite")) as writer:
+        writer.execute("BEGIN EXCLUSIVE")
+        assert quickly_answered(draft) == []
+    combine.cache_clear()
+    assert quickly_answered(draft) == ["status"]
+    changed = workspace.apply(draft.id, Sliders(draft.deal).all_moved(to_most=True))
+    workspace.step(draft.id, "undo", "me", changed.status.undo)
+    assert quickly_answered(draft) == []
 
 
 @given(settlements())

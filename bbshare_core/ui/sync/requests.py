@@ -7,12 +7,13 @@ from pydantic import BaseModel, Field, ValidationError
 
 from bbshare_core import paths
 from bbshare_core.errors import InputError
-from bbshare_core.storage.drafts import deal_size, recent_draft
+from bbshare_core.storage.drafts import Draft
 from bbshare_core.storage.workspace import Workspace
 from bbshare_core.ui.board.picture import picture
 from bbshare_core.ui.board.sliders import Sliders
+from bbshare_core.valuation.ensemble import is_combined
 
-_FEW_PARTIES, _SMALL_BYTES = 12, 5_000_000
+_FEW = 12  # parties; the picture grows with their square
 
 
 class DealRequest(BaseModel):
@@ -36,14 +37,19 @@ def parsed(body: bytes) -> DealRequest:
         raise InputError("page", "its request was not understood.", "Reload it.") from error
 
 
-def is_quick(request: DealRequest) -> bool:
-    """Return whether the request only reads, and its deal is small and already in memory."""
+def quick_answer(request: DealRequest) -> dict[str, Any] | None:
+    """Return the answer to a request that only reads, if it needs no wait and no long work."""
     if request.action not in ("status", "preview"):
-        return False
-    draft = recent_draft(Workspace(paths.home()).folder(request.deal))
-    if draft is None or request.action == "status":
-        return draft is not None
-    return len(draft.deal.source.parties) <= _FEW_PARTIES and deal_size(draft.deal) <= _SMALL_BYTES
+        return None
+    if (draft := Workspace(paths.home()).at_hand(request.deal)) is None:
+        return None
+    if request.action == "status":
+        return {"status": asdict(draft.status)}
+    deal = draft.deal.showing(request.scenario).in_force
+    predictions, method = deal.predictions, deal.terms.method
+    if predictions and method and not is_combined(predictions, method):
+        return None
+    return _board(draft, request) if len(deal.source.parties) <= _FEW else None
 
 
 def answer(request: DealRequest) -> dict[str, Any]:
@@ -52,12 +58,11 @@ def answer(request: DealRequest) -> dict[str, Any]:
     if request.action == "undo" or request.action == "redo":
         workspace.step(request.deal, request.action, request.author, request.expected)
     elif request.action != "status":
-        return _board(workspace, request)
+        return _board(workspace.load(request.deal), request)
     return {"status": asdict(workspace.status(request.deal))}
 
 
-def _board(workspace: Workspace, request: DealRequest) -> dict[str, Any]:
-    draft = workspace.load(request.deal)
+def _board(draft: Draft, request: DealRequest) -> dict[str, Any]:
     deal = draft.deal.showing(request.scenario).in_force
     sliders = Sliders(deal)
     if request.action in ("nobody", "everybody"):
@@ -67,6 +72,6 @@ def _board(workspace: Workspace, request: DealRequest) -> dict[str, Any]:
     if request.action == "preview":
         sliders = sliders.after(change)
     else:
-        draft = workspace.apply(request.deal, replace(change, author=request.author))
+        draft = Workspace(paths.home()).apply(request.deal, replace(change, author=request.author))
         sliders = Sliders(draft.deal.showing(request.scenario))
     return {"status": asdict(draft.status)} | picture(sliders, request.held, netted=request.netted)

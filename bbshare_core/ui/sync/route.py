@@ -32,11 +32,11 @@ async def _receive(request: Request) -> Response:
 async def _respond(body: bytes) -> Response:
     from pydantic_core import to_json
 
-    from bbshare_core.ui.sync.requests import answer, is_quick, parsed
+    from bbshare_core.ui.sync.requests import answer, parsed, quick_answer
 
     request = parsed(body)
     # Threads that wait for Python's global lock would cost a busy server more than a quick answer.
-    answered = answer(request) if is_quick(request) else await run_in_threadpool(answer, request)
+    answered = quick_answer(request) or await run_in_threadpool(answer, request)
     return Response(to_json(answered), media_type="application/json")
 
 
