@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
+from difflib import get_close_matches
 
 
 class BBShareError(Exception):
@@ -66,6 +67,8 @@ def check_known(named: Iterable[str], parties: Collection[str], place: str) -> N
     """Raise an `InputError` about `place` if any name in `named` is not one of `parties`."""
     if unknown := [name for name in named if name not in parties]:
         fix = f"The parties are {listing(parties, most=12)}."
+        if len(parties) > 12 and (close := get_close_matches(str(unknown[0]), parties, 1)):
+            fix = f"Did you mean '{close[0]}'? {fix}"
         raise InputError(place, f"there is no party {listing(unknown)}.", fix)
 
 

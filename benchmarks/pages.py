@@ -1,6 +1,6 @@
 """How long a visitor waits, in Chromium.
 
-Targets: the first page is usable within 4 s of starting the server; a page switch takes under 1 s
+Targets: the first page is usable within 3 s of starting the server; a page switch takes under 0.7 s
 on the MNIST sample.
 """
 

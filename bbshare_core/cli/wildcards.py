@@ -33,13 +33,13 @@ def _expanded(text: str) -> list[str]:
     """Return the paths that `~`, `*` and `?` in `text` match, in order, or else `text` itself."""
     from bbshare_core.cli.options import named_path  # it loads NumPy, which serving defers
 
-    path = named_path(text)[1]
+    name, path = named_path(text)
     if os.path.lexists(path):
         return [text]
     pattern = os.path.expanduser(text).replace("[", "[[]")  # noqa: PTH111 (Path's would raise)
     found = sorted(glob.glob(pattern))  # noqa: PTH207 (Path's includes hidden files)
     matches = [match for match in found if not Path(match).name.startswith(_EXCEL_LOCK)]
     if not matches and {"*", "?"} & set(path.name):
-        fix = "Check the path. A pattern cannot follow NAME=."
-        raise InputError(text, "there is no such file or folder.", fix)
+        fix = "A pattern cannot follow NAME=." if name else "Check the pattern."
+        raise InputError(text, "no file or folder matches it.", fix)
     return matches or [text]

@@ -59,6 +59,8 @@ class Reward:
         header = ensemble_header(self.ensemble)
         types = {str(column): pa.float64() for column in range(len(header))} | {"0": pa.string()}
         head, _, body = content.removeprefix(BOM_UTF8).partition(csv_text([header]).encode())
+        if head or body.startswith(BOM_UTF8):  # Arrow would skip that mark
+            return False
         try:
             found = csv.read_csv(
                 pa.BufferReader(body),
@@ -69,7 +71,7 @@ class Reward:
         except pa.ArrowInvalid:
             return False
         ids, cases = self.ensemble.predictions.case_ids, self.cases
-        if head or found[0].to_pylist() != [escape_formula(ids[case]) for case in cases.tolist()]:
+        if found[0].to_pylist() != [escape_formula(ids[case]) for case in cases.tolist()]:
             return False
         # `to_numpy` would import pandas, which takes longer than all of this.
         numbers = np.column_stack([np.from_dlpack(c.combine_chunks()) for c in found.columns[1:]])

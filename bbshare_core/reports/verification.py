@@ -111,8 +111,10 @@ def checked_files(
     files = {name: bundle.read(name, most) for name, most in limits.items() if name in bundle}
     problems = []
     unexpected = [name for name in bundle if name not in limits]
-    if files.pop(CHECKSUMS, b"") != checksums(files) or unexpected:
+    if (listed := files.pop(CHECKSUMS, b"")) != checksums(files) or unexpected:
         problems.append("Its files do not match their checksums.")
+        if listed and (changed := [x for x in files if checksums({x: files[x]}) not in listed]):
+            problems.append(f"Something was changed or saved again in {listing(changed)}.")
     if unexpected:
         problems.append(f"It holds unexpected files: {listing(unexpected)}.")
     # Another version may word the page differently; its statement.json is the record.

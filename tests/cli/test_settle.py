@@ -130,3 +130,10 @@ def test_scores_are_in_the_measure_and_accuracy_keeps_its_keys(cli, measure):
     low, high = result["ensemble_score_interval"]
     assert low < result["ensemble_score"] < high
     assert result["ensemble_score"] != result["ensemble_accuracy"]
+
+
+def test_a_mistyped_name_among_many_gets_the_closest_one(cli):
+    names = [*(f"Party {letter}" for letter in "ABCDEFGHIJKLM"), "Société Générale"]
+    shares = [f"--share={name}={rank}" for rank, name in enumerate(names, 1)]
+    refused = cli("settle", *shares, "--pay", "Societe Generale=0")
+    assert refused.code == 2 and "Did you mean 'Société Générale'?" in refused.err

@@ -111,7 +111,7 @@ def test_options_stay_as_typed_and_verify_takes_patterns(cli, files):
 @pytest.mark.parametrize("pattern", ["*.xlsx", "A=*.csv"])
 def test_a_pattern_without_a_match_is_bad_input(cli, files, pattern):
     outcome = cli("settle", pattern)
-    assert outcome.code == 2 and f"{pattern}: there is no such file" in outcome.err
+    assert outcome.code == 2 and f"{pattern}: no file or folder matches it" in outcome.err
 
 
 def test_a_name_that_windows_refuses_is_bad_input(cli, monkeypatch):

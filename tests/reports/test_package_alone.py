@@ -191,6 +191,7 @@ def test_a_changed_file_fails_even_with_fresh_checksums(files, name, forge, prob
 def test_a_damaged_file_fails_its_checksum(files):
     finding = finding_on(zip_bytes(files | {"reward.csv": files["reward.csv"].upper()}))
     assert not finding.passes and "do not match their checksums" in finding.sentence
+    assert "changed or saved again in 'reward.csv'." in finding.sentence
 
 
 def test_the_page_of_another_release_is_named_as_unchecked(files):

@@ -50,6 +50,7 @@ def test_the_quick_check_allows_for_another_machines_last_digits():
         pytest.param(WHOLE.to_bytes() + b"extra,0.5,0.5\r\n", id="a row more"),
         pytest.param(WHOLE.to_bytes() + b"\r\n", id="an empty line"),
         pytest.param(b"x\r\n" + WHOLE.to_bytes()[3:], id="a line before the header"),
+        pytest.param(WHOLE.to_bytes().replace(b"\r\n", "\r\n\ufeff".encode(), 1), id="a mark"),
         pytest.param(b"", id="nothing"),
     ],
 )

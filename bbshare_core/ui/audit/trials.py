@@ -84,7 +84,10 @@ def _chosen_parties(settlement: Settlement) -> list[int]:
         [names[party] for party in extremes],
         max_selections=FULLY_TESTED if is_shared() else None,
         key=f"audited {hash(names)}",
-        help="By default, the parties with the smallest and the largest shares.",
+    )
+    st.caption(
+        f"Testing takes time, so it starts with the {FULLY_TESTED} parties that have the smallest "
+        "and the largest shares."
     )
     return sorted(map(names.index, chosen))
 
