@@ -44,13 +44,14 @@ def test_the_logo_needs_no_font():
 
 
 @pytest.mark.parametrize("page", ["contributions", "payments", "handover"])
-def test_no_field_has_a_default_that_emptying_it_would_send(open_page, page):
+def test_emptying_a_field_can_send_no_other_value_than_it_has(open_page, page):
     deal = new_deal("d", sample_deal("digits").source, Terms(Method("knowledge")))
     app = open_page(page, deal)
     if page == "handover":
         app.session_state["handover view"] = "Which cases"
-    fields = [field.proto for field in app.run().number_input]
-    assert fields and all(field.required and not field.HasField("default") for field in fields)
+    fields = app.run().number_input
+    assert fields and all(field.proto.required for field in fields)
+    assert all(x.proto.default == x.value for x in fields if x.proto.HasField("default"))
 
 
 def test_a_blank_note_is_refused_inside_its_popover(open_page):
