@@ -16,11 +16,6 @@ def ignore_progress(done: float, step: str = "", /) -> None:
     """The default callback, for work that nobody is watching."""
 
 
-def stage(progress: Progress, position: int, stages: int) -> Progress:
-    """Return the callback for the stage at `position`, from 0, among several of equal length."""
-    return lambda done, step="": progress((position + done) / stages, step)
-
-
 def parts(progress: Progress, sizes: Sequence[int]) -> list[Progress]:
     """Return a callback for each of several consecutive parts of the work, given their `sizes`."""
 

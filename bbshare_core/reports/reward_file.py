@@ -13,7 +13,7 @@ from bbshare_core.arrays import Ints, blocks, read_only
 from bbshare_core.deal.rewards import reward_order
 from bbshare_core.deal.settlement import Settlement
 from bbshare_core.reports.spreadsheet import Row, csv_text, encode_csv, escape_formula
-from bbshare_core.reports.tables import case_rows, ensemble_header
+from bbshare_core.reports.tables import case_rows, ensemble_header, ensemble_rows
 from bbshare_core.valuation.cache import cached_by_digest
 from bbshare_core.valuation.ensemble import Ensemble
 from bbshare_core.valuation.predictions import Predictions
@@ -36,9 +36,8 @@ class Reward:
         return _order(self.ensemble.predictions, self.seed)[: self.size]
 
     def rows(self) -> Iterator[Row]:
-        """Yield the file's rows, starting with the header."""
-        yield ensemble_header(self.ensemble)
-        yield from case_rows(self.ensemble, self.cases)
+        """Return the file's rows, starting with the header."""
+        return ensemble_rows(self.ensemble, self.cases)
 
     def to_bytes(self) -> bytes:
         """Return the file."""

@@ -163,10 +163,12 @@ def ledger_sheets(
     }
 
 
-def ensemble_rows(ensemble: Ensemble) -> Iterator[Row]:
-    """Yield a header, and then each case's id and class probabilities."""
+def ensemble_rows(ensemble: Ensemble, cases: Ints | None = None) -> Iterator[Row]:
+    """Yield a header, and then the `case_rows` of `cases`. The default is all of them."""
     yield ensemble_header(ensemble)
-    yield from case_rows(ensemble, np.arange(ensemble.predictions.cases))
+    yield from case_rows(
+        ensemble, np.arange(ensemble.predictions.cases) if cases is None else cases
+    )
 
 
 def ensemble_header(ensemble: Ensemble) -> Row:

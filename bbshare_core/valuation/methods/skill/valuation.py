@@ -90,11 +90,10 @@ def _bytes_held(valuation: SkillValuation | None) -> int:
 @cached_by_digest(_CACHE_BYTES, _bytes_held, wait=True)
 def value_skill(predictions: Predictions) -> SkillValuation | None:
     """Play the game of `predictions`. Return None if every party is a constant."""
-    ranks = class_ranks(predictions.probabilities, predictions.answered)
-    if not (teams := tuple(form_teams(predictions.probabilities, ranks))):
+    teams, leaders, ranks = _players(predictions)
+    if not teams:
         return None
-    leaders = np.array([team[0] for team in teams])
-    setup = _set_up(predictions, leaders, ranks[..., leaders])
+    setup = _set_up(predictions, leaders, ranks)
     game, groups, sample = setup.game, setup.groups, setup.sample
     explained, noise = sample.play(game, groups.members, groups.weights)
     worths, by_class = explained.sum(axis=1), groups.weights @ explained
@@ -109,12 +108,19 @@ def skill_values(predictions: Predictions) -> SkillValues | None:
 
     Deals that differ only by copies or constants have the same game, which is played once.
     """
-    ranks = class_ranks(predictions.probabilities, predictions.answered)
-    if not (teams := tuple(form_teams(predictions.probabilities, ranks))):
+    teams, leaders, ranks = _players(predictions)
+    if not teams:
         return None
-    leaders = np.array([team[0] for team in teams])
     players, order = predictions.of_parties(np.sort(leaders)), leaders.argsort().argsort()
-    return SkillValues(teams, *_play(players, tuple(order), lambda: ranks[..., leaders]))
+    return SkillValues(teams, *_play(players, tuple(order), lambda: ranks))
+
+
+def _players(predictions: Predictions) -> tuple[tuple[Team, ...], Ints, Floats]:
+    """Return the teams, the positions of the parties that stand for them, and those ones' ranks."""
+    ranks = class_ranks(predictions.probabilities, predictions.answered)
+    teams = tuple(form_teams(predictions.probabilities, ranks))
+    leaders = np.array([team[0] for team in teams], dtype=np.int64)
+    return teams, leaders, ranks[..., leaders]
 
 
 @cached_by_digest(64, wait=True)
