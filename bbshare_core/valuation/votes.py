@@ -16,7 +16,8 @@ _SHORT_ROW, _MANY_ROWS = 24, 300
 
 def row_max(values: Floats) -> Floats:
     """Return the largest of `values` along the last axis, which is kept with length 1."""
-    if not 1 < values.shape[-1] <= _SHORT_ROW or values.size < _MANY_ROWS * values.shape[-1]:
+    width = values.shape[-1]
+    if not 1 < width <= _SHORT_ROW or values.size < _MANY_ROWS * width or np.isfortran(values):
         largest: Floats = values.max(axis=-1, keepdims=True)
         return largest
     # NumPy has a fixed cost for each row, so many short rows are quicker column by column.
@@ -39,13 +40,18 @@ def is_top(values: Floats) -> Bools:
 
 def normalised(values: Floats | Bools, axis: int) -> Floats:
     """Return `values` scaled to sum to 1 along `axis`."""
-    scaled: Floats = values / values.sum(axis=axis, keepdims=True)
+    in_rows = axis % values.ndim == values.ndim - 1
+    floats = np.asarray(values, np.float64)
+    scaled: Floats = floats / (row_sum(floats) if in_rows else floats.sum(axis, keepdims=True))
     return scaled
 
 
 def softmax(logits: Floats) -> Floats:
     """Return the probabilities that `logits` stand for, along the last axis."""
-    return normalised(np.exp(logits - row_max(logits)), axis=-1)
+    chances = logits - row_max(logits)
+    np.exp(chances, out=chances)
+    chances /= row_sum(chances)
+    return chances
 
 
 def sigmoid(logits: Floats) -> Floats:

@@ -48,8 +48,13 @@ class _Discriminant:
     offsets: Floats  # (classes,)
 
     def log_odds(self, features: Floats) -> Floats:
-        """Return the log-odds (cases, classes) of `features` (cases, features)."""
-        return features @ self.slopes + self.offsets
+        """Return the log-odds (cases, classes) of `features` (cases, features).
+
+        They are stored class by class, which makes NumPy's work on few classes twice as fast.
+        """
+        by_class: Floats = self.slopes.T @ features.T
+        by_class += self.offsets[:, None]
+        return by_class.T
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +66,10 @@ class _Mixture:
 
     def predict(self, features: CaseFeatures) -> Floats:
         """Return the class probabilities (cases, classes)."""
-        from_votes = np.tensordot(features.hard_votes, self.log_confusion)
-        return softmax(self.clusters.log_odds(features.leading) + from_votes)
+        log_odds = self.clusters.log_odds(features.leading)
+        if len(self.log_confusion):
+            log_odds += np.tensordot(features.hard_votes, self.log_confusion)
+        return softmax(log_odds)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +79,8 @@ class BaseModels:
     party_weights: Floats  # (parties,)
     discriminant: _Discriminant
     mixture: _Mixture
-    smoothed_components: Floats  # the sample's components, averaged over neighbours once
     graph_start: _Discriminant  # gives the estimates from which propagation starts
+    smoothed_odds: Floats  # (sample, classes): its log-odds, averaged over neighbours once
     propagated: Floats  # (sample, classes): the sample's class probabilities after propagation
 
     def log_probabilities(self, features: CaseFeatures) -> Floats:
@@ -82,8 +89,8 @@ class BaseModels:
         The models are in the order of the table at the top of this module.
         """
         tempered, classes = features.tempered, features.tempered.shape[2]
-        smoothed = features.neighbour_mean(self.smoothed_components, features.components)
-        start = softmax(self.graph_start.log_odds(smoothed) / _GRAPH_TEMPERATURE)
+        own_odds = self.graph_start.log_odds(features.components)
+        start = softmax(features.neighbour_mean(self.smoothed_odds, own_odds) / _GRAPH_TEMPERATURE)
         estimates = [
             tempered.mean(axis=1),
             softmax(2 * np.log(tempered + 0.1 / classes).mean(axis=1)),
@@ -139,30 +146,27 @@ def fit_base_models(
         points.counting_also(known, weights)
         for points in (prepared.leading, prepared.components, prepared.smoothed_twice)
     )
-    unknown = np.delete(np.arange(len(membership)), known)
-    unlabelled = sample.select(unknown)
-    estimates = np.empty(membership.shape)
-    estimates[known] = truth
 
     mixture = _fit_mixture(leading, sample.hard_votes, membership, shrinkage=0.2)
     for _ in range(_SELF_TRAINING_ROUNDS):
-        estimates[unknown] = mixture.predict(unlabelled)
-        prior, soft = (
-            _class_totals(estimates) / len(estimates) + 1e-3,
-            estimates + _SMALLEST_MEMBERSHIP,
-        )
-        mixture = _fit_mixture(prepared.leading_in_full, sample.hard_votes, soft, 0.05, prior)
+        estimates = mixture.predict(sample)
+        estimates[known] = truth
+        prior = _class_totals(estimates) / len(estimates) + 1e-3
+        estimates += _SMALLEST_MEMBERSHIP
+        mixture = _fit_mixture(prepared.leading_in_full, sample.hard_votes, estimates, 0.05, prior)
 
     graph_start = _fit_discriminant(twice, membership, shrinkage=0.3)
-    start = softmax(graph_start.log_odds(twice.values)[unknown] / _GRAPH_TEMPERATURE)
-    estimates[unknown] = start
+    start = np.ascontiguousarray(softmax(graph_start.log_odds(twice.values) / _GRAPH_TEMPERATURE))
+    propagated = start.copy()
+    propagated[known] = truth
     for _ in range(_PROPAGATION_ROUNDS):
-        estimates[unknown] = _propagate(unlabelled, estimates, start)
+        propagated = _propagate(sample, propagated, start)
+        propagated[known] = truth
 
     party_weights = _fit_party_weights(sample.tempered[known], truth)
     discriminant = _fit_discriminant(components, membership, shrinkage=0.15)
-    once = prepared.smoothed_once
-    return BaseModels(party_weights, discriminant, mixture, once, graph_start, estimates)
+    smoothed_odds = np.ascontiguousarray(graph_start.log_odds(prepared.smoothed_once))
+    return BaseModels(party_weights, discriminant, mixture, graph_start, smoothed_odds, propagated)
 
 
 def _counted(values: Floats, counts: Floats) -> _Points:

@@ -89,7 +89,7 @@ class FeatureScaler:
         return CaseFeatures(
             tempered.swapaxes(0, 1),
             (votes(probabilities[hard]) * (1 - self.soft_output_weight[hard])).swapaxes(0, 1),
-            (scores * self.log_axes.whitening(0))[:, :leading],
+            scores[:, :leading] * self.log_axes.whitening(0)[:leading],
             np.hstack([scores * self.log_axes.whitening(0.1), _TEMPERED_WEIGHT * from_tempered]),
             *nearest_neighbours(_embed(self.log_axes, scores), self.embedding),
         )
@@ -126,12 +126,12 @@ def _inverse_temperatures(logs: Floats, confidence: float) -> Floats:
 
     They are found by bisection on a logarithmic scale.
     """
-    gaps = logs - row_max(logs)
+    gaps = np.ascontiguousarray((logs - row_max(logs)).swapaxes(1, 2))  # quicker to sum
     factors: Floats = 1 / (logs.std(axis=(1, 2), keepdims=True) + _TINY)
     for step in 3 / 2 ** np.arange(10):
-        top = 1 / row_sum(np.exp(gaps * factors))
-        too_confident = top.mean(axis=1, keepdims=True) > confidence + 1e-9
-        factors = factors * np.exp(np.where(too_confident, -step, step))
+        tops = [1 / np.exp(own * by).sum(axis=0) for own, by in zip(gaps, factors, strict=True)]
+        too_confident = np.mean(tops, axis=1) > confidence + 1e-9
+        factors = factors * np.exp(np.where(too_confident, -step, step))[:, None, None]
     return factors
 
 

@@ -51,8 +51,10 @@ def ramps(ranks: Floats, knots: Floats = KNOTS) -> Floats:
     `ranks` is (cases, parties), and the result (cases, parties × ramps). A sum of one party's ramps
     with non-negative coefficients never falls as its rank rises.
     """
-    rising = (ranks[..., None] - knots[:-1]) / np.diff(knots)
-    return rising.clip(0, 1, out=rising).reshape(len(ranks), ranks.shape[1] * (len(knots) - 1))
+    # Ramp by ramp is several times as fast as case by case.
+    rising = np.ascontiguousarray(ranks.T)[:, None] - knots[:-1, None]
+    rising /= np.diff(knots)[:, None]
+    return rising.clip(0, 1, out=rising).reshape(ranks.shape[1] * (len(knots) - 1), len(ranks)).T
 
 
 def rank_covariances(ranks: Floats) -> Floats:

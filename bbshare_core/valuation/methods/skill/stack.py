@@ -70,7 +70,7 @@ class Stack:
         """Return the class's chance on every case."""
         chances = np.empty(len(self.design.scores))
         chances[self.known] = self.fit.held_out
-        rest = np.setdiff1d(np.arange(len(chances)), self.known)
+        rest = np.delete(np.arange(len(chances)), self.known)
         for block in blocks(len(rest), BLOCK_SIZE // self.design.bends):
             chances[rest[block]] = self.fit.predict(self.design.of(rest[block]))
         return chances
