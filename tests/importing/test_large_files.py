@@ -165,6 +165,21 @@ def test_other_orders_of_many_classes_are_searched_only_if_one_could_gain(monkey
     assert fit.better_order(table, labels) is None
 
 
+@pytest.mark.parametrize(("classes", "cases"), [(100, 100), (100, 300), (300, 600), (1000, 100)])
+def test_a_party_without_skill_on_many_classes_is_not_told_to_reorder_them(classes, cases):
+    rng = np.random.default_rng(0)
+    table = np.eye(classes)[rng.integers(classes, size=cases)]
+    assert fit.better_order(table, rng.integers(classes, size=cases)) is None
+
+
+def test_a_modest_party_with_many_shifted_classes_is_found():
+    rng = np.random.default_rng(0)
+    labels = np.arange(500) % 100
+    said = np.where(rng.random(500) < 0.6, (labels + 1) % 100, rng.integers(100, size=500))
+    order = np.array(fit.better_order(np.eye(100)[said], labels))
+    assert (order == (np.arange(100) - 1) % 100).mean() > 0.9
+
+
 def test_reading_loads_no_slow_library_that_it_does_not_use(tmp_path):
     code = "import sys, bbshare_core as b; b.read_predictions(sys.argv[1]); print(*sys.modules)"
     command = [sys.executable, "-c", code, write_all(tmp_path, clean())]

@@ -1,6 +1,6 @@
 """Finding the order of a party's classes that fits other evidence, such as labels, best."""
 
-from math import lgamma, sqrt
+from math import lgamma
 
 import numpy as np
 
@@ -52,7 +52,8 @@ def better_order(table: Floats, labels: Ints) -> list[int] | None:
     """
     table, labels = labelled_sample(table, labels)
     count = table.shape[1]
-    if len(np.unique(labels)) < 2:
+    # Some order fits any predictions to classes with one label each, so only repeats are evidence.
+    if not 2 <= len(np.unique(labels)) <= (1 - _SMALLEST_GAIN) * len(labels):
         return None
     fit = fit_by_label(table, labels, count).T
     most = fit.max(axis=1).sum()
@@ -67,10 +68,8 @@ def better_order(table: Floats, labels: Ints) -> list[int] | None:
         return None
     change = table[:, order.argsort()] - table
     change -= change.mean(axis=0)
-    rates = np.bincount(labels, minlength=count) / len(labels)
-    variance = (change**2 @ rates - (change @ rates) ** 2).sum()  # of the gain, if unrelated
     choices = lgamma(count + 1) - lgamma(count - len(moved) + 1)  # log of the ways to move so many
-    is_clear = gain > sqrt(variance * (8 + 2 * choices))
+    is_clear = _surprise(change, labels, gain) > 4 + choices
     # Few labels of a rare class cannot show how cases are ranked, but they do show its rate.
     is_opposite = count == 2 and (table.argmax(axis=1) == labels).mean() < 0.25
     return (
@@ -78,3 +77,20 @@ def better_order(table: Floats, labels: Ints) -> list[int] | None:
         if is_clear or (is_opposite and len(labels) >= _FEWEST_FOR_ACCURACY)
         else None
     )
+
+
+def _surprise(change: Floats, labels: Ints, gain: float) -> float:
+    """Return minus the log of the chance that unrelated labels would pick `gain` from `change`.
+
+    `change` is (cases, classes), with columns that sum to 0. The normal approximation is far too
+    bold where a few of many classes get all the probability, so Chernoff's bound must agree.
+    """
+    present, counts = np.unique(labels, return_counts=True)
+    change, rates = change[:, present], counts / len(labels)
+    variance = max((change**2 @ rates - (change @ rates) ** 2).sum(), 1e-18)
+    top = change.max(axis=1)
+    bounds = [
+        slope * (gain - top.sum()) - np.log(np.exp(slope * (change - top[:, None])) @ rates).sum()
+        for slope in gain / variance * np.geomspace(1e-3, 4, 25)
+    ]
+    return float(min(gain**2 / (2 * variance), max(bounds)))
