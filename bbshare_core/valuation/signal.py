@@ -61,7 +61,7 @@ def without_signal(predictions: Predictions) -> tuple[NoSignal, ...]:
     for party, table in enumerate(predictions.probabilities):
         if (answered := predictions.answered[party]).sum() < MIN_CASES:
             continue
-        spread = np.ptp(table[answered] if predictions.is_partial else table, axis=0).max()
+        spread = _spread(table[answered] if predictions.is_partial else table)
         if spread < _SAME:
             found.append(NoSignal(party, "same"))
             continue
@@ -87,6 +87,12 @@ def case_sample(cases: Ints, classes: int, most: int = _SAMPLE_VALUES) -> Ints:
     """Return `cases`, or a seeded sample of them if there are more than a check needs."""
     size = min(most, max(2 * MIN_CASES_TO_COMPARE, _SAMPLE_VALUES // classes))
     return cases if len(cases) <= size else np.random.default_rng(0).choice(cases, size, False)
+
+
+def _spread(table: Floats) -> float:
+    """Return the widest range of a class's probability. It is exact only below `_NEARLY_SAME`."""
+    at_the_top = float(np.ptp(table[:MIN_CASES_TO_COMPARE], axis=0).max())
+    return at_the_top if at_the_top >= _NEARLY_SAME else float(np.ptp(table, axis=0).max())
 
 
 def _ranks(table: Floats) -> Floats:

@@ -175,7 +175,8 @@ def _counted(values: Floats, counts: Floats) -> _Points:
 
 
 def _class_totals(membership: Floats) -> Floats:
-    return np.ones(len(membership)) @ membership  # several times as fast as a sum
+    totals: Floats = np.dot(np.ones(len(membership)), membership)  # several times as fast as a sum
+    return totals
 
 
 def _propagate(features: CaseFeatures, sample_estimates: Floats, own: Floats) -> Floats:
@@ -202,7 +203,8 @@ def _fit_discriminant(
     A case's weights must sum to its count in `points`.
     """
     sizes, width = _class_totals(membership), points.values.shape[1]
-    means = membership.T @ points.values / sizes[:, None]
+    # Unlike the operator, `dot` lets other threads run even if its result is small.
+    means = np.dot(membership.T, points.values) / sizes[:, None]
     scatter = (points.products - (means.T * sizes) @ means) / sizes.sum()
     ridge = (shrinkage * np.trace(scatter) + 1e-3) / max(width, 1)
     slopes = np.linalg.solve((1 - shrinkage) * scatter + ridge * np.eye(width), means.T)

@@ -49,8 +49,9 @@ def _posterior(predictions: Predictions, every_case: bool) -> LabelPosterior:
     known, labels = np.arange(len(sample.labels)), sample.labels
     weights = labelled_cases(predictions, sample.cases).weights
     weights = np.ones(len(known)) if weights is None else weights
-    scaler = fit_scaler(probabilities[:, sample.cases])
-    features = scaler.transform(probabilities[:, sample.cases])
+    tables = probabilities.take(sample.cases, axis=1)  # indexing would interleave the parties
+    scaler = fit_scaler(tables)
+    features = scaler.transform(tables)
     prepared = prepare(features)
 
     models = fit_base_models(prepared, known, labels, weights)
@@ -70,7 +71,7 @@ def _posterior(predictions: Predictions, every_case: bool) -> LabelPosterior:
     rest = np.flatnonzero(wanted)
 
     def estimate(block: slice) -> None:
-        features = scaler.transform(probabilities[:, rest[block]])
+        features = scaler.transform(probabilities.take(rest[block], axis=1))
         posterior[rest[block]] = pool(models.log_probabilities(features), exponents)
 
     in_parallel(estimate, blocks(len(rest), len(sample.cases)))

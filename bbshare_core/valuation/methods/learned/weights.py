@@ -65,11 +65,13 @@ def _credit(cast: Floats, answered: Bools) -> Floats:
 
 def _estimated_weights(predictions: Predictions, cases: Ints) -> Floats:
     probabilities, q = predictions.probabilities, estimate_posterior(predictions).probabilities
-    answered = predictions.answered
+
+    def credit(part: Ints) -> Floats:
+        answered = np.ascontiguousarray(predictions.answered[:, part])
+        return _expected_credit(probabilities.take(part, axis=1), answered, q.take(part, axis=0))
+
     parts = [cases[block] for block in blocks(len(cases), BLOCK_SIZE // probabilities[:, 0].size)]
-    return np.hstack(
-        in_parallel(lambda p: _expected_credit(probabilities[:, p], answered[:, p], q[p]), parts)
-    )
+    return np.hstack(in_parallel(credit, parts))
 
 
 def _expected_credit(probabilities: Floats, answered: Bools, posterior: Floats) -> Floats:
@@ -93,6 +95,6 @@ def _expected_credit(probabilities: Floats, answered: Bools, posterior: Floats) 
 
     now, at_most = lead(expected), lead(if_certain)
     shortfall = np.maximum(_MARGIN * at_most - now, 0)
-    move = np.minimum(shortfall / np.maximum(at_most - now, 1e-4), 1).max(axis=1)
+    move = row_max(np.minimum(shortfall / np.maximum(at_most - now, 1e-4), 1))[:, 0]
     weights: Floats = expected + move * (if_certain - expected)
     return weights
