@@ -37,7 +37,7 @@ from bbshare_core.storage.simulation_folder import read_folder, write_simulation
 from bbshare_core.storage.workspace import Workspace
 
 _HEARTBEAT_SECONDS = 0.5
-_NICENESS = 10
+_NICENESS = 19  # the lowest priority
 
 
 def drain(workspace: Workspace) -> None:
@@ -157,7 +157,17 @@ class _RunAttempt:
             print(time.strftime("%Y-%m-%d %H:%M:%S"), line.strip(), file=log)
 
 
+def _give_way() -> None:
+    """Lower this process's priority, so that a run does not slow the dashboard down."""
+    if sys.platform == "win32":  # there, it is started with a low one
+        return
+    os.nice(_NICENESS)
+    # Linux may share the cores equally between sessions, whatever their processes' niceness.
+    if os.getsid(0) == os.getpid():
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text(str(_NICENESS), "ascii")
+
+
 if __name__ == "__main__":
-    if sys.platform != "win32":
-        os.nice(_NICENESS)
+    _give_way()
     drain(Workspace(Path(sys.argv[1])))

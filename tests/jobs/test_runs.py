@@ -83,6 +83,20 @@ def test_a_killed_worker_is_lost_and_a_restart_repeats_nothing(
     assert 2 <= kept == len(trained[resumed:]) - resumed < 8
 
 
+@pytest.mark.skipif(not Path("/proc/self/autogroup").exists(), reason="needs Linux's autogroups")
+@pytest.mark.parametrize("leads_session", [True, False])
+def test_a_worker_lowers_the_priority_of_its_own_session_only(workspace, leads_session):
+    workspace.runs_folder.mkdir(parents=True, exist_ok=True)
+    code = (
+        f"import os, runpy; {'' if leads_session else 'os.fork() and os._exit(os.wait()[1]);'}"
+        "runpy.run_module('bbshare_core.jobs.worker', run_name='__main__');"
+        "print(open('/proc/self/autogroup').read())"
+    )
+    command = [sys.executable, "-c", code, workspace.root]
+    printed = subprocess.check_output(command, start_new_session=True, text=True)
+    assert printed.split()[-2:] == ["nice", "19" if leads_session else "0"]
+
+
 def test_runs_are_taken_in_order_and_a_cancelled_one_is_skipped(workspace, draft, no_worker):
     first = submit.submit_simulation(workspace, draft, Setup(parties=2, epochs=1))
     second, third = (submit.submit_retraining(workspace, draft, QUICK) for _ in range(2))
