@@ -1,6 +1,7 @@
 """Where the product's own files and the user's workspace are."""
 
 import os
+from functools import lru_cache
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -16,4 +17,11 @@ SHELL = _PACKAGE / "ui" / "shell.py"
 def home() -> Path:
     """The workspace folder: `BBSHARE_HOME`, or the platform's place for an app's data."""
     chosen = os.environ.get("BBSHARE_HOME")
-    return Path(chosen).expanduser().resolve() if chosen else user_data_path("bbshare", False)
+    return (
+        _resolved(Path(chosen).expanduser().absolute())
+        if chosen
+        else user_data_path("bbshare", False)
+    )
+
+
+_resolved = lru_cache(Path.resolve)  # every request to the server asks for the workspace

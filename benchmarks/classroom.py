@@ -5,7 +5,7 @@ also has the whole page redrawn, and all the while it asks for changes from othe
 
     python -m benchmarks.classroom [MINUTES [VISITORS]]
 
-With BBSHARE_DATA_DIR set the retraining is of MNIST; otherwise of the digits.
+With BBSHARE_DATA_DIR set the retraining is of MNIST; otherwise of the digits, which ends early.
 """
 
 import asyncio
@@ -31,7 +31,9 @@ MOST_VISITORS = 100
 MOVES_PER_REDRAW = 10
 
 
-async def play(visitor: Visitor, seed: int, until: float, waits: list[float]) -> None:
+async def play(
+    visitor: Visitor, seed: int, until: float, waits: list[float], redraws: list[float]
+) -> None:
     rng = random.Random(seed)
     due = time.monotonic() + rng.uniform(0, 2)
     watching = asyncio.create_task(visitor.watch())
@@ -45,7 +47,9 @@ async def play(visitor: Visitor, seed: int, until: float, waits: list[float]) ->
             waits.append(time.monotonic() - start)
             await asyncio.sleep(0.07)
         if rng.random() < 1 / MOVES_PER_REDRAW:
+            start = time.monotonic()
             await visitor.redraw()
+            redraws.append(time.monotonic() - start)
         due += rng.uniform(1, 2)
     watching.cancel()
 
@@ -54,13 +58,15 @@ async def measure_period(
     visitors: list[Visitor], server: Server, title: str, seconds: float
 ) -> None:
     waits: list[float] = []
+    redraws: list[float] = []
     until = time.monotonic() + seconds
-    players = (play(v, hash((at, until)), until, waits) for at, v in enumerate(visitors))
+    players = (play(v, hash((at, until)), until, waits, redraws) for at, v in enumerate(visitors))
     await asyncio.wait_for(asyncio.gather(*players), seconds + 120)
     middle, high = np.percentile(waits, [50, 95]) * 1000
     memory = psutil.Process(server.pid).memory_info().rss / 1e6
     print(
         f"{title:22} {len(waits):5} answers  median {middle:4.0f} ms  95th {high:4.0f} ms  "
+        f"redraws: median {np.median(redraws):.2f} s, 95th {np.percentile(redraws, 95):.2f} s  "
         f"server {memory:4.0f} MB",
         flush=True,
     )
@@ -76,7 +82,7 @@ async def lesson(server: Server, minutes: int, count: int) -> None:
     submit.submit_retraining(workspace, draft, Question(seeds=MAX_SEEDS))
     try:
         await measure_period(visitors, server, f"retraining {key}", 45)
-        print(f"the retraining is still {runs.runs_of(workspace, draft.id)[0].state}")
+        print(f"at the end, the retraining is {runs.runs_of(workspace, draft.id)[0].state}")
     finally:
         runs.delete_runs_of(workspace, draft.id)
     for visitor in visitors:

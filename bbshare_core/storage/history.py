@@ -28,7 +28,8 @@ _NEGOTIATION_SCHEMA = "CREATE TABLE negotiation (document TEXT)"
 _WITHOUT_NEGOTIATION = 2  # the version of a history until it gets that table
 
 Direction = Literal["undo", "redo"]
-Mode = Literal["peek", "read", "write", "create"]  # "peek" reads, but fails rather than wait
+# "peek" reads and "try" writes, but they fail rather than wait for their turn.
+Mode = Literal["peek", "read", "try", "write", "create"]
 
 
 @dataclass(frozen=True)
@@ -152,15 +153,14 @@ def open_history(folder: Path, place: str, mode: Mode) -> Iterator[History]:
     try:
         if mode == "create":
             folder.mkdir(parents=True, exist_ok=True)
-        wait = 0 if mode == "peek" else _LOCK_WAIT_SECONDS
+        wait = 0 if mode in ("peek", "try") else _LOCK_WAIT_SECONDS
         connection = sqlite3.connect(
-            address,
-            timeout=wait,
-            isolation_level=None,
-            uri=True,
+            address, timeout=wait, isolation_level=None, check_same_thread=False, uri=True
         )
         with closing(connection), connection:
             connection.execute("BEGIN" if mode in ("peek", "read") else "BEGIN IMMEDIATE")
+            if mode == "try":  # the commit has to wait for readers
+                connection.execute(f"PRAGMA busy_timeout = {1000 * _LOCK_WAIT_SECONDS}")
             history = History(connection)
             check_version(place, history.version, VERSION)
             if not history.version and mode != "create":

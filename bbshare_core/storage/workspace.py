@@ -7,10 +7,13 @@ import json
 import re
 import secrets
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from pathlib import Path
+from threading import Lock
+
+from cachetools import TTLCache, cached
 
 from bbshare_core.deal.changes import Change
 from bbshare_core.deal.deal import Deal, reconciled
@@ -33,6 +36,7 @@ from bbshare_core.storage.negotiation import Negotiation
 from bbshare_core.storage.versioned import parse_document
 
 KEPT_REVISIONS = 1_000  # older ones are deleted when there are a tenth more
+_TRUSTED_SECONDS = 3  # a file's time can be too coarse to show every write
 
 
 def is_id(text: str) -> bool:
@@ -116,8 +120,9 @@ class Workspace:
         """Return what `load` would if that is already in memory, and else None. It never waits."""
         folder = self.folder(deal_id)
         if recent := recent_draft(folder):
-            with suppress(BBShareError), open_history(folder, _place(deal_id), "peek") as history:
-                return recent if recent.status == _status(history, history.latest()[0]) else None
+            with suppress(BBShareError, OSError):
+                written = (folder / FILE_NAME).stat().st_mtime_ns
+                return recent if recent.status == _peeked_status(folder, written) else None
         return None
 
     def create(self, deal: Deal, owner: str, files: Iterable[bytes] = ()) -> Draft:
@@ -144,10 +149,26 @@ class Workspace:
             transaction.apply(change)
         return transaction.draft
 
+    def begin(self, deal_id: str, change: Change) -> Callable[[], Draft]:
+        """Do the part of `apply` that needs no wait, or raise a `RunError` if the deal is locked.
+
+        The deal stays locked until some thread calls the returned function, which does the rest.
+        """
+        with ExitStack() as stack:
+            transaction = stack.enter_context(self.transaction(deal_id, "try"))
+            transaction.apply(change)
+            unfinished = stack.pop_all()
+
+        def finish() -> Draft:
+            unfinished.close()
+            return transaction.draft
+
+        return finish
+
     @contextmanager
-    def transaction(self, deal_id: str) -> Iterator[Transaction]:
+    def transaction(self, deal_id: str, mode: Mode = "write") -> Iterator[Transaction]:
         """Lock a deal, to change it and its negotiation together. An exception stores nothing."""
-        with self._history(deal_id, "write") as history:
+        with self._history(deal_id, mode) as history:
             head, stored = history.latest()[0], _negotiation(history, deal_id)
             before = self._draft(deal_id, head, _status(history, head))
             transaction = Transaction(before, stored, partial(self._append, history))
@@ -255,6 +276,13 @@ class Workspace:
 def _status(history: History, head: Revision) -> Status:
     undo, redo = history.step(head, "undo"), history.step(head, "redo")
     return Status(head.number, undo[1] if undo else "", redo[1] if redo else "")
+
+
+@cached(TTLCache(1_000, _TRUSTED_SECONDS), lock=Lock())
+def _peeked_status(folder: Path, written: int) -> Status:
+    """Return the status of a history whose file has the time `written`, for pages that poll."""
+    with open_history(folder, _place(folder.name), "peek") as history:
+        return _status(history, history.latest()[0])
 
 
 def _negotiation(history: History, deal_id: str) -> Negotiation:

@@ -1,18 +1,20 @@
 import json
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bbshare_core import InputError, Terms, new_deal, typed_shares
+from bbshare_core import InputError, Method, Terms, new_deal, typed_shares
 from bbshare_core.charts.flows import reward_flow_chart, sankey
 from bbshare_core.storage.workspace import Workspace
 from bbshare_core.ui.board.picture import picture
 from bbshare_core.ui.board.sliders import Sliders
-from bbshare_core.ui.sync.requests import answer, parsed, quick_answer
+from bbshare_core.ui.sync.requests import answer, begin_save, board_of, parsed, quick_answer
 from bbshare_core.valuation.ensemble import combine
 from bbshare_core.valuation.generator import generate_predictions
 from tests.strategies import settlements
@@ -110,6 +112,15 @@ def sent(request):
     return parsed(json.dumps(request).encode())
 
 
+def connection_to(workspace, draft):
+    return sqlite3.connect(workspace.folder(draft.id) / "history.sqlite", isolation_level=None)
+
+
+def saving(draft, amount=0.1):
+    edits, scenario = [[draft.deal.source.parties[0], amount]], draft.deal.chosen.id
+    return sent({"action": "save", "deal": draft.id, "scenario": scenario, "edits": edits})
+
+
 def quickly_answered(draft):
     """The actions that are answered at once, while the server serves nobody else."""
     context = {"deal": draft.id, "scenario": draft.deal.chosen.id}
@@ -129,15 +140,62 @@ def test_only_reads_of_a_small_deal_are_answered_at_once(home):
 def test_nothing_that_must_be_loaded_computed_or_waited_for_is_answered_at_once(home):
     workspace = Workspace(home)
     draft = workspace.create(new_deal("d", generate_predictions(3, 40, 2)), "me")
-    assert quickly_answered(draft) == ["status", "preview"]
-    with closing(sqlite3.connect(workspace.folder(draft.id) / "history.sqlite")) as writer:
+    with closing(connection_to(workspace, draft)) as writer:
         writer.execute("BEGIN EXCLUSIVE")
         assert quickly_answered(draft) == []
+    assert quickly_answered(draft) == ["status", "preview"]
     combine.cache_clear()
     assert quickly_answered(draft) == ["status"]
     changed = workspace.apply(draft.id, Sliders(draft.deal).all_moved(to_most=True))
     workspace.step(draft.id, "undo", "me", changed.status.undo)
     assert quickly_answered(draft) == []
+
+
+def test_a_begun_save_is_stored_by_another_thread_once_the_readers_have_left(home):
+    workspace = Workspace(home)
+    draft, twin = (workspace.create(new_deal("d", THREE), "me") for _ in range(2))
+    with closing(connection_to(workspace, draft)) as reader, ThreadPoolExecutor() as pool:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM revisions").fetchall()
+        finish = begin_save(saving(draft))
+        assert workspace.load(draft.id).status.revision == 1
+        finished = pool.submit(finish)
+        assert not wait([finished], 0.2).done
+        reader.execute("COMMIT")
+    assert board_of(finished.result(), saving(draft)) == answer(saving(twin))
+    assert workspace.revisions(draft.id)[0].description == "Set the payment of 'a' to 0.1000"
+
+
+def test_a_save_that_meets_another_waits_its_turn_and_both_count(home):
+    workspace = Workspace(home)
+    draft = workspace.create(new_deal("d", THREE), "me")
+    finish = begin_save(saving(draft))
+    assert begin_save(saving(draft, 0.2)) is None
+    with ThreadPoolExecutor() as pool:
+        second = pool.submit(answer, saving(draft, 0.2))
+        finish()
+    assert (second.result()["status"]["revision"], second.result()["amounts"][0]) == (3, 0.2)
+
+
+def test_a_save_that_is_refused_or_abandoned_stores_nothing_and_leaves_no_lock(home):
+    workspace = Workspace(home)
+    draft = workspace.create(new_deal("d", THREE), "me")
+    with pytest.raises(InputError):
+        begin_save(saving(draft, -1))
+    assert begin_save(saving(draft, 0.2))  # and never finished
+    assert begin_save(saving(draft))().status.revision == 2
+
+
+def test_a_save_is_not_begun_while_any_scenario_has_to_be_valued(home):
+    predictions = generate_predictions(3, 40, 2)
+    deal = new_deal("d", predictions, Terms(method=Method("majority")))
+    deal = replace(deal, scenarios={**deal.scenarios, "B": Terms(method=Method("knowledge"))})
+    draft = Workspace(home).create(deal, "me")
+    combine.cache_clear()
+    combine(predictions, Method("majority"))
+    assert begin_save(saving(draft, 0)) is None
+    combine(predictions, Method("knowledge"))
+    assert begin_save(saving(draft, 0))().status.revision == 1
 
 
 @given(settlements())

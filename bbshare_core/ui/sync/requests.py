@@ -1,12 +1,16 @@
 """What the browser asks for directly: the history's status, Undo, Redo and the board's moves."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
 from bbshare_core import paths
-from bbshare_core.errors import InputError
+from bbshare_core.deal.deal import Deal
+from bbshare_core.deal.term_changes import SetAmounts
+from bbshare_core.errors import InputError, RunError
 from bbshare_core.storage.drafts import Draft
 from bbshare_core.storage.workspace import Workspace
 from bbshare_core.ui.board.picture import picture
@@ -14,6 +18,7 @@ from bbshare_core.ui.board.sliders import Sliders
 from bbshare_core.valuation.ensemble import is_combined
 
 _FEW = 12  # parties; the picture grows with their square
+_FEW_BYTES = 1_000_000  # of a simulation, which every save hashes
 
 
 class DealRequest(BaseModel):
@@ -45,11 +50,24 @@ def quick_answer(request: DealRequest) -> dict[str, Any] | None:
         return None
     if request.action == "status":
         return {"status": asdict(draft.status)}
-    deal = draft.deal.showing(request.scenario).in_force
-    predictions, method = deal.predictions, deal.terms.method
-    if predictions and method and not is_combined(predictions, method):
+    is_quick = _is_light(draft.deal.showing(request.scenario).in_force)
+    return _preview(draft, request) if is_quick else None
+
+
+def begin_save(request: DealRequest) -> Callable[[], Draft] | None:
+    """Start a save that needs no long work, and return the function that waits for the disk.
+
+    Return None for any other request, and if the deal is locked.
+    """
+    workspace = Workspace(paths.home())
+    if request.action != "save" or (draft := workspace.at_hand(request.deal)) is None:
         return None
-    return _board(draft, request) if len(deal.source.parties) <= _FEW else None
+    deal = draft.deal
+    if sum(map(len, deal.simulation.values())) > _FEW_BYTES or not _is_light(deal, every=True):
+        return None
+    with suppress(RunError):
+        return workspace.begin(request.deal, _change(_sliders(draft, request), request))
+    return None
 
 
 def answer(request: DealRequest) -> dict[str, Any]:
@@ -57,21 +75,42 @@ def answer(request: DealRequest) -> dict[str, Any]:
     workspace = Workspace(paths.home())
     if request.action == "undo" or request.action == "redo":
         workspace.step(request.deal, request.action, request.author, request.expected)
+    elif request.action == "preview":
+        return _preview(workspace.load(request.deal), request)
     elif request.action != "status":
-        return _board(workspace.load(request.deal), request)
+        change = _change(_sliders(workspace.load(request.deal), request), request)
+        return board_of(workspace.apply(request.deal, change), request)
     return {"status": asdict(workspace.status(request.deal))}
 
 
-def _board(draft: Draft, request: DealRequest) -> dict[str, Any]:
-    deal = draft.deal.showing(request.scenario).in_force
-    sliders = Sliders(deal)
+def board_of(draft: Draft, request: DealRequest, sliders: Sliders | None = None) -> dict[str, Any]:
+    """Return a draft's status, and the board's picture of it or else of `sliders`."""
+    sliders = sliders or _sliders(draft, request)
+    return {"status": asdict(draft.status)} | picture(sliders, request.held, netted=request.netted)
+
+
+def _is_light(deal: Deal, *, every: bool = False) -> bool:
+    """Return whether a deal is small, and its active scenario, or `every` one, is valued."""
+    scenarios = deal.scenarios.values() if every else [deal.terms]
+    return len(deal.source.parties) <= _FEW and all(
+        is_combined(deal.predictions, terms.method)
+        for terms in scenarios
+        if deal.predictions and terms.method
+    )
+
+
+def _preview(draft: Draft, request: DealRequest) -> dict[str, Any]:
+    sliders = _sliders(draft, request)
+    return board_of(draft, request, sliders.after(_change(sliders, request)))
+
+
+def _sliders(draft: Draft, request: DealRequest) -> Sliders:
+    return Sliders(draft.deal.showing(request.scenario).in_force)
+
+
+def _change(sliders: Sliders, request: DealRequest) -> SetAmounts:
     if request.action in ("nobody", "everybody"):
         change = sliders.all_moved(to_most=request.action == "everybody")
     else:
-        change = sliders.moved({deal.current_name(name): x for name, x in request.edits})
-    if request.action == "preview":
-        sliders = sliders.after(change)
-    else:
-        draft = Workspace(paths.home()).apply(request.deal, replace(change, author=request.author))
-        sliders = Sliders(draft.deal.showing(request.scenario))
-    return {"status": asdict(draft.status)} | picture(sliders, request.held, netted=request.netted)
+        change = sliders.moved({sliders.deal.current_name(name): x for name, x in request.edits})
+    return replace(change, author=request.author)

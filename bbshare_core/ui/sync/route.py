@@ -5,6 +5,8 @@ frames, and a value sent through Streamlit is lost if the user switches page jus
 link, every request needs the deal's id.
 """
 
+import asyncio
+
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
@@ -32,11 +34,15 @@ async def _receive(request: Request) -> Response:
 async def _respond(body: bytes) -> Response:
     from pydantic_core import to_json
 
-    from bbshare_core.ui.sync.requests import answer, parsed, quick_answer
+    from bbshare_core.ui.sync.requests import answer, begin_save, board_of, parsed, quick_answer
 
     request = parsed(body)
     # Threads that wait for Python's global lock would cost a busy server more than a quick answer.
-    answered = quick_answer(request) or await run_in_threadpool(answer, request)
+    if finish := begin_save(request):
+        # Not in Starlette's pool, whose threads might all be waiting for this deal's lock.
+        answered = board_of(await asyncio.to_thread(finish), request)
+    else:
+        answered = quick_answer(request) or await run_in_threadpool(answer, request)
     return Response(to_json(answered), media_type="application/json")
 
 
