@@ -22,6 +22,7 @@ from bbshare_core.tables.table import PreviewCheck, RawTable, text_array
 _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 _NO_SEPARATOR = "\x1f"  # occurs in no text, so that each line is one cell
 _HEAD_BYTES = 1 << 18
+_BLOCK_BYTES = 1 << 25  # most files are one block, whose columns need no joining
 _UNQUOTED_LIST = rb'(?m)(?:^|(?<=,))\[[^\[\]"\n]*,[^\[\]"\n]*\](?=,|$)'
 
 
@@ -188,7 +189,7 @@ def _parse(place: str, body: memoryview, separator: str, header: TableHeader) ->
 
     table = arrow_csv.read_csv(
         pa.BufferReader(pa.py_buffer(body)),
-        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 22),
+        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
         arrow_csv.ParseOptions(
             delimiter=separator,
             newlines_in_values=True,
@@ -202,6 +203,9 @@ def _parse(place: str, body: memoryview, separator: str, header: TableHeader) ->
     if uneven:
         repaired = []
         for position, line in uneven.items():
+            if "\n" in line.strip() and line.count('"') % 2:
+                cause = "a quotation mark is not closed, so the rows below became one cell."
+                raise InputError(f"{place}, row {numbers[position]}", cause, "Close or remove it.")
             row = next(csv.reader([line], delimiter=separator), [])
             row = [] if is_comment(row) else row
             if any(cell.strip() for cell in row[width:]):
@@ -212,7 +216,7 @@ def _parse(place: str, body: memoryview, separator: str, header: TableHeader) ->
         extra = pa.table([text_array(cells) for cells in zip(*repaired, strict=True)], names=names)
         order = np.argsort(np.concatenate([np.delete(positions, list(uneven)), list(uneven)]))
         table = pa.concat_tables([table, extra]).take(order)
-    cells = [column.combine_chunks() for column in table.columns]
+    cells = [x.chunk(0) if x.num_chunks == 1 else x.combine_chunks() for x in table.columns]
     del table  # frees the chunks before the cells are examined
     return table_from_grid(place, header, cells, numbers, separator)
 

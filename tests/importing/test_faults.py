@@ -415,3 +415,10 @@ def test_the_parts_of_one_table_are_not_parties():
     files = {f"bob/part-0000{n}-c000.csv": text for n, text in enumerate(clean().values())}
     with pytest.raises(InputError, match="one of 3 parts"):
         read(files)
+
+
+def test_a_quotation_mark_that_is_not_closed_is_named_with_its_row():
+    rows = [f"case {number},0.25,0.75\n" for number in range(100)]
+    good = "".join(["id,a,b\n", *rows]).encode()
+    with pytest.raises(InputError, match=r"row 22.*quotation mark is not closed"):
+        read({"one.csv": good.replace(b"case 20,", b'"case 20,'), "two.csv": good})
