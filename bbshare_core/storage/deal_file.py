@@ -46,7 +46,10 @@ def deal_bytes(deal: Deal) -> bytes:
 def open_deal(path: str | Path) -> Deal:
     """Read a file that `save_deal` or the dashboard wrote."""
     path = Path(path)
-    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on long names)
+    if os.path.isdir(path):  # noqa: PTH112 (Path's own tests raise on long names)
+        fix = "Give a .bbshare file. The command 'settle' can save one from files of predictions."
+        raise InputError(str(path), "it is a folder.", fix)
+    if not os.path.isfile(path):  # noqa: PTH113
         raise InputError(str(path), "there is no such file.", "Check the path.")
     return read_deal(path, str(path))
 
