@@ -4,14 +4,13 @@
 
 A usual settlement is `bbshare settle` on 5 parties × 5,000 cases × 10 classes. All deals are
 generated, have 100 labels, and are read from an NPZ file. In the exported deal every party buys
-every row. Each figure is the median of three runs, and includes starting Python. With another
-checkout, its runs alternate with this one's, except that its audit of 50 parties runs only once.
+every row. Each figure includes starting Python, and is the median of three runs, except that the
+audit of 50 parties runs once. With another checkout, its runs alternate with this one's.
 """
 
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -19,7 +18,7 @@ import numpy as np
 from bbshare_core import Terms, new_deal, save_deal
 from bbshare_core.paths import APP_ROOT
 from bbshare_core.valuation.generator import generate_predictions
-from benchmarks.reading import Cost, run
+from benchmarks.reading import medians, times
 
 LABELS = 100
 REPEATS = 3
@@ -50,29 +49,18 @@ def commands(folder: Path) -> dict[str, Sequence[str | Path]]:
     }
 
 
-def cost_in(checkout: Path, arguments: Sequence[str | Path]) -> Cost:
-    """Run the `bbshare` of a checkout."""
-    cost = run(["env", "-C", checkout, sys.executable, "-m", "bbshare_core", *arguments])
-    assert cost.status == 0, cost.message
-    return cost
-
-
 def main() -> None:
-    checkouts = [*(Path(path).resolve() for path in sys.argv[1:]), APP_ROOT]
-    usual: dict[Path, float] = {}
+    checkouts = [*(str(Path(path).resolve()) for path in sys.argv[1:]), str(APP_ROOT)]
+    usual: dict[str, float] = {}
     with TemporaryDirectory() as folder:
         for title, arguments in commands(Path(folder)).items():
-            costs: dict[Path, list[Cost]] = {checkout: [] for checkout in checkouts}
-            for repeat in range(REPEATS):
-                for checkout in [APP_ROOT] if repeat and title == SLOWEST else checkouts:
-                    costs[checkout].append(cost_in(checkout, arguments))
-            for checkout, runs in costs.items():
-                seconds = median(cost.seconds for cost in runs)
+            bbshare = (sys.executable, "-m", "bbshare_core", *arguments)
+            runs = {checkout: ("env", "-C", checkout, *bbshare) for checkout in checkouts}
+            for checkout, cost in medians(runs, 1 if title == SLOWEST else REPEATS, 0).items():
+                ratio = cost.seconds / usual.setdefault(checkout, cost.seconds)
                 print(
-                    f"{title:27} {checkout.name:10} {seconds:6.2f} s "
-                    f"{seconds / usual.setdefault(checkout, seconds):6.1f} usual settlements "
-                    f"{median(cost.cpu_seconds for cost in runs):6.1f} s of CPU "
-                    f"{median(cost.megabytes for cost in runs):5.0f} MB",
+                    f"{title:27} {Path(checkout).name:10} {times(cost):28} "
+                    f"{ratio:5.1f} usual settlements {cost.megabytes:5.0f} MB",
                     flush=True,
                 )
 

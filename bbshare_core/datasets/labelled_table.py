@@ -9,9 +9,9 @@ import numpy as np
 from bbshare_core.arrays import Ints
 from bbshare_core.datasets.dataset import Dataset, Singles
 from bbshare_core.datasets.networks import Network
-from bbshare_core.errors import InputError, Remedy, counted, listing
+from bbshare_core.errors import InputError, Remedy, counted, damaged, listing
 from bbshare_core.storage.npz import read_arrays
-from bbshare_core.storage.versioned import Document, damaged, parse_document
+from bbshare_core.storage.versioned import Document, parse_document
 from bbshare_core.tables.encoder import FeatureEncoder
 from bbshare_core.tables.features import (
     MAX_FEATURES,

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from bbshare_core.deal.deal import Deal
-from bbshare_core.errors import BBShareError, InputError, check_range
+from bbshare_core.errors import BBShareError, InputError, check_range, damaged
 from bbshare_core.exercise.ready_deal import ROLES, ready_deal
 from bbshare_core.exercise.record import MAX_STUDENTS, SEATS, Exercise
 from bbshare_core.negotiation import links
@@ -16,7 +16,7 @@ from bbshare_core.storage.atomic import write_atomically
 from bbshare_core.storage.deletion import not_deleted
 from bbshare_core.storage.drafts import deal_size
 from bbshare_core.storage.in_use import delete_when_free, read_when_free
-from bbshare_core.storage.versioned import damaged, parse_document
+from bbshare_core.storage.versioned import parse_document
 from bbshare_core.storage.workspace import Workspace, new_id
 
 Tokens = dict[tuple[int, str], str]  # by the table's number and the party

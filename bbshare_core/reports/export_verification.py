@@ -19,7 +19,7 @@ from bbshare_core.errors import InputError, listing
 from bbshare_core.reports.bundle import Bundle, open_bundle
 from bbshare_core.reports.documents import CSV_FILES, PACKAGES, SHARED, TERM_SHEET, WORKBOOK
 from bbshare_core.reports.fingerprints import agreement_digest, input_digest
-from bbshare_core.reports.package import CHECKSUMS, STATEMENT, Statement, checksums
+from bbshare_core.reports.package import CHECKSUMS, STATEMENT, Statement, changed_files
 from bbshare_core.reports.spreadsheet import Row
 from bbshare_core.reports.tables import ledger_sheets
 from bbshare_core.reports.verification import (
@@ -143,10 +143,9 @@ def _document_problems(deal: Deal, export: Bundle, sample: Statement | None) -> 
     files = {name: export.read(name, MAX_TEXT_BYTES) for name in wanted if name in export}
     if missing := [name for name in wanted if name not in files]:
         yield f"It lacks {listing(missing)}."
-    if (listed := files.pop(CHECKSUMS, None)) is not None:
-        lines = listed.splitlines(keepends=True)
-        if changed := [name for name in files if checksums({name: files[name]}) not in lines]:
-            yield f"The checksum does not match for {listing(changed)}."
+    listed = files.pop(CHECKSUMS, None)
+    if listed is not None and (changed := changed_files(files, listed)):
+        yield f"The checksum does not match for {listing(changed)}."
     sheets = ledger_sheets(settlement, rounding)
     for name, title in CSV_FILES.items():
         if name in files and (line := first_wrong_line(files[name], sheets[title])):

@@ -159,6 +159,12 @@ def checksums(files: dict[str, bytes]) -> bytes:
     return "".join(f"{sha256(files[name])}  {name}\n" for name in sorted(files)).encode()
 
 
+def changed_files(files: dict[str, bytes], listed: bytes) -> list[str]:
+    """Return the names of the files whose checksum is not among the `listed` ones."""
+    lines = listed.splitlines(keepends=True)
+    return [name for name in files if checksums({name: files[name]}) not in lines]
+
+
 def zip_bytes(files: dict[str, bytes]) -> bytes:
     """Return a zip archive of `files`, without timestamps, so that the bytes are reproducible."""
     buffer = io.BytesIO()

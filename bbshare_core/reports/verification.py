@@ -11,7 +11,7 @@ from typing import IO
 
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.settlement import Settlement, settle
-from bbshare_core.errors import listing
+from bbshare_core.errors import damaged, listing
 from bbshare_core.reports.bundle import Bundle, open_bundle
 from bbshare_core.reports.package import (
     CHECKSUMS,
@@ -20,6 +20,7 @@ from bbshare_core.reports.package import (
     REWARD,
     STATEMENT,
     Statement,
+    changed_files,
     checksums,
     guide_files,
     readable_statement,
@@ -27,7 +28,7 @@ from bbshare_core.reports.package import (
 )
 from bbshare_core.reports.reward_file import reward_of
 from bbshare_core.reports.spreadsheet import Row, escape_formula
-from bbshare_core.storage.versioned import damaged, parse_document
+from bbshare_core.storage.versioned import parse_document
 from bbshare_core.version import __version__
 
 MAX_TEXT_BYTES = 10_000_000  # of any file but the rows
@@ -113,7 +114,7 @@ def checked_files(
     unexpected = [name for name in bundle if name not in limits]
     if (listed := files.pop(CHECKSUMS, b"")) != checksums(files) or unexpected:
         problems.append("Its files do not match their checksums.")
-        if listed and (changed := [x for x in files if checksums({x: files[x]}) not in listed]):
+        if listed and (changed := changed_files(files, listed)):
             problems.append(f"Something was changed or saved again in {listing(changed)}.")
     if unexpected:
         problems.append(f"It holds unexpected files: {listing(unexpected)}.")

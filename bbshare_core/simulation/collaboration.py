@@ -12,7 +12,7 @@ from bbshare_core.datasets.catalogue import CATALOGUE, TABLE
 from bbshare_core.datasets.dataset import Dataset
 from bbshare_core.datasets.labelled_table import TABLE_FILE, read_stored_table
 from bbshare_core.datasets.networks import Network
-from bbshare_core.errors import InputError
+from bbshare_core.errors import InputError, damaged
 from bbshare_core.progress import Progress, ignore_progress
 from bbshare_core.simulation.divergence import divergence_of, divergence_task
 from bbshare_core.simulation.manifest import Simulation
@@ -20,7 +20,6 @@ from bbshare_core.simulation.setup import Setup
 from bbshare_core.simulation.splits import Partition, partition, party_names
 from bbshare_core.simulation.tasks import Learner, Outcomes, Task, Trainer
 from bbshare_core.storage.simulation_folder import MANIFEST
-from bbshare_core.storage.versioned import damaged
 from bbshare_core.valuation.predictions import Predictions, check_size, make_predictions
 
 

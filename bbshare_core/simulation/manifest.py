@@ -10,10 +10,11 @@ from pydantic import Field
 
 from bbshare_core.datasets.catalogue import CATALOGUE
 from bbshare_core.deal.deal import Deal
+from bbshare_core.errors import damaged
 from bbshare_core.simulation.setup import SPLITS, Setup
 from bbshare_core.storage.file_store import Digest
 from bbshare_core.storage.simulation_folder import MANIFEST
-from bbshare_core.storage.versioned import Document, damaged, parse_document
+from bbshare_core.storage.versioned import Document, parse_document
 
 
 class Simulation(Document):

@@ -14,9 +14,9 @@ from bbshare_core.deal.agreement import Agreement
 from bbshare_core.deal.choices import Choices
 from bbshare_core.deal.deal import MAX_SCENARIOS, Agreed, Deal, FlagNote, with_choices
 from bbshare_core.deal.money import standard_digits
-from bbshare_core.errors import InputError, check_text
+from bbshare_core.errors import InputError, check_text, damaged
 from bbshare_core.storage.file_store import Digest, sha256
-from bbshare_core.storage.versioned import Document, Record, Time, damaged, parse_document
+from bbshare_core.storage.versioned import Document, Record, Time, parse_document
 from bbshare_core.valuation.contributions import (
     Contributions,
     Source,

@@ -13,10 +13,10 @@ from typing import Annotated
 
 from pydantic import Field
 
+from bbshare_core.errors import damaged
 from bbshare_core.storage.atomic import replacing, write_atomically
 from bbshare_core.storage.in_use import delete_when_free
 from bbshare_core.storage.npz import read_features, read_npz, write_features, write_npz
-from bbshare_core.storage.versioned import damaged
 from bbshare_core.valuation.features import Features
 from bbshare_core.valuation.predictions import Predictions
 

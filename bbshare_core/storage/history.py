@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import quote
 
-from bbshare_core.errors import InputError, RunError
-from bbshare_core.storage.versioned import check_version, damaged
+from bbshare_core.errors import InputError, RunError, damaged
+from bbshare_core.storage.versioned import check_version
 
 FILE_NAME = "history.sqlite"
 VERSION = 3  # of the format "bbshare workspace", in SQLite's user_version

@@ -5,8 +5,7 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from bbshare_core.errors import InputError
-from bbshare_core.errors import damaged as damaged
+from bbshare_core.errors import InputError, damaged
 
 Time = Annotated[float, Field(ge=0, le=10**10)]  # seconds since 1970
 
