@@ -1,9 +1,11 @@
 """Reading CSV, TSV and space-separated text. The first lines decide how Arrow reads the rest."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import count
 from statistics import multimode
 from typing import Any
 
@@ -23,6 +25,7 @@ _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "sp
 _NO_SEPARATOR = "\x1f"  # occurs in no text, so that each line is one cell
 _HEAD_BYTES = 1 << 18
 _BLOCK_BYTES = 1 << 25  # most files are one block, whose columns need no joining
+_NOT_QUOTES = bytes(range(256)).translate(None, b'"\n')  # nor line ends
 _UNQUOTED_LIST = rb'(?m)(?:^|(?<=,))\[[^\[\]"\n]*,[^\[\]"\n]*\](?=,|$)'
 
 
@@ -42,6 +45,8 @@ def read_delimited(
         check_shape(place, 1, max(max(map(line.count, ",;\t")) for line in lines or [""]))
         separator = _detect_separator(lines)
         text = _prepare_for_arrow(text, separator)
+        if not rest:  # a file's start may end within a cell
+            _check_quotes(place, text, separator)
         lines = _first_lines(text)
         reader = csv.reader(lines, delimiter=separator)
         head, starts = [], [0]  # the first rows, and the line on which each of them starts
@@ -172,6 +177,23 @@ def _prepare_for_arrow(text: bytes, separator: str) -> bytes:
     return text
 
 
+def _check_quotes(place: str, text: bytes, separator: str) -> None:
+    """Refuse a quotation mark that is not closed, since Arrow would join the rows below it."""
+    if b'"' not in text or b'"' not in text.translate(None, _NOT_QUOTES).replace(b'""', b""):
+        return  # each line has an even number of them
+    lines = io.TextIOWrapper(io.BytesIO(text), "utf-8", "ignore", newline="\n")
+    reader = csv.reader(lines, delimiter=separator, strict=True)
+    for row in count(1):
+        first_line = reader.line_num + 1
+        try:
+            if next(reader, None) is None:
+                return
+        except csv.Error as error:
+            if reader.line_num > first_line:
+                cause = "a quotation mark is not closed, so rows below it would become one cell."
+                raise InputError(f"{place}, row {row}", cause, "Close or remove it.") from error
+
+
 def _parse(place: str, body: memoryview, separator: str, header: TableHeader) -> RawTable:
     """Read the rows under the header as text.
 
@@ -203,9 +225,6 @@ def _parse(place: str, body: memoryview, separator: str, header: TableHeader) ->
     if uneven:
         repaired = []
         for position, line in uneven.items():
-            if "\n" in line.strip() and line.count('"') % 2:
-                cause = "a quotation mark is not closed, so the rows below became one cell."
-                raise InputError(f"{place}, row {numbers[position]}", cause, "Close or remove it.")
             row = next(csv.reader([line], delimiter=separator), [])
             row = [] if is_comment(row) else row
             if any(cell.strip() for cell in row[width:]):

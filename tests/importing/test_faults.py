@@ -417,8 +417,26 @@ def test_the_parts_of_one_table_are_not_parties():
         read(files)
 
 
-def test_a_quotation_mark_that_is_not_closed_is_named_with_its_row():
-    rows = [f"case {number},0.25,0.75\n" for number in range(100)]
-    good = "".join(["id,a,b\n", *rows]).encode()
-    with pytest.raises(InputError, match=r"row 22.*quotation mark is not closed"):
-        read({"one.csv": good.replace(b"case 20,", b'"case 20,'), "two.csv": good})
+NOTED = "id,a,b,note\n" + "".join(f"case {number},0.25,0.75,ok\n" for number in range(100))
+
+
+@pytest.mark.parametrize("below", ["ok", '"a, b"'])
+@pytest.mark.parametrize(
+    ("old", "new", "row"),
+    [
+        ("case 20,", '"case 20,', 22),
+        ("case 20,0.25,", 'case 20,0.25,"', 22),
+        ("ok\ncase 21,", '"check again\ncase 21,', 22),
+        (",note", ',"note', 1),
+    ],
+)
+def test_a_quotation_mark_that_is_not_closed_is_named_with_its_row(old, new, row, below):
+    text = NOTED.replace(old, new).replace("ok\ncase 51,", f"{below}\ncase 51,")
+    with pytest.raises(InputError, match=rf"row {row}: a quotation mark is not closed"):
+        read({"one.csv": text.encode(), "two.csv": NOTED.encode()})
+
+
+@pytest.mark.parametrize("note", ['a 5" disk', '"two\nlines"', '"so" it is 5"'])
+def test_other_quotation_marks_lose_no_row(note):
+    text = NOTED.replace("ok\ncase 21,", f"{note}\ncase 21,")
+    assert read({"one.csv": text.encode(), "two.csv": NOTED.encode()}).cases == 100
