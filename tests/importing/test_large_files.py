@@ -180,6 +180,15 @@ def test_a_modest_party_with_many_shifted_classes_is_found():
     assert (order == (np.arange(100) - 1) % 100).mean() > 0.9
 
 
+@pytest.mark.parametrize(("labelled_classes", "is_guess"), [(30, False), (20, True)])
+def test_an_order_that_too_few_labels_fix_is_called_a_guess(labelled_classes, is_guess):
+    labels, names = np.arange(300) % labelled_classes, [f"kind {k}" for k in range(30)]
+    cube = np.eye(30)[[labels, labels, (labels + 1) % 30]] * 0.7 + 0.01
+    warnings = read({"a.npz": npz(probabilities=cube, labels=labels, classes=names)}).warnings
+    (finding,) = (warning for warning in warnings if "would be on 100%" in warning)
+    assert ("10 classes that have fewer than 3 labels" in finding) == is_guess
+
+
 def test_reading_loads_no_slow_library_that_it_does_not_use(tmp_path):
     code = "import sys, bbshare_core as b; b.read_predictions(sys.argv[1]); print(*sys.modules)"
     command = [sys.executable, "-c", code, write_all(tmp_path, clean())]

@@ -22,6 +22,7 @@ from bbshare_core.tables.vocabulary import natural_key
 from bbshare_core.valuation.predictions import UNLABELLED
 
 _FEWEST_CASES = 20
+_FEWEST_TO_PLACE = 3  # labels of a class, to tell which column is its own
 _FAR_OFF = 20  # a mean probability that is this many times too large or small has another unit
 _REORDER, _KEEP = "Take the classes that fit the labels", "Keep the classes as they were read"
 
@@ -194,7 +195,14 @@ def _finding(party: ReadParty, order: Sequence[int], labels: Ints) -> str:
     scores = f"is right on {now:.0%} of the labelled cases, and would be on {then:.0%}"
     if then < now + 0.05:  # as where one class is rare, and hardly ever the top one
         scores = "ranks the labelled cases worse than chance, and would rank them well"
-    return f"'{party.sent.party}' {scores} if {party.meaning(order)}."
+    finding = f"'{party.sent.party}' {scores} if {party.meaning(order)}."
+    thin = (np.bincount(truth, minlength=len(order)) < _FEWEST_TO_PLACE).sum()
+    if thin > 1 and len(order) > 2:
+        finding += (
+            f" With {thin:,} classes that have fewer than {_FEWEST_TO_PLACE} labels, that order is "
+            "partly a guess, and may misstate the shares: ask the party for its own."
+        )
+    return finding
 
 
 def _index_error(
