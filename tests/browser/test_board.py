@@ -47,6 +47,21 @@ def test_the_board_is_live_in_a_drag_and_saves_on_release(page, server):
     expect(page.locator(".sankey .node-label").first).to_have_text("a $600.00")
 
 
+def test_a_press_on_another_sliders_track_saves_nothing_until_it_is_released(page, server):
+    terms = open_board(page, server)
+    grab_and_move(page, "a", 1.2)
+    page.mouse.up()
+    board_settled(page)
+    page.get_by_role("slider", name="Payment of b").hover()
+    page.mouse.down()
+    expect(page.locator(".sentence")).to_contain_text("2 parties pay")
+    page.wait_for_timeout(500)
+    assert list(terms().payments) == ["a"]
+    page.mouse.up()
+    board_settled(page)
+    assert list(terms().payments) == ["a", "b"]
+
+
 def test_the_reward_flow_and_the_chosen_pair_are_live_in_a_drag(page, server):
     terms = open_board(page, server)
     page.get_by_role("button", name="Rows", exact=True).click()

@@ -49,7 +49,8 @@ class PartyRow {
     const release = () => {
       clearTimeout(timer);
       this.dragging = false;
-      link.save();
+      // A press on another slider takes the focus from this one, and saves when it is released.
+      if (!board.rows.some((row) => row.dragging)) link.save();
       board.redraw();
     };
     slider.onpointerup = slider.onpointercancel = slider.onblur = release;
