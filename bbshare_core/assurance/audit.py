@@ -131,7 +131,8 @@ def audit(
         if len(tested) > FULLY_TESTED:
             notes.append(f"More cases are used when at most {FULLY_TESTED} parties are tested.")
     if len(tested) < len(names):
-        notes.append(f"Only {len(tested)} of the {len(names)} parties were tested.")
+        verb = "was" if len(tested) == 1 else "were"
+        notes.append(f"Only {len(tested)} of the {len(names)} parties {verb} tested.")
     if whole.predictions.is_partial:
         notes.append(
             "A cheating party answers the same cases as now, and a newcomer answers all. A party "

@@ -46,11 +46,13 @@ def deal_bytes(deal: Deal) -> bytes:
 def open_deal(path: str | Path) -> Deal:
     """Read a file that `save_deal` or the dashboard wrote."""
     path = Path(path)
+    fix = "Give a .bbshare file. The command 'settle' can save one from files of predictions."
     if os.path.isdir(path):  # noqa: PTH112 (Path's own tests raise on long names)
-        fix = "Give a .bbshare file. The command 'settle' can save one from files of predictions."
         raise InputError(str(path), "it is a folder.", fix)
     if not os.path.isfile(path):  # noqa: PTH113
         raise InputError(str(path), "there is no such file.", "Check the path.")
+    if path.suffix.lower() != ".bbshare" and not zipfile.is_zipfile(path):
+        raise InputError(str(path), "it is not a deal file.", fix)
     return read_deal(path, str(path))
 
 

@@ -32,6 +32,7 @@ def _in_a_folder_with_files(tmp_path, monkeypatch):
         (f"export d.bbshare --out {LONG}", "too long"),
         (f"export {LONG}.bbshare --out out", "no such file"),
         ("export files --out out", "it is a folder"),
+        ("export files/North.csv --out out", "not a deal file"),
         (f"verify d.bbshare {LONG}", "too long"),
         (f"simulate --dataset digits --out {LONG}", "too long"),
         ("settle --share M\udcfcller=1 --share B=2 --save e.bbshare", "M?ller"),
