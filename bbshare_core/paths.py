@@ -16,12 +16,11 @@ SHELL = _PACKAGE / "ui" / "shell.py"
 
 def home() -> Path:
     """The workspace folder: `BBSHARE_HOME`, or the platform's place for an app's data."""
-    chosen = os.environ.get("BBSHARE_HOME")
-    return (
-        _resolved(Path(chosen).expanduser().absolute())
-        if chosen
-        else user_data_path("bbshare", False)
-    )
+    if chosen := os.environ.get("BBSHARE_HOME"):
+        return _resolved(Path(chosen).expanduser().absolute())
+    return user_data_path("bbshare", False)
 
 
-_resolved = lru_cache(Path.resolve)  # every request to the server asks for the workspace
+@lru_cache  # every request to the server asks for the workspace
+def _resolved(path: Path) -> Path:
+    return path.resolve()

@@ -1,6 +1,6 @@
 """What the browser asks for directly: the history's status, Undo, Redo and the board's moves."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any, Literal
@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from bbshare_core import paths
 from bbshare_core.deal.deal import Deal
 from bbshare_core.deal.term_changes import SetAmounts
+from bbshare_core.deal.terms import Terms
 from bbshare_core.errors import InputError, RunError
 from bbshare_core.storage.drafts import Draft
 from bbshare_core.storage.workspace import Workspace
@@ -50,8 +51,8 @@ def quick_answer(request: DealRequest) -> dict[str, Any] | None:
         return None
     if request.action == "status":
         return {"status": asdict(draft.status)}
-    is_quick = _is_light(draft.deal.showing(request.scenario).in_force)
-    return _preview(draft, request) if is_quick else None
+    deal = draft.deal.showing(request.scenario).in_force
+    return _preview(draft, request) if _is_light(deal, [deal.terms]) else None
 
 
 def begin_save(request: DealRequest) -> Callable[[], Draft] | None:
@@ -63,7 +64,8 @@ def begin_save(request: DealRequest) -> Callable[[], Draft] | None:
     if request.action != "save" or (draft := workspace.at_hand(request.deal)) is None:
         return None
     deal = draft.deal
-    if sum(map(len, deal.simulation.values())) > _FEW_BYTES or not _is_light(deal, every=True):
+    hashed = sum(map(len, deal.simulation.values()))
+    if hashed > _FEW_BYTES or not _is_light(deal, deal.scenarios.values()):
         return None
     with suppress(RunError):
         return workspace.begin(request.deal, _change(_sliders(draft, request), request))
@@ -89,9 +91,8 @@ def board_of(draft: Draft, request: DealRequest, sliders: Sliders | None = None)
     return {"status": asdict(draft.status)} | picture(sliders, request.held, netted=request.netted)
 
 
-def _is_light(deal: Deal, *, every: bool = False) -> bool:
-    """Return whether a deal is small, and its active scenario, or `every` one, is valued."""
-    scenarios = deal.scenarios.values() if every else [deal.terms]
+def _is_light(deal: Deal, scenarios: Iterable[Terms]) -> bool:
+    """Return whether a deal is small, and already valued under the methods of `scenarios`."""
     return len(deal.source.parties) <= _FEW and all(
         is_combined(deal.predictions, terms.method)
         for terms in scenarios
