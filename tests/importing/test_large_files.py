@@ -163,6 +163,7 @@ def test_other_orders_of_many_classes_are_searched_only_if_one_could_gain(monkey
     assert shifted == [299, *range(299)]
     monkeypatch.setattr(fit, "best_pairs", lambda _: pytest.fail("the orders were searched"))
     assert fit.better_order(table, labels) is None
+    assert fit.better_order(np.tile(table, (2, 1)), np.tile(labels, 2)) is None
 
 
 @pytest.mark.parametrize(("classes", "cases"), [(100, 100), (100, 300), (300, 600), (1000, 100)])
